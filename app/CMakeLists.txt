@@ -1,0 +1,22 @@
+add_executable(kernlathe-worker worker/main.cpp)
+target_link_libraries(kernlathe-worker PRIVATE Kernlathe::ipc Kernlathe::offload)
+
+add_executable(kernlathe-frontend frontend/main.cpp)
+target_link_libraries(kernlathe-frontend PRIVATE Kernlathe::ipc Kernlathe::language)
+
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+add_executable(kernlathe-cli
+    cli/Console.cpp cli/Devices.cpp cli/Inspect.cpp cli/main.cpp cli/Options.cpp cli/ProjectOptions.cpp cli/Run.cpp
+    cli/Test.cpp)
+target_link_libraries(kernlathe-cli PRIVATE Kernlathe::analysis Qt6::Core CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(kernlathe-cli PRIVATE KERNLATHE_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(kernlathe-cli PRIVATE <nlohmann/json.hpp> <fmt/core.h> <algorithm> <stop_token>)
+add_dependencies(kernlathe-cli kernlathe-worker kernlathe-frontend)
+
+if(KERNLATHE_WINDOW)
+    add_executable(kernlathe window/main.cpp)
+    target_link_libraries(kernlathe PRIVATE kernlathe_ui)
+    target_compile_definitions(kernlathe PRIVATE KERNLATHE_VERSION="${PROJECT_VERSION}")
+    add_dependencies(kernlathe kernlathe-worker kernlathe-frontend)
+endif()

@@ -1,0 +1,79 @@
+#include "app/cli/Console.h"
+
+#include "core/ipc/System.h"
+
+#include <iostream>
+#include <utility>
+
+namespace kernlathe::cli {
+namespace {
+
+int exitCodeOf(Status status)
+{
+    switch (status) {
+    case Status::Ok: return 0;
+    case Status::Mismatch: return 1;
+    case Status::BadInput: return 2;
+    case Status::BuildFailed: return 3;
+    case Status::Cancelled: return 130;
+    default: return 4;
+    }
+}
+
+} // namespace
+
+Console::Console(bool wantsJson) : m_wantsJson(wantsJson) {}
+
+void Console::say(std::string_view line)
+{
+    clearProgress();
+    if (!m_wantsJson)
+        std::cout << line << '\n' << std::flush;
+}
+
+void Console::report(const Diagnostics& diagnostics)
+{
+    clearProgress();
+    append(m_diagnostics, diagnostics);
+    for (const Diagnostic& diagnostic : diagnostics) {
+        if (!m_wantsJson)
+            std::cerr << toString(diagnostic) << '\n';
+    }
+}
+
+void Console::progress(std::string_view line)
+{
+    if (m_age.ms() < 300 || !errorsGoToTerminal())
+        return;
+    std::cerr << "\r\033[K" << line.substr(0, 78);
+    m_showsProgress = true;
+}
+
+void Console::clearProgress()
+{
+    if (std::exchange(m_showsProgress, false))
+        std::cerr << "\r\033[K";
+}
+
+int Console::finish(Status status)
+{
+    clearProgress();
+    if (m_wantsJson) {
+        Json whole{{"status", statusName(status)}, {"diagnostics", toJson(m_diagnostics)}};
+        whole.update(json);
+        // Sources, logs and file names need not be UTF-8.
+        std::cout << whole.dump(2, ' ', false, Json::error_handler_t::replace) << '\n' << std::flush;
+    }
+    return exitCodeOf(status);
+}
+
+Json toJson(const Diagnostics& diagnostics)
+{
+    Json list = Json::array();
+    for (const Diagnostic& each : diagnostics)
+        list.push_back({{"file", each.place.file}, {"line", each.place.line}, {"column", each.place.column},
+                        {"severity", severityName(each.severity)}, {"message", each.message}});
+    return list;
+}
+
+} // namespace kernlathe::cli

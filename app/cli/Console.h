@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/model/Report.h"
+#include "core/model/Stopwatch.h"
+
+#include <nlohmann/json.hpp>
+
+namespace kernlathe::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// Where a command's results go: lines for people, or one JSON object at the end.
+class Console {
+public:
+    explicit Console(bool wantsJson);
+
+    /// To standard output, unless JSON is wanted.
+    void say(std::string_view line);
+    /// To standard error, or into the JSON.
+    void report(const Diagnostics& diagnostics);
+    /// A line that the next one replaces. It shows only on a terminal, and only once the command has taken a while.
+    void progress(std::string_view line);
+
+    /// Prints the JSON, if it is wanted, and returns the exit code.
+    int finish(Status status);
+
+    Json json = Json::object();
+
+private:
+    void clearProgress();
+
+    bool m_wantsJson;
+    bool m_showsProgress = false;
+    Stopwatch m_age;
+    Diagnostics m_diagnostics;
+};
+
+Json toJson(const Diagnostics& diagnostics);
+
+} // namespace kernlathe::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/runner/Control.h"
+
+namespace kernlathe::cli {
+
+struct Assignment {
+    std::string name;
+    std::string value;
+};
+
+struct Options {
+    std::string command;
+    std::vector<std::string> paths;
+    std::string device;
+    std::vector<Assignment> inputs;
+    std::vector<Assignment> outputs;
+    std::vector<Assignment> settings;
+    Control control;
+
+    // For a bare file.
+    std::string kernel;
+    std::string global;
+    std::string local;
+    std::vector<std::string> defines;
+    std::vector<std::string> includeFolders;
+};
+
+/// Throws an Error for wrong usage. Where help or the version is asked for, that is `text`, and no command is set.
+Options parseOptions(const std::vector<std::string>& arguments, std::string& text);
+
+} // namespace kernlathe::cli

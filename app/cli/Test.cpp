@@ -1,0 +1,35 @@
+#include "app/cli/Commands.h"
+#include "core/analysis/TestRun.h"
+
+#include <fmt/core.h>
+
+namespace kernlathe::cli {
+
+Status test(const Options& options, Runner& runner, Console& console)
+{
+    static constexpr std::array verdicts{"passed", "failed", "skipped"};
+    static constexpr std::array labels{"PASS", "FAIL", "SKIP"};
+    const std::vector<std::string> paths = findTests(options.paths);
+    const Device device = chosenDevice(options, runner, console);
+    std::array<uint64_t, 3> counts{};
+    Json results = Json::array();
+    Control control = options.control;
+    control.progress = {};
+    for (const std::string& path : paths) {
+        console.progress(fmt::format("[{}/{}] {}", results.size() + 1, paths.size(), path));
+        const TestResult result = runTest(path, device, runner, control);
+        if (control.stop.stop_requested())
+            break;
+        const auto verdict = static_cast<size_t>(result.verdict);
+        ++counts.at(verdict);
+        console.say(fmt::format("{} {}{}{}", labels.at(verdict), path, result.reason.empty() ? "" : ": ", result.reason));
+        console.report(result.diagnostics);
+        results.push_back({{"file", path}, {"result", verdicts.at(verdict)}, {"status", statusName(result.status)}, {"cases", result.cases}, {"reason", result.reason}});
+    }
+    console.json = {{"device", device.name}, {"passed", counts[0]}, {"failed", counts[1]}, {"skipped", counts[2]}, {"tests", results}};
+    console.say(fmt::format("{} passed, {} failed, {} skipped", counts[0], counts[1], counts[2]));
+    throwIfStopped(control.stop);
+    return counts[1] == 0 ? Status::Ok : Status::Mismatch;
+}
+
+} // namespace kernlathe::cli

@@ -1,0 +1,26 @@
+// kernlathe: the window.
+
+#include "core/runner/Logging.h"
+#include "ui/MainWindow.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+
+int main(int argc, char** argv)
+{
+    const QApplication application(argc, argv);
+    QApplication::setApplicationName("Kernlathe");
+    QApplication::setApplicationVersion(KERNLATHE_VERSION);
+    QCommandLineParser options;
+    options.setApplicationDescription(QApplication::translate("main", "A workbench for OpenCL kernels."));
+    options.addHelpOption();
+    options.addVersionOption();
+    options.addPositionalArgument("files", QApplication::translate("main", "Projects, sources and pictures to open."), "[FILE...]");
+    options.process(application);
+
+    kernlathe::ui::MainWindow window;
+    kernlathe::startLogFile("kernlathe");
+    window.show();
+    window.openFiles(options.positionalArguments());
+    return QApplication::exec();
+}

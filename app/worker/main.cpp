@@ -1,0 +1,88 @@
+// kernlathe-worker: hosts one OpenCL driver, so that its crashes and hangs stay in this process.
+
+#include "core/ipc/CrashNote.h"
+#include "core/ipc/Parent.h"
+#include "core/ipc/SharedMemory.h"
+#include "core/ipc/System.h"
+#include "core/model/Stopwatch.h"
+#include "core/offload/Executor.h"
+#include <utility>
+
+using namespace kernlathe;
+
+namespace {
+
+class Worker {
+public:
+    void handle(message::Any& request, Parent& parent)
+    {
+        if (const auto* list = std::get_if<message::ListDevices>(&request)) {
+            const DeviceList found{listDevices()};
+            if (const std::string why = found.devices.empty() ? whyDriverDoesNotLoad(list->library) : ""; !why.empty())
+                throw Error(Status::DeviceError, "it does not load: " + why);
+            parent.send(found);
+        } else if (const auto* attach = std::get_if<message::Attach>(&request)) {
+            m_attached[attach->id].memory = std::make_shared<SharedMemory>(parent.takeAttachment(), attach->size, false);
+        } else {
+            parent.send(execute(std::get<message::Execute>(request), parent));
+        }
+    }
+
+private:
+    struct Attached {
+        MemoryPtr memory;
+        uint64_t revision = 0; ///< The runner's, when this process last saw it.
+    };
+
+    message::Outcome execute(message::Execute& request, Parent& parent)
+    {
+        for (const uint64_t id : request.released)
+            m_attached.erase(id);
+        for (size_t i = 0; i < request.bindings.size(); ++i)
+            bind(request.plan.data.at(i), request.bindings[i]);
+
+        const ExecutorHooks hooks{[this, &parent](const Progress& progress) { tell(progress, parent); }, allocateGuarded, watchMemory};
+        Executor& executor = m_executors.try_emplace(request.device, request.device, hooks).first->second;
+        forgetWatchedMemory();
+        m_told = {};
+        message::Outcome outcome;
+        outcome.report = executor.run(request.plan, request.describe ? &outcome.kernels : nullptr);
+        return outcome;
+    }
+
+    void bind(Data& data, const message::Binding& binding)
+    {
+        if (binding.initial != 0) {
+            Attached& attached = m_attached.at(binding.initial);
+            if (std::exchange(attached.revision, binding.revision) != binding.revision)
+                attached.memory->touch();
+            data.initial = attached.memory;
+        }
+        if (binding.result != 0)
+            data.result = m_attached.at(binding.result).memory;
+    }
+
+    /// Repeats of the same news only show that the run is alive, so a few a second will do.
+    void tell(const Progress& progress, Parent& parent)
+    {
+        if (progress.phase == m_told.phase && progress.subject == m_told.subject && m_sinceTold.ms() < 10)
+            return;
+        parent.send(progress);
+        m_told = progress;
+        m_sinceTold = {};
+    }
+
+    std::map<uint64_t, Attached> m_attached;
+    std::map<int, Executor> m_executors;
+    Progress m_told;
+    Stopwatch m_sinceTold;
+};
+
+} // namespace
+
+int main()
+{
+    installCrashNote();
+    Worker worker;
+    Parent::serve([&](message::Any& request, Parent& parent) { worker.handle(request, parent); });
+}

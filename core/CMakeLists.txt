@@ -1,0 +1,16 @@
+# Each folder is a library that links only what it may use; docs/architecture.md has the table.
+function(kernlathe_library name)
+    add_library(kernlathe_${name} STATIC ${ARGN})
+    add_library(Kernlathe::${name} ALIAS kernlathe_${name})
+    target_compile_features(kernlathe_${name} PUBLIC cxx_std_20)
+endfunction()
+
+add_subdirectory(model)
+add_subdirectory(compat)
+add_subdirectory(ipc)
+add_subdirectory(offload)
+add_subdirectory(language)
+add_subdirectory(formats)
+add_subdirectory(project)
+add_subdirectory(runner)
+add_subdirectory(analysis)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/model/Device.h"
+
+namespace kernlathe {
+
+/// Puts the best device first: GPUs, then accelerators, then CPUs, and last simulators and drivers known to miscompute.
+void rankDevices(std::vector<Device>& devices);
+
+/// The device at that index, or the best whose name or platform has that text in any letter case; for no text,
+/// the best of all. Throws an Error that lists the devices, or says what to install.
+const Device& chooseDevice(const DeviceList& list, std::string_view wanted);
+
+/// Why the list is empty, and what to do about it.
+Error noDevice(const DeviceList& list);
+
+} // namespace kernlathe

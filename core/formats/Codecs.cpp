@@ -1,0 +1,81 @@
+#include "core/formats/Codecs.h"
+
+#include "core/formats/Pixels.h"
+#include "core/model/Limits.h"
+#include "core/model/Refuse.h"
+#include "core/model/Text.h"
+
+#include <algorithm>
+
+namespace kernlathe {
+namespace {
+
+constexpr std::array<ImageFormat, 8> formats{{
+    {".png", encodePng, limits::imageSide, Scalar::UShort},
+    {".jpg .jpeg", encodeJpeg, 65500, Scalar::UChar, 1, 3},
+    {".bmp", encodeBmp, 32767, Scalar::UChar},
+    {".webp", encodeWebp, 16383, Scalar::UChar},
+    {".tif .tiff", encodeTiff, limits::imageSide, Scalar::Double},
+    {".pnm .pam", encodePnm, limits::imageSide, Scalar::UShort},
+    {".ppm", encodePnm, limits::imageSide, Scalar::UShort, 3, 3},
+    {".pgm", encodePnm, limits::imageSide, Scalar::UShort, 1, 1},
+}};
+
+Array converted(const Array& array, const Type& pixel, Warnings& warnings)
+{
+    if (array.shape.element == pixel)
+        return array;
+    Array pixels = makeArray({pixel, array.shape.extent});
+    convertPixels(array, pixels, pixel.scalar > Scalar::UShort ? RealSamples::Exact : RealSamples::Scaled, warnings);
+    return pixels;
+}
+
+/// Whether reals are all samples of 8 bits over 255, or other integers all 0 to 255.
+bool fitsEightBits(const Array& array)
+{
+    try {
+        Warnings losses;
+        converted(array, pixelType(channelsOf(array.shape.element), Scalar::UChar), losses);
+        return losses.empty();
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+} // namespace
+
+void checkImageSize(const Shape& shape)
+{
+    if (shape.width() > limits::imageSide || shape.height() > limits::imageSide || shape.count() > limits::imagePixels)
+        refuse({}, "an image of {} is too large; the limits are {} pixels a side and {} in all.", toString(shape.extent),
+               limits::imageSide, limits::imagePixels);
+    checkShape(shape);
+}
+
+const ImageFormat* imageFormatFor(std::string_view ending)
+{
+    const auto* found = std::ranges::find_if(formats, [&](const ImageFormat& format) { return std::ranges::count(split(format.endings), ending) > 0; });
+    return found == formats.end() ? nullptr : found;
+}
+
+void checkFits(const ImageFormat& format, const Shape& shape)
+{
+    if (channelsOf(shape.element) == Channels::None || shape.depth() > 1)
+        refuse({}, "{} is no picture: that has rows of one, three or four numbers of one type. Save it as .npy, .csv or .raw.", toString(shape));
+    if (std::max(shape.width(), shape.height()) > format.longestSide || shape.count() > limits::imagePixels)
+        refuse({}, "{} is too large for this format, which holds {} pixels a side.", toString(shape.extent), format.longestSide);
+}
+
+void writeImage(const ImageFormat& format, const Array& array, QIODevice& device, Warnings& warnings)
+{
+    const std::vector<Leaf> leaves = leavesOf(array.shape.element);
+    Scalar sample = leaves.at(0).scalar == Scalar::Bool ? Scalar::UChar : leaves[0].scalar;
+    if (format.deepest == Scalar::UChar)
+        sample = Scalar::UChar;
+    else if (format.deepest == Scalar::UShort && sample != Scalar::UChar && sample != Scalar::UShort)
+        sample = fitsEightBits(array) ? Scalar::UChar : Scalar::UShort;
+    const Channels channels = channelsFor(std::clamp<uint64_t>(leaves.size(), format.fewestChannels, format.mostChannels));
+    format.encode(converted(array, pixelType(channels, sample), warnings), device, warnings);
+}
+
+} // namespace kernlathe

@@ -1,0 +1,120 @@
+#include "core/ipc/System.h"
+
+#include "core/model/Files.h"
+#include "core/model/Text.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+namespace kernlathe {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string environment(const char* name, const std::string& otherwise = "")
+{
+    const char* value = std::getenv(name);
+    return value && *value != '\0' ? value : otherwise;
+}
+
+std::string libraryNamedIn(const fs::path& icdFile)
+{
+    std::string line;
+    std::getline(std::ifstream(icdFile), line);
+    return std::string(trimmed(line));
+}
+
+} // namespace
+
+Bytes physicalMemory()
+{
+    return {static_cast<uint64_t>(::sysconf(_SC_PHYS_PAGES)) * static_cast<uint64_t>(::sysconf(_SC_PAGESIZE))};
+}
+
+std::string programFolder()
+{
+    std::error_code ignored;
+    return fs::read_symlink("/proc/self/exe", ignored).parent_path().string();
+}
+
+std::string logFilePath(std::string_view program)
+{
+    return fmt::format("{}/kernlathe/{}.log", environment("XDG_STATE_HOME", environment("HOME") + "/.local/state"), program);
+}
+
+std::vector<std::string> installedDrivers()
+{
+    std::vector<std::string> libraries;
+    const auto add = [&](std::string_view library) {
+        if (!library.empty() && std::ranges::count(libraries, library) == 0)
+            libraries.emplace_back(library);
+    };
+    const std::string listed = environment("OCL_ICD_FILENAMES");
+    std::ranges::for_each(split(listed, ":"), add);
+
+    // ocl-icd takes a folder, one .icd file or one library.
+    const std::string standardFolder = environment("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+    const std::string vendors = environment("OCL_ICD_VENDORS", standardFolder);
+    std::error_code ignored;
+    if (fs::is_directory(vendors, ignored)) {
+        std::vector<fs::path> files(fs::directory_iterator(vendors, ignored), fs::directory_iterator());
+        std::ranges::sort(files);
+        for (const fs::path& file : files) {
+            if (file.extension() == ".icd")
+                add(libraryNamedIn(file));
+        }
+    } else if (vendors.ends_with(".icd")) {
+        const std::string standard = pathFrom(standardFolder, vendors);
+        add(libraryNamedIn(fs::exists(standard, ignored) ? standard : vendors));
+    } else if (vendors.find(".so") != std::string::npos) {
+        add(vendors);
+    }
+    return libraries;
+}
+
+std::vector<std::string> environmentForDriver(const std::string& library)
+{
+    // To the Khronos loader the second names a folder that does not exist, which hides the other drivers.
+    return {"OCL_ICD_FILENAMES=" + library, "OCL_ICD_VENDORS=" + library};
+}
+
+std::string whyDriverDoesNotLoad(const std::string& library)
+{
+    void* handle = ::dlopen(library.c_str(), RTLD_LAZY);
+    if (!handle)
+        return ::dlerror();
+    return ::dlsym(handle, "clGetExtensionFunctionAddress") ? "" : "it is not an OpenCL driver";
+}
+
+bool errorsGoToTerminal()
+{
+    return ::isatty(STDERR_FILENO) != 0;
+}
+
+std::stop_token stopOnInterrupt()
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    const std::stop_source source;
+    std::thread([signals, source] {
+        int signal = 0;
+        sigwait(&signals, &signal);
+        source.request_stop();
+        sigwait(&signals, &signal);
+        std::_Exit(128 + signal);
+    }).detach();
+    return source.get_token();
+}
+
+} // namespace kernlathe

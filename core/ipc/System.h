@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/model/Units.h"
+
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace kernlathe {
+
+Bytes physicalMemory();
+
+/// The folder of the running program.
+std::string programFolder();
+
+/// Where that program keeps its log, under XDG_STATE_HOME.
+std::string logFilePath(std::string_view program);
+
+/// The libraries of the installed OpenCL drivers, as either ICD loader would find them.
+std::vector<std::string> installedDrivers();
+
+/// NAME=VALUE entries under which either ICD loader loads this driver and no other.
+std::vector<std::string> environmentForDriver(const std::string& library);
+
+/// Why the library cannot be loaded; empty if it can. Only a worker may call this: it loads the driver.
+std::string whyDriverDoesNotLoad(const std::string& library);
+
+bool errorsGoToTerminal();
+
+/// A token that is stopped by Ctrl+C or SIGTERM; a second signal ends the program. Call it before starting any thread.
+std::stop_token stopOnInterrupt();
+
+} // namespace kernlathe

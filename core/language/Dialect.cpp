@@ -1,0 +1,85 @@
+#include "core/language/Dialect.h"
+
+#include "core/model/Text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernlathe {
+namespace {
+
+int standardFor(const Sources& sources, const Device& device)
+{
+    return sources.standard != 0 ? sources.standard : std::min(120, device.languageVersion);
+}
+
+std::string standardOption(int standard)
+{
+    return fmt::format("-cl-std=CL{}.{}", standard / 100, standard / 10 % 10);
+}
+
+} // namespace
+
+std::string driverOptions(const Sources& sources, const Device& device)
+{
+    std::vector<std::string> words = sources.options;
+    // PoCL compiles as OpenCL C 3.0 unless told. The option came with 1.1.
+    if (const int standard = standardFor(sources, device); standard >= 110)
+        words.insert(words.begin(), standardOption(standard));
+    return joined(words, " ");
+}
+
+std::vector<std::string> clangArguments(const Sources& sources, const Device& device)
+{
+    std::vector<std::string> arguments{"-triple",
+                                       device.addressBits == 32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
+                                       "-x",
+                                       "cl",
+                                       standardOption(standardFor(sources, device)),
+                                       "-finclude-default-header",
+                                       "-fdeclare-opencl-builtins",
+                                       "-ferror-limit",
+                                       "100",
+                                       "-Wno-invalid-source-encoding",
+                                       fmt::format("-D__OPENCL_VERSION__={}", device.version)};
+    std::string extensions = "-cl-ext=-all";
+    for (const std::string& extension : device.extensions) {
+        if (!isIdentifier(extension))
+            continue;
+        extensions.append(",+").append(extension);
+        // Clang defines macros only for the extensions that it knows.
+        if (!extension.starts_with("__"))
+            arguments.push_back("-D" + extension);
+    }
+    if (device.hasImages)
+        extensions += ",+__opencl_c_images";
+    arguments.push_back(extensions);
+    arguments.emplace_back(device.hasImages ? "-D__IMAGE_SUPPORT__" : "-U__IMAGE_SUPPORT__");
+    // For SPIR, Clang's header would declare every extension that it knows.
+    arguments.emplace_back("-U__SPIR__");
+    if (device.has("cl_nv_compiler_options"))
+        arguments.push_back(fmt::format("-D__NV_CL_C_VERSION={}", standardFor(sources, device)));
+
+    // The other options change neither what the source means nor which macros it sees.
+    for (const std::string& option : sources.options) {
+        if (option == "-w" || option == "-cl-fast-relaxed-math" || option == "-cl-finite-math-only" || option == "-cl-single-precision-constant")
+            arguments.push_back(option);
+    }
+    return arguments;
+}
+
+Device typicalDevice()
+{
+    Device device;
+    device.hasImages = true;
+    for (const std::string_view name : split("fp64 fp16 byte_addressable_store 3d_image_writes global_int32_base_atomics "
+                                             "global_int32_extended_atomics local_int32_base_atomics "
+                                             "local_int32_extended_atomics int64_base_atomics int64_extended_atomics"))
+        device.extensions.push_back(fmt::format("cl_khr_{}", name));
+    device.extensions.insert(device.extensions.end(), {"__opencl_c_fp64", "__opencl_c_int64", "__opencl_c_3d_image_writes",
+                                                       "__opencl_c_read_write_images"});
+    return device;
+}
+
+} // namespace kernlathe

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/model/Device.h"
+#include "core/model/Program.h"
+
+namespace kernlathe {
+
+/// The build options for the driver, joined by single spaces.
+std::string driverOptions(const Sources& sources, const Device& device);
+
+/// Arguments for `clang -cc1` under which it sees the source as that device's compiler does.
+std::vector<std::string> clangArguments(const Sources& sources, const Device& device);
+
+/// Stands in where no device is chosen: 64 bits, OpenCL 1.2, images, doubles and halves.
+Device typicalDevice();
+
+} // namespace kernlathe

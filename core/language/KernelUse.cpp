@@ -1,0 +1,289 @@
+#include "core/language/KernelUse.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
+#include <clang/AST/Stmt.h>
+
+#include <set>
+
+namespace kernlathe {
+namespace {
+
+using llvm::dyn_cast;
+using llvm::dyn_cast_or_null;
+using llvm::isa;
+
+std::string calleeName(const clang::CallExpr& call)
+{
+    const clang::FunctionDecl* callee = call.getDirectCallee();
+    return callee ? callee->getNameAsString() : "";
+}
+
+const clang::VarDecl* variableIn(const clang::Expr* expression)
+{
+    const auto* reference = dyn_cast<clang::DeclRefExpr>(expression->IgnoreParenImpCasts());
+    return reference ? dyn_cast<clang::VarDecl>(reference->getDecl()) : nullptr;
+}
+
+/// The dimension that a call such as get_global_id(1) asks for, or -1.
+int64_t dimensionOf(const clang::CallExpr& call, const clang::ASTContext& context)
+{
+    clang::Expr::EvalResult result;
+    if (call.getNumArgs() != 1 || call.getArg(0)->isValueDependent() || !call.getArg(0)->EvaluateAsInt(result, context))
+        return -1;
+    return result.Val.getInt().getExtValue();
+}
+
+/// All the code that a kernel can reach, indexed for walking from a name up to what is done with it.
+class Reach {
+public:
+    explicit Reach(const clang::FunctionDecl& kernel) { add(kernel); }
+
+    const clang::Stmt* parentOf(const clang::Stmt* child) const { return m_parents.lookup(child); }
+    const clang::VarDecl* initialisedBy(const clang::Stmt* value) const { return m_initialised.lookup(value); }
+    std::vector<const clang::Expr*> referencesTo(const clang::VarDecl* variable) const { return m_references.lookup(variable); }
+    const std::vector<const clang::CallExpr*>& calls() const { return m_calls; }
+    bool declaresLocalMemory() const { return m_declaresLocalMemory; }
+
+private:
+    void add(const clang::FunctionDecl& function)
+    {
+        if (!function.getBody() || !m_functions.insert(function.getBody()).second)
+            return;
+        // No recursion: generated kernels have chains of operators thousands deep.
+        for (std::vector<const clang::Stmt*> open{function.getBody()}; !open.empty();) {
+            const clang::Stmt* statement = open.back();
+            open.pop_back();
+            index(*statement);
+            for (const clang::Stmt* child : statement->children()) {
+                if (child && m_parents.try_emplace(child, statement).second)
+                    open.push_back(child);
+            }
+        }
+    }
+
+    void index(const clang::Stmt& statement)
+    {
+        if (const auto* reference = dyn_cast<clang::DeclRefExpr>(&statement)) {
+            m_references[reference->getDecl()].push_back(reference);
+        } else if (const auto* call = dyn_cast<clang::CallExpr>(&statement)) {
+            m_calls.push_back(call);
+            if (call->getDirectCallee())
+                add(*call->getDirectCallee());
+        } else if (const auto* declarations = dyn_cast<clang::DeclStmt>(&statement)) {
+            for (const clang::Decl* each : declarations->decls()) {
+                const auto* variable = dyn_cast<clang::VarDecl>(each);
+                if (variable && variable->getInit())
+                    m_initialised[variable->getInit()] = variable;
+                if (variable && variable->getType().getAddressSpace() == clang::LangAS::opencl_local)
+                    m_declaresLocalMemory = true;
+            }
+        }
+    }
+
+    std::set<const clang::Stmt*> m_functions;
+    llvm::DenseMap<const clang::Stmt*, const clang::Stmt*> m_parents;
+    llvm::DenseMap<const clang::Stmt*, const clang::VarDecl*> m_initialised;
+    llvm::DenseMap<const clang::Decl*, std::vector<const clang::Expr*>> m_references;
+    std::vector<const clang::CallExpr*> m_calls;
+    bool m_declaresLocalMemory = false;
+};
+
+/// Follows one pointer or image through variables and calls.
+class Follower {
+public:
+    Follower(const Reach& reach, Parameter& parameter) : m_reach(reach), m_parameter(parameter) {}
+
+    Access ofVariable(const clang::VarDecl* variable)
+    {
+        if (!m_seen.insert(variable).second)
+            return Access::None;
+        Access access = Access::None;
+        for (const clang::Expr* reference : m_reach.referencesTo(variable))
+            access = access | ofPointer(reference);
+        return access;
+    }
+
+private:
+    static Access lost(clang::QualType pointer)
+    {
+        return pointer->isPointerType() && pointer->getPointeeType().isConstQualified() ? Access::Read : Access::ReadWrite;
+    }
+
+    Access ofAssignment(const clang::Expr* pointer, const clang::VarDecl* target)
+    {
+        return target && target->hasLocalStorage() && target->getType()->isPointerType() ? ofVariable(target) : lost(pointer->getType());
+    }
+
+    /// `pointer` is the pointer's value, or a variable that holds it.
+    Access ofPointer(const clang::Expr* pointer)
+    {
+        if (const clang::VarDecl* variable = m_reach.initialisedBy(pointer))
+            return ofAssignment(pointer, variable);
+        const clang::Stmt* above = m_reach.parentOf(pointer);
+        const auto* parent = dyn_cast_or_null<clang::Expr>(above);
+        if (!parent) {
+            const bool leaves = above && (isa<clang::ReturnStmt>(above) || llvm::isa_and_nonnull<clang::StmtExpr>(m_reach.parentOf(above)));
+            return leaves ? lost(pointer->getType()) : Access::None;
+        }
+        if (const auto* call = dyn_cast<clang::CallExpr>(parent))
+            return ofArgument(*call, pointer);
+        if (isa<clang::ArraySubscriptExpr, clang::MemberExpr, clang::ExtVectorElementExpr>(parent))
+            return ofMemory(parent);
+        if (const auto* unary = dyn_cast<clang::UnaryOperator>(parent)) {
+            if (unary->getOpcode() == clang::UO_Deref)
+                return ofMemory(unary);
+            if (unary->getOpcode() == clang::UO_AddrOf)
+                return lost(pointer->getType());
+        }
+        if (const auto* binary = dyn_cast<clang::BinaryOperator>(parent); binary && binary->getOpcode() == clang::BO_Assign)
+            return (binary->getRHS() == pointer ? ofAssignment(pointer, variableIn(binary->getLHS())) : Access::None) | ofPointer(binary);
+        if (isa<clang::ParenExpr, clang::CastExpr, clang::UnaryOperator, clang::BinaryOperator, clang::ConditionalOperator>(parent)) {
+            if (parent->getType()->isPointerType() || parent->getType()->isImageType())
+                return ofPointer(parent);
+            const auto* cast = dyn_cast<clang::CastExpr>(parent);
+            return cast && cast->getCastKind() == clang::CK_PointerToIntegral ? lost(pointer->getType()) : Access::None;
+        }
+        return isa<clang::UnaryExprOrTypeTraitExpr>(parent) ? Access::None : lost(pointer->getType());
+    }
+
+    /// `place` names bytes of the data itself.
+    Access ofMemory(const clang::Expr* place)
+    {
+        const auto* parent = dyn_cast_or_null<clang::Expr>(m_reach.parentOf(place));
+        if (!parent || isa<clang::UnaryExprOrTypeTraitExpr>(parent))
+            return Access::None;
+        if (const auto* cast = dyn_cast<clang::CastExpr>(parent))
+            return cast->getCastKind() == clang::CK_ArrayToPointerDecay ? ofPointer(cast) : Access::Read;
+        if (const auto* unary = dyn_cast<clang::UnaryOperator>(parent); unary && unary->getOpcode() == clang::UO_AddrOf)
+            return ofPointer(unary);
+        if (const auto* binary = dyn_cast<clang::BinaryOperator>(parent); binary && binary->getOpcode() == clang::BO_Assign)
+            return Access::Write;
+        // A swizzle that repeats a lane is a plain value.
+        if (isa<clang::ParenExpr, clang::MemberExpr, clang::ExtVectorElementExpr, clang::ArraySubscriptExpr>(parent))
+            return parent->isGLValue() ? ofMemory(parent) : Access::Read;
+        return Access::ReadWrite;
+    }
+
+    Access ofArgument(const clang::CallExpr& call, const clang::Expr* pointer)
+    {
+        unsigned position = 0;
+        while (position < call.getNumArgs() && call.getArg(position) != pointer)
+            ++position;
+        const clang::FunctionDecl* callee = call.getDirectCallee() ? call.getDirectCallee()->getDefinition() : nullptr;
+        if (callee && position < callee->getNumParams())
+            return ofVariable(callee->getParamDecl(position));
+        const std::string name = calleeName(call);
+        if (name.starts_with("read_image") || name.starts_with("write_image"))
+            (name.ends_with('i') ? m_parameter.readsIntegers : m_parameter.readsReals) = true;
+        if (name.starts_with("vstore") || (name.starts_with("async_work_group") && position == 0))
+            return Access::Write;
+        return lost(pointer->getType());
+    }
+
+    const Reach& m_reach;
+    Parameter& m_parameter;
+    std::set<const clang::VarDecl*> m_seen;
+};
+
+bool neverChanges(const Reach& reach, const clang::VarDecl* variable)
+{
+    return llvm::all_of(reach.referencesTo(variable), [&](const clang::Expr* reference) {
+        const auto* cast = dyn_cast_or_null<clang::CastExpr>(reach.parentOf(reference));
+        return cast && cast->getCastKind() == clang::CK_LValueToRValue;
+    });
+}
+
+bool isOwnIndex(const Reach& reach, const clang::Expr* index, const clang::ASTContext& context)
+{
+    const clang::VarDecl* variable = variableIn(index);
+    if (variable && variable->getInit() && variable->getType()->isIntegerType() && context.getTypeSize(variable->getType()) >= 32 &&
+        neverChanges(reach, variable))
+        index = variable->getInit();
+    const auto* call = dyn_cast<clang::CallExpr>(index->IgnoreParenImpCasts());
+    return call && calleeName(*call) == "get_global_id" && dimensionOf(*call, context) == 0;
+}
+
+bool mayLeave(const clang::Stmt* statement)
+{
+    for (std::vector<const clang::Stmt*> open{statement}; !open.empty();) {
+        statement = open.back();
+        open.pop_back();
+        if (statement && isa<clang::ReturnStmt, clang::GotoStmt>(statement))
+            return true;
+        if (statement)
+            open.insert(open.end(), statement->child_begin(), statement->child_end());
+    }
+    return false;
+}
+
+bool hasPadding(const Type& type)
+{
+    uint64_t used = 0;
+    for (const Leaf& leaf : leavesOf(type))
+        used += sizeOf(leaf.scalar);
+    return used != type.size;
+}
+
+/// Looks only at assignments that stand directly in the kernel's body, before any way out of it.
+bool fillsOwnElement(const Reach& reach, const clang::FunctionDecl& kernel, const clang::ParmVarDecl* pointer, const Type& element)
+{
+    constexpr uint64_t largestElement = 1024;
+    if (element.size == 0 || element.size > largestElement || hasPadding(element) || !neverChanges(reach, pointer))
+        return false;
+    std::set<std::string> fields;
+    for (const clang::Stmt* statement : kernel.getBody()->children()) {
+        if (mayLeave(statement))
+            break;
+        const auto* assignment = dyn_cast_or_null<clang::BinaryOperator>(statement);
+        if (!assignment || assignment->getOpcode() != clang::BO_Assign)
+            continue;
+        const auto* member = dyn_cast<clang::MemberExpr>(assignment->getLHS());
+        const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(member ? member->getBase() : assignment->getLHS());
+        if (!subscript || variableIn(subscript->getBase()) != pointer || !isOwnIndex(reach, subscript->getIdx(), kernel.getASTContext()))
+            continue;
+        if (!member)
+            return true;
+        fields.insert(member->getMemberDecl()->getNameAsString());
+    }
+    return element.kind == Type::Kind::Struct && fields.size() == element.fields.size();
+}
+
+int dimensionsRead(const Reach& reach, const clang::ASTContext& context)
+{
+    int64_t highest = 0;
+    for (const clang::CallExpr* call : reach.calls()) {
+        const std::string name = calleeName(*call);
+        if (name != "get_global_id" && name != "get_local_id" && name != "get_group_id")
+            continue;
+        const int64_t dimension = dimensionOf(*call, context);
+        if (dimension < 0)
+            return 0;
+        highest = std::max(highest, std::min<int64_t>(dimension, 2));
+    }
+    return static_cast<int>(highest) + 1;
+}
+
+} // namespace
+
+void readUse(const clang::FunctionDecl& function, Kernel& kernel)
+{
+    if (!function.getBody())
+        return;
+    const Reach reach(function);
+    kernel.dimensions = dimensionsRead(reach, function.getASTContext());
+    kernel.usesLocalMemory = reach.declaresLocalMemory();
+    for (unsigned i = 0; i < function.getNumParams(); ++i) {
+        Parameter& parameter = kernel.parameters[i];
+        kernel.usesLocalMemory = kernel.usesLocalMemory || parameter.space == AddressSpace::Local;
+        if (!parameter.takesData())
+            continue;
+        const Access access = Follower(reach, parameter).ofVariable(function.getParamDecl(i));
+        if (parameter.kind == Parameter::Kind::Image)
+            continue;
+        parameter.access = parameter.space == AddressSpace::Constant ? Access::Read : access;
+        parameter.fillsOwnElement = access == Access::Write && fillsOwnElement(reach, function, function.getParamDecl(i), parameter.type);
+    }
+}
+
+} // namespace kernlathe

@@ -1,0 +1,61 @@
+#include "core/model/Error.h"
+
+#include <algorithm>
+#include <array>
+
+namespace kernlathe {
+
+std::string_view statusName(Status status)
+{
+    static constexpr std::array names{"ok",      "mismatch",  "bad-input",    "build-failed",
+                                      "crashed", "timed-out", "device-error", "cancelled"};
+    return names.at(static_cast<size_t>(status));
+}
+
+std::string_view severityName(Severity severity)
+{
+    static constexpr std::array names{"note", "warning", "error"};
+    return names.at(static_cast<size_t>(severity));
+}
+
+std::string toString(const Diagnostic& diagnostic)
+{
+    const Place& place = diagnostic.place;
+    std::string text = place.file;
+    if (!text.empty()) {
+        if (place.line > 0)
+            text.append(":").append(std::to_string(place.line));
+        if (place.line > 0 && place.column > 0)
+            text.append(":").append(std::to_string(place.column));
+        text += ": ";
+    }
+    return text.append(severityName(diagnostic.severity)).append(": ").append(diagnostic.message);
+}
+
+bool hasErrors(const Diagnostics& diagnostics)
+{
+    return std::ranges::any_of(diagnostics, [](const Diagnostic& each) { return each.severity == Severity::Error; });
+}
+
+void append(Diagnostics& to, const Diagnostics& more)
+{
+    to.insert(to.end(), more.begin(), more.end());
+}
+
+Error::Error(Status status, const std::string& sentence, Place place)
+    : std::runtime_error(sentence), m_status(status), m_place(std::move(place))
+{
+}
+
+Diagnostic Error::diagnostic() const
+{
+    return {m_place, m_status == Status::Cancelled ? Severity::Note : Severity::Error, what()};
+}
+
+void throwIfStopped(const std::stop_token& stop)
+{
+    if (stop.stop_requested())
+        throw Error(Status::Cancelled, "stopped before it finished.");
+}
+
+} // namespace kernlathe

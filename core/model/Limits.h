@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+/// Past these, input is refused. docs/limits.md lists them for users.
+namespace kernlathe::limits {
+
+constexpr uint64_t KiB = 1024;
+constexpr uint64_t MiB = 1024 * KiB;
+constexpr uint64_t GiB = 1024 * MiB;
+
+constexpr uint64_t sourceBytes = 32 * MiB; ///< With its includes.
+constexpr uint64_t projectBytes = 8 * MiB;
+constexpr uint64_t dataBytes = 256 * GiB;
+constexpr uint64_t elementBytes = 16 * MiB;
+constexpr uint64_t imageSide = 1'000'000;
+constexpr uint64_t imagePixels = uint64_t{1} << 30;
+constexpr uint64_t printedBytes = 16 * MiB;
+constexpr uint64_t messageBytes = 256 * MiB;
+constexpr uint64_t workItems = uint64_t{1} << 48;
+constexpr int includeDepth = 64;
+constexpr int projectDepth = 128;
+constexpr int expressionDepth = 200;
+constexpr int expressionTerms = 10'000;
+constexpr int dependencyDepth = 64; ///< Parameters and data that are defined by each other.
+constexpr int structDepth = 64;
+constexpr int structFields = 65'536; ///< With those of nested structs.
+
+} // namespace kernlathe::limits

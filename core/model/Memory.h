@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+
+namespace kernlathe {
+
+/// Where the bytes of one piece of data are.
+class Memory {
+public:
+    virtual ~Memory() = default;
+    Memory(const Memory&) = delete;
+    Memory& operator=(const Memory&) = delete;
+
+    std::byte* data() const { return m_bytes.data(); }
+    uint64_t size() const { return m_bytes.size(); }
+    std::span<std::byte> bytes() const { return m_bytes; }
+
+    /// Bytes after the end that belong to nobody, where guard bytes may go.
+    uint64_t slack() const { return m_slack; }
+
+    /// No two contents in a process have the same revision.
+    uint64_t revision() const { return m_revision; }
+
+    /// Call this after changing the bytes. Until then a device may keep using its copy of the old ones.
+    void touch();
+
+    /// Makes a write crash the process, where the kind of memory allows it.
+    virtual void setWritable(bool /*writable*/) noexcept {}
+
+protected:
+    Memory(std::span<std::byte> bytes, uint64_t slack);
+
+private:
+    std::span<std::byte> m_bytes;
+    uint64_t m_slack;
+    std::atomic<uint64_t> m_revision = 0;
+};
+
+using MemoryPtr = std::shared_ptr<Memory>;
+
+/// Gives that many bytes of zeros, aligned to a page, or throws an Error.
+using Allocator = std::function<MemoryPtr(uint64_t)>;
+
+/// An Allocator of ordinary memory.
+MemoryPtr allocateOnHeap(uint64_t size);
+
+} // namespace kernlathe

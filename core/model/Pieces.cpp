@@ -1,0 +1,62 @@
+#include "core/model/Pieces.h"
+
+#include "core/model/Limits.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace kernlathe {
+
+Pieces::Pieces(const Plan& plan, const Launch& launch, const Split& split, const Device& device)
+    : m_byRows(split.byRows), m_halo(split.halo)
+{
+    uint64_t unit = 1;
+    uint64_t longest = UINT64_MAX;
+    for (const size_t index : split.cut) {
+        const Shape& shape = plan.data.at(index).shape;
+        m_total = m_byRows ? shape.height() : shape.count();
+        unit = std::max(unit, unitBytes(shape));
+    }
+    m_halo = std::min(m_halo, m_total);
+    if (split.chunk != 0) {
+        m_chunk = std::min(split.chunk, m_total);
+        return;
+    }
+    for (const Argument& argument : launch.arguments) {
+        if (!argument.usesData() || std::ranges::count(split.cut, argument.data) == 0)
+            continue;
+        if (argument.kind == Argument::Kind::Image)
+            longest = std::min(longest, device.image2dSides[m_byRows ? 1 : 0]);
+        if (argument.isConstant)
+            longest = std::min(longest, device.constantBytes / unit);
+    }
+    longest = std::min(longest, std::min(16 * limits::MiB, device.allocationBytes / 2) / unit);
+    m_chunk = longest > 2 * m_halo ? longest - 2 * m_halo : std::max<uint64_t>(m_halo, 1);
+
+    // A local size that divides the whole range should divide each piece.
+    uint64_t multiple = 1;
+    for (const Formula& size : launch.local) {
+        if (size.op() == Formula::Op::Constant)
+            multiple = std::lcm(multiple, std::clamp<uint64_t>(size.payload().bits, 1, device.groupSize));
+    }
+    if (const uint64_t rounder = std::lcm(multiple, m_byRows ? 16 : 4096); m_chunk >= rounder)
+        multiple = rounder;
+    m_chunk = std::min(std::max(m_chunk / multiple * multiple, multiple), m_total);
+}
+
+Piece Pieces::at(uint64_t index) const
+{
+    const uint64_t keptStart = index * m_chunk;
+    const uint64_t keptEnd = std::min(keptStart + m_chunk, m_total);
+    const uint64_t start = keptStart - std::min(keptStart, m_halo);
+    return {start, std::min(keptEnd + m_halo, m_total) - start, keptStart, keptEnd - keptStart};
+}
+
+Shape Pieces::shapeOf(const Shape& whole, const Piece& piece) const
+{
+    if (m_byRows)
+        return {whole.element, {whole.width(), piece.length}, whole.rowAlign};
+    return {whole.element, {piece.length}};
+}
+
+} // namespace kernlathe

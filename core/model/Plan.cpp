@@ -1,0 +1,67 @@
+#include "core/model/Plan.h"
+
+#include <algorithm>
+
+namespace kernlathe {
+namespace {
+
+bool overwrites(const Launch& launch, const Argument& argument, const Shape& shape)
+{
+    const auto isThisData = [&](const Argument& other) { return other.usesData() && other.data == argument.data; };
+    return argument.fillsOwnElement && !launch.split && launch.offset.empty() && launch.global.size() == 1 &&
+           launch.global[0] == Formula::ofSize(shape.count()) && shape.pitch() == shape.rowBytes() &&
+           std::ranges::count_if(launch.arguments, isThisData) == 1;
+}
+
+void addUsage(const Plan& plan, const std::vector<Step>& steps, bool repeated, std::vector<Usage>& usage)
+{
+    for (const Step& step : steps) {
+        const bool repeats = repeated || step.repeat.has_value();
+        for (const Launch& launch : step.launches) {
+            for (const Argument& argument : launch.arguments) {
+                if (!argument.usesData())
+                    continue;
+                Usage& each = usage.at(argument.data);
+                if (!each.whole && each.cutLaunches == 0)
+                    each.overwritten = !repeats && overwrites(launch, argument, plan.data[argument.data].shape);
+                each.access = each.access | argument.access;
+                if (launch.split && std::ranges::count(launch.split->cut, argument.data) > 0)
+                    each.cutLaunches += repeats ? 2 : 1;
+                else
+                    each.whole = true;
+            }
+        }
+        addUsage(plan, step.steps, repeats, usage);
+        for (const size_t data : step.reset)
+            usage.at(data).reset = true;
+        for (const size_t data : step.swap) {
+            usage.at(data).swapped = true;
+            usage[data].access = Access::ReadWrite;
+        }
+    }
+}
+
+} // namespace
+
+void forEachStep(const std::vector<Step>& steps, const std::function<void(const Step&)>& visit)
+{
+    for (const Step& step : steps) {
+        visit(step);
+        forEachStep(step.steps, visit);
+    }
+}
+
+std::vector<Usage> usageOf(const Plan& plan)
+{
+    std::vector<Usage> usage(plan.data.size());
+    addUsage(plan, plan.steps, false, usage);
+    forEachStep(plan.steps, [&](const Step& step) {
+        for (const Probe& probe : step.probes)
+            usage.at(probe.data).overwritten = false;
+    });
+    for (Usage& each : usage)
+        each.overwritten = each.overwritten && !each.swapped && !each.reset;
+    return usage;
+}
+
+} // namespace kernlathe

@@ -1,0 +1,118 @@
+#pragma once
+
+#include "core/model/Formula.h"
+#include "core/model/Program.h"
+#include "core/model/Shape.h"
+#include "core/model/Units.h"
+
+namespace kernlathe {
+
+enum class MemoryMode : uint8_t { Auto, Pageable, Pinned, ZeroCopy };
+
+constexpr std::array<std::string_view, 4> memoryModeNames{"auto", "pageable", "pinned", "zero-copy"};
+
+/// Named memory that the steps share.
+struct Data {
+    std::string name;
+    Place place;
+    Shape shape;
+    bool normalized = false; ///< As an image object, integer samples read as 0 to 1.
+    MemoryMode mode = MemoryMode::Auto;
+    Bytes pin;         ///< The most that is pinned at once; 0 for all of it.
+    MemoryPtr initial; ///< What every run starts from, and never changes. Null for zeros.
+    MemoryPtr result;  ///< Where the last contents go. Null if nobody wants them.
+};
+
+struct Sampler {
+    enum class Address : uint8_t { None, ClampToEdge, Clamp, Repeat, MirroredRepeat };
+
+    bool normalized = false;
+    Address address = Address::ClampToEdge;
+    bool linear = false;
+};
+
+constexpr std::array<std::string_view, 5> samplerAddressNames{"none", "clamp_to_edge", "clamp", "repeat",
+                                                              "mirrored_repeat"};
+
+struct Argument {
+    enum class Kind : uint8_t { Value, Buffer, Image, Null, Local, Sampler };
+
+    std::string name;
+    Kind kind = Kind::Value;
+    Packed value;
+    size_t data = 0; ///< Of a Buffer or an Image: its index in the Plan.
+    Access access = Access::ReadWrite;
+    bool isConstant = false; ///< The Buffer is in the constant address space.
+    /// Each work-item overwrites the element at get_global_id(0), and the kernel reads none.
+    bool fillsOwnElement = false;
+    ImageKind image = ImageKind::Image2d;
+    Formula localBytes;
+    Sampler sampler;
+
+    bool usesData() const { return kind == Kind::Buffer || kind == Kind::Image; }
+};
+
+/// A promise that a launch can be done in pieces.
+struct Split {
+    bool byRows = false;
+    uint64_t halo = 0;
+    uint64_t chunk = 0;      ///< Rows or elements a piece, without the halo; 0 to choose for the device.
+    std::vector<size_t> cut; ///< The data that is cut. All of it has the same rows, or the same count.
+};
+
+struct Launch {
+    std::string kernel;
+    Place place;
+    std::vector<Formula> global;
+    std::vector<Formula> local;  ///< Empty for the driver's choice.
+    std::vector<Formula> offset; ///< Empty for zeros.
+    std::vector<Argument> arguments;
+    std::optional<Split> split;
+};
+
+/// One number that `until` reads from the device.
+struct Probe {
+    size_t data = 0;
+    Formula element;
+    Leaf leaf;
+};
+
+/// A launch, a group of steps or a reset, done `repeat` times.
+struct Step {
+    Place place;
+    /// One, unless the kernel's name depends on `iteration`: then iteration n runs launch n.
+    std::vector<Launch> launches;
+    std::vector<Step> steps;
+    std::vector<size_t> reset;
+
+    std::optional<Formula> repeat; ///< Without it, `iteration` stays that of the enclosing step.
+    std::vector<size_t> swap;      ///< Pairs of data that change places between repeats.
+    std::optional<Formula> until;
+    std::string untilText;
+    std::vector<Probe> probes;
+};
+
+/// Everything that a run needs, with every name resolved.
+struct Plan {
+    Code code;
+    std::vector<Data> data;
+    std::vector<Step> steps;
+};
+
+/// Calls `visit` for each step, groups before their members.
+void forEachStep(const std::vector<Step>& steps, const std::function<void(const Step&)>& visit);
+
+/// How a plan's steps use one piece of data.
+struct Usage {
+    Access access = Access::None; ///< Swapped data counts as written.
+    bool whole = false;           ///< A launch needs all of it at once.
+    int cutLaunches = 0;          ///< Split launches that cut it; one that repeats counts twice.
+    bool swapped = false;
+    bool reset = false;
+    /// The first launch to use it overwrites all of it, so its first contents cannot matter.
+    bool overwritten = false;
+};
+
+std::vector<Usage> usageOf(const Plan& plan);
+
+} // namespace kernlathe

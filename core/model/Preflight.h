@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/model/Device.h"
+#include "core/model/Plan.h"
+
+namespace kernlathe {
+
+/// The sizes of one launch.
+struct Range {
+    Extent global;
+    Extent local;
+    Extent offset;
+    uint64_t localBytes = 0; ///< Of the `local` arguments together.
+};
+
+using KernelLimitsByName = std::map<std::string, KernelLimits>;
+
+/// Evaluates a launch's sizes, and throws an Error that explains any which the device, or the kernel if its
+/// limits are given, cannot take. Drivers check little of this, or crash.
+Range checkedRange(const Launch& launch, std::span<const Number> variables, const Device& device,
+                   const KernelLimits* kernel);
+
+/// Checks all data and all launches that can be foreseen. It reads no contents, so it can come before they are made.
+void checkPlan(const Plan& plan, const Device& device, const KernelLimitsByName& kernels = {});
+
+/// The variables of a step outside any repeat or split.
+std::vector<Number> initialVariables();
+
+} // namespace kernlathe

@@ -1,0 +1,122 @@
+#pragma once
+
+#include "core/model/LineMap.h"
+#include "core/model/Type.h"
+
+#include <array>
+#include <map>
+
+namespace kernlathe {
+
+enum class Access : uint8_t { None = 0, Read = 1, Write = 2, ReadWrite = 3 };
+
+constexpr Access operator|(Access left, Access right)
+{
+    return static_cast<Access>(static_cast<unsigned>(left) | static_cast<unsigned>(right));
+}
+
+constexpr bool reads(Access access)
+{
+    return access == Access::Read || access == Access::ReadWrite;
+}
+
+constexpr bool writes(Access access)
+{
+    return access == Access::Write || access == Access::ReadWrite;
+}
+
+enum class AddressSpace : uint8_t { Private, Global, Constant, Local };
+
+std::string_view nameOf(AddressSpace space);
+
+enum class ImageKind : uint8_t { Image1d, Image1dBuffer, Image1dArray, Image2d, Image2dArray, Image3d };
+
+std::string_view nameOf(ImageKind kind);
+std::optional<ImageKind> imageKindNamed(std::string_view name);
+
+/// A parameter of a kernel.
+struct Parameter {
+    enum class Kind : uint8_t { Value, Pointer, Image, Sampler, Unsupported };
+
+    std::string name;
+    std::string spelling; ///< Its type as the source names it, without qualifiers: "Pixel*".
+    Kind kind = Kind::Value;
+    AddressSpace space = AddressSpace::Private;
+    Type type;                    ///< Of the value, or of what is pointed to.
+    Access access = Access::None; ///< What the kernel's code does with the memory.
+    ImageKind image = ImageKind::Image2d;
+    bool readsReals = false;    ///< The image is used with read_imagef or write_imagef.
+    bool readsIntegers = false; ///< The image is used with the functions for integers.
+    /// Every work-item certainly overwrites all of element get_global_id(0), which the kernel never reads.
+    bool fillsOwnElement = false;
+    Place place;
+
+    bool takesData() const { return kind == Kind::Image || (kind == Kind::Pointer && space != AddressSpace::Local); }
+    bool operator==(const Parameter&) const = default;
+};
+
+/// A parameter of which only the name and the spelling of its type are known, as from a driver or a binary.
+/// Its memory counts as read and written, and a type that is not built in stays Opaque.
+Parameter parameterSpelled(std::string name, std::string_view spelling);
+
+struct Kernel {
+    std::string name;
+    std::vector<Parameter> parameters;
+    std::vector<uint64_t> requiredGroup; ///< Three sizes from `reqd_work_group_size`, or none.
+    int dimensions = 1;                  ///< How many dimensions of the range its code reads; 0 if unknown.
+    bool usesLocalMemory = false;
+    Place place;
+
+    bool operator==(const Kernel&) const = default;
+};
+
+struct Define {
+    std::string name;
+    std::string value;
+    Place place;
+
+    bool operator==(const Define&) const = default;
+};
+
+/// A program as the user gives it.
+struct Sources {
+    std::vector<std::string> files;
+    std::vector<std::string> includeFolders;
+    std::vector<Define> defines;
+    std::vector<std::string> options; ///< One word each; never -D, -I or -cl-std.
+    int standard = 0;                 ///< 120 for OpenCL C 1.2; 0 for the default.
+    std::vector<std::string> binaries;
+    std::map<std::string, std::string> unsaved; ///< Text to use in place of a file, by canonical path.
+
+    bool operator==(const Sources&) const = default;
+};
+
+/// A program as a driver gets it: one text with no includes left, or a binary.
+struct Code {
+    enum class Form : uint8_t { Source, Spir, Spirv };
+
+    Form form = Form::Source;
+    std::string text;
+    std::string options;
+    LineMap lines;
+
+    bool operator==(const Code&) const = default;
+};
+
+/// What is known of a program before it runs.
+struct Program {
+    Code code;
+    std::vector<Kernel> kernels;
+    std::map<std::string, Type> types; ///< The program's own, as "Body" and as "struct Body".
+    Diagnostics diagnostics;
+    std::vector<std::string> testedMacros;     ///< That conditions test and nothing defines.
+    std::map<std::string, std::string> stamps; ///< Of each file that was read or looked for.
+
+    /// A built-in type or one of the program's; "Body" also finds "struct Body".
+    std::optional<Type> typeNamed(std::string_view name) const;
+    /// Throws an Error that says which kernels there are, or why there may be none.
+    const Kernel& kernelNamed(std::string_view name, const Place& place) const;
+    std::string whyNoKernels() const;
+};
+
+} // namespace kernlathe

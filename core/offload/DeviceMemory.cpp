@@ -1,0 +1,267 @@
+#include "core/offload/DeviceMemory.h"
+
+#include "core/model/Limits.h"
+#include "core/model/Refuse.h"
+#include "core/model/Text.h"
+
+#include <algorithm>
+
+namespace kernlathe {
+namespace {
+
+bool isStreamed(const Data& data, const Usage& usage, const Device& device, uint64_t allBytes)
+{
+    if (usage.whole)
+        return false;
+    // Swapped data is of one size, so this keeps both of a pair in the same kind of place.
+    if (data.shape.bytes() > device.allocationBytes)
+        return true;
+    // Data that several launches use stays on the device between them, where there is room.
+    return !usage.swapped && (usage.cutLaunches <= 1 || allBytes > device.globalBytes / 2);
+}
+
+Placement routeFor(const Data& data, const Device& device, bool streamed)
+{
+    Placement route{data.name, data.mode};
+    if (route.mode == MemoryMode::Auto)
+        route.mode = device.worksInPlace() && data.pin.count == 0 ? MemoryMode::ZeroCopy : MemoryMode::Pinned;
+    if (route.mode == MemoryMode::ZeroCopy && streamed)
+        route.mode = MemoryMode::Pageable;
+    if (route.mode != MemoryMode::Pinned)
+        return route;
+    const uint64_t wanted = data.pin.count != 0 ? data.pin.count : data.shape.bytes();
+    if (wanted > device.allocationBytes)
+        route.window = {std::min(64 * limits::MiB, device.allocationBytes)};
+    else if (wanted < data.shape.bytes())
+        route.window = {wanted};
+    return route;
+}
+
+} // namespace
+
+Placements::Placements(DeviceMemory& memory, Run& run) : m_memory(memory), m_run(run)
+{
+    const Plan& plan = run.plan;
+    const Device& device = memory.session.facts;
+    std::erase_if(memory.kept, [&](const auto& entry) { return !findNamed(plan.data, entry.first); });
+    uint64_t allBytes = 0;
+    for (const Data& data : plan.data)
+        allBytes += data.shape.bytes();
+
+    const std::vector<Usage> usage = usageOf(plan);
+    m_slots.reserve(usage.size());
+    for (size_t i = 0; i < usage.size(); ++i) {
+        const Data& data = plan.data[i];
+        run.announce(Progress::Phase::Uploading, data.name);
+        const bool streamed = isStreamed(data, usage[i], device, allBytes);
+        Slot& slot = m_slots.emplace_back(Slot{&data, usage[i], &memory.kept[data.name], routeFor(data, device, streamed)});
+        // No two buffers may wrap the same memory: an old store goes before a pin comes, and the reverse.
+        if (slot.route.mode != MemoryMode::ZeroCopy && (slot.kept->pristineWraps || slot.kept->workingWraps))
+            *slot.kept = {};
+        if (usage[i].whole || usage[i].cutLaunches > 0 || usage[i].swapped) {
+            pin(slot, data.initial);
+            pin(slot, data.result);
+        }
+        if (streamed)
+            placeStreamed(slot);
+        else
+            placeResident(slot);
+        run.report.placements.push_back(slot.route);
+    }
+    memory.transfers.releaseUnused(run.report.placements);
+}
+
+void Placements::pin(Slot& slot, const MemoryPtr& host)
+{
+    if (host)
+        m_memory.transfers.prepare(host, slot.route, slot.data->mode == MemoryMode::Auto, m_run.report);
+}
+
+StorePtr Placements::makeStore(uint64_t size, MemoryPtr host, bool writable) const
+{
+    if (!host && m_run.hooks.scratch && m_memory.session.facts.worksInPlace()) {
+        host = m_run.hooks.scratch(size);
+        writable = true;
+    }
+    return std::make_shared<Store>(m_memory.session, m_memory.images, size, std::move(host), writable);
+}
+
+void Placements::watch(const Slot& slot, const Store& store) const
+{
+    if (store.host() && m_run.hooks.inPlace)
+        m_run.hooks.inPlace(slot.data->name, *store.host());
+}
+
+void Placements::placeResident(Slot& slot)
+{
+    const Data& data = *slot.data;
+    DeviceMemory::Kept& kept = *slot.kept;
+    const uint64_t size = data.shape.bytes();
+    const bool inPlace = slot.route.mode == MemoryMode::ZeroCopy;
+    // Returns whether the store is new. One that wraps the caller's memory is no use for any other.
+    const auto provide = [&](StorePtr& store, bool& wraps, const MemoryPtr& host, bool writable) {
+        if (store && store->size() == size && (host ? store->host() == host : !wraps))
+            return false;
+        store.reset();
+        store = makeStore(size, host, writable);
+        wraps = host != nullptr;
+        return true;
+    };
+    kept.scratch.reset();
+
+    if (data.initial && !slot.usage.overwritten) {
+        // A driver may have copied the memory that a buffer wraps, so new contents get a new buffer.
+        if (inPlace && kept.revision != data.initial->revision())
+            kept.pristine.reset();
+        if (provide(kept.pristine, kept.pristineWraps, inPlace ? data.initial : nullptr, false))
+            kept.revision = inPlace ? data.initial->revision() : 0;
+    } else {
+        kept.pristine.reset();
+    }
+    if (kept.pristine && !writes(slot.usage.access)) {
+        kept.working.reset();
+        slot.store = kept.pristine;
+    } else {
+        // After a swap, a store in the result's memory would hold the other data.
+        provide(kept.working, kept.workingWraps, inPlace && !slot.usage.swapped ? data.result : nullptr, true);
+        slot.store = kept.working;
+    }
+    watch(slot, *slot.store);
+}
+
+void Placements::placeStreamed(Slot& slot)
+{
+    MemoryPtr scratch = std::move(slot.kept->scratch);
+    *slot.kept = {};
+    if (!writes(slot.usage.access))
+        return;
+    slot.own = slot.usage.swapped ? nullptr : slot.data->result;
+    if (!slot.own) {
+        const uint64_t size = slot.data->shape.bytes();
+        slot.own = slot.kept->scratch = scratch && scratch->size() == size ? scratch : allocateOnHeap(size);
+        pin(slot, slot.own);
+    }
+}
+
+void Placements::start()
+{
+    for (size_t i = 0; i < m_slots.size(); ++i) {
+        const Slot& slot = m_slots[i];
+        const MemoryPtr& initial = slot.data->initial;
+        m_run.announce(Progress::Phase::Uploading, slot.data->name);
+        if (slot.kept->pristine && slot.kept->revision != initial->revision()) {
+            m_memory.transfers.upload({initial, 0, 0, initial->size()}, slot.kept->pristine->bufferToReplace(), slot.route, m_run.report);
+            slot.kept->revision = initial->revision();
+        }
+        if (!slot.usage.overwritten)
+            reset(i);
+        else if (slot.store)
+            slot.store->bufferToReplace();
+    }
+}
+
+void Placements::reset(size_t data)
+{
+    Slot& slot = m_slots.at(data);
+    const StorePtr& pristine = slot.kept->pristine;
+    if (!slot.store)
+        slot.current = slot.data->initial;
+    else if (!pristine)
+        slot.store->fillWithZeros();
+    else if (slot.store != pristine)
+        m_memory.session.queue.enqueueCopyBuffer(pristine->buffer(Access::Read), slot.store->bufferToReplace(), 0, 0, pristine->size());
+}
+
+void Placements::swap(size_t first, size_t second)
+{
+    Slot& one = m_slots.at(first);
+    Slot& other = m_slots.at(second);
+    std::swap(one.store, other.store);
+    std::swap(one.current, other.current);
+    std::swap(one.own, other.own);
+}
+
+Number Placements::read(size_t data, uint64_t offset, Scalar scalar)
+{
+    const Slot& slot = m_slots.at(data);
+    std::array<std::byte, sizeof(double)> bytes{};
+    if (slot.store) {
+        m_memory.session.queue.enqueueReadBuffer(slot.store->buffer(Access::Read), CL_TRUE, offset, sizeOf(scalar), bytes.data());
+        m_run.report.bytesDownloaded += slot.route.mode == MemoryMode::ZeroCopy ? 0 : sizeOf(scalar);
+    }
+    return load(scalar, slot.current ? slot.current->data() + offset : bytes.data());
+}
+
+Store& Placements::whole(size_t data)
+{
+    return *m_slots.at(data).store;
+}
+
+Store& Placements::loadPiece(size_t data, uint64_t offset, uint64_t size)
+{
+    Slot& slot = m_slots.at(data);
+    // A store of the piece's own size has its guard bytes in the right place. Only the ends differ in size.
+    StorePtr& piece = slot.pieces[size];
+    if (!piece) {
+        piece = makeStore(size, nullptr, writes(slot.usage.access));
+        watch(slot, *piece);
+    }
+    if (slot.store)
+        m_memory.session.queue.enqueueCopyBuffer(slot.store->buffer(Access::Read), piece->bufferToReplace(), offset, 0, size);
+    else if (slot.current)
+        m_memory.transfers.upload({slot.current, offset, 0, size}, piece->bufferToReplace(), slot.route, m_run.report);
+    else
+        piece->fillWithZeros();
+    return *piece;
+}
+
+void Placements::savePiece(size_t data, Store& piece, uint64_t skipped, uint64_t offset, uint64_t size)
+{
+    const Slot& slot = m_slots.at(data);
+    if (slot.store)
+        m_memory.session.queue.enqueueCopyBuffer(piece.buffer(Access::Read), slot.store->buffer(Access::Write), skipped, offset, size);
+    else
+        m_memory.transfers.download({slot.own, offset, skipped, size}, piece.buffer(Access::Read), slot.route, m_run.report);
+}
+
+void Placements::piecesSaved(size_t data)
+{
+    Slot& slot = m_slots.at(data);
+    slot.current = slot.own;
+}
+
+void Placements::deliver(Slot& slot)
+{
+    const MemoryPtr& result = slot.data->result;
+    m_run.announce(Progress::Phase::Downloading, slot.data->name);
+    if (slot.store && slot.store->host() == result)
+        slot.store->publish();
+    else if (slot.store)
+        m_memory.transfers.download({result, 0, 0, result->size()}, slot.store->buffer(Access::Read), slot.route, m_run.report);
+    else if (!slot.current)
+        std::ranges::fill(result->bytes(), std::byte{0});
+    else if (slot.current != result)
+        std::ranges::copy(slot.current->bytes(), result->data());
+    result->touch();
+}
+
+void Placements::finish()
+{
+    for (Slot& slot : m_slots) {
+        uint64_t overrun = slot.store ? slot.store->overrun() : 0;
+        for (const auto& [size, piece] : slot.pieces)
+            overrun = std::max(overrun, piece->overrun());
+        if (overrun > 0)
+            throw Error(Status::DeviceError,
+                        fmt::format("a kernel wrote at least {} past the end of '{}' ({}). If the global size is rounded up, "
+                                    "the kernel must check its bounds.",
+                                    counted(overrun, "byte"), slot.data->name, toString(slot.data->shape)),
+                        slot.data->place);
+    }
+    for (Slot& slot : m_slots) {
+        if (slot.data->result)
+            deliver(slot);
+    }
+}
+
+} // namespace kernlathe

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "core/model/Pieces.h"
+#include "core/offload/Run.h"
+#include "core/offload/Store.h"
+#include "core/offload/Transfers.h"
+
+namespace kernlathe {
+
+/// What stays on the device between runs.
+struct DeviceMemory {
+    /// The stores of the data of one name.
+    struct Kept {
+        StorePtr pristine; ///< The first contents.
+        uint64_t revision = 0;
+        StorePtr working; ///< For data that kernels change, or that starts as zeros.
+        bool pristineWraps = false; ///< It lies in the memory of a Plan.
+        bool workingWraps = false;
+        MemoryPtr scratch; ///< Where streamed data is kept on the host, if not in its result.
+    };
+
+    explicit DeviceMemory(const Session& device) : session(device), images(device), transfers(device) {}
+
+    const Session& session;
+    Images images;
+    Transfers transfers;
+    std::map<std::string, Kept> kept;
+};
+
+/// Where each piece of a plan's data is during one run. Data is *resident* on the device, or it is *streamed*:
+/// it stays on the host, and only the pieces of split launches visit the device.
+class Placements {
+public:
+    /// Pins and allocates what the last run did not leave behind.
+    Placements(DeviceMemory& memory, Run& run);
+
+    /// Gives all data its first contents.
+    void start();
+    void reset(size_t data);
+    void swap(size_t first, size_t second);
+    Number read(size_t data, uint64_t offset, Scalar scalar);
+    /// Brings the results to the host. Throws an Error if a kernel wrote past the end of its data.
+    void finish();
+
+    Store& whole(size_t data);
+    /// A store that holds those bytes of the data.
+    Store& loadPiece(size_t data, uint64_t offset, uint64_t size);
+    /// Puts `size` bytes from `skipped` on in the piece back into the data, at `offset`.
+    void savePiece(size_t data, Store& piece, uint64_t skipped, uint64_t offset, uint64_t size);
+    /// Called when all pieces of the data have been saved.
+    void piecesSaved(size_t data);
+
+private:
+    struct Slot {
+        const Data* data = nullptr;
+        Usage usage;
+        DeviceMemory::Kept* kept = nullptr;
+        Placement route;
+        StorePtr store;    ///< Of resident data.
+        MemoryPtr current; ///< Of streamed data: its contents now; null for zeros.
+        MemoryPtr own;     ///< Of streamed data: where its pieces are saved.
+        std::map<uint64_t, StorePtr> pieces;
+    };
+
+    void placeResident(Slot& slot);
+    void placeStreamed(Slot& slot);
+    StorePtr makeStore(uint64_t size, MemoryPtr host, bool writable) const;
+    void pin(Slot& slot, const MemoryPtr& host);
+    void watch(const Slot& slot, const Store& store) const;
+    void deliver(Slot& slot);
+
+    DeviceMemory& m_memory;
+    Run& m_run;
+    std::vector<Slot> m_slots;
+};
+
+} // namespace kernlathe

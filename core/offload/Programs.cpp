@@ -1,0 +1,121 @@
+#include "core/offload/Programs.h"
+
+#include "core/model/Refuse.h"
+#include "core/model/Text.h"
+
+#include <algorithm>
+
+namespace kernlathe {
+namespace {
+
+cl::Program createFromSpirv(const Session& session, const std::string& binary)
+{
+    clCreateProgramWithILKHR_fn create = clCreateProgramWithIL;
+    if (session.facts.version < 210)
+        create = reinterpret_cast<clCreateProgramWithILKHR_fn>(
+            clGetExtensionFunctionAddressForPlatform(session.device.getInfo<CL_DEVICE_PLATFORM>(), "clCreateProgramWithILKHR"));
+    cl_int problem = CL_INVALID_OPERATION;
+    cl::Program program(create ? create(session.context(), binary.data(), binary.size(), &problem) : nullptr);
+    if (problem != CL_SUCCESS)
+        throw cl::Error(problem, "clCreateProgramWithIL");
+    return program;
+}
+
+cl::Program create(const Session& session, const Code& code)
+{
+    switch (code.form) {
+    case Code::Form::Spir: return {session.context, {session.device}, {{code.text.begin(), code.text.end()}}};
+    case Code::Form::Spirv: return createFromSpirv(session, code.text);
+    default: return {session.context, code.text};
+    }
+}
+
+Parameter describeParameter(const cl::Kernel& kernel, cl_uint index)
+{
+    Parameter parameter = parameterSpelled(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index),
+                                           kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index));
+    switch (kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index)) {
+    case CL_KERNEL_ARG_ADDRESS_GLOBAL: parameter.space = AddressSpace::Global; break;
+    case CL_KERNEL_ARG_ADDRESS_CONSTANT: parameter.space = AddressSpace::Constant; break;
+    case CL_KERNEL_ARG_ADDRESS_LOCAL: parameter.space = AddressSpace::Local; break;
+    default: break;
+    }
+    const cl_kernel_arg_access_qualifier access = kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index);
+    const bool isConst = (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+    if (access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY)
+        parameter.access = Access::Write;
+    else if (access == CL_KERNEL_ARG_ACCESS_READ_ONLY || isConst || parameter.space == AddressSpace::Constant)
+        parameter.access = Access::Read;
+    return parameter;
+}
+
+} // namespace
+
+BuiltProgram buildProgram(const Session& session, const Code& code)
+{
+    BuiltProgram built{code};
+    built.program = create(session, code);
+    cl_device_id device = session.device();
+    const cl_int result = clBuildProgram(built.program(), 1, &device, code.options.c_str(), nullptr, nullptr);
+    built.log = built.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device);
+    built.log.resize(std::min(built.log.size(), built.log.find('\0')));
+    built.succeeded = result == CL_SUCCESS;
+    if (!built.succeeded) {
+        if (result != CL_BUILD_PROGRAM_FAILURE)
+            built.log += fmt::format("\nerror: the driver answered {} to a build with the options '{}'.\n", errorName(result), code.options);
+        return built;
+    }
+    cl_uint count = 0;
+    std::vector<cl::Kernel> kernels;
+    if (clCreateKernelsInProgram(built.program(), 0, nullptr, &count) == CL_SUCCESS && count > 0)
+        built.program.createKernels(&kernels);
+    for (const cl::Kernel& kernel : kernels) {
+        const std::string name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
+        built.kernels[name] = kernel;
+        // Asked before any argument is set, or the answer would include the `local` ones.
+        built.limits[name] = {kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(session.device),
+                              kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(session.device),
+                              kernel.getInfo<CL_KERNEL_NUM_ARGS>()};
+    }
+    return built;
+}
+
+std::vector<Kernel> describeKernels(const Session& session, const BuiltProgram& built)
+{
+    if (session.facts.version < 120)
+        throw Error(Status::BuildFailed, "the driver accepts the source, but Clang does not, and an OpenCL 1.1 driver "
+                                         "cannot tell a kernel's parameters.");
+    std::vector<Kernel> kernels;
+    for (const auto& [name, handle] : built.kernels) {
+        Kernel& kernel = kernels.emplace_back();
+        kernel.name = name;
+        kernel.dimensions = 0;
+        for (cl_uint i = 0; i < built.limits.at(name).parameters; ++i)
+            kernel.parameters.push_back(describeParameter(handle, i));
+        const auto group = handle.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(session.device);
+        if (group[0] != 0)
+            kernel.requiredGroup.assign(group.begin(), group.end());
+    }
+    return kernels;
+}
+
+BuiltProgram* ProgramCache::find(const Code& code)
+{
+    const auto found = std::ranges::find_if(m_programs, [&](const BuiltProgram& built) {
+        return built.code.form == code.form && built.code.options == code.options && built.code.text == code.text;
+    });
+    if (found == m_programs.end())
+        return nullptr;
+    m_programs.splice(m_programs.begin(), m_programs, found);
+    return &m_programs.front();
+}
+
+BuiltProgram& ProgramCache::add(BuiltProgram built)
+{
+    constexpr size_t kept = 8;
+    if (m_programs.size() >= kept)
+        m_programs.pop_back();
+    return m_programs.emplace_front(std::move(built));
+}
+
+} // namespace kernlathe

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/model/Preflight.h"
+#include "core/offload/OpenCl.h"
+
+#include <list>
+
+namespace kernlathe {
+
+/// The driver's answer to some Code, whether or not it took it.
+struct BuiltProgram {
+    Code code;
+    bool succeeded = false;
+    std::string log;
+    cl::Program program;
+    std::map<std::string, cl::Kernel> kernels;
+    KernelLimitsByName limits;
+};
+
+BuiltProgram buildProgram(const Session& session, const Code& code);
+
+/// Signatures from the driver's own argument information. It names types, but knows no struct's layout.
+std::vector<Kernel> describeKernels(const Session& session, const BuiltProgram& built);
+
+/// Keeps the programs that were used last, so that going back to one costs no build.
+class ProgramCache {
+public:
+    BuiltProgram* find(const Code& code);
+    BuiltProgram& add(BuiltProgram built);
+
+private:
+    std::list<BuiltProgram> m_programs;
+};
+
+} // namespace kernlathe

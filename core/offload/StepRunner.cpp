@@ -1,0 +1,212 @@
+#include "core/offload/StepRunner.h"
+
+#include "core/model/Refuse.h"
+#include "core/model/Stopwatch.h"
+#include "core/model/Text.h"
+
+#include <algorithm>
+#include <deque>
+
+namespace kernlathe {
+namespace {
+
+cl::NDRange rangeOf(const Extent& sizes)
+{
+    switch (sizes.size()) {
+    case 1: return {sizes[0]};
+    case 2: return {sizes[0], sizes[1]};
+    case 3: return {sizes[0], sizes[1], sizes[2]};
+    default: return cl::NullRange;
+    }
+}
+
+/// What a kernel is shown of cut data.
+struct View {
+    Store* store = nullptr;
+    Shape shape;
+    bool written = false;
+};
+
+using Views = std::map<size_t, View>;
+
+class StepRunner {
+public:
+    StepRunner(const Session& session, BuiltProgram& program, Placements& placements, Run& run)
+        : m_session(session), m_program(program), m_placements(placements), m_run(run)
+    {
+    }
+
+    void runAll(const std::vector<Step>& steps, const std::vector<Number>& variables)
+    {
+        for (const Step& step : steps)
+            blaming(step.place, "", [&] { runStep(step, variables); });
+    }
+
+    /// Waits until at most `left` launches are under way.
+    void settle(size_t left = 0)
+    {
+        for (; m_pending.size() > left; m_pending.pop_front()) {
+            const auto& [event, kernel] = m_pending.front();
+            m_run.announce(Progress::Phase::Running, *kernel);
+            event.wait();
+            const cl_ulong nanoseconds = event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+            m_run.report.timings.kernelMs += static_cast<double>(nanoseconds) / 1e6;
+            ++m_run.report.launches;
+        }
+    }
+
+private:
+    void runStep(const Step& step, std::vector<Number> variables)
+    {
+        const uint64_t repeats = step.repeat ? evaluateCount(*step.repeat, variables, "repeat", 0) : 1;
+        for (uint64_t iteration = 0; iteration < repeats; ++iteration) {
+            if (step.repeat)
+                variables[variable::iteration] = Number::ofSize(iteration);
+            for (size_t i = 0; iteration > 0 && i + 1 < step.swap.size(); i += 2)
+                m_placements.swap(step.swap[i], step.swap[i + 1]);
+            for (const size_t data : step.reset)
+                m_placements.reset(data);
+            if (!step.launches.empty())
+                launch(step.launches.at(step.launches.size() > 1 ? variables[variable::iteration].bits : 0), variables);
+            runAll(step.steps, variables);
+            if (step.until && isReached(*step.until, step.probes, variables))
+                return;
+        }
+        if (step.until && m_run.report.status == Status::Ok)
+            m_run.report.fail({Status::Mismatch,
+                               fmt::format("'{}' was still false after {}.", step.untilText, counted(repeats, "repeat")), step.place});
+    }
+
+    bool isReached(const Formula& until, const std::vector<Probe>& probes, std::vector<Number> variables)
+    {
+        settle();
+        for (const Probe& probe : probes) {
+            const Data& data = m_run.plan.data.at(probe.data);
+            const uint64_t index = evaluateCount(probe.element, variables, "the index in until", 0);
+            if (index >= data.shape.count())
+                refuse({}, "until reads element {} of '{}', which has {}.", index, data.name, data.shape.count());
+            variables.push_back(m_placements.read(probe.data, data.shape.offsetOf(index) + probe.leaf.offset, probe.leaf.scalar));
+        }
+        return until.evaluate(variables).isTrue();
+    }
+
+    void launch(const Launch& launch, std::vector<Number>& variables)
+    {
+        if (!launch.split) {
+            enqueue(launch, variables, {});
+            return;
+        }
+        const Pieces pieces(m_run.plan, launch, *launch.split, m_session.facts);
+        Views views;
+        for (const Argument& argument : launch.arguments) {
+            if (argument.usesData() && std::ranges::count(launch.split->cut, argument.data) > 0)
+                views[argument.data].written |= writes(argument.access);
+        }
+        settle();
+        for (uint64_t index = 0; index < pieces.count(); ++index) {
+            const Piece piece = pieces.at(index);
+            variables[variable::chunkStart] = Number::ofSize(piece.start);
+            variables[variable::chunkLength] = Number::ofSize(piece.length);
+            for (auto& [data, view] : views) {
+                const Shape& whole = m_run.plan.data[data].shape;
+                view.shape = pieces.shapeOf(whole, piece);
+                view.store = &m_placements.loadPiece(data, piece.start * pieces.unitBytes(whole), view.shape.bytes());
+            }
+            enqueue(launch, variables, views);
+            settle();
+            for (const auto& [data, view] : views) {
+                const uint64_t unit = pieces.unitBytes(m_run.plan.data[data].shape);
+                if (view.written)
+                    m_placements.savePiece(data, *view.store, (piece.keptStart - piece.start) * unit, piece.keptStart * unit, piece.keptLength * unit);
+            }
+        }
+        for (const auto& [data, view] : views) {
+            if (view.written)
+                m_placements.piecesSaved(data);
+        }
+    }
+
+    void enqueue(const Launch& launch, std::span<const Number> variables, const Views& views)
+    {
+        cl::Kernel& kernel = m_program.kernels.at(launch.kernel);
+        const Range range = checkedRange(launch, variables, m_session.facts, &m_program.limits.at(launch.kernel));
+        if (m_pending.empty())
+            m_run.announce(Progress::Phase::Running, launch.kernel);
+        for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
+            const Argument& argument = launch.arguments[index];
+            try {
+                setArgument(kernel, index, argument, variables, views);
+            } catch (const cl::Error& failure) {
+                throw driverError(failure, fmt::format("setting argument '{}' of kernel '{}'", argument.name, launch.kernel));
+            }
+        }
+        cl::Event event;
+        m_session.queue.enqueueNDRangeKernel(kernel, rangeOf(range.offset), rangeOf(range.global), rangeOf(range.local), nullptr, &event);
+        m_pending.emplace_back(event, &launch.kernel);
+        // A GPU needs a queue to stay busy. On a CPU, waiting at once is cheap and lets a crash name its kernel.
+        settle(m_session.facts.type == DeviceType::Cpu ? 0 : 32);
+    }
+
+    void setArgument(cl::Kernel& kernel, cl_uint index, const Argument& argument, std::span<const Number> variables, const Views& views)
+    {
+        switch (argument.kind) {
+        case Argument::Kind::Value: {
+            std::vector<std::byte> bytes(argument.value.bytes.size());
+            argument.value.writeTo(bytes.data(), variables);
+            kernel.setArg(index, bytes.size(), bytes.data());
+            return;
+        }
+        case Argument::Kind::Null: kernel.setArg(index, cl::Buffer()); return;
+        case Argument::Kind::Local: kernel.setArg(index, cl::Local(evaluateCount(argument.localBytes, variables, argument.name, 1))); return;
+        case Argument::Kind::Sampler: kernel.setArg(index, samplerFor(argument)); return;
+        default: break;
+        }
+        const Data& data = m_run.plan.data.at(argument.data);
+        const auto view = views.find(argument.data);
+        Store& store = view != views.end() ? *view->second.store : m_placements.whole(argument.data);
+        if (argument.kind == Argument::Kind::Buffer)
+            kernel.setArg(index, store.buffer(argument.access));
+        else
+            kernel.setArg(index, store.image(view != views.end() ? view->second.shape : data.shape, argument.image, data.normalized, argument.access));
+    }
+
+    const cl::Sampler& samplerFor(const Argument& argument)
+    {
+        cl::Sampler& sampler = m_samplers[&argument];
+        if (!sampler())
+            sampler = createSampler(m_session, argument.sampler);
+        return sampler;
+    }
+
+    const Session& m_session;
+    BuiltProgram& m_program;
+    Placements& m_placements;
+    Run& m_run;
+    std::deque<std::pair<cl::Event, const std::string*>> m_pending;
+    std::map<const Argument*, cl::Sampler> m_samplers;
+};
+
+} // namespace
+
+void runSteps(const Session& session, BuiltProgram& program, DeviceMemory& memory, Run& run)
+{
+    forEachStep(run.plan.steps, [&](const Step& step) {
+        for (const Launch& launch : step.launches) {
+            if (!program.kernels.contains(launch.kernel))
+                refuse(launch.place, "the driver's build has no kernel '{}'. Does a macro of the driver hide it?", launch.kernel);
+        }
+    });
+    checkPlan(run.plan, session.facts, program.limits);
+
+    Placements placements(memory, run);
+    const Stopwatch total;
+    placements.start();
+    StepRunner runner(session, program, placements, run);
+    runner.runAll(run.plan.steps, initialVariables());
+    runner.settle();
+    placements.finish();
+    session.queue.finish();
+    run.report.timings.totalMs = total.ms();
+}
+
+} // namespace kernlathe

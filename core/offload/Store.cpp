@@ -1,0 +1,107 @@
+#include "core/offload/Store.h"
+
+#include "core/model/Limits.h"
+
+#include <algorithm>
+
+namespace kernlathe {
+namespace {
+
+using Guard = std::array<uint8_t, 256>;
+
+constexpr Guard guardPattern = [] {
+    Guard pattern{};
+    for (size_t i = 0; i < pattern.size(); ++i)
+        pattern[i] = static_cast<uint8_t>(0xA5 + 7 * (i % 11));
+    return pattern;
+}();
+
+} // namespace
+
+Store::Store(const Session& session, Images& images, uint64_t size, MemoryPtr host, bool writable)
+    : m_session(session), m_images(images), m_size(size), m_host(std::move(host)),
+      m_protects(m_host && !writable && session.facts.worksInPlace())
+{
+    const Device& facts = session.facts;
+    if (writable)
+        m_guard = std::min({guardPattern.size(), facts.allocationBytes - size, m_host ? m_host->slack() : UINT64_MAX});
+    if (m_host) {
+        m_buffer = cl::Buffer(session.context, CL_MEM_USE_HOST_PTR, size + m_guard, m_host->data());
+    } else {
+        m_buffer = cl::Buffer(session.context, CL_MEM_READ_WRITE, size + m_guard);
+    }
+    if (m_guard > 0)
+        session.queue.enqueueWriteBuffer(m_buffer, CL_TRUE, size, m_guard, guardPattern.data());
+    // CL_MEM_READ_ONLY does not stop a kernel that runs on the CPU; the page tables do.
+    if (m_protects)
+        m_host->setWritable(false);
+}
+
+Store::~Store()
+{
+    if (m_protects)
+        m_host->setWritable(true);
+}
+
+const cl::Buffer& Store::buffer(Access access)
+{
+    if (!m_bufferIsCurrent && m_image)
+        m_images.unload(*m_image, m_buffer);
+    m_bufferIsCurrent = true;
+    m_imageIsCurrent = m_imageIsCurrent && !writes(access);
+    return m_buffer;
+}
+
+const cl::Buffer& Store::bufferToReplace()
+{
+    m_bufferIsCurrent = true;
+    return buffer(Access::Write);
+}
+
+const cl::Memory& Store::image(const Shape& shape, ImageKind kind, bool normalized, Access access)
+{
+    if (!m_image || m_image->kind != kind || m_image->normalized != normalized || m_image->shape != shape) {
+        buffer(Access::Write);
+        m_image = m_images.create(shape, kind, normalized);
+    }
+    if (!m_imageIsCurrent)
+        m_images.load(*m_image, m_buffer);
+    m_imageIsCurrent = true;
+    m_bufferIsCurrent = m_bufferIsCurrent && !writes(access);
+    return m_image->image;
+}
+
+void Store::fillWithZeros()
+{
+    // OpenCL 1.1 has no fill. NVIDIA's is reported to hang at 2 GiB.
+    const bool canFill = m_session.facts.version >= 120;
+    const uint64_t step = canFill ? limits::GiB : 4 * limits::MiB;
+    const std::vector<std::byte> zeros(canFill ? 0 : std::min(step, m_size));
+    for (uint64_t done = 0; done < m_size; done += step) {
+        const uint64_t size = std::min(step, m_size - done);
+        if (canFill)
+            m_session.queue.enqueueFillBuffer(bufferToReplace(), cl_uchar{0}, done, size);
+        else
+            m_session.queue.enqueueWriteBuffer(bufferToReplace(), CL_TRUE, done, size, zeros.data());
+    }
+}
+
+void Store::publish()
+{
+    void* mapped = m_session.queue.enqueueMapBuffer(buffer(Access::Read), CL_TRUE, CL_MAP_READ, 0, m_size);
+    m_session.queue.enqueueUnmapMemObject(m_buffer, mapped);
+    m_session.queue.finish();
+}
+
+uint64_t Store::overrun() const
+{
+    Guard found = guardPattern;
+    if (m_guard > 0)
+        m_session.queue.enqueueReadBuffer(m_buffer, CL_TRUE, m_size, m_guard, found.data());
+    uint64_t reach = m_guard;
+    while (reach > 0 && found[reach - 1] == guardPattern[reach - 1])
+        --reach;
+    return reach;
+}
+
+} // namespace kernlathe

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/offload/Images.h"
+
+namespace kernlathe {
+
+/// Bytes on the device. They live in a buffer; an image object follows the buffer for as long as kernels ask for one.
+class Store {
+public:
+    /// With `host` the device works on that memory; without, it allocates its own.
+    /// What kernels may write gets guard bytes after its end, where there is room.
+    Store(const Session& session, Images& images, uint64_t size, MemoryPtr host, bool writable);
+    ~Store();
+    Store(const Store&) = delete;
+    Store& operator=(const Store&) = delete;
+
+    uint64_t size() const { return m_size; }
+    const MemoryPtr& host() const { return m_host; }
+
+    /// Each brings that form up to date. `access` says what the caller is about to do with it.
+    const cl::Buffer& buffer(Access access);
+    const cl::Memory& image(const Shape& shape, ImageKind kind, bool normalized, Access access);
+    /// For a caller who is about to replace every byte.
+    const cl::Buffer& bufferToReplace();
+
+    void fillWithZeros();
+    /// Makes what the device wrote visible in the host's memory.
+    void publish();
+    /// How far past the end a kernel has written, as far as the guard bytes reach.
+    uint64_t overrun() const;
+
+private:
+    const Session& m_session;
+    Images& m_images;
+    uint64_t m_size;
+    MemoryPtr m_host;
+    bool m_protects;
+    uint64_t m_guard = 0;
+    cl::Buffer m_buffer;
+    std::optional<ImageObject> m_image;
+    bool m_bufferIsCurrent = true;
+    bool m_imageIsCurrent = false;
+};
+
+using StorePtr = std::shared_ptr<Store>;
+
+} // namespace kernlathe

@@ -1,0 +1,86 @@
+#include "core/offload/Transfers.h"
+
+#include "core/model/Log.h"
+#include "core/model/Stopwatch.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace kernlathe {
+
+Transfers::Pin::Pin(const Session& session, MemoryPtr memory)
+    : m_memory(std::move(memory)), m_queue(session.queue), m_wrapper(session.context, CL_MEM_USE_HOST_PTR, m_memory->size(), m_memory->data()),
+      m_mapped(m_queue.enqueueMapBuffer(m_wrapper, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, m_memory->size()))
+{
+}
+
+Transfers::Pin::~Pin()
+{
+    clEnqueueUnmapMemObject(m_queue(), m_wrapper(), m_mapped, 0, nullptr, nullptr);
+    clFinish(m_queue());
+}
+
+void Transfers::prepare(const MemoryPtr& host, Placement& route, bool mayFallBack, Report& report)
+{
+    if (route.mode != MemoryMode::Pinned || route.window.count != 0)
+        m_pins.erase(host.get());
+    if (route.mode != MemoryMode::Pinned)
+        return;
+    try {
+        if (route.window.count == 0) {
+            if (m_pins.try_emplace(host.get(), m_session, host).second)
+                report.bytesPinned += host->size();
+        } else if (!m_windows.contains(route.window)) {
+            m_windows.try_emplace(route.window, m_session, allocateOnHeap(route.window.count));
+            report.bytesPinned += route.window.count;
+        }
+    } catch (const cl::Error& failure) {
+        const Bytes size = route.window.count != 0 ? route.window : Bytes{host->size()};
+        const Error error = driverError(failure, fmt::format("pinning {} for '{}'", toString(size), route.name));
+        if (!mayFallBack)
+            throw Error(error.status(), fmt::format("{} Try a smaller pin.", error.what()));
+        log().warn("{} It moves through pageable memory instead.", error.what());
+        route = {route.name, MemoryMode::Pageable};
+    }
+}
+
+void Transfers::upload(const Stretch& stretch, const cl::Buffer& to, const Placement& route, Report& report)
+{
+    const Stopwatch watch;
+    const uint64_t step = route.window.count != 0 ? route.window.count : stretch.size;
+    for (uint64_t done = 0; done < stretch.size; done += step) {
+        const uint64_t size = std::min(step, stretch.size - done);
+        const void* from = stretch.host->data() + stretch.hostOffset + done;
+        if (route.window.count != 0)
+            from = std::memcpy(m_windows.at(route.window).memory()->data(), from, size);
+        m_session.queue.enqueueWriteBuffer(to, CL_TRUE, stretch.deviceOffset + done, size, from);
+    }
+    // A blocking write may return while a staged copy is still on its way.
+    m_session.queue.finish();
+    report.timings.uploadMs += watch.ms();
+    report.bytesUploaded += stretch.size;
+}
+
+void Transfers::download(const Stretch& stretch, const cl::Buffer& from, const Placement& route, Report& report)
+{
+    const Stopwatch watch;
+    const uint64_t step = route.window.count != 0 ? route.window.count : stretch.size;
+    for (uint64_t done = 0; done < stretch.size; done += step) {
+        const uint64_t size = std::min(step, stretch.size - done);
+        std::byte* to = stretch.host->data() + stretch.hostOffset + done;
+        std::byte* landing = route.window.count != 0 ? m_windows.at(route.window).memory()->data() : to;
+        m_session.queue.enqueueReadBuffer(from, CL_TRUE, stretch.deviceOffset + done, size, landing);
+        if (landing != to)
+            std::memcpy(to, landing, size);
+    }
+    report.timings.downloadMs += watch.ms();
+    report.bytesDownloaded += stretch.size;
+}
+
+void Transfers::releaseUnused(const std::vector<Placement>& routes)
+{
+    std::erase_if(m_pins, [](const auto& entry) { return entry.second.memory().use_count() == 1; });
+    std::erase_if(m_windows, [&](const auto& entry) { return std::ranges::count(routes, entry.first, &Placement::window) == 0; });
+}
+
+} // namespace kernlathe

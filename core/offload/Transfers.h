@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/model/Report.h"
+#include "core/offload/OpenCl.h"
+
+namespace kernlathe {
+
+/// A stretch of host memory, and where it is in a device's buffer.
+struct Stretch {
+    MemoryPtr host;
+    uint64_t hostOffset = 0;
+    uint64_t deviceOffset = 0;
+    uint64_t size = 0;
+};
+
+/// Moves bytes between the host and the device, and keeps host memory pinned between runs.
+class Transfers {
+public:
+    explicit Transfers(const Session& session) : m_session(session) {}
+
+    /// Pins the memory, or a window for it, as `route` asks. Where that is the default and fails, `route` becomes pageable.
+    void prepare(const MemoryPtr& host, Placement& route, bool mayFallBack, Report& report);
+
+    /// These block, and add their time and bytes to the report.
+    void upload(const Stretch& stretch, const cl::Buffer& to, const Placement& route, Report& report);
+    void download(const Stretch& stretch, const cl::Buffer& from, const Placement& route, Report& report);
+
+    /// Unpins memory that nobody else holds any more, and windows of other sizes than these.
+    void releaseUnused(const std::vector<Placement>& routes);
+
+private:
+    /// A CL_MEM_USE_HOST_PTR buffer that stays mapped. It is never an argument or a transfer's target.
+    class Pin {
+    public:
+        Pin(const Session& session, MemoryPtr memory);
+        ~Pin();
+        Pin(const Pin&) = delete;
+        Pin& operator=(const Pin&) = delete;
+
+        const MemoryPtr& memory() const { return m_memory; }
+
+    private:
+        MemoryPtr m_memory;
+        cl::CommandQueue m_queue;
+        cl::Buffer m_wrapper;
+        void* m_mapped;
+    };
+
+    const Session& m_session;
+    std::map<const Memory*, Pin> m_pins;
+    std::map<Bytes, Pin> m_windows;
+};
+
+} // namespace kernlathe

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/model/Device.h"
+#include "core/project/Expectation.h"
+#include "core/project/Scope.h"
+
+namespace kernlathe {
+
+/// Which data is brought back from the device, beside what has an expectation.
+struct Wanted {
+    std::set<std::string> names;
+    bool allWritten = false;
+};
+
+/// A Plan, with what to make of its results.
+struct Job {
+    Plan plan;
+    std::vector<Expectation> expectations;
+    std::map<std::string, Array> outputs; ///< Their memory holds the results once the plan has run.
+    Diagnostics warnings;
+};
+
+/// Resolves the project for that device. All that can be wrong with its sizes is found before contents are made.
+Job planProject(const Project& project, const Device& device, const Wanted& wanted, Scope& scope, DataCache& cache);
+
+/// The pin that the table of some data asks for; 0 for all of the data. Throws an Error if it exceeds the data.
+Bytes pinOf(const Value& table, const Shape& shape, const Names& names);
+
+} // namespace kernlathe

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/project/Value.h"
+
+#include <map>
+#include <set>
+
+namespace kernlathe {
+
+/// The format of project files that this version reads and writes.
+constexpr int projectFormat = 1;
+
+/// A project as its file has it. docs/project-file.md describes the keys.
+struct Project {
+    std::string path; ///< Empty if it has no file; its paths then start from the current folder.
+    Value root;
+    std::map<std::string, std::string> unsaved; ///< Source text to use in place of a file, by canonical path.
+    std::set<std::string> replaced;             ///< Data whose file came from outside, and brings its own size.
+
+    /// A path that the project gives, as this process must spell it.
+    std::string resolve(const Value& written) const;
+    std::span<const Value> steps() const;
+};
+
+/// Throws an Error for an unknown key, a newer format and the like. Values are checked when they are used.
+Project parseProject(std::string_view text, const std::string& path);
+Project loadProject(const std::string& path);
+
+/// One source file, and one step that still lacks its kernel and arguments.
+Project bareProject(const std::string& source);
+
+/// Gives the data the contents of another file.
+void replaceContents(Project& project, const std::string& data, const std::string& file);
+void setParameter(Project& project, const std::string& name, Value value);
+
+/// Rewrites the project's relative paths for its new place.
+void moveProject(Project& project, const std::string& newPath);
+
+/// The path as the project should have it: relative to its file, if it has one.
+std::string pathWithin(const Project& project, const std::string& file);
+
+} // namespace kernlathe

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/model/Limits.h"
+#include "core/model/Report.h"
+
+namespace kernlathe {
+
+/// The terms on which a call waits for its helpers.
+struct Control {
+    double timeoutSeconds = 60;         ///< For each build and each launch.
+    Bytes buildMemory{2 * limits::GiB}; ///< How much a compiler may take.
+    std::stop_token stop;               ///< Ends the call promptly, with the status Cancelled.
+    ProgressHandler progress;           ///< Called on the caller's thread.
+};
+
+} // namespace kernlathe

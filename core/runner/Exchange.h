@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/ipc/Helper.h"
+#include "core/ipc/System.h"
+#include "core/model/Files.h"
+
+namespace kernlathe {
+
+/// Helpers lie beside the program that starts them, so an installation can be moved.
+inline std::string helperPath(const std::string& name)
+{
+    return pathFrom(programFolder(), name);
+}
+
+/// The answer, if it is of the kind expected. A Failure becomes the Error that it was.
+template <typename Expected>
+Expected expectAnswer(message::Any answer)
+{
+    if (const auto* failure = std::get_if<message::Failure>(&answer))
+        throw Error(failure->status, failure->diagnostic.message, failure->diagnostic.place);
+    if (!std::holds_alternative<Expected>(answer))
+        throw Error(Status::Crashed, "a helper answered out of turn.");
+    return std::get<Expected>(std::move(answer));
+}
+
+} // namespace kernlathe

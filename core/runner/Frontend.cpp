@@ -1,0 +1,60 @@
+#include "core/runner/Frontend.h"
+
+#include "core/model/Log.h"
+#include "core/runner/Exchange.h"
+
+#include <algorithm>
+
+namespace kernlathe {
+namespace {
+
+bool isCurrent(const Program& program)
+{
+    return std::ranges::all_of(program.stamps, [](const auto& file) { return fileStamp(file.first) == file.second; });
+}
+
+} // namespace
+
+std::shared_ptr<const Program> Frontend::analyse(const Sources& sources, const std::optional<Device>& device, const Control& control)
+{
+    const auto known = std::ranges::find_if(m_answers, [&](const Entry& entry) { return entry.sources == sources && entry.device == device; });
+    if (known != m_answers.end() && isCurrent(*known->program)) {
+        m_answers.splice(m_answers.begin(), m_answers, known);
+        return known->program;
+    }
+    if (known != m_answers.end())
+        m_answers.erase(known);
+
+    Program program;
+    try {
+        program = ask({sources, device}, control);
+    } catch (const Error& error) {
+        if (error.status() != Status::Crashed)
+            throw;
+        // The driver may still take the source.
+        log().warn("{}", error.what());
+        program = ask({sources, device, true}, control);
+        program.diagnostics.push_back(error.diagnostic());
+    }
+    constexpr size_t kept = 4;
+    if (m_answers.size() >= kept)
+        m_answers.pop_back();
+    return m_answers.emplace_front(Entry{sources, device, std::make_shared<const Program>(std::move(program))}).program;
+}
+
+void Frontend::amendLast(std::shared_ptr<const Program> program)
+{
+    m_answers.front().program = std::move(program);
+}
+
+Program Frontend::ask(const message::Analyse& request, const Control& control)
+{
+    if (!m_helper || !m_helper->isRunning())
+        m_helper = std::make_unique<Helper>(helperPath("kernlathe-frontend"), "Clang");
+    // A limit that is meant for launches must leave a cold Clang time to load.
+    const Patience patience{"reading the source", std::max(control.timeoutSeconds, 20.0), std::max(control.buildMemory, Bytes{512 * limits::MiB}), control.stop};
+    m_helper->send(request, patience);
+    return expectAnswer<Program>(m_helper->receive(patience));
+}
+
+} // namespace kernlathe

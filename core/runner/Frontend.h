@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/ipc/Helper.h"
+#include "core/runner/Control.h"
+
+#include <list>
+
+namespace kernlathe {
+
+/// Supervises kernlathe-frontend, and remembers its last answers for as long as their files stay unchanged.
+class Frontend {
+public:
+    /// Errors in the source, and a crash of Clang, are among the Program's diagnostics.
+    std::shared_ptr<const Program> analyse(const Sources& sources, const std::optional<Device>& device, const Control& control);
+
+    /// Gives this answer from now on where it gave the last.
+    void amendLast(std::shared_ptr<const Program> program);
+
+private:
+    struct Entry {
+        Sources sources;
+        std::optional<Device> device;
+        std::shared_ptr<const Program> program;
+    };
+
+    Program ask(const message::Analyse& request, const Control& control);
+
+    std::unique_ptr<Helper> m_helper;
+    std::list<Entry> m_answers;
+};
+
+} // namespace kernlathe

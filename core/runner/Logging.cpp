@@ -1,0 +1,19 @@
+#include "core/runner/Logging.h"
+
+#include "core/ipc/System.h"
+#include "core/model/Error.h"
+#include "core/model/Log.h"
+
+namespace kernlathe {
+
+void startLogFile(std::string_view program)
+{
+    try {
+        logToFile(logFilePath(program));
+        log().info("{} {} logs to {}", program, KERNLATHE_VERSION, logFilePath(program));
+    } catch (const Error& error) {
+        log().warn("{}", error.what());
+    }
+}
+
+} // namespace kernlathe

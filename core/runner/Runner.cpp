@@ -1,0 +1,272 @@
+#include "core/runner/Runner.h"
+
+#include "core/ipc/SharedMemory.h"
+#include "core/model/Files.h"
+#include "core/model/Log.h"
+#include "core/model/Refuse.h"
+#include "core/model/Text.h"
+#include "core/runner/Frontend.h"
+#include "core/runner/Workers.h"
+
+#include <algorithm>
+
+namespace kernlathe {
+namespace {
+
+bool isSameRemark(const Diagnostic& fuller, const Diagnostic& other)
+{
+    return fuller.place.file == other.place.file && fuller.place.line == other.place.line && fuller.message.starts_with(other.message);
+}
+
+/// Adds what the list does not say yet. Clang and a driver that is built on it often say the same.
+void merge(Diagnostics& into, const Diagnostics& more)
+{
+    for (const Diagnostic& each : more) {
+        const auto twin = std::ranges::find_if(into, [&](const Diagnostic& known) { return isSameRemark(each, known); });
+        if (twin == into.end())
+            into.push_back(each);
+        else
+            twin->message = each.message;
+    }
+}
+
+/// The driver's errors are the ones that count. Clang's add their advice, and stand in if the driver's have no place.
+void addClangsErrors(Diagnostics& drivers, const Diagnostics& clangs)
+{
+    const bool arePlaced = std::ranges::any_of(drivers, [](const Diagnostic& each) { return each.severity == Severity::Error && each.place.line != 0; });
+    for (const Diagnostic& each : clangs) {
+        const bool explains = each.severity == Severity::Note || std::ranges::any_of(drivers, [&](const Diagnostic& known) { return isSameRemark(each, known); });
+        if (!arePlaced || explains)
+            merge(drivers, {each});
+    }
+}
+
+Program withDriversSignatures(Program program, std::vector<Kernel> kernels)
+{
+    const Diagnostic objection = *std::ranges::find(program.diagnostics, Severity::Error, &Diagnostic::severity);
+    program.diagnostics = {{objection.place, Severity::Warning,
+                            fmt::format("the driver accepts this source, but Clang does not ({}). The kernels' parameters are "
+                                        "taken from the driver's own argument information.", objection.message)}};
+    for (Kernel& kernel : kernels) {
+        const Kernel* clangs = findNamed(program.kernels, kernel.name);
+        if (clangs) {
+            kernel.place = clangs->place;
+            kernel.dimensions = clangs->dimensions;
+        }
+        for (Parameter& parameter : kernel.parameters) {
+            if (parameter.type.kind == Type::Kind::Opaque)
+                parameter.type = program.typeNamed(parameter.type.name).value_or(parameter.type);
+        }
+    }
+    program.kernels = std::move(kernels);
+    return program;
+}
+
+/// Turns what the work throws into the report's status.
+void reporting(Report& report, const std::function<void()>& work)
+{
+    try {
+        work();
+    } catch (const Error& error) {
+        // A build that failed has said why already.
+        if (report.status == Status::Ok || report.finished())
+            report.fail(error);
+    } catch (const std::bad_alloc&) {
+        report.fail({Status::BadInput, "there is not enough memory for this data."});
+    }
+}
+
+/// Puts the report of a run after that of its preparation.
+Report following(const Report& earlier, Report report)
+{
+    merge(report.diagnostics, earlier.diagnostics);
+    report.timings.buildMs += earlier.timings.buildMs;
+    report.rebuilt = report.rebuilt || earlier.rebuilt;
+    return report;
+}
+
+void logReport(const Report& report)
+{
+    for (const Diagnostic& diagnostic : report.diagnostics) {
+        if (diagnostic.severity == Severity::Error)
+            log().error("{}", toString(diagnostic));
+    }
+    const Timings& ms = report.timings;
+    log().info("Run on {}: {}; build {:.1f}, upload {:.3f}, kernel {:.3f}, download {:.3f} ms", report.device,
+               statusName(report.status), ms.buildMs, ms.uploadMs, ms.kernelMs, ms.downloadMs);
+}
+
+void outlineData(Scope& scope, Outline& outline)
+{
+    // One mistake hides no other data.
+    const auto noting = [&](const std::function<void()>& work) {
+        try {
+            work();
+        } catch (const Error& error) {
+            if (error.status() == Status::Cancelled)
+                throw;
+            outline.report.status = outline.report.status == Status::Ok ? error.status() : outline.report.status;
+            merge(outline.report.diagnostics, {error.diagnostic()});
+        }
+    };
+    for (size_t i = 0; i < scope.data().size(); ++i) {
+        const Value& table = scope.data()[i];
+        noting([&] {
+            const Shape& shape = outline.shapes[table.name] = scope.shapeOf(i);
+            if (table.find("file"))
+                outline.report.inputs[table.name] = scope.contentsOf(i);
+            outline.pins[table.name] = pinOf(table, shape, scope.names());
+        });
+    }
+    noting([&] { scope.checkParameters(); });
+    merge(outline.report.diagnostics, scope.warnings);
+}
+
+} // namespace
+
+Runner::Runner() : m_frontend(std::make_unique<Frontend>()), m_workers(std::make_unique<Workers>()), m_cache(allocateShared) {}
+
+Runner::~Runner() = default;
+
+DeviceList Runner::listDevices(const Control& control)
+{
+    return m_workers->listDevices(control);
+}
+
+Compiled Runner::compile(const Sources& sources, const Device& device, const Control& control)
+{
+    Compiled compiled;
+    Report& report = compiled.report;
+    report.device = device.name;
+    reporting(report, [&] {
+        compiled.program = m_frontend->analyse(sources, device, control);
+        if (!hasErrors(compiled.program->diagnostics)) {
+            report.diagnostics = compiled.program->diagnostics;
+            return;
+        }
+        Program program = *compiled.program;
+        if (device.version >= 120)
+            program.code.options += " -cl-kernel-arg-info";
+        message::Outcome outcome = m_workers->execute({program.code}, device, true, control);
+        report = std::move(outcome.report);
+        if (report.status == Status::Ok) {
+            compiled.program = std::make_shared<const Program>(withDriversSignatures(std::move(program), std::move(outcome.kernels)));
+            m_frontend->amendLast(compiled.program);
+            merge(report.diagnostics, compiled.program->diagnostics);
+        } else if (report.status != Status::Cancelled) {
+            addClangsErrors(report.diagnostics, program.diagnostics);
+        }
+    });
+    return compiled;
+}
+
+Analyser Runner::analyser(const Device& device, Report& report, const Control& control)
+{
+    return [this, &device, &report, &control](const Sources& sources) {
+        Compiled compiled = compile(sources, device, control);
+        report = std::move(compiled.report);
+        if (report.status != Status::Ok)
+            throw Error(report.status, "the program does not build.");
+        return compiled.program;
+    };
+}
+
+Outline Runner::outline(Project& project, const OutlineRequest& request, const Control& control)
+{
+    Outline outline;
+    Report& report = outline.report;
+    const Analyser analyse = [&](const Sources& sources) {
+        if (request.mayBuild && request.device)
+            return outline.program = analyser(*request.device, report, control)(sources);
+        outline.program = m_frontend->analyse(sources, request.device, control);
+        report.diagnostics = outline.program->diagnostics;
+        report.status = hasErrors(report.diagnostics) ? Status::BuildFailed : Status::Ok;
+        return outline.program;
+    };
+    std::optional<Scope> scope(std::in_place, project, analyse, m_cache, control.stop);
+    reporting(report, [&] {
+        const Program& program = scope->program();
+        if (request.infer && report.status == Status::Ok)
+            outline.inference = request.infer(project, program);
+    });
+    // Inference may have changed what the names mean, and the program is not asked for again.
+    if (outline.program && report.status != Status::Cancelled) {
+        scope.emplace(project, [&](const Sources&) { return outline.program; }, m_cache, control.stop);
+        reporting(report, [&] { outlineData(*scope, outline); });
+    }
+    return outline;
+}
+
+Report Runner::build(const Project& project, const Device& device, const Control& control)
+{
+    Report report;
+    report.device = device.name;
+    reporting(report, [&] {
+        Scope scope(project, analyser(device, report, control), m_cache, control.stop);
+        const Plan plan{scope.program().code};
+        report = following(report, m_workers->execute(plan, device, false, control).report);
+    });
+    logReport(report);
+    return report;
+}
+
+std::optional<Job> Runner::plan(const Project& project, const Device& device, const Wanted& wanted, Report& report, const Control& control)
+{
+    std::optional<Job> job;
+    report.device = device.name;
+    reporting(report, [&] {
+        Scope scope(project, analyser(device, report, control), m_cache, control.stop);
+        job = planProject(project, device, wanted, scope, m_cache);
+        m_cache.dropUnused();
+    });
+    return job;
+}
+
+Report Runner::execute(const Job& job, const Device& device, const Control& control)
+{
+    Report report = m_workers->execute(job.plan, device, false, control).report;
+    merge(report.diagnostics, job.warnings);
+    for (const Data& data : job.plan.data) {
+        if (data.initial)
+            report.inputs[data.name] = {data.shape, data.initial};
+    }
+    if (!report.finished())
+        return report;
+    report.outputs = job.outputs;
+    reporting(report, [&] {
+        for (const Expectation& expectation : job.expectations) {
+            if (const auto mismatch = findMismatch(expectation, *job.outputs.at(expectation.data).memory, control.stop))
+                report.fail({Status::Mismatch, mismatch->message, mismatch->place});
+        }
+    });
+    return report;
+}
+
+Report Runner::run(const Project& project, const Device& device, const RunRequest& request, const Control& control)
+{
+    Wanted wanted = request.wanted;
+    for (const auto& [name, path] : request.saveAs)
+        wanted.names.insert(name);
+    Report report;
+    if (const std::optional<Job> job = plan(project, device, wanted, report, control)) {
+        reporting(report, [&] {
+            std::vector<Output> outputs;
+            for (const auto& [name, path] : request.saveAs) {
+                checkWritable(path, job->outputs.at(name).shape);
+                if (std::ranges::count(outputs, canonicalPath(path), [](const Output& each) { return canonicalPath(each.path); }) > 0)
+                    refuse({}, "two outputs are to be written to '{}'.", path);
+                outputs.push_back({path, job->outputs.at(name)});
+            }
+            report = following(report, execute(*job, device, control));
+            Warnings warnings;
+            if (report.finished())
+                writeData(outputs, warnings);
+            for (const std::string& warning : warnings)
+                report.diagnostics.push_back({{}, Severity::Warning, warning});
+        });
+    }
+    logReport(report);
+    return report;
+}
+
+} // namespace kernlathe

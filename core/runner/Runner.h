@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/project/Inference.h"
+#include "core/project/Planner.h"
+#include "core/runner/Control.h"
+
+namespace kernlathe {
+
+class Frontend;
+class Workers;
+
+/// A program that is ready to plan with, if the report's status is Ok.
+struct Compiled {
+    std::shared_ptr<const Program> program;
+    Report report;
+};
+
+/// What can be said of a project without running it.
+struct Outline {
+    Report report;                          ///< Its inputs are the data that comes from files.
+    std::shared_ptr<const Program> program; ///< Null if the sources cannot be read.
+    Inference inference;
+    std::map<std::string, Shape> shapes;    ///< Of the data that has no mistake.
+    std::map<std::string, Bytes> pins;      ///< Likewise; 0 for all of the data.
+};
+
+struct OutlineRequest {
+    std::optional<Device> device;
+    bool mayBuild = false; ///< Lets the device's driver decide where Clang finds errors.
+    /// May change the project once its program is known and sound; see completeStep and adaptStep.
+    std::function<Inference(Project&, const Program&)> infer;
+};
+
+struct RunRequest {
+    Wanted wanted;
+    std::map<std::string, std::string> saveAs; ///< Data to write to files, whose paths are checked before any launch.
+};
+
+/// The way to run kernels. Drivers and Clang work in helper processes, so nothing that they or a kernel do can harm the
+/// caller: failures come back in Reports. What did not change since the last run is not read, built, pinned or
+/// uploaded again. One thread at a time may use a Runner.
+class Runner {
+public:
+    Runner();
+    ~Runner();
+    Runner(const Runner&) = delete;
+    Runner& operator=(const Runner&) = delete;
+
+    /// Throws an Error if it is stopped.
+    DeviceList listDevices(const Control& control = {});
+
+    Outline outline(Project& project, const OutlineRequest& request, const Control& control = {});
+    /// Has the driver build the project's program, and launches nothing.
+    Report build(const Project& project, const Device& device, const Control& control = {});
+    Report run(const Project& project, const Device& device, const RunRequest& request = {}, const Control& control = {});
+
+    // The parts of run(), for callers who make or change Jobs themselves.
+
+    /// Clang reads the sources. If it finds errors the driver is asked, and the driver wins.
+    Compiled compile(const Sources& sources, const Device& device, const Control& control = {});
+    /// Returns nothing if the project cannot run, and `report` says why.
+    std::optional<Job> plan(const Project& project, const Device& device, const Wanted& wanted, Report& report, const Control& control = {});
+    /// Runs the plan, whose memory must be from allocateShared, and checks the expectations.
+    Report execute(const Job& job, const Device& device, const Control& control = {});
+
+private:
+    Analyser analyser(const Device& device, Report& report, const Control& control);
+
+    std::unique_ptr<Frontend> m_frontend;
+    std::unique_ptr<Workers> m_workers;
+    DataCache m_cache;
+};
+
+} // namespace kernlathe

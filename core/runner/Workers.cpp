@@ -1,0 +1,140 @@
+#include "core/runner/Workers.h"
+
+#include "core/compat/DeviceChoice.h"
+#include "core/ipc/SharedMemory.h"
+#include "core/model/Log.h"
+#include "core/model/Refuse.h"
+#include "core/model/Text.h"
+#include "core/runner/Exchange.h"
+
+#include <future>
+
+namespace kernlathe {
+namespace {
+
+constexpr double listingSeconds = 15;
+
+void logErrors(Helper& helper)
+{
+    if (const std::string errors = helper.takeErrors(); !trimmed(errors).empty())
+        log().info("The driver wrote: {}", trimmed(errors).substr(0, 16 * limits::KiB));
+}
+
+Patience patienceFor(const Progress& progress, const Control& control)
+{
+    // The limit is for the user's code. A driver that starts, or moves a great deal of data, gets its own time.
+    const bool isUsersCode = progress.phase == Progress::Phase::Building || progress.phase == Progress::Phase::Running;
+    return {toString(progress), isUsersCode ? control.timeoutSeconds : std::max(control.timeoutSeconds, listingSeconds),
+            progress.phase == Progress::Phase::Building ? control.buildMemory : Bytes{}, control.stop};
+}
+
+} // namespace
+
+Workers::Worker& Workers::workerFor(const std::string& library)
+{
+    Worker& worker = m_workers[library];
+    if (!worker.helper || !worker.helper->isRunning()) {
+        worker = {std::make_unique<Helper>(helperPath("kernlathe-worker"), "the driver", environmentForDriver(library))};
+        log().info("Started worker {} for {}", worker.helper->processId(), library);
+    }
+    return worker;
+}
+
+DeviceList Workers::listDevices(const Control& control)
+{
+    const Patience patience{"listing its devices", std::clamp(control.timeoutSeconds, 5.0, listingSeconds), {}, control.stop};
+    std::vector<std::pair<std::string, std::future<DeviceList>>> answers;
+    for (const std::string& library : installedDrivers()) {
+        answers.emplace_back(library, std::async(std::launch::async, [&patience, library, helper = workerFor(library).helper.get()] {
+                                 helper->send(message::ListDevices{library}, patience);
+                                 return expectAnswer<DeviceList>(helper->receive(patience));
+                             }));
+    }
+    DeviceList list;
+    for (auto& [library, answer] : answers) {
+        const size_t before = list.devices.size();
+        try {
+            for (Device& device : answer.get().devices) {
+                device.library = library;
+                log().info("Found {} on {}, driver {}", device.name, device.platform, device.driver);
+                list.devices.push_back(std::move(device));
+            }
+        } catch (const Error& error) {
+            list.failures.push_back({{}, Severity::Warning, fmt::format("{} is left out: {}", library, error.what())});
+            log().warn("{}", list.failures.back().message);
+        }
+        logErrors(*m_workers.at(library).helper);
+        if (list.devices.size() == before)
+            m_workers.erase(library);
+    }
+    throwIfStopped(control.stop);
+    rankDevices(list.devices);
+    return list;
+}
+
+uint64_t Workers::attach(Worker& worker, const MemoryPtr& memory, const Patience& patience)
+{
+    if (!memory)
+        return 0;
+    const auto* shared = dynamic_cast<const SharedMemory*>(memory.get());
+    if (!shared || !shared->descriptor())
+        refuse({}, "a plan that runs in a worker needs memory from allocateShared.");
+    if (worker.attached.emplace(shared->id(), memory).second)
+        worker.helper->send(message::Attach{shared->id(), shared->size()}, patience, shared->descriptor());
+    return shared->id();
+}
+
+message::Outcome Workers::exchange(Worker& worker, message::Execute request, const Control& control)
+{
+    Patience patience = patienceFor({}, control);
+    for (const Data& data : request.plan.data)
+        request.bindings.push_back({attach(worker, data.initial, patience), data.initial ? data.initial->revision() : 0,
+                                    attach(worker, data.result, patience)});
+    for (const auto& [id, memory] : worker.attached) {
+        if (memory.expired())
+            request.released.push_back(id);
+    }
+    for (const uint64_t id : request.released)
+        worker.attached.erase(id);
+
+    worker.helper->send(std::move(request), patience);
+    while (true) {
+        message::Any answer = worker.helper->receive(patience);
+        const auto* progress = std::get_if<Progress>(&answer);
+        if (!progress)
+            return expectAnswer<message::Outcome>(std::move(answer));
+        patience = patienceFor(*progress, control);
+        if (control.progress)
+            control.progress(*progress);
+    }
+}
+
+message::Outcome Workers::execute(const Plan& plan, const Device& device, bool describe, const Control& control)
+{
+    message::Outcome outcome;
+    Report& report = outcome.report;
+    bool isSound = false;
+    try {
+        throwIfStopped(control.stop);
+        outcome = exchange(workerFor(device.library), {device.position, plan, {}, {}, describe}, control);
+        // A driver that has failed once is not trusted with the next run.
+        isSound = report.status != Status::DeviceError;
+    } catch (const Error& error) {
+        report.fail(error);
+    }
+    report.device = device.name;
+    report.buildOptions = plan.code.options;
+    if (const std::unique_ptr<Helper>& helper = m_workers[device.library].helper) {
+        report.printed = helper->takePrinted();
+        logErrors(*helper);
+    }
+    if (!isSound)
+        m_workers.erase(device.library);
+    for (const Data& data : plan.data) {
+        if (data.result)
+            data.result->touch();
+    }
+    return outcome;
+}
+
+} // namespace kernlathe

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/ipc/Helper.h"
+#include "core/runner/Control.h"
+
+namespace kernlathe {
+
+/// Supervises one kernlathe-worker for each driver. A worker lives from run to run, and is started anew after it dies.
+class Workers {
+public:
+    /// Asks all installed drivers at once, so that a broken one hides no other.
+    DeviceList listDevices(const Control& control);
+
+    /// The plan's memory must be SharedMemory. Crashes and time-outs come back in the Report.
+    message::Outcome execute(const Plan& plan, const Device& device, bool describe, const Control& control);
+
+private:
+    struct Worker {
+        std::unique_ptr<Helper> helper;
+        std::map<uint64_t, std::weak_ptr<Memory>> attached;
+    };
+
+    Worker& workerFor(const std::string& library);
+    static uint64_t attach(Worker& worker, const MemoryPtr& memory, const Patience& patience);
+    static message::Outcome exchange(Worker& worker, message::Execute request, const Control& control);
+
+    std::map<std::string, Worker> m_workers;
+};
+
+} // namespace kernlathe

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QLabel>
+
+#include <string_view>
+
+namespace kernlathe::ui {
+
+inline QString toQt(std::string_view text)
+{
+    return QString::fromUtf8(text.data(), std::ssize(text));
+}
+
+/// A label that never takes a user's text for markup, and never makes its pane wider.
+inline QLabel* plainLabel(QWidget* parent, const QString& name)
+{
+    auto* label = new QLabel(parent);
+    label->setObjectName(name);
+    label->setTextFormat(Qt::PlainText);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    return label;
+}
+
+} // namespace kernlathe::ui
