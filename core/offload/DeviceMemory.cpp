@@ -110,9 +110,6 @@ void Placements::placeResident(Slot& slot)
     kept.scratch.reset();
 
     if (data.initial && !slot.usage.overwritten) {
-        // A driver may have copied the memory that a buffer wraps, so new contents get a new buffer.
-        if (inPlace && kept.revision != data.initial->revision())
-            kept.pristine.reset();
         if (provide(kept.pristine, kept.pristineWraps, inPlace ? data.initial : nullptr, false))
             kept.revision = inPlace ? data.initial->revision() : 0;
     } else {
@@ -150,7 +147,10 @@ void Placements::start()
         const MemoryPtr& initial = slot.data->initial;
         m_run.announce(Progress::Phase::Uploading, slot.data->name);
         if (slot.kept->pristine && slot.kept->revision != initial->revision()) {
-            m_memory.transfers.upload({initial, 0, 0, initial->size()}, slot.kept->pristine->bufferToReplace(), slot.route, m_run.report);
+            if (slot.kept->pristineWraps)
+                slot.kept->pristine->rewrap();
+            else
+                m_memory.transfers.upload({initial, 0, 0, initial->size()}, slot.kept->pristine->bufferToReplace(), slot.route, m_run.report);
             slot.kept->revision = initial->revision();
         }
         if (!slot.usage.overwritten)

@@ -25,11 +25,10 @@ Store::Store(const Session& session, Images& images, uint64_t size, MemoryPtr ho
     const Device& facts = session.facts;
     if (writable)
         m_guard = std::min({guardPattern.size(), facts.allocationBytes - size, m_host ? m_host->slack() : UINT64_MAX});
-    if (m_host) {
-        m_buffer = cl::Buffer(session.context, CL_MEM_USE_HOST_PTR, size + m_guard, m_host->data());
-    } else {
+    if (m_host)
+        rewrap();
+    else
         m_buffer = cl::Buffer(session.context, CL_MEM_READ_WRITE, size + m_guard);
-    }
     if (m_guard > 0)
         session.queue.enqueueWriteBuffer(m_buffer, CL_TRUE, size, m_guard, guardPattern.data());
     // CL_MEM_READ_ONLY does not stop a kernel that runs on the CPU; the page tables do.
@@ -69,6 +68,13 @@ const cl::Memory& Store::image(const Shape& shape, ImageKind kind, bool normaliz
     m_imageIsCurrent = true;
     m_bufferIsCurrent = m_bufferIsCurrent && !writes(access);
     return m_image->image;
+}
+
+void Store::rewrap()
+{
+    m_buffer = cl::Buffer(); // No two buffers may wrap the same memory.
+    m_buffer = cl::Buffer(m_session.context, CL_MEM_USE_HOST_PTR, m_size + m_guard, m_host->data());
+    bufferToReplace();
 }
 
 void Store::fillWithZeros()

@@ -23,6 +23,8 @@ public:
     /// For a caller who is about to replace every byte.
     const cl::Buffer& bufferToReplace();
 
+    /// Called when the host has changed its memory, of which a driver may have made a copy.
+    void rewrap();
     void fillWithZeros();
     /// Makes what the device wrote visible in the host's memory.
     void publish();
