@@ -1,6 +1,59 @@
-add_compile_definitions(KERNLATHE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 find_package(OpenCL REQUIRED)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+add_compile_definitions(KERNLATHE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KERNLATHE_TEST_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 
 add_executable(bench-host-to-host bench/HostToHost.cpp)
 target_link_libraries(bench-host-to-host PRIVATE Kernlathe::runner Kernlathe::offload OpenCL::OpenCL)
 add_dependencies(bench-host-to-host kernlathe-worker kernlathe-frontend)
+
+add_library(fuzz-targets STATIC fuzz/Targets.cpp)
+target_link_libraries(fuzz-targets PUBLIC Kernlathe::compat Kernlathe::ipc Kernlathe::project)
+# Every build compiles the entry point; only one with libFuzzer can link it.
+add_library(fuzz-entry OBJECT fuzz/LibFuzzer.cpp)
+target_link_libraries(fuzz-entry PUBLIC fuzz-targets)
+if(KERNLATHE_FUZZERS)
+    add_executable(kernlathe-fuzz)
+    target_link_libraries(kernlathe-fuzz PRIVATE fuzz-entry)
+    target_link_options(kernlathe-fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+
+# The suites spend their time in the product, so compiling them quickly matters more than optimising them.
+add_compile_options(-O0)
+
+# The runtimes that the tests use. One that is missing fails them.
+file(STRINGS /etc/OpenCL/vendors/pocl.icd pocl)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/pocl.icd "${pocl}\n")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/rusticl.icd "libRusticlOpenCL.so.1\n")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/oclgrind.icd "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n")
+add_library(broken-driver MODULE drivers/Broken.cpp)
+
+add_library(test-support STATIC support/Support.cpp)
+target_link_libraries(test-support PUBLIC Kernlathe::runner Qt6::Test Qt6::Gui)
+
+# One program holds many suites, since linking each would take longer than running it. Each is a test of its own.
+function(kernlathe_suites program)
+    cmake_parse_arguments(PARSE_ARGV 1 given "" MAIN "SUITES;LAUNCHER")
+    add_executable(${program} ${given_MAIN} ${given_SUITES})
+    set_target_properties(${program} PROPERTIES AUTOMOC ON)
+    target_link_libraries(${program} PRIVATE test-support)
+    add_dependencies(${program} kernlathe-cli)
+    foreach(source IN LISTS given_SUITES)
+        cmake_path(GET source STEM suite)
+        add_test(NAME ${suite} COMMAND ${given_LAUNCHER} $<TARGET_FILE:${program}> ${suite})
+    endforeach()
+endfunction()
+
+kernlathe_suites(test-core MAIN support/main.cpp SUITES
+    app/CommandLineTest.cpp compat/BuildLogTest.cpp formats/ImagesTest.cpp formats/TablesTest.cpp fuzz/ParsersTest.cpp
+    language/SourcesTest.cpp project/PlanningTest.cpp project/ProjectTextTest.cpp runner/BinariesTest.cpp
+    runner/FailuresTest.cpp runner/StepsTest.cpp runner/TypesTest.cpp)
+target_link_libraries(test-core PRIVATE fuzz-targets)
+target_compile_definitions(test-core PRIVATE KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
+target_precompile_headers(test-core PRIVATE <QProcess> <QTemporaryDir> <QTest> <random> <stop_token>)
+add_dependencies(test-core broken-driver)
+
+if(KERNLATHE_WINDOW)
+    kernlathe_suites(test-window MAIN ui/main.cpp SUITES ui/WindowTest.cpp
+        LAUNCHER xvfb-run --auto-servernum "--server-args=-screen 0 1366x768x24" env QT_QPA_PLATFORM=xcb)
+    target_link_libraries(test-window PRIVATE kernlathe_ui)
+endif()

@@ -54,7 +54,8 @@ MainWindow::MainWindow()
     connect(m_panes.buildLog, &BuildLogPane::placeChosen, this, &MainWindow::jumpTo);
     connect(&m_engine, &Engine::devicesListed, this, &MainWindow::showDevices);
     connect(&m_engine, &Engine::finished, this, &MainWindow::showResult);
-    connect(&m_engine, &Engine::progressed, this, [this](const QString& activity) { m_status->setText(tr("Now %1…").arg(activity)); });
+    connect(&m_engine, &Engine::progressed, this,
+            [this](const QString& activity) { m_status->setText(tr("Now %1…").arg(activity)); });
     connect(&m_engine, &Engine::saved, this, [this](const QString& path, const Diagnostics& diagnostics) {
         m_status->setText(hasErrors(diagnostics) ? tr("The output was not saved.") : tr("Saved %1").arg(path));
         if (!diagnostics.empty()) {
@@ -74,7 +75,8 @@ MainWindow::~MainWindow()
 
 void MainWindow::addActions()
 {
-    const auto add = [this](QMenu* menu, const char* name, const QString& text, const QKeySequence& keys, const std::function<void()>& slot) {
+    const auto add = [this](QMenu* menu, const char* name, const QString& text, const QKeySequence& keys,
+                            const std::function<void()>& slot) {
         QAction* action = menu->addAction(text, keys, this, slot);
         action->setObjectName(name);
         if (const QString icon = QString(":/icons/%1.svg").arg(name); QFile::exists(icon))
@@ -84,10 +86,12 @@ void MainWindow::addActions()
     QMenu* file = menuBar()->addMenu(tr("&File"));
     QAction* open = add(file, "open", tr("&Open…"), QKeySequence::Open, [this] {
         openFiles(QFileDialog::getOpenFileNames(this, tr("Open"), m_folder,
-                                                tr("Sources, projects and pictures (*.cl *.klathe *.png *.jpg *.jpeg *.bmp *.tif *.tiff *.webp *.p?m);;All files (*)")));
+                                                tr("Sources, projects and pictures (*.cl *.klathe *.png *.jpg *.jpeg "
+                                                   "*.bmp *.tif *.tiff *.webp *.p?m);;All files (*)")));
     });
     QAction* saveAll = add(file, "save", tr("&Save"), QKeySequence::Save, [this] { save(); });
-    QAction* saveAs = add(file, "saveProjectAs", tr("Save Project &As…"), tr("Ctrl+Shift+S"), [this] { saveProjectAs(); });
+    QAction* saveAs =
+        add(file, "saveProjectAs", tr("Save Project &As…"), tr("Ctrl+Shift+S"), [this] { saveProjectAs(); });
     m_saveOutput = add(file, "saveOutput", tr("Save Ou&tput…"), tr("Ctrl+E"), [this] { saveOutput(); });
     file->addSeparator();
     add(file, "quit", tr("&Quit"), tr("Ctrl+Q"), [this] { close(); });
@@ -171,7 +175,8 @@ void MainWindow::showResult(const Engine::Result& result)
     if (result.adapted)
         m_document.adopt(result.from, *result.adapted, result.outline.inference);
     // While the source is broken, the forms and the input stay as they were.
-    if (result.outline.program && !hasErrors(result.outline.program->diagnostics) && report.status != Status::Cancelled) {
+    if (result.outline.program && !hasErrors(result.outline.program->diagnostics) &&
+        report.status != Status::Cancelled) {
         m_panes.arguments->setProgram(result.outline.program);
         m_panes.memory->showOutline(result.outline);
         if (!result.inputs.empty() || result.task == Engine::Task::Run)
@@ -198,7 +203,10 @@ void MainWindow::showOutcome(const Engine::Result& result)
         m_panes.output->setPictures(result.outputs);
         m_panes.timing->addRun(report);
         status = tr("Ran in %L1 ms on %5: upload %L2 ms, kernel %L3 ms, download %L4 ms")
-                     .arg(ms.totalMs, 0, 'f', 2).arg(ms.uploadMs, 0, 'f', 2).arg(ms.kernelMs, 0, 'f', 2).arg(ms.downloadMs, 0, 'f', 2)
+                     .arg(ms.totalMs, 0, 'f', 2)
+                     .arg(ms.uploadMs, 0, 'f', 2)
+                     .arg(ms.kernelMs, 0, 'f', 2)
+                     .arg(ms.downloadMs, 0, 'f', 2)
                      .arg(toQt(report.device));
     } else if (report.status == Status::Ok) {
         status = tr("Built in %L1 ms for %2").arg(ms.buildMs, 0, 'f', 0).arg(toQt(report.device));
@@ -218,7 +226,8 @@ void MainWindow::showProblems(Diagnostics diagnostics)
     }
     m_panes.problems->setDiagnostics(diagnostics);
     m_panes.editors->showDiagnostics(diagnostics);
-    const auto count = std::ranges::count_if(diagnostics, [](const Diagnostic& each) { return each.severity != Severity::Note; });
+    const auto count =
+        std::ranges::count_if(diagnostics, [](const Diagnostic& each) { return each.severity != Severity::Note; });
     Panes::dockOf(*m_panes.problems).setWindowTitle(count == 0 ? tr("Problems") : tr("Problems (%1)").arg(count));
 }
 

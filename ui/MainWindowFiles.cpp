@@ -129,8 +129,11 @@ bool MainWindow::save()
 bool MainWindow::saveProjectAs()
 {
     const SourceEditor* editor = m_panes.editors->current();
-    const QFileInfo model(toQt(m_document.project().path.empty() && editor ? editor->path() : m_document.project().path));
-    const QString path = askWhereToSave(this, tr("Save Project"), model.dir().filePath(model.completeBaseName() + ".klathe"), tr("Kernlathe projects (*.klathe)"));
+    const QFileInfo model(
+        toQt(m_document.project().path.empty() && editor ? editor->path() : m_document.project().path));
+    const QString path =
+        askWhereToSave(this, tr("Save Project"), model.dir().filePath(model.completeBaseName() + ".klathe"),
+                       tr("Kernlathe projects (*.klathe)"));
     return !path.isEmpty() && attempt([&] {
         m_panes.editors->saveAll();
         m_document.saveAs(path.toStdString());
@@ -141,8 +144,9 @@ bool MainWindow::saveProjectAs()
 void MainWindow::saveOutput()
 {
     const PicturePtr picture = m_panes.output->current();
-    const QString path = askWhereToSave(this, tr("Save Output"), QDir(m_folder).filePath(picture->image.isNull() ? "output.npy" : "output.png"),
-                                        tr("Pictures and data (*.png *.jpg *.bmp *.tiff *.webp *.pnm *.npy *.csv *.raw)"));
+    const QString path = askWhereToSave(
+        this, tr("Save Output"), QDir(m_folder).filePath(picture->image.isNull() ? "output.npy" : "output.png"),
+        tr("Pictures and data (*.png *.jpg *.bmp *.tiff *.webp *.pnm *.npy *.csv *.raw)"));
     if (!path.isEmpty())
         m_engine.save({path.toStdString(), picture->array});
 }

@@ -18,9 +18,10 @@ namespace kernlathe::ui {
 
 Panes::Panes(QMainWindow& window, Document& document)
     : centre(new QStackedWidget(&window)), editors(new EditorTabs(centre)),
-      input(new DataView(tr("Input"), tr("Open or drop a picture."))), output(new DataView(tr("Output"), tr("Press F5 to run."))),
-      arguments(new ArgumentsPane(document)), memory(new MemoryPane(document)), problems(new ProblemsPane),
-      buildLog(new BuildLogPane), printed(new TextPane(tr("What kernels print appears here."))), timing(new TimingPane), log(new LogPane)
+      input(new DataView(tr("Input"), tr("Open or drop a picture."))),
+      output(new DataView(tr("Output"), tr("Press F5 to run."))), arguments(new ArgumentsPane(document)),
+      memory(new MemoryPane(document)), problems(new ProblemsPane), buildLog(new BuildLogPane),
+      printed(new TextPane(tr("What kernels print appears here."))), timing(new TimingPane), log(new LogPane)
 {
     QLabel* welcome = plainLabel(centre, "welcome");
     welcome->setText(tr("Open or drop an OpenCL source (.cl) and a picture, or a project (.klathe).\nThen press F5."));
@@ -59,9 +60,11 @@ Panes::Panes(QMainWindow& window, Document& document)
     window.tabifyDockWidget(problemsDock, addDock("timingDock", tr("Timing"), timing, Qt::BottomDockWidgetArea));
     window.tabifyDockWidget(problemsDock, addDock("logDock", tr("Log"), log, Qt::BottomDockWidgetArea));
     problemsDock->raise();
-    window.resizeDocks({previewDock, argumentsDock}, {window.width() * 30 / 100, window.width() * 27 / 100}, Qt::Horizontal);
+    window.resizeDocks({previewDock, argumentsDock}, {window.width() * 30 / 100, window.width() * 27 / 100},
+                       Qt::Horizontal);
     window.resizeDocks({problemsDock}, {window.height() / 6}, Qt::Vertical);
-    window.resizeDocks({argumentsDock, memoryDock}, {window.height() * 38 / 100, window.height() * 30 / 100}, Qt::Vertical);
+    window.resizeDocks({argumentsDock, memoryDock}, {window.height() * 38 / 100, window.height() * 30 / 100},
+                       Qt::Vertical);
 }
 
 void Panes::showEditors() const

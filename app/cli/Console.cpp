@@ -71,8 +71,11 @@ Json toJson(const Diagnostics& diagnostics)
 {
     Json list = Json::array();
     for (const Diagnostic& each : diagnostics)
-        list.push_back({{"file", each.place.file}, {"line", each.place.line}, {"column", each.place.column},
-                        {"severity", severityName(each.severity)}, {"message", each.message}});
+        list.push_back({{"file", each.place.file},
+                        {"line", each.place.line},
+                        {"column", each.place.column},
+                        {"severity", severityName(each.severity)},
+                        {"message", each.message}});
     return list;
 }
 

@@ -11,11 +11,14 @@ Status devices(const Options& options, Runner& runner, Console& console)
     const DeviceList list = runner.listDevices(options.control);
     for (const Device& device : list.devices) {
         const std::string version = fmt::format("{}.{}", device.version / 100, device.version / 10 % 10);
-        console.say(fmt::format("{}: {}\n   {} on {}, OpenCL {}, driver {}\n   {} compute units, {} address bits, work-groups of up to {}, {}",
-                                all.size(), device.name, nameOf(device.type), device.platform, version, device.driver, device.computeUnits,
-                                device.addressBits, device.groupSize, device.hasImages ? "images" : "no images"));
-        console.say(fmt::format("   memory {} MiB, largest allocation {} MiB, local {} KiB, constant {} KiB", device.globalBytes / limits::MiB,
-                                device.allocationBytes / limits::MiB, device.localBytes / limits::KiB, device.constantBytes / limits::KiB));
+        console.say(fmt::format("{}: {}\n   {} on {}, OpenCL {}, driver {}\n   {} compute units, {} address bits, "
+                                "work-groups of up to {}, {}",
+                                all.size(), device.name, nameOf(device.type), device.platform, version, device.driver,
+                                device.computeUnits, device.addressBits, device.groupSize,
+                                device.hasImages ? "images" : "no images"));
+        console.say(fmt::format("   memory {} MiB, largest allocation {} MiB, local {} KiB, constant {} KiB",
+                                device.globalBytes / limits::MiB, device.allocationBytes / limits::MiB,
+                                device.localBytes / limits::KiB, device.constantBytes / limits::KiB));
         all.push_back({{"index", all.size()},
                        {"name", device.name},
                        {"platform", device.platform},

@@ -17,11 +17,13 @@ Json showKernel(const Kernel& kernel, Console& console)
     console.say(fmt::format("kernel {}", kernel.name));
     Json parameters = Json::array();
     for (const Parameter& parameter : kernel.parameters) {
-        parameters.push_back({{"name", parameter.name}, {"type", parameter.spelling}, {"space", nameOf(parameter.space)}});
+        parameters.push_back(
+            {{"name", parameter.name}, {"type", parameter.spelling}, {"space", nameOf(parameter.space)}});
         if (parameter.takesData())
             parameters.back()["access"] = accessName(parameter.access);
-        const std::string line = fmt::format("{:<16} {:<8} {:<18} {}", parameter.name, nameOf(parameter.space), parameter.spelling,
-                                             parameter.takesData() ? accessName(parameter.access) : "");
+        const std::string line =
+            fmt::format("{:<16} {:<8} {:<18} {}", parameter.name, nameOf(parameter.space), parameter.spelling,
+                        parameter.takesData() ? accessName(parameter.access) : "");
         console.say(fmt::format("    {}", trimmed(line)));
     }
     return {{"name", kernel.name}, {"params", parameters}};
@@ -29,7 +31,8 @@ Json showKernel(const Kernel& kernel, Console& console)
 
 Json showRecord(const Type& record, const std::string& name, Console& console)
 {
-    console.say(fmt::format("{} {}: {}, aligned to {}", record.kind == Type::Kind::Union ? "union" : "struct", name, counted(record.size, "byte"), record.align));
+    console.say(fmt::format("{} {}: {}, aligned to {}", record.kind == Type::Kind::Union ? "union" : "struct", name,
+                            counted(record.size, "byte"), record.align));
     uint64_t end = 0;
     const auto padTo = [&](uint64_t offset) {
         if (offset > end)
@@ -38,9 +41,11 @@ Json showRecord(const Type& record, const std::string& name, Console& console)
     Json fields = Json::array();
     for (const Field& field : record.fields) {
         padTo(field.offset);
-        console.say(fmt::format(" {:>5}  {:<16} {:<18} {}", field.offset, field.name, field.type.name, counted(field.type.size, "byte")));
+        console.say(fmt::format(" {:>5}  {:<16} {:<18} {}", field.offset, field.name, field.type.name,
+                                counted(field.type.size, "byte")));
         end = std::max(end, field.offset + field.type.size);
-        fields.push_back({{"name", field.name}, {"type", field.type.name}, {"offset", field.offset}, {"size", field.type.size}});
+        fields.push_back(
+            {{"name", field.name}, {"type", field.type.name}, {"offset", field.offset}, {"size", field.type.size}});
     }
     padTo(record.size);
     return {{"name", name}, {"size", record.size}, {"align", record.align}, {"fields", fields}};

@@ -8,7 +8,8 @@
 namespace kernlathe::cli {
 namespace {
 
-void addAssignments(CLI::App& command, const std::string& flag, const std::string& form, std::vector<Assignment>& list, const std::string& help)
+void addAssignments(CLI::App& command, const std::string& flag, const std::string& form, std::vector<Assignment>& list,
+                    const std::string& help)
 {
     const auto take = [flag, form, &list](const std::vector<std::string>& words) {
         for (const std::string& word : words) {
@@ -32,13 +33,18 @@ void addLimits(CLI::App& command, Options& options)
     };
     const auto takeMemory = [&](const std::string& text) {
         const Amount amount = splitByteUnit(text).value_or(Amount{text, {1}});
-        const double bytes = parseNumber(amount.quantity).value_or(Number{}).asReal() * static_cast<double>(amount.unit.count);
+        const double bytes =
+            parseNumber(amount.quantity).value_or(Number{}).asReal() * static_cast<double>(amount.unit.count);
         if (!(bytes >= 1 && bytes < 1e18))
             refuse({}, "--build-memory takes a size such as 512MiB or 4GiB, not '{}'.", text);
         options.control.buildMemory = {static_cast<uint64_t>(bytes)};
     };
-    command.add_option_function<std::string>("--timeout", takeTimeout, "Limit for a build or a launch (default 60)")->type_name("SECONDS");
-    command.add_option_function<std::string>("--build-memory", takeMemory, "Limit for the compiler's memory (default 2GiB)")->type_name("SIZE");
+    command.add_option_function<std::string>("--timeout", takeTimeout, "Limit for a build or a launch (default 60)")
+        ->type_name("SECONDS");
+    command
+        .add_option_function<std::string>("--build-memory", takeMemory,
+                                          "Limit for the compiler's memory (default 2GiB)")
+        ->type_name("SIZE");
 }
 
 CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& help, Options& options)
@@ -52,9 +58,14 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& 
     if (name != "inspect" && name != "run")
         return command;
     command.add_option("FILE", options.paths, "A .klathe project or a .cl file")->required()->expected(1);
-    addAssignments(command, "--set", "NAME=VALUE", options.settings, "A parameter; for a .cl file an argument or a field");
-    command.add_option("-D", options.defines, "Define a macro, for a .cl file")->type_name("NAME[=VALUE]")->allow_extra_args(false);
-    command.add_option("-I", options.includeFolders, "Add a folder of includes, for a .cl file")->type_name("FOLDER")->allow_extra_args(false);
+    addAssignments(command, "--set", "NAME=VALUE", options.settings,
+                   "A parameter; for a .cl file an argument or a field");
+    command.add_option("-D", options.defines, "Define a macro, for a .cl file")
+        ->type_name("NAME[=VALUE]")
+        ->allow_extra_args(false);
+    command.add_option("-I", options.includeFolders, "Add a folder of includes, for a .cl file")
+        ->type_name("FOLDER")
+        ->allow_extra_args(false);
     return command;
 }
 

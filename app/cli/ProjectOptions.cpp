@@ -31,7 +31,8 @@ Project bareProjectOf(const Options& options)
     Value& root = project.root;
     for (const std::string& define : options.defines) {
         const size_t equals = define.find('=');
-        root.set({"program", "defines", define.substr(0, equals)}, Value::ofText(equals == std::string::npos ? "1" : withBracesDoubled(define.substr(equals + 1))));
+        root.set({"program", "defines", define.substr(0, equals)},
+                 Value::ofText(equals == std::string::npos ? "1" : withBracesDoubled(define.substr(equals + 1))));
     }
     std::vector<Value> folders;
     std::ranges::transform(options.includeFolders, std::back_inserter(folders), Value::ofText);
@@ -65,7 +66,8 @@ Project projectOf(const Options& options)
 {
     if (isBareFile(options))
         return bareProjectOf(options);
-    if (!options.kernel.empty() || !options.global.empty() || !options.local.empty() || !options.defines.empty() || !options.includeFolders.empty())
+    if (!options.kernel.empty() || !options.global.empty() || !options.local.empty() || !options.defines.empty() ||
+        !options.includeFolders.empty())
         refuse({}, "--kernel, --global, --local, -D and -I are for a bare .cl file. A project says these itself.");
     Project project = loadProject(options.paths[0]);
     for (const Assignment& input : options.inputs)

@@ -14,9 +14,11 @@ void checkNames(const Options& options, const Kernel& kernel)
             const std::string name = given.name.substr(0, given.name.find('.'));
             const Parameter* parameter = findNamed(kernel.parameters, name);
             if (!parameter)
-                refuse({}, "kernel '{}' has no parameter '{}'. {}", kernel.name, name, suggestion(name, namesOf(kernel.parameters)));
+                refuse({}, "kernel '{}' has no parameter '{}'. {}", kernel.name, name,
+                       suggestion(name, namesOf(kernel.parameters)));
             if (list != &options.settings && !parameter->takesData())
-                refuse({}, "'{0}' is a {1}, and holds no file. Give it with --set {0}=VALUE.", name, parameter->spelling);
+                refuse({}, "'{0}' is a {1}, and holds no file. Give it with --set {0}=VALUE.", name,
+                       parameter->spelling);
         }
     }
 }
@@ -35,7 +37,8 @@ Inference completeBare(Project& project, const Kernel& kernel, const Options& op
     // On a command line, a local pointer takes just its count.
     for (const Parameter& parameter : kernel.parameters) {
         Path path = argumentPath(project, parameter.name);
-        if (const Value* given = project.root.find(path); given && parameter.space == AddressSpace::Local && !given->isTable()) {
+        if (const Value* given = project.root.find(path);
+            given && parameter.space == AddressSpace::Local && !given->isTable()) {
             path.emplace_back("local");
             project.root.set(path, Value(*given));
         }
@@ -47,7 +50,9 @@ Inference completeBare(Project& project, const Kernel& kernel, const Options& op
 /// Completes the project of a bare file, and says what was inferred.
 Report infer(Project& project, const Options& options, const Device& device, Runner& runner, Console& console)
 {
-    const auto complete = [&](Project& bare, const Program& program) { return completeBare(bare, chosenKernel(bare, program), options); };
+    const auto complete = [&](Project& bare, const Program& program) {
+        return completeBare(bare, chosenKernel(bare, program), options);
+    };
     const Outline outline = runner.outline(project, {device, true, complete}, options.control);
     Report report = outline.report;
     report.inputs.clear();
@@ -55,7 +60,8 @@ Report infer(Project& project, const Options& options, const Device& device, Run
         const Path& path = addition.path;
         if (addition.value.isText() && addition.value.text == path.back())
             continue;
-        const std::string line = fmt::format("{} = {}", path[0] == "data" ? path[1] + "." + path[2] : path.back(), formatValue(addition.value));
+        const std::string line = fmt::format("{} = {}", path[0] == "data" ? path[1] + "." + path[2] : path.back(),
+                                             formatValue(addition.value));
         console.json["inferred"].push_back(line);
         console.say("Inferred: " + line);
     }
@@ -72,14 +78,20 @@ void putInJson(const Report& report, Json& json)
     for (const WorkaroundUse& use : report.workarounds)
         json["workarounds"].push_back({{"id", use.id}, {"reason", use.reason}});
     json["printed"] = report.printed;
-    json["timings"] = {{"build_ms", ms.buildMs}, {"upload_ms", ms.uploadMs}, {"kernel_ms", ms.kernelMs}, {"download_ms", ms.downloadMs}, {"total_ms", ms.totalMs}};
+    json["timings"] = {{"build_ms", ms.buildMs},
+                       {"upload_ms", ms.uploadMs},
+                       {"kernel_ms", ms.kernelMs},
+                       {"download_ms", ms.downloadMs},
+                       {"total_ms", ms.totalMs}};
     json["bytes_uploaded"] = report.bytesUploaded;
     json["bytes_downloaded"] = report.bytesDownloaded;
     json["launches"] = report.launches;
     json["build_log"] = report.buildLog;
     json["memory"] = Json::array();
     for (const Placement& placement : report.placements)
-        json["memory"].push_back({{"name", placement.name}, {"mode", memoryModeNames.at(static_cast<size_t>(placement.mode))}, {"window_bytes", placement.window.count}});
+        json["memory"].push_back({{"name", placement.name},
+                                  {"mode", memoryModeNames.at(static_cast<size_t>(placement.mode))},
+                                  {"window_bytes", placement.window.count}});
 }
 
 } // namespace
@@ -107,11 +119,14 @@ Status run(const Options& options, Runner& runner, Console& console)
         return report.status;
 
     const Timings& ms = report.timings;
-    console.say(fmt::format("Ran on {} in {:.3f} ms: upload {:.3f} ms, kernel {:.3f} ms, download {:.3f} ms. The build took {:.0f} ms.",
-                            report.device, ms.totalMs, ms.uploadMs, ms.kernelMs, ms.downloadMs, ms.buildMs));
-    console.say(fmt::format("Uploaded {}, downloaded {}.", toString(Bytes{report.bytesUploaded}), toString(Bytes{report.bytesDownloaded})));
+    console.say(fmt::format(
+        "Ran on {} in {:.3f} ms: upload {:.3f} ms, kernel {:.3f} ms, download {:.3f} ms. The build took {:.0f} ms.",
+        report.device, ms.totalMs, ms.uploadMs, ms.kernelMs, ms.downloadMs, ms.buildMs));
+    console.say(fmt::format("Uploaded {}, downloaded {}.", toString(Bytes{report.bytesUploaded}),
+                            toString(Bytes{report.bytesDownloaded})));
     for (const Assignment& output : options.outputs)
-        console.say(fmt::format("Wrote {} ({}) to {}", output.name, toString(report.outputs.at(output.name).shape), output.value));
+        console.say(fmt::format("Wrote {} ({}) to {}", output.name, toString(report.outputs.at(output.name).shape),
+                                output.value));
     return report.status;
 }
 

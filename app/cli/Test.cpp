@@ -22,11 +22,20 @@ Status test(const Options& options, Runner& runner, Console& console)
             break;
         const auto verdict = static_cast<size_t>(result.verdict);
         ++counts.at(verdict);
-        console.say(fmt::format("{} {}{}{}", labels.at(verdict), path, result.reason.empty() ? "" : ": ", result.reason));
+        console.say(
+            fmt::format("{} {}{}{}", labels.at(verdict), path, result.reason.empty() ? "" : ": ", result.reason));
         console.report(result.diagnostics);
-        results.push_back({{"file", path}, {"result", verdicts.at(verdict)}, {"status", statusName(result.status)}, {"cases", result.cases}, {"reason", result.reason}});
+        results.push_back({{"file", path},
+                           {"result", verdicts.at(verdict)},
+                           {"status", statusName(result.status)},
+                           {"cases", result.cases},
+                           {"reason", result.reason}});
     }
-    console.json = {{"device", device.name}, {"passed", counts[0]}, {"failed", counts[1]}, {"skipped", counts[2]}, {"tests", results}};
+    console.json = {{"device", device.name},
+                    {"passed", counts[0]},
+                    {"failed", counts[1]},
+                    {"skipped", counts[2]},
+                    {"tests", results}};
     console.say(fmt::format("{} passed, {} failed, {} skipped", counts[0], counts[1], counts[2]));
     throwIfStopped(control.stop);
     return counts[1] == 0 ? Status::Ok : Status::Mismatch;

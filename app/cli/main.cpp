@@ -23,10 +23,12 @@ Status dispatch(const std::vector<std::string>& arguments, const std::stop_token
     }
     options.control.stop = stop;
     options.control.progress = [&](const Progress& progress) {
-        console.progress(toString(progress) + (progress.launches > 1 ? ", launch " + std::to_string(progress.launches) : ""));
+        console.progress(toString(progress) +
+                         (progress.launches > 1 ? ", launch " + std::to_string(progress.launches) : ""));
     };
     startLogFile("kernlathe-cli");
-    const std::map<std::string, decltype(&cli::run)> commands{{"devices", cli::devices}, {"inspect", cli::inspect}, {"run", cli::run}, {"test", cli::test}};
+    const std::map<std::string, decltype(&cli::run)> commands{
+        {"devices", cli::devices}, {"inspect", cli::inspect}, {"run", cli::run}, {"test", cli::test}};
     Runner runner;
     return commands.at(options.command)(options, runner, console);
 }

@@ -15,7 +15,8 @@ int main(int argc, char** argv)
     options.setApplicationDescription(QApplication::translate("main", "A workbench for OpenCL kernels."));
     options.addHelpOption();
     options.addVersionOption();
-    options.addPositionalArgument("files", QApplication::translate("main", "Projects, sources and pictures to open."), "[FILE...]");
+    options.addPositionalArgument("files", QApplication::translate("main", "Projects, sources and pictures to open."),
+                                  "[FILE...]");
     options.process(application);
 
     kernlathe::ui::MainWindow window;

@@ -6,6 +6,7 @@
 #include "core/ipc/System.h"
 #include "core/model/Stopwatch.h"
 #include "core/offload/Executor.h"
+
 #include <utility>
 
 using namespace kernlathe;
@@ -22,7 +23,8 @@ public:
                 throw Error(Status::DeviceError, "it does not load: " + why);
             parent.send(found);
         } else if (const auto* attach = std::get_if<message::Attach>(&request)) {
-            m_attached[attach->id].memory = std::make_shared<SharedMemory>(parent.takeAttachment(), attach->size, false);
+            m_attached[attach->id].memory =
+                std::make_shared<SharedMemory>(parent.takeAttachment(), attach->size, false);
         } else {
             parent.send(execute(std::get<message::Execute>(request), parent));
         }
@@ -41,7 +43,8 @@ private:
         for (size_t i = 0; i < request.bindings.size(); ++i)
             bind(request.plan.data.at(i), request.bindings[i]);
 
-        const ExecutorHooks hooks{[this, &parent](const Progress& progress) { tell(progress, parent); }, allocateGuarded, watchMemory};
+        const ExecutorHooks hooks{[this, &parent](const Progress& progress) { tell(progress, parent); },
+                                  allocateGuarded, watchMemory};
         Executor& executor = m_executors.try_emplace(request.device, request.device, hooks).first->second;
         forgetWatchedMemory();
         m_told = {};

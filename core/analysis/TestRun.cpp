@@ -20,7 +20,8 @@ bool isTest(const std::string& path)
 {
     const std::string ending = endingOf(path);
     try {
-        return ending == ".klathe" || ending == ".program_test" || (ending == ".cl" && hasPiglitHeader(readFile(path, {limits::sourceBytes})));
+        return ending == ".klathe" || ending == ".program_test" ||
+               (ending == ".cl" && hasPiglitHeader(readFile(path, {limits::sourceBytes})));
     } catch (const Error&) {
         return true; // It fails, with the reason, when its turn comes.
     }
@@ -51,17 +52,21 @@ std::string whySkipped(const PiglitFile& file, const Device& device, const std::
 
 bool fitsDevice(const PiglitTest& test, const Device& device)
 {
-    const Extent local(test.local.begin(), test.local.begin() + static_cast<std::ptrdiff_t>(std::min(test.local.size(), test.dimensions)));
+    const Extent local(test.local.begin(),
+                       test.local.begin() + static_cast<std::ptrdiff_t>(std::min(test.local.size(), test.dimensions)));
     return countOf(local) <= device.groupSize;
 }
 
-void addFailure(const Report& report, std::string_view name, TestResult& result)
+/// Takes the report's status and errors, and the warnings that are not the compiler's.
+void addOutcome(const Report& report, std::string_view name, TestResult& result)
 {
-    if (result.verdict != Verdict::Failed || report.status == Status::Cancelled)
+    if (report.status != Status::Ok && result.verdict != Verdict::Failed) {
         result.status = report.status;
-    result.verdict = Verdict::Failed;
+        result.verdict = Verdict::Failed;
+    }
     for (Diagnostic diagnostic : report.diagnostics) {
-        if (diagnostic.severity != Severity::Error)
+        if (diagnostic.severity != Severity::Error &&
+            (diagnostic.severity == Severity::Note || diagnostic.logLine != 0))
             continue;
         if (!name.empty())
             diagnostic.message = fmt::format("{}: {}", name, diagnostic.message);
@@ -69,7 +74,8 @@ void addFailure(const Report& report, std::string_view name, TestResult& result)
     }
 }
 
-void runPiglitCase(const PiglitTest& test, const Program& program, const Device& device, Runner& runner, const Control& control, TestResult& result)
+void runPiglitCase(const PiglitTest& test, const Program& program, const Device& device, Runner& runner,
+                   const Control& control, TestResult& result)
 {
     Report report;
     try {
@@ -81,15 +87,15 @@ void runPiglitCase(const PiglitTest& test, const Program& program, const Device&
         return;
     if (test.expectsFailure && report.status == Status::Ok)
         report.fail({Status::Mismatch, "it was expected to fail, and passed.", test.place});
-    if (report.status != Status::Ok)
-        addFailure(report, test.name, result);
+    addOutcome(report, test.name, result);
 }
 
 void runPiglit(const Device& device, Runner& runner, const Control& control, TestResult& result)
 {
     const PiglitFile file = parsePiglit(readFile(result.path, {limits::sourceBytes}), result.path);
     result.reason = whySkipped(file, device, result.path);
-    if (result.reason.empty() && !file.tests.empty() && std::ranges::none_of(file.tests, [&](const PiglitTest& test) { return fitsDevice(test, device); }))
+    if (result.reason.empty() && !file.tests.empty() &&
+        std::ranges::none_of(file.tests, [&](const PiglitTest& test) { return fitsDevice(test, device); }))
         result.reason = "its work-groups are too large for the device";
     if (!result.reason.empty()) {
         result.verdict = Verdict::Skipped;
@@ -102,11 +108,11 @@ void runPiglit(const Device& device, Runner& runner, const Control& control, Tes
     if (file.expectsBuildFailure && build.status == Status::Ok)
         build.fail({Status::Mismatch, "its build was expected to fail, and succeeded.", {result.path}});
     if (build.status != (file.expectsBuildFailure ? Status::BuildFailed : Status::Ok))
-        addFailure(build, "", result);
+        addOutcome(build, "", result);
     result.cases = build.status != Status::Ok || file.tests.empty() ? 1 : 0;
 
     for (const PiglitTest& test : file.tests) {
-        if (build.status != Status::Ok || result.status == Status::Cancelled || !fitsDevice(test, device))
+        if (build.status != Status::Ok || control.stop.stop_requested() || !fitsDevice(test, device))
             continue;
         ++result.cases;
         runPiglitCase(test, *compiled.program, device, runner, control, result);
@@ -126,7 +132,8 @@ std::vector<std::string> findTests(const std::vector<std::string>& paths)
             continue;
         }
         const auto before = std::ssize(tests);
-        for (fs::recursive_directory_iterator entry(path, problem), end; !problem && entry != end; entry.increment(problem)) {
+        for (fs::recursive_directory_iterator entry(path, problem), end; !problem && entry != end;
+             entry.increment(problem)) {
             if (std::error_code ignored; !entry->is_directory(ignored) && isTest(entry->path().string()))
                 tests.push_back(entry->path().string());
         }
@@ -135,7 +142,8 @@ std::vector<std::string> findTests(const std::vector<std::string>& paths)
         std::sort(tests.begin() + before, tests.end());
     }
     if (tests.empty())
-        refuse({}, "no tests were found. They are .klathe files, .program_test files, and .cl files with a piglit header.");
+        refuse({},
+               "no tests were found. They are .klathe files, .program_test files, and .cl files with a piglit header.");
     return tests;
 }
 
@@ -153,8 +161,7 @@ TestResult runTest(const std::string& path, const Device& device, Runner& runner
     } catch (const Error& error) {
         report.fail(error);
     }
-    if (report.status != Status::Ok)
-        addFailure(report, "", result);
+    addOutcome(report, "", result);
     return result;
 }
 

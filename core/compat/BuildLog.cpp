@@ -88,7 +88,8 @@ std::optional<Entry> parseLine(std::string_view text)
     if (std::string_view rest = text; !text.starts_with(' ') && takeSeverity(rest, entry.severity)) {
         entry.message = rest;
         takePosition(trimmed(rest), entry, [](std::string_view& after) {
-            if (const size_t close = after.starts_with(" <Spelling=") ? after.substr(0, 4096).find(">:") : npos; close != npos)
+            if (const size_t close = after.starts_with(" <Spelling=") ? after.substr(0, 4096).find(">:") : npos;
+                close != npos)
                 after.remove_prefix(close + 1);
             return take(after, ":");
         });
@@ -99,7 +100,8 @@ std::optional<Entry> parseLine(std::string_view text)
         entry.file = text.substr(0, quote);
         entry.message = text.substr(quote + 8);
         entry.wraps = true;
-        if (takeNumber(entry.message, entry.line) && take(entry.message, ":") && takeSeverity(entry.message, entry.severity))
+        if (takeNumber(entry.message, entry.line) && take(entry.message, ":") &&
+            takeSeverity(entry.message, entry.severity))
             return entry;
         return std::nullopt;
     }
@@ -112,7 +114,9 @@ std::optional<Entry> parseLine(std::string_view text)
         return takeSeverity(entry.message, entry.severity) ? std::optional(entry) : std::nullopt;
     }
     // All others: "file:3:14: error: text". The source lines that they quote are indented, or have no such position.
-    const auto severityFollows = [&](std::string_view& after) { return take(after, ":") && takeSeverity(after, entry.severity); };
+    const auto severityFollows = [&](std::string_view& after) {
+        return take(after, ":") && takeSeverity(after, entry.severity);
+    };
     if (!text.starts_with(' ') && !text.starts_with('\t') && takePosition(text, entry, severityFollows))
         return entry;
     return std::nullopt;
@@ -146,7 +150,8 @@ Diagnostics parseBuildLog(std::string_view log, const LineMap& lines, bool faile
     std::string_view rest = log;
     for (int logLine = 1; !rest.empty() && diagnostics.size() < mostDiagnostics; ++logLine) {
         const std::string_view line = takeLine(rest);
-        if (wraps && line.starts_with(wrapIndent) && line.size() > wrapIndent.size() && line[wrapIndent.size()] != ' ') {
+        if (wraps && line.starts_with(wrapIndent) && line.size() > wrapIndent.size() &&
+            line[wrapIndent.size()] != ' ') {
             std::string& message = diagnostics.back().message;
             message.append(message.empty() ? "" : " ").append(trimmed(line));
             continue;

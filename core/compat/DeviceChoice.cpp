@@ -22,7 +22,8 @@ auto rankOf(const Device& device)
     const bool lastResort = mentions(device, "oclgrind") || mentions(device, "clover") || mentions(device, "beignet") ||
                             mentions(device, "openclon12");
     // A graphics card outruns a GPU that shares the host's memory, and a native CPU runtime a software rasteriser.
-    const bool slowerOfItsType = device.type == DeviceType::Cpu ? mentions(device, "llvmpipe") : device.sharesHostMemory;
+    const bool slowerOfItsType =
+        device.type == DeviceType::Cpu ? mentions(device, "llvmpipe") : device.sharesHostMemory;
     return std::tuple(lastResort, device.type, slowerOfItsType, ~device.computeUnits);
 }
 

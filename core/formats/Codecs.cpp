@@ -47,23 +47,28 @@ bool fitsEightBits(const Array& array)
 void checkImageSize(const Shape& shape)
 {
     if (shape.width() > limits::imageSide || shape.height() > limits::imageSide || shape.count() > limits::imagePixels)
-        refuse({}, "an image of {} is too large; the limits are {} pixels a side and {} in all.", toString(shape.extent),
-               limits::imageSide, limits::imagePixels);
+        refuse({}, "an image of {} is too large; the limits are {} pixels a side and {} in all.",
+               toString(shape.extent), limits::imageSide, limits::imagePixels);
     checkShape(shape);
 }
 
 const ImageFormat* imageFormatFor(std::string_view ending)
 {
-    const auto* found = std::ranges::find_if(formats, [&](const ImageFormat& format) { return std::ranges::count(split(format.endings), ending) > 0; });
+    const auto* found = std::ranges::find_if(
+        formats, [&](const ImageFormat& format) { return std::ranges::count(split(format.endings), ending) > 0; });
     return found == formats.end() ? nullptr : found;
 }
 
 void checkFits(const ImageFormat& format, const Shape& shape)
 {
     if (channelsOf(shape.element) == Channels::None || shape.depth() > 1)
-        refuse({}, "{} is no picture: that has rows of one, three or four numbers of one type. Save it as .npy, .csv or .raw.", toString(shape));
+        refuse(
+            {},
+            "{} is no picture: that has rows of one, three or four numbers of one type. Save it as .npy, .csv or .raw.",
+            toString(shape));
     if (std::max(shape.width(), shape.height()) > format.longestSide || shape.count() > limits::imagePixels)
-        refuse({}, "{} is too large for this format, which holds {} pixels a side.", toString(shape.extent), format.longestSide);
+        refuse({}, "{} is too large for this format, which holds {} pixels a side.", toString(shape.extent),
+               format.longestSide);
 }
 
 void writeImage(const ImageFormat& format, const Array& array, QIODevice& device, Warnings& warnings)
@@ -74,7 +79,8 @@ void writeImage(const ImageFormat& format, const Array& array, QIODevice& device
         sample = Scalar::UChar;
     else if (format.deepest == Scalar::UShort && sample != Scalar::UChar && sample != Scalar::UShort)
         sample = fitsEightBits(array) ? Scalar::UChar : Scalar::UShort;
-    const Channels channels = channelsFor(std::clamp<uint64_t>(leaves.size(), format.fewestChannels, format.mostChannels));
+    const Channels channels =
+        channelsFor(std::clamp<uint64_t>(leaves.size(), format.fewestChannels, format.mostChannels));
     format.encode(converted(array, pixelType(channels, sample), warnings), device, warnings);
 }
 

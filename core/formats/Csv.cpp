@@ -49,13 +49,16 @@ std::vector<size_t> columnsFor(const CsvTable& table, const Type& element, Warni
         unused.erase(found);
     }
     if (missing.empty() && !unused.empty())
-        warnings.push_back(fmt::format("'{}' has no place for {}, such as '{}'.", element.name, counted(unused.size(), "column"), excerpt(header[unused.begin()->second])));
+        warnings.push_back(fmt::format("'{}' has no place for {}, such as '{}'.", element.name,
+                                       counted(unused.size(), "column"), excerpt(header[unused.begin()->second])));
     if (missing.empty())
         return byName;
     if (isMisplaced || (element.isRecord() && header.size() != names.size()))
-        refuse({}, "its header has no column '{}', which '{}' needs. It has {}.", missing[0], element.name, excerpt(joined(header)));
+        refuse({}, "its header has no column '{}', which '{}' needs. It has {}.", missing[0], element.name,
+               excerpt(joined(header)));
     if (element.isRecord())
-        warnings.push_back(fmt::format("its header has no column '{}', so the columns fill '{}' in their order.", missing[0], element.name));
+        warnings.push_back(fmt::format("its header has no column '{}', so the columns fill '{}' in their order.",
+                                       missing[0], element.name));
     return inOrder;
 }
 
@@ -66,7 +69,8 @@ Extent extentOf(uint64_t rows, uint64_t columns, uint64_t leaves, const ReadRequ
         const Extent& wanted = *request.extent;
         const bool keepsRows = wanted.size() == 1 || rows == 1 || columns <= leaves || columns == wanted[0] * leaves;
         if (countOf({countOf(wanted), leaves}) != rows * columns || !keepsRows)
-            refuse({}, "it has {} of {}, which is not {} of {}.", counted(rows, "row"), counted(columns, "value"), toString(wanted), element);
+            refuse({}, "it has {} of {}, which is not {} of {}.", counted(rows, "row"), counted(columns, "value"),
+                   toString(wanted), element);
         return wanted;
     }
     if (columns % leaves != 0)
@@ -87,7 +91,8 @@ Array readCsv(std::string_view text, const ReadRequest& request, Warnings& warni
         refuse({}, "'{}' holds no numbers.", element.name);
     const CsvTable table(text, warnings, request.stop);
     const std::vector<size_t> columns = columnsFor(table, element, warnings);
-    Array array = makeArray({element, extentOf(table.rows(), columns.size(), leaves.size(), request), request.rowAlign}, request.allocate);
+    Array array = makeArray({element, extentOf(table.rows(), columns.size(), leaves.size(), request), request.rowAlign},
+                            request.allocate);
 
     uint64_t index = 0;
     size_t next = 0;

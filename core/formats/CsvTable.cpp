@@ -16,7 +16,8 @@ bool couldBeGrouped(std::string_view cell)
 {
     cell.remove_prefix(cell.starts_with('-') || cell.starts_with('+') ? 1 : 0);
     const size_t comma = cell.find(',');
-    return comma >= 1 && comma <= 3 && cell.size() == comma + 4 && cell[0] != '0' && std::ranges::all_of(cell.substr(comma + 1), isDigit);
+    return comma >= 1 && comma <= 3 && cell.size() == comma + 4 && cell[0] != '0' &&
+           std::ranges::all_of(cell.substr(comma + 1), isDigit);
 }
 
 bool startsLikeNumber(std::string_view cell)
@@ -27,7 +28,8 @@ bool startsLikeNumber(std::string_view cell)
 
 } // namespace
 
-CsvTable::CsvTable(std::string_view text, Warnings& warnings, const std::stop_token& stop) : m_stop(stop), m_body(withoutByteOrderMark(text))
+CsvTable::CsvTable(std::string_view text, Warnings& warnings, const std::stop_token& stop)
+    : m_stop(stop), m_body(withoutByteOrderMark(text))
 {
     if (m_body.substr(0, 4096).find('\0') != npos)
         refuse({}, "it is not CSV text: it has NUL bytes. If it is in UTF-16, save it as UTF-8.");
@@ -56,7 +58,8 @@ bool CsvTable::takeRow(std::string_view& text, Row& row) const
         size_t at = 0;
         for (bool ended = false; !ended; ++at) {
             ended = at == text.size() || (!quoted && (text[at] == '\n' || text[at] == '\r'));
-            if (!ended && text[at] == '"' && (quoted || trimmed(text.substr(start, at - start)).empty() || text[at - 1] == '"'))
+            if (!ended && text[at] == '"' &&
+                (quoted || trimmed(text.substr(start, at - start)).empty() || text[at - 1] == '"'))
                 quoted = !quoted;
             if (!ended && (quoted || text[at] != m_separator))
                 continue;
@@ -120,7 +123,15 @@ void CsvTable::skipHeadings(Warnings& warnings)
 {
     std::vector<Row> headings;
     Row row{m_linesBeforeBody};
-    for (std::string_view rest = m_body; headings.size() <= mostHeadings && takeRow(rest, row) && !isNumbers(row); m_body = rest) {
+    // Under a header of its own width, a row may have labels beside its numbers.
+    const auto isData = [&] {
+        const auto isNumber = [&](std::string_view cell) { return numberIn(cell).has_value(); };
+        return isNumbers(row) ||
+               (!headings.empty() && headings.back().cells.size() == row.cells.size() &&
+                std::ranges::none_of(headings.back().cells, isNumber) && std::ranges::any_of(row.cells, isNumber));
+    };
+    for (std::string_view rest = m_body; headings.size() <= mostHeadings && takeRow(rest, row) && !isData();
+         m_body = rest) {
         m_linesBeforeBody = row.line;
         headings.push_back(row);
     }
@@ -130,18 +141,26 @@ void CsvTable::skipHeadings(Warnings& warnings)
             numberAt(headings.back(), column);
         refuse({}, "it has no row of numbers.");
     }
-    m_skippedColumns = static_cast<size_t>(std::ranges::find_if_not(row.cells, &std::string_view::empty) - row.cells.begin());
+    m_skippedColumns =
+        static_cast<size_t>(std::ranges::find_if_not(row.cells, &std::string_view::empty) - row.cells.begin());
     // A row as wide as the data, with something like a number in it, is data with a slip in it.
     for (const Row& heading : headings) {
-        const auto isNumeric = [&](std::string_view cell) { return startsLikeNumber(cell) && (numberIn(cell) || cell.find(' ') == npos); };
-        for (size_t column = 0; heading.cells.size() == row.cells.size() && std::ranges::any_of(heading.cells, isNumeric) && column + m_skippedColumns < row.cells.size(); ++column)
+        const auto isNumeric = [&](std::string_view cell) {
+            return startsLikeNumber(cell) && (numberIn(cell) || cell.find(' ') == npos);
+        };
+        for (size_t column = 0;
+             heading.cells.size() == row.cells.size() && std::ranges::any_of(heading.cells, isNumeric) &&
+             column + m_skippedColumns < row.cells.size();
+             ++column)
             numberAt(heading, column);
     }
     if (headings.empty())
         return;
     const Row& last = headings.back();
     if (last.cells.size() == 1 && row.cells.size() == 2 && m_separator == ',' && isIdentifier(last.cells[0]))
-        refuse({}, "line {} names one column, and line {} has two. If its comma is a decimal one, write a point, or start the file with the line sep=;",
+        refuse({},
+               "line {} names one column, and line {} has two. If its comma is a decimal one, write a point, or start "
+               "the file with the line sep=;",
                last.line, row.line);
     if (last.cells.size() != row.cells.size())
         return;
@@ -163,7 +182,8 @@ void CsvTable::measure()
             firstLine = row.line;
         }
         if (columns != m_columns)
-            refuse({}, "line {} has {}, and line {} has {}.", row.line, counted(columns, "value"), firstLine, m_columns);
+            refuse({}, "line {} has {}, and line {} has {}.", row.line, counted(columns, "value"), firstLine,
+                   m_columns);
         if (m_skippedColumns > 0 && m_header.empty() && !row.cells[0].empty())
             refuse({}, "line {}, column 1 is empty.", firstLine);
         for (const std::string_view cell : row.cells) {
@@ -171,7 +191,9 @@ void CsvTable::measure()
                 continue;
             m_hasDecimalComma = !couldBeGrouped(cell) && numberIn(cell);
             if (doubt.empty() && couldBeGrouped(cell))
-                doubt = fmt::format("line {}: the comma in '{}' could mark decimals or thousands. Write a decimal point, and no separator of thousands.", row.line, cell);
+                doubt = fmt::format("line {}: the comma in '{}' could mark decimals or thousands. Write a decimal "
+                                    "point, and no separator of thousands.",
+                                    row.line, cell);
         }
     });
     if (!doubt.empty() && !m_hasDecimalComma)
@@ -192,7 +214,9 @@ Number CsvTable::numberAt(const Row& row, size_t column) const
     column += m_skippedColumns;
     const std::string_view cell = row.cells.at(column);
     if (m_hasDecimalComma && cell.find('.') != npos)
-        refuse({}, "line {}, column {}: '{}' has a point, and other cells have a decimal comma. Use one mark, and no separator of thousands.",
+        refuse({},
+               "line {}, column {}: '{}' has a point, and other cells have a decimal comma. Use one mark, and no "
+               "separator of thousands.",
                row.line, column + 1, excerpt(cell));
     if (const std::optional<Number> number = numberIn(cell))
         return *number;

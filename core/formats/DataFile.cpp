@@ -57,17 +57,22 @@ private:
 
 Decoder decoderFor(const std::string& path, std::string_view bytes)
 {
-    const auto hasAt = [&](size_t offset, std::string_view text) { return bytes.size() >= offset && bytes.substr(offset).starts_with(text); };
-    if (bytes.starts_with("\x89PNG\r\n\x1a\n") || (bytes.starts_with("RIFF") && hasAt(8, "WEBP")) || (bytes.starts_with("BM") && hasAt(15, "\0\0\0"sv)))
+    const auto hasAt = [&](size_t offset, std::string_view text) {
+        return bytes.size() >= offset && bytes.substr(offset).starts_with(text);
+    };
+    if (bytes.starts_with("\x89PNG\r\n\x1a\n") || (bytes.starts_with("RIFF") && hasAt(8, "WEBP")) ||
+        (bytes.starts_with("BM") && hasAt(15, "\0\0\0"sv)))
         return decodeWithQt;
-    if (bytes.starts_with("II*\0"sv) || bytes.starts_with("MM\0*"sv) || bytes.starts_with("II+\0"sv) || bytes.starts_with("MM\0+"sv))
+    if (bytes.starts_with("II*\0"sv) || bytes.starts_with("MM\0*"sv) || bytes.starts_with("II+\0"sv) ||
+        bytes.starts_with("MM\0+"sv))
         return decodeTiff;
     // The last two marks are short enough for other data to start with them by chance.
     if (isRaw(path) || isCsv(path))
         return bytes.starts_with("\xFF\xD8\xFF") && (hasAt(6, "JFIF") || hasAt(6, "Exif")) ? decodeJpeg : nullptr;
     if (bytes.starts_with("\xFF\xD8\xFF"))
         return decodeJpeg;
-    if (bytes.size() > 2 && bytes[0] == 'P' && bytes[1] >= '1' && bytes[1] <= '7' && " \t\r\n#"sv.find(bytes[2]) != std::string_view::npos)
+    if (bytes.size() > 2 && bytes[0] == 'P' && bytes[1] >= '1' && bytes[1] <= '7' &&
+        " \t\r\n#"sv.find(bytes[2]) != std::string_view::npos)
         return decodePnm;
     return nullptr;
 }
@@ -103,7 +108,8 @@ Array readImage(Decoder decode, std::string_view bytes, const ReadRequest& reque
         wanted = {request.element.value_or(own.element), request.extent.value_or(own.extent), request.rowAlign};
         checkShape(wanted);
         if (channelsOf(wanted.element) == Channels::None)
-            refuse({}, "a pixel cannot be held in '{}', which is not one, three or four numbers of one type.", wanted.element.name);
+            refuse({}, "a pixel cannot be held in '{}', which is not one, three or four numbers of one type.",
+                   wanted.element.name);
         const bool needsNoConversion = wanted.element == own.element && wanted.extent == own.extent;
         return needsNoConversion ? makeArray(wanted, request.allocate) : makeArray(own);
     };
@@ -118,9 +124,11 @@ Array readImage(Decoder decode, std::string_view bytes, const ReadRequest& reque
 Array readRaw(std::string_view bytes, const ReadRequest& request)
 {
     const Type& element = *request.element;
-    const Shape shape{element, request.extent.value_or(Extent{bytes.size() / std::max<uint64_t>(element.size, 1)}), request.rowAlign};
+    const Shape shape{element, request.extent.value_or(Extent{bytes.size() / std::max<uint64_t>(element.size, 1)}),
+                      request.rowAlign};
     if (!request.extent && element.size > 0 && bytes.size() % element.size != 0)
-        refuse({}, "its {} are no whole number of {}, which takes {}.", counted(bytes.size(), "byte"), element.name, element.size);
+        refuse({}, "its {} are no whole number of {}, which takes {}.", counted(bytes.size(), "byte"), element.name,
+               element.size);
     checkShape(shape);
     const uint64_t tight = shape.rows() * shape.rowBytes();
     if (bytes.size() != tight && bytes.size() != shape.bytes())
@@ -216,7 +224,8 @@ Array readData(const std::string& path, const ReadRequest& request, Warnings& wa
         if (kind == FileKind::Npy || kind == FileKind::StructuredNpy)
             return readNpy(bytes, request, found);
         if (!request.element)
-            refuse({}, "{} does not say what its elements are. Give a type.", kind == FileKind::Csv ? "a CSV file" : "a file of raw bytes");
+            refuse({}, "{} does not say what its elements are. Give a type.",
+                   kind == FileKind::Csv ? "a CSV file" : "a file of raw bytes");
         return kind == FileKind::Csv ? readCsv(bytes, request, found) : readRaw(bytes, request);
     });
     appendAbout(path, found, warnings);

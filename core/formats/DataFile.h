@@ -17,7 +17,7 @@ FileKind kindOfFile(const std::string& path);
 Shape imageShape(const std::string& path);
 
 struct ReadRequest {
-    std::optional<Type> element; ///< Default: the file's own. CSV and raw files have none.
+    std::optional<Type> element;  ///< Default: the file's own. CSV and raw files have none.
     std::optional<Extent> extent; ///< Default: the file's own. If given, the file must hold that many elements.
     uint64_t rowAlign = 1;
     Allocator allocate = allocateOnHeap;

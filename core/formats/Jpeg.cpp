@@ -32,7 +32,8 @@ Array decodeJpeg(std::string_view bytes, const Prepare& prepare, Warnings& warni
         const std::string complaint = tjGetErrorStr2(decoder.get());
         // Cameras write stray bytes between the parts of whole pictures.
         const bool isWhole = bytes.rfind("\xFF\xD9") + 1 > bytes.rfind("\xFF\xDA") + 1;
-        if (tjGetErrorCode(decoder.get()) != TJERR_WARNING || complaint.find("extraneous bytes") == std::string::npos || !isWhole)
+        if (tjGetErrorCode(decoder.get()) != TJERR_WARNING || complaint.find("extraneous bytes") == std::string::npos ||
+            !isWhole)
             refuse({}, "the image is damaged or cut short ({}).", complaint);
         warnings.assign(1, complaint + ".");
     };
@@ -42,7 +43,9 @@ Array decodeJpeg(std::string_view bytes, const Prepare& prepare, Warnings& warni
     int subsampling = 0;
     int space = 0;
     // The decoding itself tells again whatever is wrong with a header that still gave a size.
-    if (const int result = tjDecompressHeader3(decoder.get(), data, bytes.size(), &width, &height, &subsampling, &space); width < 1 || height < 1) {
+    if (const int result =
+            tjDecompressHeader3(decoder.get(), data, bytes.size(), &width, &height, &subsampling, &space);
+        width < 1 || height < 1) {
         check(result);
         refuse({}, "the image is cut short before its first row.");
     }
@@ -56,9 +59,9 @@ Array decodeJpeg(std::string_view bytes, const Prepare& prepare, Warnings& warni
     if (!upright.memory)
         return upright;
     const Array stored = orientation == 1 ? upright : makeArray(shape);
-    check(tjDecompress2(decoder.get(), data, bytes.size(), reinterpret_cast<unsigned char*>(stored.memory->data()), width,
-                        static_cast<int>(stored.shape.pitch()), height, space == TJCS_GRAY ? TJPF_GRAY : TJPF_RGB,
-                        TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS));
+    check(tjDecompress2(decoder.get(), data, bytes.size(), reinterpret_cast<unsigned char*>(stored.memory->data()),
+                        width, static_cast<int>(stored.shape.pitch()), height,
+                        space == TJCS_GRAY ? TJPF_GRAY : TJPF_RGB, TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS));
     if (orientation != 1)
         orient(stored, orientation, upright);
     return upright;

@@ -39,11 +39,13 @@ const Type& innermost(const Type& element)
 
 class NpyReader {
 public:
-    NpyReader(std::string_view file, const ReadRequest& request) : m_header(parseNpyHeader(file)), m_request(request), m_fileLeaves(leavesOf(m_header.element))
+    NpyReader(std::string_view file, const ReadRequest& request)
+        : m_header(parseNpyHeader(file)), m_request(request), m_fileLeaves(leavesOf(m_header.element))
     {
         const uint64_t needed = countOf({countOf(m_header.axes), m_header.element.size});
         if (file.size() - m_header.dataOffset < needed)
-            refuse({}, "it is cut short: it has {} bytes of data, and its shape needs {}.", file.size() - m_header.dataOffset, needed);
+            refuse({}, "it is cut short: it has {} bytes of data, and its shape needs {}.",
+                   file.size() - m_header.dataOffset, needed);
         if (needed == 0)
             refuse({}, "it holds no elements.");
         m_data = reinterpret_cast<const std::byte*>(file.data()) + m_header.dataOffset;
@@ -92,24 +94,30 @@ private:
             return extent;
         };
         // Either side may be flat, but a transposed shape is a mistake.
-        if (shape.count() != countOf(own) || (withoutOnes(own).size() > 1 && withoutOnes(shape.extent).size() > 1 && withoutOnes(own) != withoutOnes(shape.extent)))
-            refuse({}, "it holds {} elements of {}, not {}. Its axes are (depth, height, width, channels).", toString(own), element.name, toString(shape.extent));
+        if (shape.count() != countOf(own) || (withoutOnes(own).size() > 1 && withoutOnes(shape.extent).size() > 1 &&
+                                              withoutOnes(own) != withoutOnes(shape.extent)))
+            refuse({}, "it holds {} elements of {}, not {}. Its axes are (depth, height, width, channels).",
+                   toString(own), element.name, toString(shape.extent));
         Array array = makeArray(shape, allocate);
 
         std::atomic<bool> rounded = false;
-        const bool isCopy = !m_header.fortranOrder && !m_axes.empty() && m_strides[m_axes.size() - 1] == element.size &&
-                            moves.size() == leavesOf(element).size() &&
-                            std::ranges::all_of(moves, [](const Move& move) { return move.from == move.to && !move.swapped; });
-        forBlocks(shape.count(), 1 + (1 << 20) / element.size, [&](uint64_t index, uint64_t end) {
-            while (index < end) {
-                const uint64_t run = isCopy ? std::min(end - index, shape.width() - index % shape.width()) : 1;
-                if (isCopy)
-                    std::memcpy(array.at(index), m_data + index * element.size, run * element.size);
-                else if (!moveElement(moves, array, index) && !rounded)
-                    rounded = true;
-                index += run;
-            }
-        }, m_request.stop);
+        const bool isCopy =
+            !m_header.fortranOrder && !m_axes.empty() && m_strides[m_axes.size() - 1] == element.size &&
+            moves.size() == leavesOf(element).size() &&
+            std::ranges::all_of(moves, [](const Move& move) { return move.from == move.to && !move.swapped; });
+        forBlocks(
+            shape.count(), 1 + (1 << 20) / element.size,
+            [&](uint64_t index, uint64_t end) {
+                while (index < end) {
+                    const uint64_t run = isCopy ? std::min(end - index, shape.width() - index % shape.width()) : 1;
+                    if (isCopy)
+                        std::memcpy(array.at(index), m_data + index * element.size, run * element.size);
+                    else if (!moveElement(moves, array, index) && !rounded)
+                        rounded = true;
+                    index += run;
+                }
+            },
+            m_request.stop);
         if (rounded)
             warnings.push_back(fmt::format("its values were rounded to fit {}, which loses precision.", element.name));
         return array;
@@ -175,7 +183,8 @@ private:
         return moves;
     }
 
-    static void membersOf(const Type& record, uint64_t base, std::vector<std::pair<Field, bool>>& members, bool optional = false)
+    static void membersOf(const Type& record, uint64_t base, std::vector<std::pair<Field, bool>>& members,
+                          bool optional = false)
     {
         optional = optional || record.kind == Type::Kind::Union;
         for (const Field& field : record.fields) {
@@ -186,7 +195,8 @@ private:
         }
     }
 
-    void matchFields(const Type& from, uint64_t fromBase, const Type& to, uint64_t toBase, const std::string& path, std::vector<Move>& moves, Warnings& warnings) const
+    void matchFields(const Type& from, uint64_t fromBase, const Type& to, uint64_t toBase, const std::string& path,
+                     std::vector<Move>& moves, Warnings& warnings) const
     {
         std::vector<std::pair<Field, bool>> members;
         membersOf(to, toBase, members);
@@ -194,20 +204,25 @@ private:
         for (const auto& [member, optional] : members) {
             auto found = std::ranges::find(unused, member.name, &Field::name);
             if (found == unused.end())
-                found = std::ranges::find(unused, lowered(member.name), [](const Field& field) { return lowered(field.name); });
+                found = std::ranges::find(unused, lowered(member.name),
+                                          [](const Field& field) { return lowered(field.name); });
             if (found == unused.end() && optional)
                 continue;
             if (found == unused.end())
-                refuse({}, "it has no field '{}{}', which '{}' needs. It has {}.", path, member.name, to.name, joined(namesOf(from.fields)));
-            match(found->type, fromBase + found->offset, member.type, member.offset, path + member.name + ".", moves, warnings);
+                refuse({}, "it has no field '{}{}', which '{}' needs. It has {}.", path, member.name, to.name,
+                       joined(namesOf(from.fields)));
+            match(found->type, fromBase + found->offset, member.type, member.offset, path + member.name + ".", moves,
+                  warnings);
             unused.erase(found);
         }
-        const std::string warning = fmt::format("'{}' has no place for these fields, which are left out: {}.", to.name, joined(namesOf(unused)));
+        const std::string warning = fmt::format("'{}' has no place for these fields, which are left out: {}.", to.name,
+                                                joined(namesOf(unused)));
         if (!unused.empty() && std::ranges::count(warnings, warning) == 0)
             warnings.push_back(warning);
     }
 
-    void match(const Type& from, uint64_t fromBase, const Type& to, uint64_t toBase, const std::string& path, std::vector<Move>& moves, Warnings& warnings) const
+    void match(const Type& from, uint64_t fromBase, const Type& to, uint64_t toBase, const std::string& path,
+               std::vector<Move>& moves, Warnings& warnings) const
     {
         if (from.isRecord() && to.isRecord()) {
             matchFields(from, fromBase, to, toBase, path, moves, warnings);
@@ -215,18 +230,24 @@ private:
         }
         if (from.kind == Type::Kind::Array && to.kind == Type::Kind::Array && from.count == to.count) {
             for (uint64_t i = 0; i < to.count; ++i)
-                match(from.item(), fromBase + i * from.item().size, to.item(), toBase + i * to.item().size, path, moves, warnings);
+                match(from.item(), fromBase + i * from.item().size, to.item(), toBase + i * to.item().size, path, moves,
+                      warnings);
             return;
         }
         const std::vector<Leaf> sources = leavesOf(from);
         const std::vector<Leaf> targets = leavesOf(to);
         // PyOpenCL, too, keeps the unused lane of a three-lane vector.
-        if (sources.size() != targets.size() && !(to.kind == Type::Kind::Vector && to.count == 3 && sources.size() == 4))
-            refuse({}, "its field '{}' has {}, and '{}' has {}.", path.substr(0, path.size() - 1), counted(sources.size(), "number"), to.name, targets.size());
+        if (sources.size() != targets.size() &&
+            !(to.kind == Type::Kind::Vector && to.count == 3 && sources.size() == 4))
+            refuse({}, "its field '{}' has {}, and '{}' has {}.", path.substr(0, path.size() - 1),
+                   counted(sources.size(), "number"), to.name, targets.size());
         for (size_t i = 0; i < targets.size(); ++i) {
             const Leaf source{fromBase + sources[i].offset, sources[i].scalar};
-            const auto position = std::ranges::lower_bound(m_fileLeaves, source.offset, {}, &Leaf::offset) - m_fileLeaves.begin();
-            moves.push_back({source, {toBase + targets[i].offset, targets[i].scalar}, m_header.swapped.at(static_cast<size_t>(position))});
+            const auto position =
+                std::ranges::lower_bound(m_fileLeaves, source.offset, {}, &Leaf::offset) - m_fileLeaves.begin();
+            moves.push_back({source,
+                             {toBase + targets[i].offset, targets[i].scalar},
+                             m_header.swapped.at(static_cast<size_t>(position))});
         }
     }
 

@@ -89,11 +89,10 @@ Type simpleType(std::string_view code, std::vector<bool>& swapped)
 {
     const bool isBigEndian = code.starts_with('>');
     const std::string_view bare = code.substr(std::min(code.find_first_not_of("<>|="), code.size()));
-    for (auto each = static_cast<int>(Scalar::Bool); each <= static_cast<int>(Scalar::Double); ++each) {
-        if (codeOf(static_cast<Scalar>(each)) == bare) {
-            swapped.push_back(isBigEndian);
-            return scalarType(static_cast<Scalar>(each));
-        }
+    if (const auto* scalar = std::ranges::find(numericScalars, bare, codeOf);
+        scalar != numericScalars.end() || bare == "b1") {
+        swapped.push_back(isBigEndian);
+        return scalarType(bare == "b1" ? Scalar::Bool : *scalar);
     }
     if (bare == "c8" || bare == "c16") {
         swapped.insert(swapped.end(), 2, isBigEndian);
@@ -168,7 +167,8 @@ void describeFields(const Type& record, uint64_t base, uint64_t& end, std::vecto
         // In an array, the unused fourth lane of a three-lane vector has to be kept.
         if (item->kind == Type::Kind::Vector)
             axes.push_back(axes.empty() ? item->count : item->size / sizeOf(item->scalar));
-        fields.push_back(fmt::format("('{}', {}{}{})", field.name, descriptionOf(*item), axes.empty() ? "" : ", ", axes.empty() ? "" : tupleOf(axes)));
+        fields.push_back(fmt::format("('{}', {}{}{})", field.name, descriptionOf(*item), axes.empty() ? "" : ", ",
+                                     axes.empty() ? "" : tupleOf(axes)));
         end += countOf(axes) * (item->isNumeric() ? sizeOf(item->scalar) : item->size);
     }
     padTo(base + record.size);
@@ -222,7 +222,8 @@ NpyHeader parseNpyHeader(std::string_view file)
 
 std::string formatNpyHeader(const Type& element, const std::vector<uint64_t>& axes)
 {
-    std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}", descriptionOf(element), tupleOf(axes));
+    std::string text =
+        fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}", descriptionOf(element), tupleOf(axes));
     // Version 3 differs from 2 in being UTF-8, and 2 from 1 in a longer length.
     const bool isAscii = std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 128; });
     const char version = text.size() < 65000 && isAscii ? 1 : 3;

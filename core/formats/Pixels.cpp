@@ -75,7 +75,8 @@ public:
             convertSample(from + m_from.offsets[3], to + m_to.offsets[3], losses);
         else if (m_to.hasAlpha)
             copySample(m_opaque.data(), to + m_to.offsets[3]);
-        else if (m_from.hasAlpha && !losses.alpha && load(m_from.sample, from + m_from.offsets[3]) != fullOf(m_from.sample))
+        else if (m_from.hasAlpha && !losses.alpha &&
+                 load(m_from.sample, from + m_from.offsets[3]) != fullOf(m_from.sample))
             losses.alpha = true;
     }
 
@@ -145,7 +146,8 @@ private:
         } else if (m_table.empty()) {
             fit = convert(load(m_from.sample, from), to);
         } else {
-            const Entry& entry = m_table[static_cast<size_t>(from[0]) | (m_fromBytes == 2 ? static_cast<size_t>(from[1]) << 8 : 0)];
+            const Entry& entry =
+                m_table[static_cast<size_t>(from[0]) | (m_fromBytes == 2 ? static_cast<size_t>(from[1]) << 8 : 0)];
             copySample(entry.bytes.data(), to);
             fit = entry.fit;
         }
@@ -160,7 +162,9 @@ private:
         if (fit != Fit::None)
             return;
         if (isReal(m_from.sample) && m_reals == RealSamples::Scaled)
-            refuse({}, "{} is outside 0 to 1, and floats are never clamped. Save as .tiff or .npy, or clamp in the kernel.", toString(value, m_from.sample));
+            refuse({},
+                   "{} is outside 0 to 1, and floats are never clamped. Save as .tiff or .npy, or clamp in the kernel.",
+                   toString(value, m_from.sample));
         refuse({}, "{}.", doesNotFit(value, m_to.sample));
     }
 
@@ -175,7 +179,8 @@ private:
 
 } // namespace
 
-void convertPixels(const Array& from, const Array& to, RealSamples reals, Warnings& warnings, const std::stop_token& stop)
+void convertPixels(const Array& from, const Array& to, RealSamples reals, Warnings& warnings,
+                   const std::stop_token& stop)
 {
     const Converter converter(from.shape.element, to.shape.element, reals);
     Losses losses;
@@ -184,7 +189,8 @@ void convertPixels(const Array& from, const Array& to, RealSamples reals, Warnin
             while (index < end) {
                 const std::byte* source = from.at(index);
                 std::byte* target = to.at(index);
-                const uint64_t rowEnd = std::min({end, roundUp(index + 1, from.shape.width()), roundUp(index + 1, to.shape.width())});
+                const uint64_t rowEnd =
+                    std::min({end, roundUp(index + 1, from.shape.width()), roundUp(index + 1, to.shape.width())});
                 for (; index < rowEnd; ++index, source += from.shape.element.size, target += to.shape.element.size)
                     converter.convertPixel(source, target, losses);
             }

@@ -30,13 +30,15 @@ public:
 
     Shape shape() const
     {
-        return {pixelType(channelsFor(m_channels == 2 ? 4 : m_channels), m_most > 255 ? Scalar::UShort : Scalar::UChar), {m_width, m_height}};
+        return {pixelType(channelsFor(m_channels == 2 ? 4 : m_channels), m_most > 255 ? Scalar::UShort : Scalar::UChar),
+                {m_width, m_height}};
     }
 
     void checkIsWhole()
     {
         checkImageSize(shape());
-        const uint64_t rowBytes = m_kind == '4' ? (m_width + 7) / 8 : m_width * m_channels * (m_most > 255 && !isText() ? 2 : 1);
+        const uint64_t rowBytes =
+            m_kind == '4' ? (m_width + 7) / 8 : m_width * m_channels * (m_most > 255 && !isText() ? 2 : 1);
         // A header that was written as text on Windows ends in CRLF.
         if (!isText() && m_rest.size() == rowBytes * m_height + 1 && m_rest[0] == '\n' && *(m_rest.data() - 1) == '\r')
             m_rest.remove_prefix(1);
@@ -157,9 +159,13 @@ void encodePnm(const Array& pixels, QIODevice& device, Warnings& /*warnings*/)
     const Shape& shape = pixels.shape;
     const uint64_t most = highestOf(shape.element.scalar).bits;
     if (shape.element.count == 4)
-        writeBytes(fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH 4\nMAXVAL {}\nTUPLTYPE RGB_ALPHA\nENDHDR\n", shape.width(), shape.height(), most), device);
+        writeBytes(fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH 4\nMAXVAL {}\nTUPLTYPE RGB_ALPHA\nENDHDR\n",
+                               shape.width(), shape.height(), most),
+                   device);
     else
-        writeBytes(fmt::format("P{}\n{} {}\n{}\n", shape.element.count == 1 ? 5 : 6, shape.width(), shape.height(), most), device);
+        writeBytes(
+            fmt::format("P{}\n{} {}\n{}\n", shape.element.count == 1 ? 5 : 6, shape.width(), shape.height(), most),
+            device);
     for (uint64_t y = 0; y < shape.height(); ++y) {
         std::string row(reinterpret_cast<const char*>(pixels.row(y)), shape.rowBytes());
         for (size_t i = 0; most > 255 && i < row.size(); i += 2)

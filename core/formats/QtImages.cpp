@@ -29,14 +29,16 @@ void checkBmpIsWhole(std::string_view bytes, QSize size)
     const uint64_t bitsPerPixel = wordAt(bytes, isOld ? 22 : 26) >> 16;
     const uint32_t compression = isOld ? 0 : wordAt(bytes, 30);
     const uint64_t rowBytes = (static_cast<uint64_t>(size.width()) * bitsPerPixel + 31) / 32 * 4;
-    const uint64_t pixelBytes = compression == 1 || compression == 2 ? wordAt(bytes, 34) : rowBytes * static_cast<uint64_t>(size.height());
+    const uint64_t pixelBytes =
+        compression == 1 || compression == 2 ? wordAt(bytes, 34) : rowBytes * static_cast<uint64_t>(size.height());
     if (wordAt(bytes, 10) + pixelBytes > bytes.size())
         refuse({}, "the image is cut short: it has {} of {} bytes.", bytes.size(), wordAt(bytes, 10) + pixelBytes);
 }
 
 Type pixelOf(const QImage& image, bool isColourPalette)
 {
-    const Scalar sample = image.depth() == 64 || image.format() == QImage::Format_Grayscale16 ? Scalar::UShort : Scalar::UChar;
+    const Scalar sample =
+        image.depth() == 64 || image.format() == QImage::Format_Grayscale16 ? Scalar::UShort : Scalar::UChar;
     if (image.hasAlphaChannel())
         return pixelType(Channels::Rgba, sample);
     const bool isGray = image.depth() <= 16 && !isColourPalette && image.allGray();
@@ -85,7 +87,8 @@ void encodeWithQt(const Array& pixels, const char* name, int quality, QIODevice&
                        static_cast<int>(shape.height()), static_cast<qsizetype>(shape.pitch()), format);
     QImageWriter writer(&device, name);
     writer.setQuality(quality);
-    if (!writer.write(image))
+    // Qt's WebP writer skews rows whose length is no multiple of four bytes; a copy pads them.
+    if (!writer.write(shape.pitch() % 4 == 0 ? image : image.copy()))
         refuse({}, "{}.", writer.errorString().toStdString());
 }
 
@@ -159,9 +162,24 @@ void encodeBmp(const Array& pixels, QIODevice& device, Warnings& warnings)
     constexpr uint32_t pixelsPerMetre = 2835;
     constexpr uint32_t sRgb = 0x73524742;
     const auto size = static_cast<uint32_t>(bgra.shape.bytes());
-    const std::array<uint32_t, 30> header{start + size, 0, start, 108, static_cast<uint32_t>(bgra.shape.width()),
-                                          static_cast<uint32_t>(0 - bgra.shape.height()), 1 | 32 << 16, 3, size,
-                                          pixelsPerMetre, pixelsPerMetre, 0, 0, 0xFF0000, 0xFF00, 0xFF, 0xFF000000, sRgb};
+    const std::array<uint32_t, 30> header{start + size,
+                                          0,
+                                          start,
+                                          108,
+                                          static_cast<uint32_t>(bgra.shape.width()),
+                                          static_cast<uint32_t>(0 - bgra.shape.height()),
+                                          1 | 32 << 16,
+                                          3,
+                                          size,
+                                          pixelsPerMetre,
+                                          pixelsPerMetre,
+                                          0,
+                                          0,
+                                          0xFF0000,
+                                          0xFF00,
+                                          0xFF,
+                                          0xFF000000,
+                                          sRgb};
     writeBytes("BM", device);
     writeBytes({reinterpret_cast<const char*>(header.data()), sizeof header}, device);
     writeRows(bgra, device);

@@ -20,13 +20,21 @@ class Tiff {
 public:
     Tiff(QIODevice& device, const char* mode)
     {
-        const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
+        const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
+                                                                                       TIFFOpenOptionsFree);
         TIFFOpenOptionsSetErrorHandlerExtR(options.get(), remember, this);
-        TIFFOpenOptionsSetWarningHandlerExtR(options.get(), [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
-        const auto read = [](thandle_t io, void* to, tmsize_t size) -> tmsize_t { return of(io).read(static_cast<char*>(to), size); };
-        const auto write = [](thandle_t io, void* from, tmsize_t size) -> tmsize_t { return of(io).write(static_cast<char*>(from), size); };
+        TIFFOpenOptionsSetWarningHandlerExtR(
+            options.get(), [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
+        const auto read = [](thandle_t io, void* to, tmsize_t size) -> tmsize_t {
+            return of(io).read(static_cast<char*>(to), size);
+        };
+        const auto write = [](thandle_t io, void* from, tmsize_t size) -> tmsize_t {
+            return of(io).write(static_cast<char*>(from), size);
+        };
         const auto size = [](thandle_t io) { return static_cast<toff_t>(of(io).size()); };
-        m_tiff.reset(TIFFClientOpenExt("TIFF", mode, &device, read, write, seek, [](thandle_t) { return 0; }, size, nullptr, nullptr, options.get()));
+        m_tiff.reset(TIFFClientOpenExt(
+            "TIFF", mode, &device, read, write, seek, [](thandle_t) { return 0; }, size, nullptr, nullptr,
+            options.get()));
         check(m_tiff != nullptr);
     }
 
@@ -75,12 +83,11 @@ uint16_t sampleFormatOf(Scalar scalar)
 
 std::optional<Scalar> sampleOf(const Tiff& tiff)
 {
-    for (auto each = static_cast<int>(Scalar::Char); each <= static_cast<int>(Scalar::Double); ++each) {
-        const auto scalar = static_cast<Scalar>(each);
-        if (8 * sizeOf(scalar) == tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE) && sampleFormatOf(scalar) == tiff.field<uint16_t>(TIFFTAG_SAMPLEFORMAT))
-            return scalar;
-    }
-    return std::nullopt;
+    const auto format = tiff.field<uint16_t>(TIFFTAG_SAMPLEFORMAT);
+    if (format > SAMPLEFORMAT_IEEEFP)
+        return std::nullopt;
+    return scalarWith(tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE), format == SAMPLEFORMAT_IEEEFP,
+                      format == SAMPLEFORMAT_INT);
 }
 
 /// One strip or tile, of all samples or of one plane.
@@ -121,8 +128,9 @@ void readSamples(const Tiff& tiff, uint16_t samples, const Array& to)
     Block block;
     block.samples = static_cast<uint16_t>(samples / planes);
     block.width = tiff.field<uint32_t>(tiled ? TIFFTAG_TILEWIDTH : TIFFTAG_IMAGEWIDTH);
-    block.height = tiled ? tiff.field<uint32_t>(TIFFTAG_TILELENGTH)
-                         : std::min(tiff.field<uint32_t>(TIFFTAG_ROWSPERSTRIP), static_cast<uint32_t>(to.shape.height()));
+    block.height = tiled
+                       ? tiff.field<uint32_t>(TIFFTAG_TILELENGTH)
+                       : std::min(tiff.field<uint32_t>(TIFFTAG_ROWSPERSTRIP), static_cast<uint32_t>(to.shape.height()));
     const Shape blockShape{scalarType(to.shape.element.scalar), {uint64_t{block.width} * block.samples, block.height}};
     tiff.check(blockShape.count() > 0 && blockShape.count() <= 4 * limits::imagePixels);
     const Array buffer = makeArray(blockShape);
@@ -133,8 +141,10 @@ void readSamples(const Tiff& tiff, uint16_t samples, const Array& to)
             for (block.left = 0; block.left < to.shape.width(); block.left += block.width) {
                 TIFF* file = tiff.get();
                 void* bytes = buffer.memory->data();
-                tiff.check((tiled ? TIFFReadEncodedTile(file, TIFFComputeTile(file, block.left, block.top, 0, block.plane), bytes, size)
-                                  : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, block.top, block.plane), bytes, size)) > 0);
+                tiff.check((tiled ? TIFFReadEncodedTile(
+                                        file, TIFFComputeTile(file, block.left, block.top, 0, block.plane), bytes, size)
+                                  : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, block.top, block.plane), bytes,
+                                                         size)) > 0);
                 placeBlock(buffer.memory->data(), block, samples == 2, to);
             }
         }
@@ -146,8 +156,10 @@ void readAsRgba(const Tiff& tiff, const Array& to)
 {
     const Array rgba = makeArray({pixelType(Channels::Rgba, Scalar::UChar), to.shape.extent});
     // Asking for the file's own orientation leaves the rows as they are stored.
-    tiff.check(TIFFReadRGBAImageOriented(tiff.get(), static_cast<uint32_t>(to.shape.width()), static_cast<uint32_t>(to.shape.height()),
-                                         reinterpret_cast<uint32_t*>(rgba.memory->data()), tiff.field<uint16_t>(TIFFTAG_ORIENTATION), 1) != 0);
+    tiff.check(TIFFReadRGBAImageOriented(tiff.get(), static_cast<uint32_t>(to.shape.width()),
+                                         static_cast<uint32_t>(to.shape.height()),
+                                         reinterpret_cast<uint32_t*>(rgba.memory->data()),
+                                         tiff.field<uint16_t>(TIFFTAG_ORIENTATION), 1) != 0);
     Warnings none;
     convertPixels(rgba, to, RealSamples::Exact, none);
 }
@@ -167,9 +179,12 @@ Array decodeTiff(std::string_view bytes, const Prepare& prepare, Warnings& warni
     uint16_t* extraKinds = nullptr;
     TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &extras, &extraKinds);
 
-    const bool isPlain = sample && samples >= 1 && samples <= 4 && (photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_RGB);
-    if (!isPlain && (extras > 0 || tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE) > 8 || photometric == PHOTOMETRIC_SEPARATED || samples > 3))
-        refuse({}, "this kind of TIFF cannot be read exactly. Save it as gray, RGB or RGBA, with 8, 16, 32 or 64 bits a sample.");
+    const bool isPlain = sample && samples >= 1 && samples <= 4 &&
+                         (photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_RGB);
+    if (!isPlain && (extras > 0 || tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE) > 8 ||
+                     photometric == PHOTOMETRIC_SEPARATED || samples > 3))
+        refuse({}, "this kind of TIFF cannot be read exactly. Save it as gray, RGB or RGBA, with 8, 16, 32 or 64 bits "
+                   "a sample.");
     Type pixel = pixelType(photometric <= PHOTOMETRIC_MINISBLACK ? Channels::Gray : Channels::Rgb, Scalar::UChar);
     if (isPlain)
         pixel = pixelType(channelsFor(samples == 2 ? 4 : samples), *sample);
@@ -197,7 +212,9 @@ void encodeTiff(const Array& pixels, QIODevice& device, Warnings& /*warnings*/)
 {
     const Shape& shape = pixels.shape;
     const Tiff tiff(device, shape.bytes() < 3 * limits::GiB ? "w" : "w8");
-    const auto set = [&](uint32_t tag, uint64_t value) { tiff.check(TIFFSetField(tiff.get(), tag, static_cast<uint32_t>(value)) != 0); };
+    const auto set = [&](uint32_t tag, uint64_t value) {
+        tiff.check(TIFFSetField(tiff.get(), tag, static_cast<uint32_t>(value)) != 0);
+    };
     set(TIFFTAG_IMAGEWIDTH, shape.width());
     set(TIFFTAG_IMAGELENGTH, shape.height());
     set(TIFFTAG_SAMPLESPERPIXEL, shape.element.count);

@@ -34,7 +34,8 @@ bool Channel::send(const message::Any& message, const Wait& wait, const Descript
     std::string frame = message::encode(message);
     const uint64_t size = frame.size();
     if (size > limits::messageBytes)
-        refuse({}, "the program and its steps take {}; the limit is {}.", toString(Bytes{size}), toString(Bytes{limits::messageBytes}));
+        refuse({}, "the program and its steps take {}; the limit is {}.", toString(Bytes{size}),
+               toString(Bytes{limits::messageBytes}));
     frame.insert(0, reinterpret_cast<const char*>(&size), sizeof size);
 
     for (size_t done = 0; done < frame.size();) {

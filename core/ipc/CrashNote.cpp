@@ -72,7 +72,7 @@ void onFault(int signal, siginfo_t* info, void* /*context*/)
 
 void installCrashNote()
 {
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_sigaction = onFault;
     action.sa_flags = SA_SIGINFO;
     ::sigaction(SIGSEGV, &action, nullptr);

@@ -114,7 +114,8 @@ Helper::Helper(const std::string& program, std::string title, const std::vector<
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
 
-    const int problem = ::posix_spawn(&m_process, program.c_str(), &files, &attributes, arguments.data(), variables.data());
+    const int problem =
+        ::posix_spawn(&m_process, program.c_str(), &files, &attributes, arguments.data(), variables.data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     if (problem != 0) {
@@ -155,7 +156,8 @@ void Helper::send(const message::Any& message, const Patience& patience, const D
 
 message::Any Helper::receive(const Patience& patience)
 {
-    return watched(patience, [&](const Channel::Wait& wait) { return m_channel.receive(wait); }).value_or(message::Failure{});
+    return watched(patience, [&](const Channel::Wait& wait) { return m_channel.receive(wait); })
+        .value_or(message::Failure{});
 }
 
 void Helper::waitFor(short events, const Patience& patience, const Stopwatch& waited, std::optional<Bytes>& baseline)
@@ -164,8 +166,8 @@ void Helper::waitFor(short events, const Patience& patience, const Stopwatch& wa
         const Bytes resident = residentMemory(m_process);
         baseline = baseline.value_or(resident);
         if (resident.count > baseline->count + patience.growth.count)
-            throw Error(Status::BuildFailed, fmt::format("{} took more than {} of memory while {}, and was stopped.", m_title,
-                                                         toString(patience.growth), patience.activity));
+            throw Error(Status::BuildFailed, fmt::format("{} took more than {} of memory while {}, and was stopped.",
+                                                         m_title, toString(patience.growth), patience.activity));
     }
     std::array<pollfd, 3> watch{
         {{m_channel.number(), events, 0}, {m_printed.end.number(), POLLIN, 0}, {m_errors.end.number(), POLLIN, 0}}};
@@ -197,7 +199,8 @@ void Helper::throwDeath(const Patience& patience)
     m_errors.drain(true);
     std::string how = fmt::format("exit code {}", WEXITSTATUS(status));
     if (WIFSIGNALED(status))
-        how = WTERMSIG(status) == SIGKILL ? "killed, perhaps for lack of memory" : lowered(::strsignal(WTERMSIG(status)));
+        how =
+            WTERMSIG(status) == SIGKILL ? "killed, perhaps for lack of memory" : lowered(::strsignal(WTERMSIG(status)));
     throw Error(Status::Crashed,
                 fmt::format("{} crashed while {} ({}).{}", m_title, patience.activity, how, lastWords(m_errors.text)));
 }
@@ -218,7 +221,8 @@ std::string Helper::takePrinted()
 {
     m_printed.drain(false);
     if (m_printed.text.size() >= limits::printedBytes)
-        m_printed.text += fmt::format("\n[What was printed after {} is left out.]\n", toString(Bytes{limits::printedBytes}));
+        m_printed.text +=
+            fmt::format("\n[What was printed after {} is left out.]\n", toString(Bytes{limits::printedBytes}));
     return std::exchange(m_printed.text, {});
 }
 

@@ -52,7 +52,7 @@ auto members(Split& v) { return std::tie(v.byRows, v.halo, v.chunk, v.cut); }
 auto members(Launch& v) { return std::tie(v.kernel, v.place, v.global, v.local, v.offset, v.arguments, v.split); }
 auto members(Probe& v) { return std::tie(v.data, v.element, v.leaf); }
 auto members(Step& v) { return std::tie(v.place, v.launches, v.steps, v.reset, v.repeat, v.swap, v.until, v.untilText, v.probes); }
-auto members(Plan& v) { return std::tie(v.code, v.data, v.steps); }
+auto members(Plan& v) { return std::tie(v.code, v.data, v.steps, v.toleratesOverrun); }
 auto members(Timings& v) { return std::tie(v.buildMs, v.uploadMs, v.kernelMs, v.downloadMs, v.totalMs); }
 auto members(WorkaroundUse& v) { return std::tie(v.id, v.reason); }
 auto members(Placement& v) { return std::tie(v.name, v.mode, v.window); }
@@ -130,7 +130,8 @@ Json written(const T& value)
                 array.push_back(written(item));
         } else {
             // members() only forms references, which are not written through here.
-            std::apply([&](const auto&... each) { (array.push_back(written(each)), ...); }, members(const_cast<T&>(value)));
+            std::apply([&](const auto&... each) { (array.push_back(written(each)), ...); },
+                       members(const_cast<T&>(value)));
         }
         return array;
     }

@@ -23,7 +23,8 @@ void waitForParent(short events)
 
 [[noreturn]] void die()
 {
-    // The runner made this process the leader of a group. Nothing here needs tidying, and a driver may hang if asked to.
+    // The runner made this process the leader of a group. Nothing here needs tidying, and a driver may hang if asked
+    // to.
     ::kill(-::getpid(), SIGKILL);
     std::_Exit(EXIT_SUCCESS);
 }
@@ -32,7 +33,7 @@ void waitForParent(short events)
 
 void Parent::serve(const Handler& handle)
 {
-    struct stat socket {};
+    struct stat socket{};
     if (::fstat(Channel::helperEnd, &socket) != 0 || !S_ISSOCK(socket.st_mode)) {
         std::fputs("This program is a part of Kernlathe. Start kernlathe or kernlathe-cli instead.\n", stderr);
         std::_Exit(2);

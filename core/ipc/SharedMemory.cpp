@@ -21,7 +21,8 @@ std::span<std::byte> mapBetweenGuards(const Descriptor& file, uint64_t size)
     if (start == MAP_FAILED)
         throwSystemError("reserve addresses for data");
     std::byte* data = static_cast<std::byte*>(start) + SharedMemory::guardBytes;
-    if (::mmap(data, wholePages(size), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file.number(), 0) == MAP_FAILED) {
+    if (::mmap(data, wholePages(size), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file.number(), 0) ==
+        MAP_FAILED) {
         ::munmap(start, reserved);
         throwSystemError("map shared memory");
     }
@@ -31,7 +32,8 @@ std::span<std::byte> mapBetweenGuards(const Descriptor& file, uint64_t size)
 MemoryPtr allocate(uint64_t size, bool keepDescriptor)
 {
     if (Bytes{size} > physicalMemory())
-        refuse({}, "{} are needed, and this machine has {} of memory.", toString(Bytes{size}), toString(physicalMemory()));
+        refuse({}, "{} are needed, and this machine has {} of memory.", toString(Bytes{size}),
+               toString(physicalMemory()));
     Descriptor file(::memfd_create("kernlathe", MFD_CLOEXEC));
     if (!file || ::ftruncate(file.number(), static_cast<off_t>(wholePages(size))) != 0)
         throwSystemError("create shared memory");

@@ -47,7 +47,8 @@ std::string programFolder()
 
 std::string logFilePath(std::string_view program)
 {
-    return fmt::format("{}/kernlathe/{}.log", environment("XDG_STATE_HOME", environment("HOME") + "/.local/state"), program);
+    return fmt::format("{}/kernlathe/{}.log", environment("XDG_STATE_HOME", environment("HOME") + "/.local/state"),
+                       program);
 }
 
 std::vector<std::string> installedDrivers()

@@ -5,7 +5,8 @@ find_library(KERNLATHE_LLVM_LIBRARY LLVM PATHS ${KERNLATHE_LLVM_ROOT}/lib NO_DEF
 file(GLOB clang_includes ${KERNLATHE_LLVM_ROOT}/lib/clang/*/include)
 find_file(KERNLATHE_OPENCL_HEADER opencl-c-base.h PATHS ${clang_includes} NO_DEFAULT_PATH NO_CACHE REQUIRED)
 
-kernlathe_library(language Analysis.cpp Dialect.cpp Directives.cpp Joiner.cpp KernelUse.cpp Parse.cpp Signatures.cpp)
+kernlathe_library(language
+    Analysis.cpp Binary.cpp Dialect.cpp Directives.cpp Joiner.cpp KernelUse.cpp Parse.cpp Signatures.cpp Spir.cpp Spirv.cpp)
 target_include_directories(kernlathe_language SYSTEM PRIVATE ${KERNLATHE_LLVM_ROOT}/include)
 target_compile_definitions(kernlathe_language PRIVATE KERNLATHE_OPENCL_HEADER="${KERNLATHE_OPENCL_HEADER}")
 # GCC 12 warns of a null `this` inside Clang's inline functions.

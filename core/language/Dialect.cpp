@@ -63,7 +63,8 @@ std::vector<std::string> clangArguments(const Sources& sources, const Device& de
 
     // The other options change neither what the source means nor which macros it sees.
     for (const std::string& option : sources.options) {
-        if (option == "-w" || option == "-cl-fast-relaxed-math" || option == "-cl-finite-math-only" || option == "-cl-single-precision-constant")
+        if (option == "-w" || option == "-cl-fast-relaxed-math" || option == "-cl-finite-math-only" ||
+            option == "-cl-single-precision-constant")
             arguments.push_back(option);
     }
     return arguments;
@@ -73,12 +74,13 @@ Device typicalDevice()
 {
     Device device;
     device.hasImages = true;
-    for (const std::string_view name : split("fp64 fp16 byte_addressable_store 3d_image_writes global_int32_base_atomics "
-                                             "global_int32_extended_atomics local_int32_base_atomics "
-                                             "local_int32_extended_atomics int64_base_atomics int64_extended_atomics"))
+    for (const std::string_view name :
+         split("fp64 fp16 byte_addressable_store 3d_image_writes global_int32_base_atomics "
+               "global_int32_extended_atomics local_int32_base_atomics "
+               "local_int32_extended_atomics int64_base_atomics int64_extended_atomics"))
         device.extensions.push_back(fmt::format("cl_khr_{}", name));
-    device.extensions.insert(device.extensions.end(), {"__opencl_c_fp64", "__opencl_c_int64", "__opencl_c_3d_image_writes",
-                                                       "__opencl_c_read_write_images"});
+    device.extensions.insert(device.extensions.end(), {"__opencl_c_fp64", "__opencl_c_int64",
+                                                       "__opencl_c_3d_image_writes", "__opencl_c_read_write_images"});
     return device;
 }
 

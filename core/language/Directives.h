@@ -9,7 +9,7 @@ namespace kernlathe {
 struct Directive {
     size_t firstLine = 0; ///< From 0.
     size_t lastLine = 0;
-    std::string name;     ///< "include".
+    std::string name; ///< "include".
     std::string rest;
     bool startsInComment = false;
 };

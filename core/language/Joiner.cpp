@@ -20,7 +20,7 @@ struct File {
     std::string path;
     ScannedFile scanned;
     size_t number = 0;
-    int open = 0;                    ///< How often it stands in the current chain of includes.
+    int open = 0;                     ///< How often it stands in the current chain of includes.
     std::vector<Branches> includedIn; ///< Where it has been, if it is guarded.
 };
 
@@ -48,7 +48,8 @@ public:
         if (m_line == 1)
             emit("", {});
         for (const std::string& macro : m_tested) {
-            if (!m_defined.contains(macro) && macro != "defined" && !macro.starts_with("__") && !macro.starts_with("cl_") && !macro.starts_with("CL_"))
+            if (!m_defined.contains(macro) && macro != "defined" && !macro.starts_with("__") &&
+                !macro.starts_with("cl_") && !macro.starts_with("CL_"))
                 m_joined.program.testedMacros.push_back(macro);
         }
         return std::move(m_joined);
@@ -72,7 +73,8 @@ private:
         code.lines.add(m_line++, origin);
         code.text.append(line).append("\n");
         if (code.text.size() > limits::sourceBytes)
-            refuse(origin, "with its includes the source is larger than the limit of {}.", toString(Bytes{limits::sourceBytes}));
+            refuse(origin, "with its includes the source is larger than the limit of {}.",
+                   toString(Bytes{limits::sourceBytes}));
     }
 
     /// Whether a guard certainly hides the file here. Leaving it out keeps diamonds of includes from multiplying.
@@ -81,7 +83,8 @@ private:
         if (!file.scanned.once && file.scanned.guard.empty())
             return false;
         return std::ranges::any_of(file.includedIn, [&](const Branches& earlier) {
-            return earlier.size() <= m_branches.size() && std::equal(earlier.begin(), earlier.end(), m_branches.begin());
+            return earlier.size() <= m_branches.size() &&
+                   std::equal(earlier.begin(), earlier.end(), m_branches.begin());
         });
     }
 
@@ -91,7 +94,8 @@ private:
             return;
         const ScannedFile& scanned = file.scanned;
         // A file's own guard is no condition on what it includes, unless something else defined that macro.
-        const bool guardIsOwn = !scanned.guard.empty() && (!file.includedIn.empty() || !m_defined.contains(scanned.guard));
+        const bool guardIsOwn =
+            !scanned.guard.empty() && (!file.includedIn.empty() || !m_defined.contains(scanned.guard));
         if (scanned.once || guardIsOwn)
             file.includedIn.push_back(m_branches);
         if (scanned.once) {
@@ -111,7 +115,8 @@ private:
             note(directive, guardIsOwn && nesting == 1);
             nesting -= directive.name == "endif" ? 1 : 0;
             // A #line would change the numbers in the logs of some drivers.
-            const bool isDropped = directive.name == "line" || (!directive.name.empty() && isDigit(directive.name[0])) ||
+            const bool isDropped = directive.name == "line" ||
+                                   (!directive.name.empty() && isDigit(directive.name[0])) ||
                                    (directive.name == "pragma" && directive.rest == "once");
             if (!isDropped && directive.name != "include")
                 continue;
@@ -189,7 +194,8 @@ private:
             refuse(place, "includes are nested more than {} deep, which is the limit.", limits::includeDepth);
         // A file may include itself under a condition, as a template. A third round is taken for a circle.
         if (file->open >= 3 && !isHidden(*file))
-            emit(errorLine(fmt::format("'{}' includes itself in a circle; give it an include guard", file->path)), place);
+            emit(errorLine(fmt::format("'{}' includes itself in a circle; give it an include guard", file->path)),
+                 place);
         else
             expand(*file, depth);
     }

@@ -41,7 +41,10 @@ public:
 
     const clang::Stmt* parentOf(const clang::Stmt* child) const { return m_parents.lookup(child); }
     const clang::VarDecl* initialisedBy(const clang::Stmt* value) const { return m_initialised.lookup(value); }
-    std::vector<const clang::Expr*> referencesTo(const clang::VarDecl* variable) const { return m_references.lookup(variable); }
+    std::vector<const clang::Expr*> referencesTo(const clang::VarDecl* variable) const
+    {
+        return m_references.lookup(variable);
+    }
     const std::vector<const clang::CallExpr*>& calls() const { return m_calls; }
     bool declaresLocalMemory() const { return m_declaresLocalMemory; }
 
@@ -107,12 +110,14 @@ public:
 private:
     static Access lost(clang::QualType pointer)
     {
-        return pointer->isPointerType() && pointer->getPointeeType().isConstQualified() ? Access::Read : Access::ReadWrite;
+        return pointer->isPointerType() && pointer->getPointeeType().isConstQualified() ? Access::Read
+                                                                                        : Access::ReadWrite;
     }
 
     Access ofAssignment(const clang::Expr* pointer, const clang::VarDecl* target)
     {
-        return target && target->hasLocalStorage() && target->getType()->isPointerType() ? ofVariable(target) : lost(pointer->getType());
+        return target && target->hasLocalStorage() && target->getType()->isPointerType() ? ofVariable(target)
+                                                                                         : lost(pointer->getType());
     }
 
     /// `pointer` is the pointer's value, or a variable that holds it.
@@ -123,7 +128,8 @@ private:
         const clang::Stmt* above = m_reach.parentOf(pointer);
         const auto* parent = dyn_cast_or_null<clang::Expr>(above);
         if (!parent) {
-            const bool leaves = above && (isa<clang::ReturnStmt>(above) || llvm::isa_and_nonnull<clang::StmtExpr>(m_reach.parentOf(above)));
+            const bool leaves = above && (isa<clang::ReturnStmt>(above) ||
+                                          llvm::isa_and_nonnull<clang::StmtExpr>(m_reach.parentOf(above)));
             return leaves ? lost(pointer->getType()) : Access::None;
         }
         if (const auto* call = dyn_cast<clang::CallExpr>(parent))
@@ -136,9 +142,12 @@ private:
             if (unary->getOpcode() == clang::UO_AddrOf)
                 return lost(pointer->getType());
         }
-        if (const auto* binary = dyn_cast<clang::BinaryOperator>(parent); binary && binary->getOpcode() == clang::BO_Assign)
-            return (binary->getRHS() == pointer ? ofAssignment(pointer, variableIn(binary->getLHS())) : Access::None) | ofPointer(binary);
-        if (isa<clang::ParenExpr, clang::CastExpr, clang::UnaryOperator, clang::BinaryOperator, clang::ConditionalOperator>(parent)) {
+        if (const auto* binary = dyn_cast<clang::BinaryOperator>(parent);
+            binary && binary->getOpcode() == clang::BO_Assign)
+            return (binary->getRHS() == pointer ? ofAssignment(pointer, variableIn(binary->getLHS())) : Access::None) |
+                   ofPointer(binary);
+        if (isa<clang::ParenExpr, clang::CastExpr, clang::UnaryOperator, clang::BinaryOperator,
+                clang::ConditionalOperator>(parent)) {
             if (parent->getType()->isPointerType() || parent->getType()->isImageType())
                 return ofPointer(parent);
             const auto* cast = dyn_cast<clang::CastExpr>(parent);
@@ -157,7 +166,8 @@ private:
             return cast->getCastKind() == clang::CK_ArrayToPointerDecay ? ofPointer(cast) : Access::Read;
         if (const auto* unary = dyn_cast<clang::UnaryOperator>(parent); unary && unary->getOpcode() == clang::UO_AddrOf)
             return ofPointer(unary);
-        if (const auto* binary = dyn_cast<clang::BinaryOperator>(parent); binary && binary->getOpcode() == clang::BO_Assign)
+        if (const auto* binary = dyn_cast<clang::BinaryOperator>(parent);
+            binary && binary->getOpcode() == clang::BO_Assign)
             return Access::Write;
         // A swizzle that repeats a lane is a plain value.
         if (isa<clang::ParenExpr, clang::MemberExpr, clang::ExtVectorElementExpr, clang::ArraySubscriptExpr>(parent))
@@ -197,8 +207,8 @@ bool neverChanges(const Reach& reach, const clang::VarDecl* variable)
 bool isOwnIndex(const Reach& reach, const clang::Expr* index, const clang::ASTContext& context)
 {
     const clang::VarDecl* variable = variableIn(index);
-    if (variable && variable->getInit() && variable->getType()->isIntegerType() && context.getTypeSize(variable->getType()) >= 32 &&
-        neverChanges(reach, variable))
+    if (variable && variable->getInit() && variable->getType()->isIntegerType() &&
+        context.getTypeSize(variable->getType()) >= 32 && neverChanges(reach, variable))
         index = variable->getInit();
     const auto* call = dyn_cast<clang::CallExpr>(index->IgnoreParenImpCasts());
     return call && calleeName(*call) == "get_global_id" && dimensionOf(*call, context) == 0;
@@ -226,7 +236,8 @@ bool hasPadding(const Type& type)
 }
 
 /// Looks only at assignments that stand directly in the kernel's body, before any way out of it.
-bool fillsOwnElement(const Reach& reach, const clang::FunctionDecl& kernel, const clang::ParmVarDecl* pointer, const Type& element)
+bool fillsOwnElement(const Reach& reach, const clang::FunctionDecl& kernel, const clang::ParmVarDecl* pointer,
+                     const Type& element)
 {
     constexpr uint64_t largestElement = 1024;
     if (element.size == 0 || element.size > largestElement || hasPadding(element) || !neverChanges(reach, pointer))
@@ -240,7 +251,8 @@ bool fillsOwnElement(const Reach& reach, const clang::FunctionDecl& kernel, cons
             continue;
         const auto* member = dyn_cast<clang::MemberExpr>(assignment->getLHS());
         const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(member ? member->getBase() : assignment->getLHS());
-        if (!subscript || variableIn(subscript->getBase()) != pointer || !isOwnIndex(reach, subscript->getIdx(), kernel.getASTContext()))
+        if (!subscript || variableIn(subscript->getBase()) != pointer ||
+            !isOwnIndex(reach, subscript->getIdx(), kernel.getASTContext()))
             continue;
         if (!member)
             return true;
@@ -282,7 +294,8 @@ void readUse(const clang::FunctionDecl& function, Kernel& kernel)
         if (parameter.kind == Parameter::Kind::Image)
             continue;
         parameter.access = parameter.space == AddressSpace::Constant ? Access::Read : access;
-        parameter.fillsOwnElement = access == Access::Write && fillsOwnElement(reach, function, function.getParamDecl(i), parameter.type);
+        parameter.fillsOwnElement =
+            access == Access::Write && fillsOwnElement(reach, function, function.getParamDecl(i), parameter.type);
     }
 }
 

@@ -33,13 +33,16 @@ public:
         if (diagnostic.severity == Severity::Note && diagnostic.place.file.empty())
             return;
 
-        const bool namesUnsizedType = text.str().contains("size_t'") || text.str().contains("ptr") || text.str().contains("'bool'") || text.str().contains(" bool'");
+        const bool namesUnsizedType = text.str().contains("size_t'") || text.str().contains("ptr") ||
+                                      text.str().contains("'bool'") || text.str().contains(" bool'");
         const unsigned id = info.getID();
-        if (namesUnsizedType && (id == clang::diag::err_bad_kernel_param_type || id == clang::diag::note_illegal_field_declared_here))
+        if (namesUnsizedType &&
+            (id == clang::diag::err_bad_kernel_param_type || id == clang::diag::note_illegal_field_declared_here))
             diagnostic.message += "; its size differs between devices, so use uint, ulong or uchar";
         if (id == clang::diag::err_pp_file_not_found && info.getArgKind(0) == clang::DiagnosticsEngine::ak_std_string) {
             m_result.missingInclude = info.getArgStdStr(0);
-            m_result.missingIncludeLine = static_cast<int>(info.getSourceManager().getExpansionLineNumber(info.getLocation()));
+            m_result.missingIncludeLine =
+                static_cast<int>(info.getSourceManager().getExpansionLineNumber(info.getLocation()));
         }
         m_result.diagnostics.push_back(std::move(diagnostic));
     }
@@ -64,7 +67,8 @@ class Action final : public clang::ASTFrontendAction {
 public:
     explicit Action(Visit visit) : m_visit(std::move(visit)) {}
 
-    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/, llvm::StringRef /*file*/) override
+    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
+                                                          llvm::StringRef /*file*/) override
     {
         return std::make_unique<Consumer>(m_visit);
     }
@@ -76,7 +80,8 @@ private:
 /// Without this header Clang takes `float4` for `int` and carries on, so its absence is an error here.
 const std::string& baseHeader()
 {
-    static const std::string text = blaming({}, "Clang's OpenCL header is needed", [] { return readFile(KERNLATHE_OPENCL_HEADER, {limits::sourceBytes}); });
+    static const std::string text = blaming({}, "Clang's OpenCL header is needed",
+                                            [] { return readFile(KERNLATHE_OPENCL_HEADER, {limits::sourceBytes}); });
     return text;
 }
 
@@ -126,7 +131,8 @@ Place placeOf(const clang::SourceManager& files, clang::SourceLocation location,
     location = files.getFileLoc(location);
     if (!files.isWrittenInMainFile(location))
         return {};
-    return lines.placeOf(static_cast<int>(files.getSpellingLineNumber(location)), static_cast<int>(files.getSpellingColumnNumber(location)));
+    return lines.placeOf(static_cast<int>(files.getSpellingLineNumber(location)),
+                         static_cast<int>(files.getSpellingColumnNumber(location)));
 }
 
 } // namespace kernlathe

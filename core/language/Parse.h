@@ -19,7 +19,8 @@ struct ParseResult {
 };
 
 /// Parses the text, which can reach no file, and hands the syntax tree to `visit`, even if there were errors.
-ParseResult parse(const Code& code, const std::vector<std::string>& arguments, const std::function<void(clang::ASTContext&)>& visit);
+ParseResult parse(const Code& code, const std::vector<std::string>& arguments,
+                  const std::function<void(clang::ASTContext&)>& visit);
 
 /// Where the user wrote it, or used the macro that it came from.
 Place placeOf(const clang::SourceManager& files, clang::SourceLocation location, const LineMap& lines);

@@ -27,7 +27,8 @@ public:
                     m_program.kernels.push_back(kernelOf(*function));
             } else if (const auto* alias = llvm::dyn_cast<clang::TypedefNameDecl>(declaration)) {
                 addType(m_context.getTypedefType(alias));
-            } else if (const auto* tag = llvm::dyn_cast<clang::TagDecl>(declaration); tag && tag->isCompleteDefinition()) {
+            } else if (const auto* tag = llvm::dyn_cast<clang::TagDecl>(declaration);
+                       tag && tag->isCompleteDefinition()) {
                 if (tag->getIdentifier())
                     addType(m_context.getTagDeclType(tag));
                 read(*tag);
@@ -60,13 +61,7 @@ private:
             return Scalar::Bool;
         if (!type->isIntegerType() && !type->isRealFloatingType())
             return std::nullopt;
-        for (auto scalar = static_cast<int>(Scalar::Char); scalar <= static_cast<int>(Scalar::Double); ++scalar) {
-            const auto each = static_cast<Scalar>(scalar);
-            if (8 * sizeOf(each) == m_context.getTypeSize(type) && isReal(each) == type->isRealFloatingType() &&
-                isSignedInteger(each) == type->isSignedIntegerType())
-                return each;
-        }
-        return std::nullopt;
+        return scalarWith(m_context.getTypeSize(type), type->isRealFloatingType(), type->isSignedIntegerType());
     }
 
     Type typeOf(clang::QualType written, int depth)
@@ -74,7 +69,8 @@ private:
         if (depth > limits::structDepth)
             refuse(m_place, "this type is nested more than {} deep, which is the limit.", limits::structDepth);
         if (++m_fields > limits::structFields)
-            refuse(m_place, "this type has more than {} fields with those nested in it, which is the limit.", limits::structFields);
+            refuse(m_place, "this type has more than {} fields with those nested in it, which is the limit.",
+                   limits::structFields);
         Type type = bareType(written, depth);
         if (const auto* alias = written->getAs<clang::TypedefType>())
             type.name = alias->getDecl()->getName().str();
@@ -162,8 +158,9 @@ private:
         parameter.name = declaration.getName().str();
         parameter.place = placeOf(declaration);
         if (parameter.takesData() && parameter.type.isNumeric() && parameter.type.scalar == Scalar::Bool)
-            m_program.diagnostics.push_back({parameter.place, Severity::Warning,
-                                             fmt::format("'{}' points to bool, whose size differs between devices; use uchar", parameter.name)});
+            m_program.diagnostics.push_back(
+                {parameter.place, Severity::Warning,
+                 fmt::format("'{}' points to bool, whose size differs between devices; use uchar", parameter.name)});
         return parameter;
     }
 

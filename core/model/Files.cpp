@@ -47,7 +47,8 @@ std::string readSource(const std::string& path)
 std::string fileStamp(const std::string& path)
 {
     std::error_code ignored; // A missing file has a stamp too.
-    return fmt::format("{}:{}", fs::file_size(path, ignored), fs::last_write_time(path, ignored).time_since_epoch().count());
+    return fmt::format("{}:{}", fs::file_size(path, ignored),
+                       fs::last_write_time(path, ignored).time_since_epoch().count());
 }
 
 std::string pathFrom(const std::string& folder, const std::string& path)

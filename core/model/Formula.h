@@ -66,7 +66,8 @@ private:
 };
 
 /// The value as a count of at least `least`. Otherwise throws an Error that starts with `what`.
-uint64_t evaluateCount(const Formula& formula, std::span<const Number> variables, std::string_view what, uint64_t least);
+uint64_t evaluateCount(const Formula& formula, std::span<const Number> variables, std::string_view what,
+                       uint64_t least);
 
 /// A number within packed bytes that is only known later, such as a field that depends on `iteration`.
 struct Patch {

@@ -35,7 +35,8 @@ bool storeInteger(Number number, std::byte* to)
         const double real = number.asReal();
         if (!(real >= -twoToThe63 && real < 2 * twoToThe63) || real != std::trunc(real))
             return false;
-        number = real < 0 ? Number::ofSigned(static_cast<int64_t>(real)) : Number::ofUnsigned(static_cast<uint64_t>(real));
+        number =
+            real < 0 ? Number::ofSigned(static_cast<int64_t>(real)) : Number::ofUnsigned(static_cast<uint64_t>(real));
     }
     if (number.kind == Number::Kind::Signed ? !std::in_range<T>(number.asSigned()) : !std::in_range<T>(number.bits))
         return false;
@@ -84,6 +85,15 @@ size_t sizeOf(Scalar scalar)
 {
     static constexpr std::array<size_t, 12> sizes{1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
     return sizes.at(static_cast<size_t>(scalar));
+}
+
+std::optional<Scalar> scalarWith(uint64_t bits, bool real, bool isSigned)
+{
+    for (const Scalar scalar : numericScalars) {
+        if (8 * sizeOf(scalar) == bits && isReal(scalar) == real && isSignedInteger(scalar) == isSigned)
+            return scalar;
+    }
+    return std::nullopt;
 }
 
 std::optional<uint64_t> Number::asCount() const

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -11,9 +12,15 @@ namespace kernlathe {
 
 enum class Scalar : uint8_t { Bool, Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double };
 
+inline constexpr std::array numericScalars{Scalar::Char, Scalar::UChar, Scalar::Short, Scalar::UShort,
+                                           Scalar::Int,  Scalar::UInt,  Scalar::Long,  Scalar::ULong,
+                                           Scalar::Half, Scalar::Float, Scalar::Double};
+
 std::string_view nameOf(Scalar scalar);
 std::optional<Scalar> scalarNamed(std::string_view name);
 size_t sizeOf(Scalar scalar);
+/// The scalar of that many bits and that kind, if there is one. No real counts as signed.
+std::optional<Scalar> scalarWith(uint64_t bits, bool real, bool isSigned);
 
 constexpr bool isReal(Scalar scalar)
 {

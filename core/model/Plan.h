@@ -9,7 +9,7 @@ namespace kernlathe {
 
 enum class MemoryMode : uint8_t { Auto, Pageable, Pinned, ZeroCopy };
 
-constexpr std::array<std::string_view, 4> memoryModeNames{"auto", "pageable", "pinned", "zero-copy"};
+inline constexpr std::array<std::string_view, 4> memoryModeNames{"auto", "pageable", "pinned", "zero-copy"};
 
 /// Named memory that the steps share.
 struct Data {
@@ -31,8 +31,8 @@ struct Sampler {
     bool linear = false;
 };
 
-constexpr std::array<std::string_view, 5> samplerAddressNames{"none", "clamp_to_edge", "clamp", "repeat",
-                                                              "mirrored_repeat"};
+inline constexpr std::array<std::string_view, 5> samplerAddressNames{"none", "clamp_to_edge", "clamp", "repeat",
+                                                                     "mirrored_repeat"};
 
 struct Argument {
     enum class Kind : uint8_t { Value, Buffer, Image, Null, Local, Sampler };
@@ -97,6 +97,7 @@ struct Plan {
     Code code;
     std::vector<Data> data;
     std::vector<Step> steps;
+    bool toleratesOverrun = false; ///< A write into the guard bytes, which spoils no data, is then only a warning.
 };
 
 /// Calls `visit` for each step, groups before their members.

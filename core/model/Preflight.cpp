@@ -39,8 +39,8 @@ void checkGroup(const Range& range, const Device& device, const KernelLimits* ke
     const uint64_t items = countOf(range.local);
     const auto atMost = [&](uint64_t limit, std::string_view whose) {
         if (items > limit)
-            refuse({}, "a local size of {} has {} work-items, {} more than {} limit of {}.", toString(range.local), items,
-                   items - limit, whose, limit);
+            refuse({}, "a local size of {} has {} work-items, {} more than {} limit of {}.", toString(range.local),
+                   items, items - limit, whose, limit);
     };
     atMost(device.groupSize, "the device's");
     if (kernel)
@@ -145,15 +145,17 @@ private:
             const Pieces pieces(m_plan, launch, split, m_device);
             const uint64_t last = pieces.count() - 1;
             // Pieces differ in length only near the ends.
-            for (const uint64_t index : {uint64_t{0}, std::min<uint64_t>(1, last), last / 2, last - (last > 0 ? 1 : 0), last}) {
+            for (const uint64_t index :
+                 {uint64_t{0}, std::min<uint64_t>(1, last), last / 2, last - (last > 0 ? 1 : 0), last}) {
                 const Piece piece = pieces.at(index);
                 variables[variable::chunkStart] = Number::ofSize(piece.start);
                 variables[variable::chunkLength] = Number::ofSize(piece.length);
-                blaming({}, fmt::format("in a piece of {}", counted(piece.length, split.byRows ? "row" : "element")), [&] {
-                    checkCall(launch, variables, [&](size_t data, const Shape& whole) {
-                        return std::ranges::count(split.cut, data) > 0 ? pieces.shapeOf(whole, piece) : whole;
-                    });
-                });
+                blaming({}, fmt::format("in a piece of {}", counted(piece.length, split.byRows ? "row" : "element")),
+                        [&] {
+                            checkCall(launch, variables, [&](size_t data, const Shape& whole) {
+                                return std::ranges::count(split.cut, data) > 0 ? pieces.shapeOf(whole, piece) : whole;
+                            });
+                        });
             }
         });
     }
@@ -179,10 +181,13 @@ private:
                 checkData(argument, shapeSeen(argument.data, m_plan.data.at(argument.data).shape));
         }
         if (argumentBytes > m_device.argumentBytes)
-            refuse({}, "its arguments take {} bytes, {} more than the device's limit of {}. Pass a large struct through a pointer.",
+            refuse({},
+                   "its arguments take {} bytes, {} more than the device's limit of {}. Pass a large struct through a "
+                   "pointer.",
                    argumentBytes, argumentBytes - m_device.argumentBytes, m_device.argumentBytes);
         if (constants > m_device.constantArguments)
-            refuse({}, "it has {} constant arguments, and the device's limit is {}.", constants, m_device.constantArguments);
+            refuse({}, "it has {} constant arguments, and the device's limit is {}.", constants,
+                   m_device.constantArguments);
     }
 
     void checkData(const Argument& argument, const Shape& shape) const
@@ -211,7 +216,8 @@ private:
 Range checkedRange(const Launch& launch, std::span<const Number> variables, const Device& device,
                    const KernelLimits* kernel)
 {
-    Range range{evaluateSizes(launch.global, variables, "global", 1), evaluateSizes(launch.local, variables, "local", 1),
+    Range range{evaluateSizes(launch.global, variables, "global", 1),
+                evaluateSizes(launch.local, variables, "local", 1),
                 evaluateSizes(launch.offset, variables, "offset", 0)};
     const size_t dimensions = range.global.size();
     if (dimensions < 1 || dimensions > 3)
@@ -222,7 +228,8 @@ Range checkedRange(const Launch& launch, std::span<const Number> variables, cons
                    other == &range.local ? "local" : "offset", other->size());
     }
     if (countOf(range.global) > limits::workItems)
-        refuse({}, "a global size of {} is too large; the limit is {} work-items.", toString(range.global), limits::workItems);
+        refuse({}, "a global size of {} is too large; the limit is {} work-items.", toString(range.global),
+               limits::workItems);
     const uint64_t largestId = ~uint64_t{0} >> (64 - device.addressBits);
     for (size_t i = 0; i < dimensions; ++i) {
         if (range.global[i] > largestId || (!range.offset.empty() && range.offset[i] > largestId - range.global[i]))
@@ -233,7 +240,8 @@ Range checkedRange(const Launch& launch, std::span<const Number> variables, cons
 
     for (const Argument& argument : launch.arguments) {
         if (argument.kind == Argument::Kind::Local)
-            range.localBytes += std::min(evaluateCount(argument.localBytes, variables, argument.name, 1), limits::workItems);
+            range.localBytes +=
+                std::min(evaluateCount(argument.localBytes, variables, argument.name, 1), limits::workItems);
     }
     const uint64_t own = kernel ? kernel->localBytes : 0;
     if (const uint64_t needed = range.localBytes + own; needed > device.localBytes)
@@ -252,7 +260,8 @@ void checkPlan(const Plan& plan, const Device& device, const KernelLimitsByName&
         blaming(data.place, fmt::format("'{}'", data.name), [&] { checkShape(data.shape); });
         for (const MemoryPtr& memory : {data.initial, data.result}) {
             if (memory && memory->size() != data.shape.bytes())
-                refuse(data.place, "'{}' takes {} bytes, and its memory has {}.", data.name, data.shape.bytes(), memory->size());
+                refuse(data.place, "'{}' takes {} bytes, and its memory has {}.", data.name, data.shape.bytes(),
+                       memory->size());
         }
         resident += usage[i].whole ? data.shape.bytes() : 0;
     }

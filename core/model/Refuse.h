@@ -22,7 +22,8 @@ auto blaming(const Place& place, std::string_view subject, Work&& work)
     } catch (const Error& error) {
         if (!error.place().file.empty() || error.status() == Status::Cancelled)
             throw;
-        throw Error(error.status(), subject.empty() ? error.what() : fmt::format("{}: {}", subject, error.what()), place);
+        throw Error(error.status(), subject.empty() ? error.what() : fmt::format("{}: {}", subject, error.what()),
+                    place);
     }
 }
 

@@ -26,7 +26,9 @@ std::vector<Type> allPixelTypes()
 void collectLeaves(const Type& type, uint64_t offset, const std::string& name, std::vector<Leaf>& leaves,
                    std::vector<std::string>* names)
 {
-    const auto member = [&](const std::string& part) { return name.empty() || part.empty() ? name + part : fmt::format("{}.{}", name, part); };
+    const auto member = [&](const std::string& part) {
+        return name.empty() || part.empty() ? name + part : fmt::format("{}.{}", name, part);
+    };
     const auto field = [&](const Field& each) {
         collectLeaves(each.type, offset + each.offset, names ? member(each.name) : name, leaves, names);
     };
@@ -193,7 +195,8 @@ Channels channelsOf(const Type& type)
         return Channels::None;
     const Channels channels = channelsFor(leavesOf(type).size());
     const auto fieldIs = [&](size_t index, std::string_view colour) {
-        return index < type.fields.size() && type.kind == Type::Kind::Struct && colour.starts_with(lowered(type.fields[index].name));
+        return index < type.fields.size() && type.kind == Type::Kind::Struct &&
+               colour.starts_with(lowered(type.fields[index].name));
     };
     if (fieldIs(0, "blue") && fieldIs(2, "red") && channels != Channels::None)
         return channels == Channels::Rgb ? Channels::Bgr : Channels::Bgra;

@@ -54,7 +54,8 @@ Placements::Placements(DeviceMemory& memory, Run& run) : m_memory(memory), m_run
         const Data& data = plan.data[i];
         run.announce(Progress::Phase::Uploading, data.name);
         const bool streamed = isStreamed(data, usage[i], device, allBytes);
-        Slot& slot = m_slots.emplace_back(Slot{&data, usage[i], &memory.kept[data.name], routeFor(data, device, streamed)});
+        Slot& slot =
+            m_slots.emplace_back(Slot{&data, usage[i], &memory.kept[data.name], routeFor(data, device, streamed)});
         // No two buffers may wrap the same memory: an old store goes before a pin comes, and the reverse.
         if (slot.route.mode != MemoryMode::ZeroCopy && (slot.kept->pristineWraps || slot.kept->workingWraps))
             *slot.kept = {};
@@ -150,7 +151,8 @@ void Placements::start()
             if (slot.kept->pristineWraps)
                 slot.kept->pristine->rewrap();
             else
-                m_memory.transfers.upload({initial, 0, 0, initial->size()}, slot.kept->pristine->bufferToReplace(), slot.route, m_run.report);
+                m_memory.transfers.upload({initial, 0, 0, initial->size()}, slot.kept->pristine->bufferToReplace(),
+                                          slot.route, m_run.report);
             slot.kept->revision = initial->revision();
         }
         if (!slot.usage.overwritten)
@@ -169,7 +171,8 @@ void Placements::reset(size_t data)
     else if (!pristine)
         slot.store->fillWithZeros();
     else if (slot.store != pristine)
-        m_memory.session.queue.enqueueCopyBuffer(pristine->buffer(Access::Read), slot.store->bufferToReplace(), 0, 0, pristine->size());
+        m_memory.session.queue.enqueueCopyBuffer(pristine->buffer(Access::Read), slot.store->bufferToReplace(), 0, 0,
+                                                 pristine->size());
 }
 
 void Placements::swap(size_t first, size_t second)
@@ -186,7 +189,8 @@ Number Placements::read(size_t data, uint64_t offset, Scalar scalar)
     const Slot& slot = m_slots.at(data);
     std::array<std::byte, sizeof(double)> bytes{};
     if (slot.store) {
-        m_memory.session.queue.enqueueReadBuffer(slot.store->buffer(Access::Read), CL_TRUE, offset, sizeOf(scalar), bytes.data());
+        m_memory.session.queue.enqueueReadBuffer(slot.store->buffer(Access::Read), CL_TRUE, offset, sizeOf(scalar),
+                                                 bytes.data());
         m_run.report.bytesDownloaded += slot.route.mode == MemoryMode::ZeroCopy ? 0 : sizeOf(scalar);
     }
     return load(scalar, slot.current ? slot.current->data() + offset : bytes.data());
@@ -207,7 +211,8 @@ Store& Placements::loadPiece(size_t data, uint64_t offset, uint64_t size)
         watch(slot, *piece);
     }
     if (slot.store)
-        m_memory.session.queue.enqueueCopyBuffer(slot.store->buffer(Access::Read), piece->bufferToReplace(), offset, 0, size);
+        m_memory.session.queue.enqueueCopyBuffer(slot.store->buffer(Access::Read), piece->bufferToReplace(), offset, 0,
+                                                 size);
     else if (slot.current)
         m_memory.transfers.upload({slot.current, offset, 0, size}, piece->bufferToReplace(), slot.route, m_run.report);
     else
@@ -219,9 +224,11 @@ void Placements::savePiece(size_t data, Store& piece, uint64_t skipped, uint64_t
 {
     const Slot& slot = m_slots.at(data);
     if (slot.store)
-        m_memory.session.queue.enqueueCopyBuffer(piece.buffer(Access::Read), slot.store->buffer(Access::Write), skipped, offset, size);
+        m_memory.session.queue.enqueueCopyBuffer(piece.buffer(Access::Read), slot.store->buffer(Access::Write), skipped,
+                                                 offset, size);
     else
-        m_memory.transfers.download({slot.own, offset, skipped, size}, piece.buffer(Access::Read), slot.route, m_run.report);
+        m_memory.transfers.download({slot.own, offset, skipped, size}, piece.buffer(Access::Read), slot.route,
+                                    m_run.report);
 }
 
 void Placements::piecesSaved(size_t data)
@@ -237,7 +244,8 @@ void Placements::deliver(Slot& slot)
     if (slot.store && slot.store->host() == result)
         slot.store->publish();
     else if (slot.store)
-        m_memory.transfers.download({result, 0, 0, result->size()}, slot.store->buffer(Access::Read), slot.route, m_run.report);
+        m_memory.transfers.download({result, 0, 0, result->size()}, slot.store->buffer(Access::Read), slot.route,
+                                    m_run.report);
     else if (!slot.current)
         std::ranges::fill(result->bytes(), std::byte{0});
     else if (slot.current != result)
@@ -251,12 +259,15 @@ void Placements::finish()
         uint64_t overrun = slot.store ? slot.store->overrun() : 0;
         for (const auto& [size, piece] : slot.pieces)
             overrun = std::max(overrun, piece->overrun());
-        if (overrun > 0)
-            throw Error(Status::DeviceError,
-                        fmt::format("a kernel wrote at least {} past the end of '{}' ({}). If the global size is rounded up, "
-                                    "the kernel must check its bounds.",
-                                    counted(overrun, "byte"), slot.data->name, toString(slot.data->shape)),
-                        slot.data->place);
+        if (overrun == 0)
+            continue;
+        const std::string sentence = fmt::format("a kernel wrote at least {} past the end of '{}' ({}). If the global "
+                                                 "size is rounded up, the kernel must check its bounds.",
+                                                 counted(overrun, "byte"), slot.data->name, toString(slot.data->shape));
+        if (!m_run.plan.toleratesOverrun)
+            throw Error(Status::DeviceError, sentence, slot.data->place);
+        m_run.report.diagnostics.push_back({slot.data->place, Severity::Warning, sentence});
+        slot.kept->working.reset();
     }
     for (Slot& slot : m_slots) {
         if (slot.data->result)

@@ -13,7 +13,7 @@ struct DeviceMemory {
     struct Kept {
         StorePtr pristine; ///< The first contents.
         uint64_t revision = 0;
-        StorePtr working; ///< For data that kernels change, or that starts as zeros.
+        StorePtr working;           ///< For data that kernels change, or that starts as zeros.
         bool pristineWraps = false; ///< It lies in the memory of a Plan.
         bool workingWraps = false;
         MemoryPtr scratch; ///< Where streamed data is kept on the host, if not in its result.

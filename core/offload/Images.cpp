@@ -47,9 +47,9 @@ cl_channel_type channelType(Scalar sample, bool normalized)
 
 cl_mem_object_type objectType(ImageKind kind)
 {
-    static constexpr std::array<cl_mem_object_type, 6> types{
-        CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_OBJECT_IMAGE1D_ARRAY,
-        CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE2D_ARRAY,  CL_MEM_OBJECT_IMAGE3D};
+    static constexpr std::array<cl_mem_object_type, 6> types{CL_MEM_OBJECT_IMAGE1D,       CL_MEM_OBJECT_IMAGE1D_BUFFER,
+                                                             CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE2D,
+                                                             CL_MEM_OBJECT_IMAGE2D_ARRAY, CL_MEM_OBJECT_IMAGE3D};
     return types.at(static_cast<size_t>(kind));
 }
 
@@ -99,7 +99,8 @@ ImageObject Images::create(const Shape& shape, ImageKind kind, bool normalized) 
     };
 
     const Channels channels = shape.element.channels;
-    ImageObject object{shape, kind, normalized, leavesOf(shape.element).size(), channels == Channels::Bgr || channels == Channels::Bgra};
+    ImageObject object{shape, kind, normalized, leavesOf(shape.element).size(),
+                       channels == Channels::Bgr || channels == Channels::Bgra};
     cl_channel_order order = object.lanes == 1 ? CL_R : CL_RG;
     if (object.lanes > 2 || !has(order)) {
         order = CL_RGBA;
@@ -113,7 +114,8 @@ ImageObject Images::create(const Shape& shape, ImageKind kind, bool normalized) 
     if (kind == ImageKind::Image1dBuffer)
         object.backing = cl::Buffer(m_session.context, CL_MEM_READ_WRITE, shape.count() * pixelBytes);
     object.image = allocate(m_session.context, object, {order, type});
-    if (object.swapsRedAndBlue || object.lanes != leavesOf(shape.element).size() || shape.pitch() != shape.width() * pixelBytes)
+    if (object.swapsRedAndBlue || object.lanes != leavesOf(shape.element).size() ||
+        shape.pitch() != shape.width() * pixelBytes)
         object.staging = cl::Buffer(m_session.context, CL_MEM_READ_WRITE, shape.count() * pixelBytes);
     return object;
 }
@@ -147,23 +149,25 @@ void Images::repack(const ImageObject& object, const cl::Buffer& data, bool into
     const Scalar sample = sampleOf(shape);
     uint32_t one = 1;
     if (isReal(sample) || object.normalized)
-        std::ignore = store(isReal(sample) ? Number::ofReal(1) : highestOf(sample), sample, reinterpret_cast<std::byte*>(&one));
+        std::ignore =
+            store(isReal(sample) ? Number::ofReal(1) : highestOf(sample), sample, reinterpret_cast<std::byte*>(&one));
 
     m_repack.setArg(0, data);
     m_repack.setArg(1, object.staging);
     cl_uint index = 2;
-    for (const uint64_t value : {shape.pitch(), shape.element.size, sizeOf(sample), leavesOf(shape.element).size(), object.lanes,
-                                 uint64_t{object.swapsRedAndBlue}, uint64_t{one}, uint64_t{intoImage}})
+    for (const uint64_t value : {shape.pitch(), shape.element.size, sizeOf(sample), leavesOf(shape.element).size(),
+                                 object.lanes, uint64_t{object.swapsRedAndBlue}, uint64_t{one}, uint64_t{intoImage}})
         m_repack.setArg(index++, static_cast<cl_uint>(value));
     m_session.queue.enqueueNDRangeKernel(m_repack, cl::NullRange, {shape.width(), shape.rows()});
 }
 
 cl::Sampler createSampler(const Session& session, const Sampler& sampler)
 {
-    static constexpr std::array<cl_addressing_mode, 5> modes{CL_ADDRESS_NONE, CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP,
-                                                             CL_ADDRESS_REPEAT, CL_ADDRESS_MIRRORED_REPEAT};
+    static constexpr std::array<cl_addressing_mode, 5> modes{
+        CL_ADDRESS_NONE, CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT, CL_ADDRESS_MIRRORED_REPEAT};
     return {session.context, sampler.normalized ? cl_bool{CL_TRUE} : cl_bool{CL_FALSE},
-            modes.at(static_cast<size_t>(sampler.address)), cl_filter_mode(sampler.linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST)};
+            modes.at(static_cast<size_t>(sampler.address)),
+            cl_filter_mode(sampler.linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST)};
 }
 
 } // namespace kernlathe

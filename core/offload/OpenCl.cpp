@@ -17,7 +17,8 @@ std::string tidy(const std::string& text)
 int versionIn(std::string_view text)
 {
     const size_t dot = text.find('.');
-    if (dot == std::string_view::npos || dot == 0 || dot + 1 == text.size() || !isDigit(text[dot - 1]) || !isDigit(text[dot + 1]))
+    if (dot == std::string_view::npos || dot == 0 || dot + 1 == text.size() || !isDigit(text[dot - 1]) ||
+        !isDigit(text[dot + 1]))
         return 100;
     return (text[dot - 1] - '0') * 100 + (text[dot + 1] - '0') * 10;
 }
@@ -40,14 +41,16 @@ std::vector<Item> optionalList(const cl::Device& device, cl_device_info question
     if (clGetDeviceInfo(device(), question, 0, nullptr, &size) != CL_SUCCESS)
         return {};
     std::vector<Item> items(size / sizeof(Item));
-    if (items.empty() || clGetDeviceInfo(device(), question, items.size() * sizeof(Item), items.data(), nullptr) != CL_SUCCESS)
+    if (items.empty() ||
+        clGetDeviceInfo(device(), question, items.size() * sizeof(Item), items.data(), nullptr) != CL_SUCCESS)
         return {};
     return items;
 }
 
 void describeImages(const cl::Device& device, Device& facts)
 {
-    facts.image2dSides = {device.getInfo<CL_DEVICE_IMAGE2D_MAX_WIDTH>(), device.getInfo<CL_DEVICE_IMAGE2D_MAX_HEIGHT>()};
+    facts.image2dSides = {device.getInfo<CL_DEVICE_IMAGE2D_MAX_WIDTH>(),
+                          device.getInfo<CL_DEVICE_IMAGE2D_MAX_HEIGHT>()};
     facts.image3dSides = {device.getInfo<CL_DEVICE_IMAGE3D_MAX_WIDTH>(), device.getInfo<CL_DEVICE_IMAGE3D_MAX_HEIGHT>(),
                           device.getInfo<CL_DEVICE_IMAGE3D_MAX_DEPTH>()};
     if (facts.version >= 120) {
@@ -163,7 +166,8 @@ Device describe(const cl::Device& device)
 }
 
 Session::Session(int position)
-    : device(deviceAt(position)), facts(describe(device)), context(device), queue(context, device, CL_QUEUE_PROFILING_ENABLE)
+    : device(deviceAt(position)), facts(describe(device)), context(device),
+      queue(context, device, CL_QUEUE_PROFILING_ENABLE)
 {
 }
 

@@ -12,8 +12,8 @@ cl::Program createFromSpirv(const Session& session, const std::string& binary)
 {
     clCreateProgramWithILKHR_fn create = clCreateProgramWithIL;
     if (session.facts.version < 210)
-        create = reinterpret_cast<clCreateProgramWithILKHR_fn>(
-            clGetExtensionFunctionAddressForPlatform(session.device.getInfo<CL_DEVICE_PLATFORM>(), "clCreateProgramWithILKHR"));
+        create = reinterpret_cast<clCreateProgramWithILKHR_fn>(clGetExtensionFunctionAddressForPlatform(
+            session.device.getInfo<CL_DEVICE_PLATFORM>(), "clCreateProgramWithILKHR"));
     cl_int problem = CL_INVALID_OPERATION;
     cl::Program program(create ? create(session.context(), binary.data(), binary.size(), &problem) : nullptr);
     if (problem != CL_SUCCESS)
@@ -62,7 +62,8 @@ BuiltProgram buildProgram(const Session& session, const Code& code)
     built.succeeded = result == CL_SUCCESS;
     if (!built.succeeded) {
         if (result != CL_BUILD_PROGRAM_FAILURE)
-            built.log += fmt::format("\nerror: the driver answered {} to a build with the options '{}'.\n", errorName(result), code.options);
+            built.log += fmt::format("\nerror: the driver answered {} to a build with the options '{}'.\n",
+                                     errorName(result), code.options);
         return built;
     }
     cl_uint count = 0;

@@ -49,7 +49,8 @@ public:
             const auto& [event, kernel] = m_pending.front();
             m_run.announce(Progress::Phase::Running, *kernel);
             event.wait();
-            const cl_ulong nanoseconds = event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+            const cl_ulong nanoseconds = event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                         event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
             m_run.report.timings.kernelMs += static_cast<double>(nanoseconds) / 1e6;
             ++m_run.report.launches;
         }
@@ -73,8 +74,10 @@ private:
                 return;
         }
         if (step.until && m_run.report.status == Status::Ok)
-            m_run.report.fail({Status::Mismatch,
-                               fmt::format("'{}' was still false after {}.", step.untilText, counted(repeats, "repeat")), step.place});
+            m_run.report.fail(
+                {Status::Mismatch,
+                 fmt::format("'{}' was still false after {}.", step.untilText, counted(repeats, "repeat")),
+                 step.place});
     }
 
     bool isReached(const Formula& until, const std::vector<Probe>& probes, std::vector<Number> variables)
@@ -85,7 +88,8 @@ private:
             const uint64_t index = evaluateCount(probe.element, variables, "the index in until", 0);
             if (index >= data.shape.count())
                 refuse({}, "until reads element {} of '{}', which has {}.", index, data.name, data.shape.count());
-            variables.push_back(m_placements.read(probe.data, data.shape.offsetOf(index) + probe.leaf.offset, probe.leaf.scalar));
+            variables.push_back(
+                m_placements.read(probe.data, data.shape.offsetOf(index) + probe.leaf.offset, probe.leaf.scalar));
         }
         return until.evaluate(variables).isTrue();
     }
@@ -117,7 +121,8 @@ private:
             for (const auto& [data, view] : views) {
                 const uint64_t unit = pieces.unitBytes(m_run.plan.data[data].shape);
                 if (view.written)
-                    m_placements.savePiece(data, *view.store, (piece.keptStart - piece.start) * unit, piece.keptStart * unit, piece.keptLength * unit);
+                    m_placements.savePiece(data, *view.store, (piece.keptStart - piece.start) * unit,
+                                           piece.keptStart * unit, piece.keptLength * unit);
             }
         }
         for (const auto& [data, view] : views) {
@@ -137,17 +142,20 @@ private:
             try {
                 setArgument(kernel, index, argument, variables, views);
             } catch (const cl::Error& failure) {
-                throw driverError(failure, fmt::format("setting argument '{}' of kernel '{}'", argument.name, launch.kernel));
+                throw driverError(failure,
+                                  fmt::format("setting argument '{}' of kernel '{}'", argument.name, launch.kernel));
             }
         }
         cl::Event event;
-        m_session.queue.enqueueNDRangeKernel(kernel, rangeOf(range.offset), rangeOf(range.global), rangeOf(range.local), nullptr, &event);
+        m_session.queue.enqueueNDRangeKernel(kernel, rangeOf(range.offset), rangeOf(range.global), rangeOf(range.local),
+                                             nullptr, &event);
         m_pending.emplace_back(event, &launch.kernel);
         // A GPU needs a queue to stay busy. On a CPU, waiting at once is cheap and lets a crash name its kernel.
         settle(m_session.facts.type == DeviceType::Cpu ? 0 : 32);
     }
 
-    void setArgument(cl::Kernel& kernel, cl_uint index, const Argument& argument, std::span<const Number> variables, const Views& views)
+    void setArgument(cl::Kernel& kernel, cl_uint index, const Argument& argument, std::span<const Number> variables,
+                     const Views& views)
     {
         switch (argument.kind) {
         case Argument::Kind::Value: {
@@ -157,7 +165,9 @@ private:
             return;
         }
         case Argument::Kind::Null: kernel.setArg(index, cl::Buffer()); return;
-        case Argument::Kind::Local: kernel.setArg(index, cl::Local(evaluateCount(argument.localBytes, variables, argument.name, 1))); return;
+        case Argument::Kind::Local:
+            kernel.setArg(index, cl::Local(evaluateCount(argument.localBytes, variables, argument.name, 1)));
+            return;
         case Argument::Kind::Sampler: kernel.setArg(index, samplerFor(argument)); return;
         default: break;
         }
@@ -167,7 +177,8 @@ private:
         if (argument.kind == Argument::Kind::Buffer)
             kernel.setArg(index, store.buffer(argument.access));
         else
-            kernel.setArg(index, store.image(view != views.end() ? view->second.shape : data.shape, argument.image, data.normalized, argument.access));
+            kernel.setArg(index, store.image(view != views.end() ? view->second.shape : data.shape, argument.image,
+                                             data.normalized, argument.access));
     }
 
     const cl::Sampler& samplerFor(const Argument& argument)
@@ -193,7 +204,8 @@ void runSteps(const Session& session, BuiltProgram& program, DeviceMemory& memor
     forEachStep(run.plan.steps, [&](const Step& step) {
         for (const Launch& launch : step.launches) {
             if (!program.kernels.contains(launch.kernel))
-                refuse(launch.place, "the driver's build has no kernel '{}'. Does a macro of the driver hide it?", launch.kernel);
+                refuse(launch.place, "the driver's build has no kernel '{}'. Does a macro of the driver hide it?",
+                       launch.kernel);
         }
     });
     checkPlan(run.plan, session.facts, program.limits);

@@ -9,7 +9,8 @@
 namespace kernlathe {
 
 Transfers::Pin::Pin(const Session& session, MemoryPtr memory)
-    : m_memory(std::move(memory)), m_queue(session.queue), m_wrapper(session.context, CL_MEM_USE_HOST_PTR, m_memory->size(), m_memory->data()),
+    : m_memory(std::move(memory)), m_queue(session.queue),
+      m_wrapper(session.context, CL_MEM_USE_HOST_PTR, m_memory->size(), m_memory->data()),
       m_mapped(m_queue.enqueueMapBuffer(m_wrapper, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, m_memory->size()))
 {
 }
@@ -80,7 +81,8 @@ void Transfers::download(const Stretch& stretch, const cl::Buffer& from, const P
 void Transfers::releaseUnused(const std::vector<Placement>& routes)
 {
     std::erase_if(m_pins, [](const auto& entry) { return entry.second.memory().use_count() == 1; });
-    std::erase_if(m_windows, [&](const auto& entry) { return std::ranges::count(routes, entry.first, &Placement::window) == 0; });
+    std::erase_if(m_windows,
+                  [&](const auto& entry) { return std::ranges::count(routes, entry.first, &Placement::window) == 0; });
 }
 
 } // namespace kernlathe

@@ -18,7 +18,8 @@ class Transfers {
 public:
     explicit Transfers(const Session& session) : m_session(session) {}
 
-    /// Pins the memory, or a window for it, as `route` asks. Where that is the default and fails, `route` becomes pageable.
+    /// Pins the memory, or a window for it, as `route` asks. Where that is the default and fails, `route` becomes
+    /// pageable.
     void prepare(const MemoryPtr& host, Placement& route, bool mayFallBack, Report& report);
 
     /// These block, and add their time and bytes to the report.

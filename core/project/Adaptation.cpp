@@ -44,8 +44,12 @@ std::optional<Inference::Addition> rebindOrphan(Project& project, const Kernel& 
 {
     const std::span<const Value> arguments = project.steps()[0].membersOf("args");
     const std::span<const Value> data = project.root.membersOf("data");
-    const auto orphan = std::ranges::find_if(data, [&](const Value& table) { return table.find("file") && std::ranges::count(arguments, table.name, &Value::text) == 0; });
-    const auto unbound = std::ranges::find_if(kernel.parameters, [&](const Parameter& each) { return each.takesData() && reads(each.access) && !findNamed(arguments, each.name); });
+    const auto orphan = std::ranges::find_if(data, [&](const Value& table) {
+        return table.find("file") && std::ranges::count(arguments, table.name, &Value::text) == 0;
+    });
+    const auto unbound = std::ranges::find_if(kernel.parameters, [&](const Parameter& each) {
+        return each.takesData() && reads(each.access) && !findNamed(arguments, each.name);
+    });
     if (orphan == data.end() || unbound == kernel.parameters.end())
         return std::nullopt;
     const Inference::Addition binding{argumentPath(project, unbound->name), Value::ofText(orphan->name)};
@@ -66,7 +70,8 @@ void replaceFirstInput(Project& project, const std::string& picture)
 Inference adaptStep(Project& project, const Program& program, const std::string& picture)
 {
     const Value* name = project.root.find(stepPath(project, "kernel"));
-    const bool isOneKernel = project.steps().size() == 1 && !project.steps()[0].find("steps") && !project.steps()[0].find("reset");
+    const bool isOneKernel =
+        project.steps().size() == 1 && !project.steps()[0].find("steps") && !project.steps()[0].find("reset");
     if (!isOneKernel || (name && name->asText().find('{') != std::string::npos)) {
         if (!picture.empty())
             replaceFirstInput(project, picture);
@@ -76,7 +81,8 @@ Inference adaptStep(Project& project, const Program& program, const std::string&
     Removals removals = removeStale(project, kernel);
     const std::optional<Inference::Addition> rebound = rebindOrphan(project, kernel);
     if (!picture.empty()) {
-        const auto input = std::ranges::find_if(kernel.parameters, [](const Parameter& each) { return each.takesData() && reads(each.access); });
+        const auto input = std::ranges::find_if(
+            kernel.parameters, [](const Parameter& each) { return each.takesData() && reads(each.access); });
         if (input != kernel.parameters.end())
             bindFile(project, argumentPath(project, input->name), picture);
     }
@@ -93,7 +99,8 @@ void retract(Project& project, const Inference& inference)
     for (const auto& [path, value] : inference.additions) {
         if (const Value* now = root.find(path); now && *now == value)
             root.erase(path);
-        if (const Value* table = path[0] == "data" ? root.find(Path{"data", path[1]}) : nullptr; table && table->items.empty())
+        if (const Value* table = path[0] == "data" ? root.find(Path{"data", path[1]}) : nullptr;
+            table && table->items.empty())
             root.erase({"data", path[1]});
     }
     for (const auto& [path, value] : inference.removals) {

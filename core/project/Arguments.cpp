@@ -25,10 +25,12 @@ Sampler samplerOf(const Value& value)
 Formula localBytesOf(const Value& value, const Parameter& parameter, const Names& names)
 {
     if (!value.isTable() || !value.find("local"))
-        refuse(value.place(), "'{}' points to local memory. Say how many {} it holds: {{ local = 64 }}.", parameter.name, parameter.type.name);
+        refuse(value.place(), "'{}' points to local memory. Say how many {} it holds: {{ local = 64 }}.",
+               parameter.name, parameter.type.name);
     value.allowKeys("local");
     if (parameter.type.size == 0 && parameter.type.name != "void")
-        refuse(value.place(), "the size of '{}' is not known, so '{}' cannot be sized.", parameter.type.name, parameter.name);
+        refuse(value.place(), "the size of '{}' is not known, so '{}' cannot be sized.", parameter.type.name,
+               parameter.name);
     const Formula count = formulaOf(*value.find("local"), names, parameter.name);
     if (!count.usesVariables())
         countOf(*value.find("local"), names, parameter.name, 1);
@@ -44,7 +46,8 @@ Access accessOf(const Parameter& parameter, const Value& data)
         return parameter.access;
     const auto stated = static_cast<Access>(given->asChoice(names) + 1);
     if (stated == Access::Read && parameter.access == Access::Write)
-        refuse(given->place(), "'{}' has access = \"read\", but the kernel writes it through '{}'.", data.name, parameter.name);
+        refuse(given->place(), "'{}' has access = \"read\", but the kernel writes it through '{}'.", data.name,
+               parameter.name);
     const bool isCertain = parameter.kind == Parameter::Kind::Image || parameter.space == AddressSpace::Constant;
     return isCertain ? parameter.access : stated;
 }
@@ -57,17 +60,21 @@ std::string likelyMistake(const Data& data, const Parameter& parameter)
     if (parameter.kind == Parameter::Kind::Image) {
         const bool givesReals = data.normalized || (held && isReal(*held));
         if (parameter.readsReals && !givesReals)
-            return "holds plain integers, for which read_imagef and write_imagef are undefined. Give it normalized = true, or use read_imageui.";
+            return "holds plain integers, for which read_imagef and write_imagef are undefined. Give it normalized = "
+                   "true, or use read_imageui.";
         if (parameter.readsIntegers && givesReals)
-            return "is a normalized or float image, for which the functions for integers are undefined. Use read_imagef, or give it normalized = false.";
+            return "is a normalized or float image, for which the functions for integers are undefined. Use "
+                   "read_imagef, or give it normalized = false.";
         return "";
     }
     const std::optional<Scalar> taken = commonScalar(pointee);
-    if (pointee.kind == Type::Kind::Vector && pointee.count == 3 && held == taken && element.size == 3 * sizeOf(pointee.scalar))
-        return fmt::format("is packed, {} bytes an element, but {} steps {}. Use {}* with vload3 and vstore3.", element.size,
-                           parameter.spelling, pointee.size, nameOf(pointee.scalar));
+    if (pointee.kind == Type::Kind::Vector && pointee.count == 3 && held == taken &&
+        element.size == 3 * sizeOf(pointee.scalar))
+        return fmt::format("is packed, {} bytes an element, but {} steps {}. Use {}* with vload3 and vstore3.",
+                           element.size, parameter.spelling, pointee.size, nameOf(pointee.scalar));
     // Bytes are often read as something else on purpose, and floats as integers for atomics.
-    if (held && taken && isReal(*taken) && held != taken && (element.channels != Channels::None || sizeOf(*held) > 1) && taken != Scalar::Half)
+    if (held && taken && isReal(*taken) && held != taken && (element.channels != Channels::None || sizeOf(*held) > 1) &&
+        taken != Scalar::Half)
         return fmt::format("holds {}, and the kernel takes its bytes for {}.", element.name, pointee.name);
     return "";
 }
@@ -79,7 +86,8 @@ std::vector<const Value*> argumentValues(const Value& step, const Kernel& kernel
     const std::span<const Value> given = step.membersOf("args");
     for (const Value& argument : given) {
         if (!findNamed(kernel.parameters, argument.name))
-            refuse(argument.keyPlace(), "kernel '{}' has no parameter '{}'. {}", kernel.name, excerpt(argument.name), suggestion(argument.name, namesOf(kernel.parameters)));
+            refuse(argument.keyPlace(), "kernel '{}' has no parameter '{}'. {}", kernel.name, excerpt(argument.name),
+                   suggestion(argument.name, namesOf(kernel.parameters)));
     }
     std::vector<const Value*> values;
     std::vector<std::string> missing;
@@ -94,12 +102,15 @@ std::vector<const Value*> argumentValues(const Value& step, const Kernel& kernel
     return values;
 }
 
-Argument planArgument(const Value& value, const Parameter& parameter, const Plan& plan, const Names& names, Scope& scope)
+Argument planArgument(const Value& value, const Parameter& parameter, const Plan& plan, const Names& names,
+                      Scope& scope)
 {
     Argument argument{parameter.name};
-    if (parameter.kind == Parameter::Kind::Unsupported || (parameter.kind == Parameter::Kind::Value && parameter.type.kind == Type::Kind::Opaque))
+    if (parameter.kind == Parameter::Kind::Unsupported ||
+        (parameter.kind == Parameter::Kind::Value && parameter.type.kind == Type::Kind::Opaque))
         refuse(value.place(), "parameter '{}' is a {}, which cannot be set: {}.", parameter.name, parameter.spelling,
-               parameter.kind == Parameter::Kind::Value ? "its layout is not known" : "Kernlathe does not support that type");
+               parameter.kind == Parameter::Kind::Value ? "its layout is not known"
+                                                        : "Kernlathe does not support that type");
     if (parameter.kind == Parameter::Kind::Value) {
         argument.value = pack(value, parameter.type, names, parameter.name);
     } else if (parameter.kind == Parameter::Kind::Sampler) {
@@ -114,16 +125,19 @@ Argument planArgument(const Value& value, const Parameter& parameter, const Plan
         argument.kind = Argument::Kind::Null;
     } else {
         if (!value.isText())
-            refuse(value.place(), "'{}' is a {}. Give it the name of some [data], in quotes, or {{ null = true }}.", parameter.name, parameter.spelling);
+            refuse(value.place(), "'{}' is a {}. Give it the name of some [data], in quotes, or {{ null = true }}.",
+                   parameter.name, parameter.spelling);
         argument.kind = parameter.kind == Parameter::Kind::Image ? Argument::Kind::Image : Argument::Kind::Buffer;
         argument.data = scope.indexOf(value.text, value.place());
         argument.image = parameter.image;
         argument.isConstant = parameter.space == AddressSpace::Constant;
         argument.access = accessOf(parameter, scope.data()[argument.data]);
         const Data& data = plan.data[argument.data];
-        argument.fillsOwnElement = parameter.fillsOwnElement && writes(argument.access) && parameter.type.size == data.shape.element.size;
+        argument.fillsOwnElement =
+            parameter.fillsOwnElement && writes(argument.access) && parameter.type.size == data.shape.element.size;
         if (const std::string mistake = likelyMistake(data, parameter); !mistake.empty())
-            scope.warnings.push_back({value.file ? value.place() : parameter.place, Severity::Warning, fmt::format("'{}' {}", data.name, mistake)});
+            scope.warnings.push_back({value.file ? value.place() : parameter.place, Severity::Warning,
+                                      fmt::format("'{}' {}", data.name, mistake)});
     }
     return argument;
 }

@@ -8,6 +8,7 @@ namespace kernlathe {
 std::vector<const Value*> argumentValues(const Value& step, const Kernel& kernel);
 
 /// Binds one parameter. What is allowed but is most likely a mistake gets a warning in the scope.
-Argument planArgument(const Value& value, const Parameter& parameter, const Plan& plan, const Names& names, Scope& scope);
+Argument planArgument(const Value& value, const Parameter& parameter, const Plan& plan, const Names& names,
+                      Scope& scope);
 
 } // namespace kernlathe

@@ -23,7 +23,8 @@ uint64_t splitMix64(uint64_t seed, uint64_t n)
 Number drawn(uint64_t bits, Number least, Number greatest)
 {
     if (least.kind == Number::Kind::Real)
-        return Number::ofReal(least.asReal() + static_cast<double>(bits >> 11) * 0x1p-53 * (greatest.asReal() - least.asReal()));
+        return Number::ofReal(least.asReal() +
+                              static_cast<double>(bits >> 11) * 0x1p-53 * (greatest.asReal() - least.asReal()));
     __extension__ using Wide = unsigned __int128;
     return {least.kind, least.bits + static_cast<uint64_t>(Wide{bits} * (Wide{greatest.bits - least.bits} + 1) >> 64)};
 }
@@ -55,9 +56,12 @@ Recipe randomRecipe(const Value& random, const Shape& shape, const Names& names,
     for (const Leaf& leaf : leavesOf(shape.element)) {
         const Number least = load(leaf.scalar, recipe.packed.bytes.data() + leaf.offset);
         const Number greatest = load(leaf.scalar, recipe.greatest.bytes.data() + leaf.offset);
-        if (!Formula::apply(Formula::Op::LessEqual, {Formula::constant(least), Formula::constant(greatest)}).evaluate().isTrue() ||
+        if (!Formula::apply(Formula::Op::LessEqual, {Formula::constant(least), Formula::constant(greatest)})
+                 .evaluate()
+                 .isTrue() ||
             !std::isfinite(greatest.asReal() - least.asReal()))
-            refuse(random.place(), "{} cannot be drawn from {} to {}.", name, toString(least, leaf.scalar), toString(greatest, leaf.scalar));
+            refuse(random.place(), "{} cannot be drawn from {} to {}.", name, toString(least, leaf.scalar),
+                   toString(greatest, leaf.scalar));
     }
     return recipe;
 }
@@ -67,7 +71,8 @@ Recipe valuesRecipe(const Value& values, const Shape& shape, const Names& names,
     if (!values.isArray())
         refuse(values.place(), "values takes an array, with one entry for each element.");
     if (values.items.size() != shape.count())
-        refuse(values.place(), "values has {} entries, and '{}' has {}.", values.items.size(), name, counted(shape.count(), "element"));
+        refuse(values.place(), "values has {} entries, and '{}' has {}.", values.items.size(), name,
+               counted(shape.count(), "element"));
     Recipe recipe{Recipe::Kind::Values, shape};
     for (size_t i = 0; i < values.items.size(); ++i) {
         const Packed element = pack(values.items[i], shape.element, names, fmt::format("{}[{}]", name, i));
@@ -123,11 +128,13 @@ void generate(const Recipe& recipe, const Array& array, const std::stop_token& s
     std::vector<std::pair<Number, Number>> ranges;
     ranges.reserve(leaves.size());
     for (const Leaf& leaf : leaves)
-        ranges.emplace_back(load(leaf.scalar, packed.bytes.data() + leaf.offset), load(leaf.scalar, recipe.greatest.bytes.data() + leaf.offset));
+        ranges.emplace_back(load(leaf.scalar, packed.bytes.data() + leaf.offset),
+                            load(leaf.scalar, recipe.greatest.bytes.data() + leaf.offset));
     forElements(array, stop, [&](std::byte* to, Variables variables) {
         for (size_t i = 0; i < leaves.size(); ++i) {
             const uint64_t bits = splitMix64(recipe.seed, variables[variable::index].bits * leaves.size() + i);
-            std::ignore = store(drawn(bits, ranges[i].first, ranges[i].second), leaves[i].scalar, to + leaves[i].offset);
+            std::ignore =
+                store(drawn(bits, ranges[i].first, ranges[i].second), leaves[i].scalar, to + leaves[i].offset);
         }
     });
 }
@@ -149,7 +156,8 @@ std::optional<Recipe> recipeOf(const Value& table, const Shape& shape, const Nam
         return randomRecipe(*random, shape, constants, table.name);
     const Value* formula = table.find("formula");
     if (const Value* entry = formula ? formula : table.find("fill"))
-        return Recipe{Recipe::Kind::Formula, shape, "", "", pack(*entry, shape.element, formula ? names : constants, table.name)};
+        return Recipe{Recipe::Kind::Formula, shape, "", "",
+                      pack(*entry, shape.element, formula ? names : constants, table.name)};
     return std::nullopt;
 }
 

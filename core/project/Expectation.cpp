@@ -26,7 +26,8 @@ uint64_t rankOf(Scalar scalar, const std::byte* at)
 }
 
 /// How far off a number is, or nothing if it is within the tolerance.
-std::optional<double> errorOf(Scalar scalar, const std::byte* actualAt, const std::byte* wantedAt, const Tolerance& tolerance)
+std::optional<double> errorOf(Scalar scalar, const std::byte* actualAt, const std::byte* wantedAt,
+                              const Tolerance& tolerance)
 {
     const double actual = load(scalar, actualAt).asReal();
     const double wanted = load(scalar, wantedAt).asReal();
@@ -62,7 +63,8 @@ struct Tally {
 
 } // namespace
 
-std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Memory& actual, const std::stop_token& stop)
+std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Memory& actual,
+                                       const std::stop_token& stop)
 {
     const Shape& shape = expectation.wanted.shape;
     const std::byte* wanted = expectation.wanted.memory->data();
@@ -71,7 +73,8 @@ std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Mem
     std::mutex tallyMutex;
     const auto compareBlock = [&](uint64_t index, uint64_t end) {
         const uint64_t start = shape.offsetOf(index);
-        if (std::memcmp(actual.data() + start, wanted + start, shape.offsetOf(end - 1) + shape.element.size - start) == 0)
+        if (std::memcmp(actual.data() + start, wanted + start, shape.offsetOf(end - 1) + shape.element.size - start) ==
+            0)
             return;
         Tally own;
         for (; index < end; ++index) {
@@ -79,7 +82,8 @@ std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Mem
             uint64_t isNew = 1;
             for (size_t i = 0; i < leaves.size(); ++i) {
                 const uint64_t at = offset + leaves[i].offset;
-                if (const std::optional<double> error = errorOf(leaves[i].scalar, actual.data() + at, wanted + at, expectation.tolerance))
+                if (const std::optional<double> error =
+                        errorOf(leaves[i].scalar, actual.data() + at, wanted + at, expectation.tolerance))
                     own.add({std::exchange(isNew, 0), {index, i, *error}, {index, i, *error}});
             }
         }
@@ -96,11 +100,13 @@ std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Mem
         const uint64_t at = shape.offsetOf(miss.index) + leaf.offset;
         return fmt::format("{}{}: {} where {} is expected", coordinatesOf(shape, miss.index),
                            names[miss.leaf].empty() ? "" : fmt::format(" ({})", names[miss.leaf]),
-                           toString(load(leaf.scalar, actual.data() + at), leaf.scalar), toString(load(leaf.scalar, wanted + at), leaf.scalar));
+                           toString(load(leaf.scalar, actual.data() + at), leaf.scalar),
+                           toString(load(leaf.scalar, wanted + at), leaf.scalar));
     };
     return Diagnostic{expectation.place, Severity::Error,
                       fmt::format("'{}' differs in {} of {}. The first is at {}. The worst is at {}.", expectation.data,
-                                  tally.elements, counted(shape.count(), "element"), describe(tally.first), describe(tally.worst))};
+                                  tally.elements, counted(shape.count(), "element"), describe(tally.first),
+                                  describe(tally.worst))};
 }
 
 } // namespace kernlathe

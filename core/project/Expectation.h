@@ -21,6 +21,7 @@ struct Expectation {
 
 /// Reads `actual` as having the expected shape, and compares all but padding. If numbers differ, says how many,
 /// the first and the worst.
-std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Memory& actual, const std::stop_token& stop = {});
+std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Memory& actual,
+                                       const std::stop_token& stop = {});
 
 } // namespace kernlathe

@@ -65,7 +65,8 @@ Number literal(std::string_view token)
 {
     const std::string lower = lowered(token);
     const bool isHex = lower.starts_with("0x");
-    const bool isReal = lower.find_first_of(isHex ? ".p" : ".e") != std::string::npos || (!isHex && lower.ends_with('f'));
+    const bool isReal =
+        lower.find_first_of(isHex ? ".p" : ".e") != std::string::npos || (!isHex && lower.ends_with('f'));
     const std::string_view digits = std::string_view(lower).substr(0, lower.find_last_not_of(isReal ? "f" : "ul") + 1);
     if (isReal) {
         if (const std::optional<Number> real = parseNumber(digits))
@@ -111,7 +112,8 @@ private:
     {
         if (rest().empty())
             refuse({}, "'{}' ends where {} belongs.", excerpt(m_text), wanted);
-        refuse({}, "in '{}', '{}' stands where {} belongs.", excerpt(m_text), excerpt(m_rest.substr(0, m_rest.find(' '))), wanted);
+        refuse({}, "in '{}', '{}' stands where {} belongs.", excerpt(m_text),
+               excerpt(m_rest.substr(0, m_rest.find(' '))), wanted);
     }
 
     void expect(std::string_view token)
@@ -153,7 +155,8 @@ private:
     {
         Formula left = unary();
         while (true) {
-            const auto* found = std::ranges::find_if(operators, [&](const Operation& each) { return rest().starts_with(each.name); });
+            const auto* found =
+                std::ranges::find_if(operators, [&](const Operation& each) { return rest().starts_with(each.name); });
             if (found == operators.end() || found->precedence < precedence)
                 return left;
             take(found->name);
@@ -187,7 +190,8 @@ private:
             unexpected("a number or a name");
         if (isDigit(m_rest[0]) || m_rest[0] == '.')
             return number();
-        const std::string_view name = takeWhile([&](size_t i) { return isWordCharacter(m_rest[i]) || m_rest[i] == '.'; });
+        const std::string_view name =
+            takeWhile([&](size_t i) { return isWordCharacter(m_rest[i]) || m_rest[i] == '.'; });
         if (take("("))
             return name == "sizeof" ? sizeOf() : call(name);
         return take("[") ? element(name) : m_names.value(name);
@@ -198,7 +202,8 @@ private:
         const std::string_view exponents = lowered(m_rest.substr(0, 2)) == "0x" ? "pP" : "eE";
         return Formula::constant(literal(takeWhile([&](size_t i) {
             const char c = m_rest[i];
-            return isWordCharacter(c) || c == '.' || ((c == '+' || c == '-') && exponents.find(m_rest[i - 1]) != std::string_view::npos);
+            return isWordCharacter(c) || c == '.' ||
+                   ((c == '+' || c == '-') && exponents.find(m_rest[i - 1]) != std::string_view::npos);
         })));
     }
 
@@ -220,7 +225,8 @@ private:
             arguments.push_back(nested(&Parser::conditional));
         expect(")");
         if (arguments.size() != Formula::arityOf(function->op))
-            refuse({}, "{} takes {}, not {}.", name, counted(Formula::arityOf(function->op), "argument"), arguments.size());
+            refuse({}, "{} takes {}, not {}.", name, counted(Formula::arityOf(function->op), "argument"),
+                   arguments.size());
         return Formula::apply(function->op, std::move(arguments));
     }
 

@@ -24,9 +24,12 @@ std::string sizeNamedBy(std::string_view parameter, const Kernel& kernel)
         if (each.takesData())
             prefixes.push_back(loose(each.name));
     }
-    for (const auto& [size, words] : {std::pair("width", "width w cols columns"), std::pair("height", "height h rows")}) {
+    for (const auto& [size, words] :
+         {std::pair("width", "width w cols columns"), std::pair("height", "height h rows")}) {
         for (const std::string_view word : split(words)) {
-            if (std::ranges::any_of(prefixes, [&](const std::string& prefix) { return loose(parameter) == prefix + std::string(word); }))
+            if (std::ranges::any_of(prefixes, [&](const std::string& prefix) {
+                    return loose(parameter) == prefix + std::string(word);
+                }))
                 return size;
         }
     }
@@ -43,12 +46,15 @@ std::optional<Type> pixelsFor(const Type& pointee, const std::function<Channels(
     if (channels == Channels::None)
         return std::nullopt;
     // A three-lane vector has a fourth that no pixel layout has.
-    return pointee.kind != Type::Kind::Scalar && pixelType(channels, *sample).size != pointee.size ? pointee : pixelType(channels, *sample);
+    return pointee.kind != Type::Kind::Scalar && pixelType(channels, *sample).size != pointee.size
+               ? pointee
+               : pixelType(channels, *sample);
 }
 
 bool hasSize(const Value& data)
 {
-    return std::ranges::any_of(split("like count size file values"), [&](std::string_view key) { return data.find(key); });
+    return std::ranges::any_of(split("like count size file values"),
+                               [&](std::string_view key) { return data.find(key); });
 }
 
 class Completer {
@@ -78,7 +84,10 @@ public:
     }
 
 private:
-    const Value* argument(const Parameter& parameter) const { return m_project.root.find(argumentPath(m_project, parameter.name)); }
+    const Value* argument(const Parameter& parameter) const
+    {
+        return m_project.root.find(argumentPath(m_project, parameter.name));
+    }
 
     void add(const Path& path, const Value& value)
     {
@@ -122,9 +131,12 @@ private:
                 addElement(data, parameter.type);
             return;
         }
-        const std::optional<Type> pixel = pixelsFor(parameter.type, [&] { return isFirst ? channelsOfFirst() : imageShape(file).element.channels; });
+        const std::optional<Type> pixel =
+            pixelsFor(parameter.type, [&] { return isFirst ? channelsOfFirst() : imageShape(file).element.channels; });
         if (!pixel)
-            refuse(parameter.place, "the pixels of '{}' cannot be inferred from {}. Point to uchar, ushort or float, or to three or four of them; or give its pixels in a project.",
+            refuse(parameter.place,
+                   "the pixels of '{}' cannot be inferred from {}. Point to uchar, ushort or float, or to three or "
+                   "four of them; or give its pixels in a project.",
                    parameter.name, parameter.spelling);
         addElement(data, *pixel);
         if (isFirst && parameter.type.kind != Type::Kind::Scalar)
@@ -149,7 +161,8 @@ private:
     {
         // What the kernel reads before it writes is an input, unless the user says otherwise.
         const bool isImage = parameter.kind == Parameter::Kind::Image;
-        const bool isOutput = m_outputs.contains(parameter.name) || !reads(parameter.access) || (writes(parameter.access) && !m_first.empty());
+        const bool isOutput = m_outputs.contains(parameter.name) || !reads(parameter.access) ||
+                              (writes(parameter.access) && !m_first.empty());
         const std::optional<Value> size = m_first.empty() ? sizeWithoutInput() : std::nullopt;
         if (!isOutput || (m_first.empty() && !size) || (!isImage && parameter.type.kind == Type::Kind::Opaque))
             return;
@@ -162,7 +175,10 @@ private:
         if (isImage && m_first.empty())
             addElement(data, pixelType(Channels::Rgba, Scalar::UChar));
         if (!isImage) {
-            const std::optional<Type> pixel = isPicture ? pixelsFor(parameter.type, [&] { return m_firstFile.empty() ? Channels::Gray : channelsOfFirst(); }) : std::nullopt;
+            const std::optional<Type> pixel =
+                isPicture ? pixelsFor(parameter.type,
+                                      [&] { return m_firstFile.empty() ? Channels::Gray : channelsOfFirst(); })
+                          : std::nullopt;
             addElement(data, pixel.value_or(parameter.type));
         }
         if (m_first.empty())
@@ -189,7 +205,8 @@ private:
     {
         const Path path = argumentPath(m_project, parameter.name);
         const std::string size = sizeNamedBy(parameter.name, m_kernel);
-        const bool isInteger = parameter.kind == Parameter::Kind::Value && parameter.type.kind == Type::Kind::Scalar && !isReal(parameter.type.scalar);
+        const bool isInteger = parameter.kind == Parameter::Kind::Value && parameter.type.kind == Type::Kind::Scalar &&
+                               !isReal(parameter.type.scalar);
         if (isInteger && !size.empty() && isIdentifier(m_first))
             add(path, Value::ofText(fmt::format("{}.{}", m_first, size)));
         if (parameter.kind == Parameter::Kind::Sampler)

@@ -5,8 +5,8 @@
 #include "core/model/Text.h"
 #include "core/model/Units.h"
 
-#include <cmath>
 #include <algorithm>
+#include <cmath>
 
 namespace kernlathe {
 namespace {
@@ -35,7 +35,8 @@ public:
             break;
         case Type::Kind::Vector:
         case Type::Kind::Array: addItems(value, type, offset, subject); break;
-        case Type::Kind::Opaque: refuse(value.place(), "{} is a {}, which cannot be set from the host.", subject, type.name);
+        case Type::Kind::Opaque:
+            refuse(value.place(), "{} is a {}, which cannot be set from the host.", subject, type.name);
         default: addFields(value, type, offset, subject);
         }
     }
@@ -51,7 +52,8 @@ private:
                 return enumerator ? Formula::constant(Number::ofSigned(enumerator->value)) : m_names.value(name);
             };
         }
-        Patch patch{offset, type.scalar, formulaOf(value, type.enumerators.empty() ? m_names : withEnumerators, subject), subject};
+        Patch patch{offset, type.scalar,
+                    formulaOf(value, type.enumerators.empty() ? m_names : withEnumerators, subject), subject};
         if (patch.value.usesVariables())
             m_packed.patches.push_back(std::move(patch));
         else
@@ -72,9 +74,11 @@ private:
         }
         const uint64_t given = value.isArray() ? value.items.size() : type.count;
         if (given > type.count || (isVector && given < type.count))
-            refuse(value.place(), "{} is a {}, which takes {}, not {}.", subject, type.name, counted(type.count, "value"), given);
+            refuse(value.place(), "{} is a {}, which takes {}, not {}.", subject, type.name,
+                   counted(type.count, "value"), given);
         for (uint64_t i = 0; i < given; ++i)
-            add(value.isArray() ? value.items[i] : value, item, offset + i * item.size, fmt::format("{}[{}]", subject, i));
+            add(value.isArray() ? value.items[i] : value, item, offset + i * item.size,
+                fmt::format("{}[{}]", subject, i));
     }
 
     void addFields(const Value& value, const Type& type, uint64_t offset, const std::string& subject)
@@ -91,15 +95,20 @@ private:
         if (value.kind == Value::Kind::Number && !value.number.isTrue())
             return;
         if ((!value.isTable() && !value.isArray()) || value.items.size() > (value.isArray() ? fields.size() : SIZE_MAX))
-            refuse(value.place(), "{} is a {}, which takes a table of its fields: {}.", subject, type.name, excerpt(joined(fieldNames())));
+            refuse(value.place(), "{} is a {}, which takes a table of its fields: {}.", subject, type.name,
+                   excerpt(joined(fieldNames())));
         if (type.kind == Type::Kind::Union && value.items.size() > 1 && findNamed(type.fields, value.items[0].name))
             refuse(value.place(), "{} is a union, so only one of its members can be given.", subject);
         for (size_t i = 0; i < value.items.size(); ++i) {
             const Value& member = value.items[i];
-            const auto found = value.isArray() ? fields.begin() + static_cast<std::ptrdiff_t>(i)
-                                               : std::ranges::find(fields, member.name, [](const auto& each) -> const std::string& { return each.first->name; });
+            const auto found = value.isArray()
+                                   ? fields.begin() + static_cast<std::ptrdiff_t>(i)
+                                   : std::ranges::find(fields, member.name, [](const auto& each) -> const std::string& {
+                                         return each.first->name;
+                                     });
             if (found == fields.end())
-                refuse(member.keyPlace(), "{} has no field '{}'. {}", subject, member.name, suggestion(member.name, fieldNames()));
+                refuse(member.keyPlace(), "{} has no field '{}'. {}", subject, member.name,
+                       suggestion(member.name, fieldNames()));
             add(member, found->first->type, found->second, fmt::format("{}.{}", subject, found->first->name));
         }
     }
@@ -120,7 +129,8 @@ std::string sourceTextOf(Number number)
 Formula formulaOf(const Value& value, const Names& names, std::string_view subject)
 {
     if (value.isTable() || value.isArray())
-        refuse(value.place(), "{} takes one number or expression, not {}.", subject, value.isTable() ? "a table" : "an array");
+        refuse(value.place(), "{} takes one number or expression, not {}.", subject,
+               value.isTable() ? "a table" : "an array");
     if (!value.isText())
         return Formula::constant(value.number);
     return blaming(value.place(), subject, [&] { return parseExpression(value.text, names); });
@@ -154,7 +164,8 @@ std::string interpolated(const Value& value, const Names& names)
         if (close == std::string_view::npos)
             refuse(value.place(), "{}: a {{ is never closed. Write {{{{ for the brace itself.", value.name);
         const std::string_view expression = rest.substr(1, close - 1);
-        result += sourceTextOf(blaming(value.place(), value.name, [&] { return parseExpression(expression, names).evaluate(); }));
+        result += sourceTextOf(
+            blaming(value.place(), value.name, [&] { return parseExpression(expression, names).evaluate(); }));
         rest.remove_prefix(close + 1);
     }
     return result;
@@ -163,7 +174,8 @@ std::string interpolated(const Value& value, const Names& names)
 Packed pack(const Value& value, const Type& type, const Names& names, const std::string& subject)
 {
     if (type.size > limits::elementBytes)
-        refuse(value.place(), "{} takes {}; the limit is {}.", subject, toString(Bytes{type.size}), toString(Bytes{limits::elementBytes}));
+        refuse(value.place(), "{} takes {}; the limit is {}.", subject, toString(Bytes{type.size}),
+               toString(Bytes{limits::elementBytes}));
     Packed packed{std::vector<std::byte>(type.size)};
     Packer(packed, names).add(value, type, 0, subject);
     return packed;

@@ -14,7 +14,8 @@ uint64_t countOf(const Value& value, const Names& names, std::string_view subjec
 /// Replaces each {expression} in the text. {{ and }} stand for the braces themselves.
 std::string interpolated(const Value& value, const Names& names);
 
-/// Lays the value out as that type: a number, an array of lanes or items, or a table of fields. What is left out is zero.
+/// Lays the value out as that type: a number, an array of lanes or items, or a table of fields. What is left out is
+/// zero.
 Packed pack(const Value& value, const Type& type, const Names& names, const std::string& subject);
 
 } // namespace kernlathe

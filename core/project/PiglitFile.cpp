@@ -70,7 +70,9 @@ Number sampleIn(std::string_view word, Scalar scalar)
     std::array<std::byte, sizeof(double)> bytes{};
     if (isReal(scalar))
         return store(number, scalar, bytes.data()) ? number : Number::ofReal(std::copysign(HUGE_VAL, number.asReal()));
-    if (int64_t octal = 0; word.size() > 1 && word[0] == '0' && std::from_chars(word.data(), word.data() + word.size(), octal, 8).ptr == word.data() + word.size())
+    if (int64_t octal = 0;
+        word.size() > 1 && word[0] == '0' &&
+        std::from_chars(word.data(), word.data() + word.size(), octal, 8).ptr == word.data() + word.size())
         number = Number::ofSigned(octal);
     if (number.kind != Number::Kind::Real)
         bytes = std::bit_cast<decltype(bytes)>(number.bits);
@@ -149,9 +151,11 @@ PiglitArgument argumentIn(std::string_view text, const Place& place)
     const std::string_view spelling = words.take();
     const size_t bracket = spelling.find('[');
     const std::optional<Type> type = builtInType(spelling.substr(0, bracket));
-    if (!type || type->scalar == Scalar::Bool || (bracket != npos) != (argument.kind == Kind::Buffer) || (bracket != npos && !spelling.ends_with(']')))
+    if (!type || type->scalar == Scalar::Bool || (bracket != npos) != (argument.kind == Kind::Buffer) ||
+        (bracket != npos && !spelling.ends_with(']')))
         refuse({}, "'{}' is not a type such as float4, or after 'buffer' float4[16].", excerpt(spelling));
-    argument.shape = {*type, {bracket == npos ? 1 : countIn(spelling.substr(bracket + 1, spelling.size() - bracket - 2))}};
+    argument.shape = {*type,
+                      {bracket == npos ? 1 : countIn(spelling.substr(bracket + 1, spelling.size() - bracket - 2))}};
     readContents(words, argument);
     while (!words.empty()) {
         if (!words.take("tolerance")) {
@@ -166,7 +170,8 @@ PiglitArgument argumentIn(std::string_view text, const Place& place)
     const uint64_t needed = argument.shape.count() * type->count;
     if ((argument.contents == PiglitArgument::Contents::Listed && argument.numbers.size() != needed) ||
         (argument.contents == PiglitArgument::Contents::Repeated && argument.numbers.empty()))
-        refuse({}, "{} needs {}, and {} are given.", excerpt(spelling), counted(needed, "number"), argument.numbers.size());
+        refuse({}, "{} needs {}, and {} are given.", excerpt(spelling), counted(needed, "number"),
+               argument.numbers.size());
     return argument;
 }
 
@@ -202,7 +207,10 @@ bool readTestKey(std::string_view key, std::string_view value, PiglitTest& test)
 
 class Reader {
 public:
-    Reader(std::string_view text, const std::string& path) : m_rest(text), m_place{path} { m_file.sources.files = {path}; }
+    Reader(std::string_view text, const std::string& path) : m_rest(text), m_place{path}
+    {
+        m_file.sources.files = {path};
+    }
 
     PiglitFile read(int firstLine)
     {
@@ -231,7 +239,8 @@ private:
             m_file.tests.back().place = m_place;
         } else if (line == "[program source]") {
             // Empty lines stand for the header, so that diagnostics have the file's own line numbers.
-            m_file.sources.unsaved[canonicalPath(m_place.file)] = std::string(static_cast<size_t>(m_place.line), '\n').append(m_rest);
+            m_file.sources.unsaved[canonicalPath(m_place.file)] =
+                std::string(static_cast<size_t>(m_place.line), '\n').append(m_rest);
             m_rest = {};
         } else if (line == "[program binary]") {
             refuse({}, "a program binary is for one driver only, and is not supported.");
@@ -251,7 +260,8 @@ private:
         if (m_file.tests.empty())
             readConfigKey(key, value);
         else if (key == "arg_in" || key == "arg_out")
-            (key == "arg_in" ? m_file.tests.back().inputs : m_file.tests.back().outputs).push_back(argumentIn(value, m_place));
+            (key == "arg_in" ? m_file.tests.back().inputs : m_file.tests.back().outputs)
+                .push_back(argumentIn(value, m_place));
         else
             refuse({}, "a [test] has no key '{}'.", excerpt(key));
     }
@@ -259,7 +269,8 @@ private:
     void readConfigKey(std::string_view key, std::string_view value)
     {
         if (key == "clc_version_min" || key == "clc_version_max")
-            (key.ends_with("min") ? m_file.leastVersion : m_file.greatestVersion) = 10 * static_cast<int>(std::min<uint64_t>(countIn(value), 99));
+            (key.ends_with("min") ? m_file.leastVersion : m_file.greatestVersion) =
+                10 * static_cast<int>(std::min<uint64_t>(countIn(value), 99));
         else if (key == "platform_regex" || key == "device_regex")
             (key.starts_with("device") ? m_file.devicePattern : m_file.platformPattern) = value;
         else if (key == "require_device_extensions" || key == "require_platform_extensions")
@@ -299,7 +310,8 @@ PiglitFile parsePiglit(std::string_view text, const std::string& path)
     if (!hasPiglitHeader(text))
         refuse({path}, "it has no piglit header: /*! [config] ... !*/.");
     const size_t start = text.find("/*!") + 3;
-    return Reader(text.substr(start, text.find("!*/", start) - start), path).read(1 + static_cast<int>(std::ranges::count(text.substr(0, start), '\n')));
+    return Reader(text.substr(start, text.find("!*/", start) - start), path)
+        .read(1 + static_cast<int>(std::ranges::count(text.substr(0, start), '\n')));
 }
 
 } // namespace kernlathe

@@ -18,7 +18,8 @@ Array contentsOf(const PiglitArgument& argument, const Allocator& allocate)
     std::mt19937 random(static_cast<uint32_t>(argument.index));
     for (uint64_t n = 0; n < argument.shape.count() * leaves.size(); ++n) {
         const Leaf& leaf = leaves[n % leaves.size()];
-        const Number number = argument.numbers.empty() ? Number::ofSize(random() % 128) : argument.numbers[n % argument.numbers.size()];
+        const Number number =
+            argument.numbers.empty() ? Number::ofSize(random() % 128) : argument.numbers[n % argument.numbers.size()];
         std::ignore = store(number, leaf.scalar, array.at(n / leaves.size()) + leaf.offset);
     }
     return array;
@@ -40,18 +41,24 @@ const PiglitArgument* atIndex(const std::vector<PiglitArgument>& arguments, size
 
 void checkSuits(const PiglitArgument& given, const Parameter& parameter)
 {
-    static constexpr std::array kinds{Parameter::Kind::Value, Parameter::Kind::Pointer, Parameter::Kind::Image, Parameter::Kind::Sampler};
+    static constexpr std::array kinds{Parameter::Kind::Value, Parameter::Kind::Pointer, Parameter::Kind::Image,
+                                      Parameter::Kind::Sampler};
     const bool isLocal = parameter.space == AddressSpace::Local;
-    const bool sizeFits = given.kind != Kind::Value || parameter.type.size == 0 || parameter.type.size == given.shape.bytes();
-    if (kinds.at(static_cast<size_t>(given.kind)) != parameter.kind || !sizeFits || (isLocal && given.contents != PiglitArgument::Contents::Null))
-        refuse(given.place, "argument {} does not suit the parameter '{}', which is a {}{}.", given.index, parameter.name, isLocal ? "local " : "", parameter.spelling);
+    const bool sizeFits =
+        given.kind != Kind::Value || parameter.type.size == 0 || parameter.type.size == given.shape.bytes();
+    if (kinds.at(static_cast<size_t>(given.kind)) != parameter.kind || !sizeFits ||
+        (isLocal && given.contents != PiglitArgument::Contents::Null))
+        refuse(given.place, "argument {} does not suit the parameter '{}', which is a {}{}.", given.index,
+               parameter.name, isLocal ? "local " : "", parameter.spelling);
 }
 
-void bindData(const PiglitArgument* input, const PiglitArgument* output, Argument& argument, Job& job, const Allocator& allocate)
+void bindData(const PiglitArgument* input, const PiglitArgument* output, Argument& argument, Job& job,
+              const Allocator& allocate)
 {
     const PiglitArgument& given = output ? *output : *input;
     if (input && input->shape.bytes() != given.shape.bytes())
-        refuse(given.place, "argument {} takes {} bytes going in and {} coming out.", given.index, input->shape.bytes(), given.shape.bytes());
+        refuse(given.place, "argument {} takes {} bytes going in and {} coming out.", given.index, input->shape.bytes(),
+               given.shape.bytes());
     argument.data = job.plan.data.size();
     Data& data = job.plan.data.emplace_back(Data{argument.name, given.place, given.shape, given.normalized});
     if (input && input->contents != PiglitArgument::Contents::Null)
@@ -69,7 +76,8 @@ Sources piglitSources(const PiglitFile& file, const Device& device)
 {
     Sources sources = file.sources;
     if (sources.standard == 0)
-        sources.standard = file.greatestVersion != 0 ? std::min(file.greatestVersion, device.languageVersion) : device.languageVersion;
+        sources.standard =
+            file.greatestVersion != 0 ? std::min(file.greatestVersion, device.languageVersion) : device.languageVersion;
     return sources;
 }
 
@@ -79,13 +87,17 @@ Job planPiglitTest(const PiglitTest& test, const Program& program, const Allocat
     for (const std::vector<PiglitArgument>* arguments : {&test.inputs, &test.outputs}) {
         for (const PiglitArgument& given : *arguments) {
             if (given.index >= kernel.parameters.size())
-                refuse(given.place, "kernel '{}' has {}, so there is no argument {}.", kernel.name, counted(kernel.parameters.size(), "parameter"), given.index);
+                refuse(given.place, "kernel '{}' has {}, so there is no argument {}.", kernel.name,
+                       counted(kernel.parameters.size(), "parameter"), given.index);
             checkSuits(given, kernel.parameters[given.index]);
         }
     }
     Job job;
     job.plan.code = program.code;
-    Launch launch{kernel.name, test.place, sizesOf(test.global, test.dimensions), sizesOf(test.local, test.dimensions), sizesOf(test.offset, test.dimensions)};
+    // The format judges by outputs alone, and some of piglit's own kernels write past their buffers.
+    job.plan.toleratesOverrun = true;
+    Launch launch{kernel.name, test.place, sizesOf(test.global, test.dimensions), sizesOf(test.local, test.dimensions),
+                  sizesOf(test.offset, test.dimensions)};
     for (const Parameter& parameter : kernel.parameters) {
         const PiglitArgument* input = atIndex(test.inputs, launch.arguments.size());
         const PiglitArgument* output = atIndex(test.outputs, launch.arguments.size());

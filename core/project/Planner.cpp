@@ -53,13 +53,16 @@ Bytes pinOf(const Value& table, const Shape& shape, const Names& names)
         return {};
     const Bytes each{shape.element.size};
     const Elements all{shape.count()};
-    const std::string whole = fmt::format("'{}' ({} of {})", table.name, counted(all.count, "element"), counted(each.count, "byte"));
+    const std::string whole =
+        fmt::format("'{}' ({} of {})", table.name, counted(all.count, "element"), counted(each.count, "byte"));
     Elements elements;
     if (const std::optional<Amount> amount = pin->isText() ? splitByteUnit(pin->text) : std::nullopt) {
-        const double quantity = blaming(pin->place(), "pin", [&] { return parseExpression(amount->quantity, names).evaluate().asReal(); });
+        const double quantity =
+            blaming(pin->place(), "pin", [&] { return parseExpression(amount->quantity, names).evaluate().asReal(); });
         const double bytes = quantity * static_cast<double>(amount->unit.count);
         if (bytes > static_cast<double>(shape.bytes()))
-            refuse(pin->place(), "pin of {} exceeds {}. Write at most \"{} bytes\", or \"auto\".", trimmed(pin->text), whole, shape.bytes());
+            refuse(pin->place(), "pin of {} exceeds {}. Write at most \"{} bytes\", or \"auto\".", trimmed(pin->text),
+                   whole, shape.bytes());
         if (!(bytes >= static_cast<double>(each.count)))
             refuse(pin->place(), "pin of {} is less than one element of {}.", trimmed(pin->text), whole);
         elements = Bytes{static_cast<uint64_t>(bytes)} / each;
@@ -68,8 +71,8 @@ Bytes pinOf(const Value& table, const Shape& shape, const Names& names)
     elements = {countOf(*pin, names, "pin", 1)};
     if (elements > all) {
         const Elements meant = std::min(std::max(Bytes{elements.count} / each, Elements{1}), all);
-        refuse(pin->place(), "pin of {} elements exceeds {}. pin counts elements: write {} or \"{} bytes\".", elements.count,
-               whole, meant.count, (meant * each).count);
+        refuse(pin->place(), "pin of {} elements exceeds {}. pin counts elements: write {} or \"{} bytes\".",
+               elements.count, whole, meant.count, (meant * each).count);
     }
     return elements == all ? Bytes{} : elements * each;
 }
@@ -101,14 +104,23 @@ Job planProject(const Project& project, const Device& device, const Wanted& want
             continue;
         // What no kernel writes needs no download.
         if (isWritten || !data.initial)
-            data.result = blaming(data.place, "", [&] { return cache.result("result " + data.name, data.shape.bytes()); });
+            data.result =
+                blaming(data.place, "", [&] { return cache.result("result " + data.name, data.shape.bytes()); });
         job.outputs[data.name] = {data.shape, data.result ? data.result : data.initial};
     }
     for (const Value& table : project.root.membersOf("expect")) {
         const Shape& shape = job.outputs.at(table.name).shape;
-        job.expectations.push_back({table.name, scope.contentsOf(table, shape, "expect " + table.name), toleranceOf(table, scope.names()), table.place()});
+        job.expectations.push_back({table.name, scope.contentsOf(table, shape, "expect " + table.name),
+                                    toleranceOf(table, scope.names()), table.place()});
     }
     job.warnings = scope.warnings;
+    for (const Value& workaround : project.root.membersOf("workarounds")) {
+        if (lowered(workaround.text) == "on")
+            job.warnings.push_back(
+                {workaround.place(), Severity::Warning,
+                 fmt::format("this version has no workaround '{}', so the kernel runs as it is written.",
+                             workaround.name)});
+    }
     return job;
 }
 

@@ -17,9 +17,11 @@ void addDefine(Define define, Sources& sources)
 {
     const std::string_view name = define.name;
     const size_t open = std::min(name.find('('), name.size());
-    const bool parametersFit = open == name.size() || (name.ends_with(')') && std::ranges::all_of(name.substr(open + 1, name.size() - open - 2), [](char c) {
-                                                           return isWordCharacter(c) || c == ',' || c == ' ' || c == '.';
-                                                       }));
+    const bool parametersFit =
+        open == name.size() ||
+        (name.ends_with(')') && std::ranges::all_of(name.substr(open + 1, name.size() - open - 2), [](char c) {
+             return isWordCharacter(c) || c == ',' || c == ' ' || c == '.';
+         }));
     if (!isIdentifier(name.substr(0, open)) || !parametersFit)
         refuse(define.place, "'{}' cannot be the name of a macro.", excerpt(name));
     // Any of these would reach beyond the define's own line.
@@ -27,7 +29,8 @@ void addDefine(Define define, Sources& sources)
     const size_t comment = value.rfind("/*");
     if (value.find_first_of(std::string_view("\r\n\0", 3)) != std::string_view::npos || value.ends_with('\\') ||
         (comment != std::string_view::npos && value.find("*/", comment + 2) == std::string_view::npos))
-        refuse(define.place, "the value of '{}' must stay on one line: no line end, open comment or backslash at its end.", name);
+        refuse(define.place,
+               "the value of '{}' must stay on one line: no line end, open comment or backslash at its end.", name);
     define.value = std::string(value);
     std::erase_if(sources.defines, [&](const Define& earlier) { return earlier.name == define.name; });
     sources.defines.push_back(std::move(define));
@@ -62,7 +65,8 @@ void addOptions(std::string_view options, const std::string& folder, const Place
         const size_t equals = word.find('=');
         const auto* standard = std::ranges::find(standardNames, std::string_view(word).substr(equals + 1));
         if (word.starts_with("-D"))
-            addDefine({word.substr(2, equals - 2), equals == std::string::npos ? "1" : word.substr(equals + 1), place}, sources);
+            addDefine({word.substr(2, equals - 2), equals == std::string::npos ? "1" : word.substr(equals + 1), place},
+                      sources);
         else if (word.starts_with("-I"))
             sources.includeFolders.push_back(pathFrom(folder, word.substr(2)));
         else if (word.starts_with("-cl-std=") && standard != standardNames.end())
@@ -79,7 +83,9 @@ Sources sourcesOf(const Project& project, const Names& names)
     Sources sources;
     sources.unsaved = project.unsaved;
     const Value& program = *project.root.find("program");
-    const auto listOf = [&](std::string_view key) { return program.find(key) ? program.find(key)->asList() : std::span<const Value>(); };
+    const auto listOf = [&](std::string_view key) {
+        return program.find(key) ? program.find(key)->asList() : std::span<const Value>();
+    };
     const auto filesOf = [&](std::string_view key) {
         std::vector<std::string> paths;
         for (const Value& file : listOf(key)) {

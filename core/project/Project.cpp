@@ -33,10 +33,13 @@ void checkFormat(const Project& project)
 {
     const Value* format = project.root.find("format");
     if (!format)
-        refuse({project.path, 1}, "the project does not say its format. Start it with the line: format = {}", projectFormat);
+        refuse({project.path, 1}, "the project does not say its format. Start it with the line: format = {}",
+               projectFormat);
     const uint64_t number = format->kind == Value::Kind::Number ? format->number.asCount().value_or(0) : 0;
     if (number > projectFormat)
-        refuse(format->place(), "this project has format {}, and this Kernlathe reads format {}. Use a newer Kernlathe.", number, projectFormat);
+        refuse(format->place(),
+               "this project has format {}, and this Kernlathe reads format {}. Use a newer Kernlathe.", number,
+               projectFormat);
     if (number == 0)
         refuse(format->place(), "format must be the number {}.", projectFormat);
 }
@@ -45,7 +48,8 @@ void checkParameters(const Value& root)
 {
     for (const Value& parameter : root.membersOf("params")) {
         if (!isIdentifier(parameter.name))
-            refuse(parameter.keyPlace(), "'{}' cannot be a parameter's name, which is made of letters, digits and _.", parameter.name);
+            refuse(parameter.keyPlace(), "'{}' cannot be a parameter's name, which is made of letters, digits and _.",
+                   parameter.name);
         if (isReservedName(parameter.name) || root.find(Path{"data", parameter.name}))
             refuse(parameter.keyPlace(), "a parameter cannot be named '{}': {} has that name.", parameter.name,
                    isReservedName(parameter.name) ? "a built-in of expressions" : "data");
@@ -86,8 +90,10 @@ void checkKeys(const Project& project)
         tune->allowKeys("require");
     checkParameters(root);
     for (const Value& data : root.membersOf("data")) {
-        data.allowKeys("type pixels normalized access count size like row_align file values fill formula random memory pin");
-        for (const std::string_view keys : {std::string_view("type pixels"), std::string_view("count size"), contentKeys})
+        data.allowKeys(
+            "type pixels normalized access count size like row_align file values fill formula random memory pin");
+        for (const std::string_view keys :
+             {std::string_view("type pixels"), std::string_view("count size"), contentKeys})
             atMostOne(data, keys);
         if (const Value* random = data.find("random"))
             random->allowKeys("seed min max");
@@ -179,7 +185,9 @@ void moveProject(Project& project, const std::string& newPath)
             return;
         std::vector<Value> moved;
         for (const Value& each : value->asList()) {
-            const bool stays = !old.path.empty() && (each.asText().starts_with('/') || canonicalPath(folderOf(old.path)) == canonicalPath(folderOf(newPath)));
+            const bool stays =
+                !old.path.empty() && (each.asText().starts_with('/') ||
+                                      canonicalPath(folderOf(old.path)) == canonicalPath(folderOf(newPath)));
             moved.push_back(stays ? each : Value::ofText(pathWithin(project, old.resolve(each))));
         }
         project.root.set(path, value->isArray() ? Value::ofArray(moved) : moved.at(0));
@@ -198,7 +206,9 @@ std::string pathWithin(const Project& project, const std::string& file)
         return file;
     // The last part stays as it is spelled: its ending says what the file is, whatever a link points to.
     const std::filesystem::path folder = canonicalPath(folderOf(file));
-    return (folder / std::filesystem::path(file).filename()).lexically_proximate(canonicalPath(folderOf(project.path))).string();
+    return (folder / std::filesystem::path(file).filename())
+        .lexically_proximate(canonicalPath(folderOf(project.path)))
+        .string();
 }
 
 } // namespace kernlathe

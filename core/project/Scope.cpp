@@ -25,7 +25,8 @@ const Parameter* boundParameter(std::span<const Value> steps, const std::string&
             if (parameter && parameter->kind == Parameter::Kind::Pointer && argument.isText() && argument.text == data)
                 return parameter;
         }
-        if (const Parameter* inner = step.find("steps") ? boundParameter(step.find("steps")->asList(), data, program) : nullptr)
+        if (const Parameter* inner =
+                step.find("steps") ? boundParameter(step.find("steps")->asList(), data, program) : nullptr)
             return inner;
     }
     return nullptr;
@@ -42,9 +43,11 @@ template <typename Work>
 auto Scope::guarded(const std::string& name, const Place& place, Work work)
 {
     if (const auto first = std::ranges::find(m_underWay, name); first != m_underWay.end())
-        refuse(place, "these depend on each other in a circle: {} -> {}.", joined({first, m_underWay.end()}, " -> "), name);
+        refuse(place, "these depend on each other in a circle: {} -> {}.", joined({first, m_underWay.end()}, " -> "),
+               name);
     if (std::ssize(m_underWay) > limits::dependencyDepth)
-        refuse(place, "'{}' depends on a chain of more than {} parameters and data, which is the limit.", m_underWay[0], limits::dependencyDepth);
+        refuse(place, "'{}' depends on a chain of more than {} parameters and data, which is the limit.", m_underWay[0],
+               limits::dependencyDepth);
     m_underWay.push_back(name);
     const std::shared_ptr<void> leave(nullptr, [&](void*) { m_underWay.pop_back(); });
     return work();
@@ -61,7 +64,8 @@ Formula Scope::valueOf(std::string_view name, const Where& where)
     if (const Value* found = m_project.root.find(Path{"params", std::string(name)}))
         return parameter(*found, where.split);
     static constexpr std::array<std::string_view, 6> variables{"i", "x", "y", "z", "iteration", "chunk.start"};
-    if (const auto place = static_cast<size_t>(std::ranges::find(variables, name) - variables.begin()); place < variables.size()) {
+    if (const auto place = static_cast<size_t>(std::ranges::find(variables, name) - variables.begin());
+        place < variables.size()) {
         if (place <= variable::z && !where.inFormula)
             refuse({}, "'{}' can only be used in a formula.", name);
         if (place > variable::z && !where.inStep)
@@ -76,7 +80,8 @@ Formula Scope::valueOf(std::string_view name, const Where& where)
     if (m_project.root.find(Path{"data", std::string(name)}))
         refuse({}, "'{0}' is data, not a number. Use one of its sizes, such as {0}.count.", name);
     const std::vector<std::string> known = namesOf(m_project.root.membersOf("params"));
-    refuse({}, "unknown name '{}'.{}{}", excerpt(name), known.empty() ? "" : " ", known.empty() ? "" : suggestion(name, known));
+    refuse({}, "unknown name '{}'.{}{}", excerpt(name), known.empty() ? "" : " ",
+           known.empty() ? "" : suggestion(name, known));
 }
 
 Formula Scope::parameter(const Value& parameter, const Split* split)
@@ -98,13 +103,18 @@ Formula Scope::property(std::string_view name, const Split* split)
     const std::string_view wanted = name.substr(name.rfind('.') + 1);
     const Shape& shape = shapeOf(index);
     std::map<std::string, Formula, std::less<>> sizes{
-        {"width", Formula::ofSize(shape.width())}, {"height", Formula::ofSize(shape.height())},
-        {"depth", Formula::ofSize(shape.depth())}, {"count", Formula::ofSize(shape.count())},
-        {"bytes", Formula::ofSize(shape.bytes())}, {"pitch", Formula::ofSize(shape.pitch())},
+        {"width", Formula::ofSize(shape.width())},
+        {"height", Formula::ofSize(shape.height())},
+        {"depth", Formula::ofSize(shape.depth())},
+        {"count", Formula::ofSize(shape.count())},
+        {"bytes", Formula::ofSize(shape.bytes())},
+        {"pitch", Formula::ofSize(shape.pitch())},
         {"channels", Formula::ofSize(commonScalar(shape.element) ? leavesOf(shape.element).size() : 1)}};
     if (split && std::ranges::count(split->cut, index) > 0) {
         const Formula length = Formula::ofVariable(variable::chunkLength);
-        const auto times = [&](uint64_t factor) { return Formula::apply(Formula::Op::Multiply, {length, Formula::ofSize(factor)}); };
+        const auto times = [&](uint64_t factor) {
+            return Formula::apply(Formula::Op::Multiply, {length, Formula::ofSize(factor)});
+        };
         sizes["count"] = split->byRows ? times(shape.width()) : length;
         sizes["bytes"] = times(split->byRows ? shape.pitch() : shape.element.size);
         sizes[split->byRows ? "height" : "width"] = length;
@@ -115,7 +125,8 @@ Formula Scope::property(std::string_view name, const Split* split)
     }
     const auto found = sizes.find(wanted);
     if (found == sizes.end())
-        refuse({}, "data has no '{}'. {}", excerpt(wanted), suggestion(wanted, {"width", "height", "depth", "channels", "count", "bytes", "pitch"}));
+        refuse({}, "data has no '{}'. {}", excerpt(wanted),
+               suggestion(wanted, {"width", "height", "depth", "channels", "count", "bytes", "pitch"}));
     return found->second;
 }
 
@@ -126,7 +137,9 @@ void Scope::checkParameters()
         blaming(each.place(), fmt::format("parameter '{}'", each.name), [&] { return formula.evaluate(); });
         if (!each.isTable())
             continue;
-        const auto numberAt = [&](const Value& value) { return numberOf(value, names(), fmt::format("parameter '{}'", each.name)).asReal(); };
+        const auto numberAt = [&](const Value& value) {
+            return numberOf(value, names(), fmt::format("parameter '{}'", each.name)).asReal();
+        };
         for (const Value& member : each.items)
             std::ranges::for_each(member.asList(), numberAt);
         if (each.find("min") && each.find("max") && numberAt(*each.find("min")) > numberAt(*each.find("max")))
@@ -145,10 +158,12 @@ const Program& Scope::program()
     // A define may need data's size, and that data a type of the program, which seldom depends on the define.
     if (std::ranges::count(m_underWay, theProgram) > 0)
         return provisionalProgram();
-    std::shared_ptr<const Program> program = guarded(theProgram, {}, [&] { return m_analyse(sourcesOf(m_project, names())); });
+    std::shared_ptr<const Program> program =
+        guarded(theProgram, {}, [&] { return m_analyse(sourcesOf(m_project, names())); });
     for (const auto& [name, type] : m_provisionalTypes) {
         if (program->typeNamed(name) != type)
-            refuse(m_project.root.find("program")->place(), "the layout of '{}' depends on a define that in turn depends on '{}'.", name, name);
+            refuse(m_project.root.find("program")->place(),
+                   "the layout of '{}' depends on a define that in turn depends on '{}'.", name, name);
     }
     m_program = std::move(program);
     return *m_program;
@@ -182,9 +197,10 @@ Type Scope::typeNamed(std::string_view name)
         names.reserve(known.types.size());
         for (const auto& [each, unused] : known.types)
             names.push_back(each);
-        for (auto scalar = static_cast<int>(Scalar::Char); scalar <= static_cast<int>(Scalar::Double); ++scalar)
-            names.emplace_back(nameOf(static_cast<Scalar>(scalar)));
-        refuse({}, "unknown type '{}'. {}", excerpt(name), pixelTypeNamed(name) ? "Write pixels instead of type." : suggestion(name, names));
+        for (const Scalar scalar : numericScalars)
+            names.emplace_back(nameOf(scalar));
+        refuse({}, "unknown type '{}'. {}", excerpt(name),
+               pixelTypeNamed(name) ? "Write pixels instead of type." : suggestion(name, names));
     }
     if (!m_program)
         m_provisionalTypes[std::string(name)] = *type;
@@ -210,7 +226,8 @@ const Shape& Scope::shapeOf(size_t index)
     if (type && std::ranges::count(m_underWay, theProgram) == 0 && !Program().typeNamed(type->asText()))
         program();
     return m_shapes[index] = guarded(table.name, table.place(), [&] {
-               return blaming(table.place(), table.file ? fmt::format("'{}'", table.name) : "", [&] { return resolveShape(index); });
+               return blaming(table.place(), table.file ? fmt::format("'{}'", table.name) : "",
+                              [&] { return resolveShape(index); });
            });
 }
 
@@ -221,7 +238,8 @@ std::optional<Type> Scope::elementOf(const Value& table)
     if (const Value* pixels = table.find("pixels")) {
         std::optional<Type> pixel = pixelTypeNamed(pixels->asText());
         if (!pixel)
-            refuse(pixels->place(), "unknown pixels '{}'. {}", excerpt(pixels->text), suggestion(pixels->text, pixelTypeNames()));
+            refuse(pixels->place(), "unknown pixels '{}'. {}", excerpt(pixels->text),
+                   suggestion(pixels->text, pixelTypeNames()));
         return pixel;
     }
     if (const Value* like = table.find("like"))
@@ -283,7 +301,9 @@ Shape Scope::resolveShape(size_t index)
 Array Scope::readFile(const Value& file, const Shape& wanted, const std::string& cacheKey)
 {
     const std::string path = m_project.resolve(file);
-    const DataCache::Entry& entry = *blaming(file.place(), "", [&] { return &m_cache.contents(cacheKey, {Recipe::Kind::File, wanted, path, fileStamp(path)}, m_stop); });
+    const DataCache::Entry& entry = *blaming(file.place(), "", [&] {
+        return &m_cache.contents(cacheKey, {Recipe::Kind::File, wanted, path, fileStamp(path)}, m_stop);
+    });
     for (const std::string& warning : entry.warnings)
         warnings.push_back({file.place(), Severity::Warning, warning});
     return entry.array;
@@ -297,7 +317,8 @@ Array Scope::contentsOf(const Value& table, const Shape& shape, const std::strin
     if (!recipe)
         return {shape};
     const Value* formula = table.find("formula");
-    return blaming((formula ? *formula : table).place(), "", [&] { return m_cache.contents(cacheKey, *recipe, m_stop).array; });
+    return blaming((formula ? *formula : table).place(), "",
+                   [&] { return m_cache.contents(cacheKey, *recipe, m_stop).array; });
 }
 
 Array Scope::contentsOf(size_t index)

@@ -13,14 +13,17 @@ namespace {
 bool dependsOnPiece(const Launch& launch)
 {
     const auto uses = [](const Formula& formula) { return formula.uses(variable::chunkLength); };
-    return std::ranges::any_of(launch.global, uses) || std::ranges::any_of(launch.arguments, [&](const Argument& argument) {
+    return std::ranges::any_of(launch.global, uses) ||
+           std::ranges::any_of(launch.arguments, [&](const Argument& argument) {
                return std::ranges::any_of(argument.value.patches, uses, &Patch::value);
            });
 }
 
 class StepPlanner {
 public:
-    StepPlanner(const Plan& plan, const Device& device, Scope& scope) : m_plan(plan), m_device(device), m_scope(scope) {}
+    StepPlanner(const Plan& plan, const Device& device, Scope& scope) : m_plan(plan), m_device(device), m_scope(scope)
+    {
+    }
 
     /// `repeat` is that of the innermost step around these that repeats.
     std::vector<Step> planAll(std::span<const Value> tables, const std::optional<Formula>& repeat)
@@ -105,11 +108,13 @@ private:
             const size_t data = m_scope.indexOf(name, {});
             const Shape& shape = m_plan.data[data].shape;
             if (!index.usesVariables() && evaluateCount(index, {}, "the index", 0) >= shape.count())
-                refuse({}, "'{}' has {}, so there is no element {}.", name, counted(shape.count(), "element"), toString(index.evaluate()));
+                refuse({}, "'{}' has {}, so there is no element {}.", name, counted(shape.count(), "element"),
+                       toString(index.evaluate()));
             const std::vector<std::string> members = leafNamesOf(shape.element);
             const auto found = std::ranges::find(members, member);
             if (found == members.end())
-                refuse({}, "an element of '{}' is a {}, and '{}' is none of its numbers. {}", name, shape.element.name, member, suggestion(member, members));
+                refuse({}, "an element of '{}' is a {}, and '{}' is none of its numbers. {}", name, shape.element.name,
+                       member, suggestion(member, members));
             const Leaf leaf = leavesOf(shape.element).at(static_cast<size_t>(found - members.begin()));
             step.probes.push_back({data, std::move(index), leaf});
             return Formula::ofVariable(variable::firstProbe + step.probes.size() - 1, kindOf(leaf.scalar));
@@ -133,9 +138,12 @@ private:
         if (!global)
             refuse(table.place(), "the step of kernel '{}' needs a global size.", kernel.name);
         Launch launch{kernel.name, (table.find("local") ? table.find("local") : global)->place()};
-        if (const Value* split = table.find("split"))
+        std::optional<Split> sized;
+        if (const Value* split = table.find("split")) {
             launch.split = planSplit(*split, kernel, values);
-        const Names names = stepNames(launch.split ? &*launch.split : nullptr);
+            sized = withLikeData(*launch.split, dataIn(split->find("whole")));
+        }
+        const Names names = stepNames(sized ? &*sized : nullptr);
         launch.global = sizesOf(table, "global", names);
         launch.local = sizesOf(table, "local", names);
         launch.offset = sizesOf(table, "offset", names);
@@ -147,9 +155,14 @@ private:
 
         const Place place = table.file ? table.place() : kernel.place;
         if (kernel.usesLocalMemory && launch.local.empty())
-            m_scope.warnings.push_back({place, Severity::Warning, fmt::format("kernel '{}' uses local memory, but the driver chooses its local size. Give the size that the code expects.", kernel.name)});
+            m_scope.warnings.push_back({place, Severity::Warning,
+                                        fmt::format("kernel '{}' uses local memory, but the driver chooses its local "
+                                                    "size. Give the size that the code expects.",
+                                                    kernel.name)});
         if (kernel.dimensions > std::ssize(launch.global))
-            m_scope.warnings.push_back({place, Severity::Warning, fmt::format("kernel '{}' reads {} dimensions of the range, and global has {}.", kernel.name, kernel.dimensions, launch.global.size())});
+            m_scope.warnings.push_back({place, Severity::Warning,
+                                        fmt::format("kernel '{}' reads {} dimensions of the range, and global has {}.",
+                                                    kernel.name, kernel.dimensions, launch.global.size())});
         return launch;
     }
 
@@ -161,7 +174,8 @@ private:
                 launch.local.push_back(required);
             const Formula given = i < launch.local.size() ? launch.local[i] : Formula::ofSize(1);
             if (given.usesVariables() || given.evaluate().asCount() != kernel.requiredGroup[i])
-                refuse(launch.place, "kernel '{}' requires a local size of {}, which the step's sizes do not give in dimension {}.",
+                refuse(launch.place,
+                       "kernel '{}' requires a local size of {}, which the step's sizes do not give in dimension {}.",
                        kernel.name, toString(kernel.requiredGroup), i);
         }
     }
@@ -191,14 +205,31 @@ private:
         return split;
     }
 
+    static uint64_t lengthOf(const Shape& shape, bool byRows) { return byRows ? shape.height() : shape.count(); }
+
+    /// In expressions, data of the same length has a piece's size too, though this step is not given it.
+    Split withLikeData(Split split, const std::vector<size_t>& whole) const
+    {
+        const uint64_t length = lengthOf(m_plan.data[split.cut.at(0)].shape, split.byRows);
+        split.cut.clear();
+        for (size_t data = 0; data < m_plan.data.size(); ++data) {
+            if (lengthOf(m_plan.data[data].shape, split.byRows) == length && std::ranges::count(whole, data) == 0)
+                split.cut.push_back(data);
+        }
+        return split;
+    }
+
     static void checkCut(const Data& data, const Data& first, bool byRows, const Place& place)
     {
         const Shape& shape = data.shape;
-        if (byRows ? shape.height() != first.shape.height() : shape.count() != first.shape.count())
-            refuse(place, "split data must have equal {}, but '{}' is {} and '{}' is {}. Name what is not to be cut in whole.",
-                   byRows ? "rows" : "counts", first.name, toString(first.shape.extent), data.name, toString(shape.extent));
+        if (lengthOf(shape, byRows) != lengthOf(first.shape, byRows))
+            refuse(place,
+                   "split data must have equal {}, but '{}' is {} and '{}' is {}. Name what is not to be cut in whole.",
+                   byRows ? "rows" : "counts", first.name, toString(first.shape.extent), data.name,
+                   toString(shape.extent));
         if (byRows && (shape.extent.size() == 1 || shape.depth() > 1))
-            refuse(place, "'{}' is {}, and only data of two dimensions can be split by rows.", data.name, toString(shape.extent));
+            refuse(place, "'{}' is {}, and only data of two dimensions can be split by rows.", data.name,
+                   toString(shape.extent));
         if (!byRows && shape.pitch() != shape.rowBytes() && shape.rows() > 1)
             refuse(place, "'{}' has padded rows, so it can only be split by rows.", data.name);
     }
@@ -215,13 +246,18 @@ private:
             if (writes(access) && std::ranges::count(split.cut, data) == 0)
                 refuse(place, "the step writes '{}', which is in whole, so it cannot be split.", name);
             if (access == Access::ReadWrite && split.halo > 0)
-                refuse(place, "the step updates '{}' in place, so it cannot be split with a halo. Let it write other data.", name);
+                refuse(place,
+                       "the step updates '{}' in place, so it cannot be split with a halo. Let it write other data.",
+                       name);
         }
         // Sizes that ignore the piece are only right if all pieces have just that size.
         const Pieces pieces(m_plan, launch, split, m_device);
-        const bool areAlike = split.chunk != 0 && split.halo == 0 && pieces.at(pieces.count() - 1).length == split.chunk;
+        const bool areAlike =
+            split.chunk != 0 && split.halo == 0 && pieces.at(pieces.count() - 1).length == split.chunk;
         if (pieces.count() > 1 && !areAlike && !dependsOnPiece(launch))
-            refuse(place, "nothing in the step follows the size of a piece. Write global in terms of the data, such as \"{}.{}\".",
+            refuse(place,
+                   "nothing in the step follows the size of a piece. Write global in terms of the data, such as "
+                   "\"{}.{}\".",
                    m_plan.data[split.cut[0]].name, split.byRows ? "height" : "count");
     }
 

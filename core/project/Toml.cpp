@@ -68,7 +68,8 @@ Value valueOf(const toml::node& node, const std::shared_ptr<const std::string>& 
             member.name = key.str();
             member.keyStart = positionOf(key.source().begin);
         }
-        std::ranges::sort(value.items, {}, [](const Value& member) { return std::pair(member.keyStart.line, member.keyStart.column); });
+        std::ranges::sort(value.items, {},
+                          [](const Value& member) { return std::pair(member.keyStart.line, member.keyStart.column); });
     }
     return value;
 }
@@ -79,7 +80,8 @@ std::string quotedText(std::string_view text)
     for (const char c : text) {
         if (c == '"' || c == '\\')
             result += '\\';
-        result += (c >= 0 && c < ' ') || c == '\x7f' ? fmt::format("\\u{:04x}", static_cast<int>(c)) : std::string(1, c);
+        result +=
+            (c >= 0 && c < ' ') || c == '\x7f' ? fmt::format("\\u{:04x}", static_cast<int>(c)) : std::string(1, c);
     }
     return result + '"';
 }
@@ -117,7 +119,8 @@ std::string formatValue(const Value& value)
     std::vector<std::string> parts;
     parts.reserve(value.items.size());
     for (const Value& item : value.items)
-        parts.push_back(value.isTable() ? fmt::format("{} = {}", formatKey(item.name), formatValue(item)) : formatValue(item));
+        parts.push_back(value.isTable() ? fmt::format("{} = {}", formatKey(item.name), formatValue(item))
+                                        : formatValue(item));
     switch (value.kind) {
     case Value::Kind::Table: return parts.empty() ? "{}" : fmt::format("{{ {} }}", joined(parts));
     case Value::Kind::Array: return fmt::format("[{}]", joined(parts));

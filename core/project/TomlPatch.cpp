@@ -20,10 +20,12 @@ std::string dotted(const Path& keys)
 bool deservesSection(const Value& value, const Path& path)
 {
     if (value.isArray())
-        return (path == Path{"step"} || path.back() == "steps") && !value.items.empty() && std::ranges::all_of(value.items, &Value::isTable);
+        return (path == Path{"step"} || path.back() == "steps") && !value.items.empty() &&
+               std::ranges::all_of(value.items, &Value::isTable);
     if (!value.isTable())
         return false;
-    return path.size() == 1 || (path.size() == 2 && (path[0] == "data" || path[0] == "expect")) || (path.back() == "args" && path[0] == "step");
+    return path.size() == 1 || (path.size() == 2 && (path[0] == "data" || path[0] == "expect")) ||
+           (path.back() == "args" && path[0] == "step");
 }
 
 std::string sectionFor(const Value& value, const Path& path, std::string_view lineEnd, bool isItem = false)
@@ -40,7 +42,8 @@ std::string sectionFor(const Value& value, const Path& path, std::string_view li
     }
     if (!isItem && own.empty() && !nested.empty())
         return nested;
-    return fmt::format("{0}{1}{2}{3}{0}{4}{5}", lineEnd, isItem ? "[[" : "[", dotted(path), isItem ? "]]" : "]", own, nested);
+    return fmt::format("{0}{1}{2}{3}{0}{4}{5}", lineEnd, isItem ? "[[" : "[", dotted(path), isItem ? "]]" : "]", own,
+                       nested);
 }
 
 /// Makes one change, the first that it finds.
@@ -55,8 +58,8 @@ public:
 
     /// Where a table is in the text.
     struct Context {
-        Path header;         ///< Its keys, as a [header] would give them.
-        Path prefix;         ///< The keys that its members are written after, if it is a dotted one.
+        Path header; ///< Its keys, as a [header] would give them.
+        Path prefix; ///< The keys that its members are written after, if it is a dotted one.
         bool inBraces = false;
     };
 
@@ -73,7 +76,8 @@ public:
             }
             return true;
         }
-        const auto added = std::ranges::find_if(wanted.items, [&](const Value& member) { return !table.find(member.name); });
+        const auto added =
+            std::ranges::find_if(wanted.items, [&](const Value& member) { return !table.find(member.name); });
         if (added != wanted.items.end())
             add(table, *added, context);
         return added != wanted.items.end();
@@ -90,7 +94,10 @@ private:
         return offset;
     }
 
-    size_t startOfLine(int line) const { return line > std::ssize(m_lineStarts) ? m_text.size() : m_lineStarts[static_cast<size_t>(line - 1)]; }
+    size_t startOfLine(int line) const
+    {
+        return line > std::ssize(m_lineStarts) ? m_text.size() : m_lineStarts[static_cast<size_t>(line - 1)];
+    }
     char firstOf(const Value& value) const { return m_text[offsetOf(value.start)]; }
 
     /// Whether it is written out after an equals sign or within brackets, and not made by headers or dotted keys.
@@ -101,11 +108,15 @@ private:
         return !value.isArray() || value.items.empty() || isWrittenOut(value.items[0]);
     }
 
-    bool isDotted(const Value& value) const { return value.isTable() && firstOf(value) != '{' && firstOf(value) != '['; }
+    bool isDotted(const Value& value) const
+    {
+        return value.isTable() && firstOf(value) != '{' && firstOf(value) != '[';
+    }
 
     Context within(const Context& outer, const Value& member) const
     {
-        return {extended(outer.header, member.name), isDotted(member) ? extended(outer.prefix, member.name) : Path{}, outer.inBraces || isWrittenOut(member)};
+        return {extended(outer.header, member.name), isDotted(member) ? extended(outer.prefix, member.name) : Path{},
+                outer.inBraces || isWrittenOut(member)};
     }
 
     /// Returns false if the value has to go, to be added anew.
@@ -165,10 +176,12 @@ private:
 
     void add(const Value& table, const Value& member, const Context& context)
     {
-        const std::string assignment = fmt::format("{} = {}", dotted(extended(context.prefix, member.name)), formatValue(member));
+        const std::string assignment =
+            fmt::format("{} = {}", dotted(extended(context.prefix, member.name)), formatValue(member));
         const Value* last = lastAssigned(table);
         if (context.inBraces) {
-            m_text.insert(last ? offsetOf(last->end) : offsetOf(table.start) + 1, last ? ", " + assignment : fmt::format(" {} ", assignment));
+            m_text.insert(last ? offsetOf(last->end) : offsetOf(table.start) + 1,
+                          last ? ", " + assignment : fmt::format(" {} ", assignment));
             return;
         }
         const bool isRoot = context.header.empty();
@@ -176,13 +189,17 @@ private:
         std::ranges::for_each(table.items, [&](const Value& item) { collectLines(item, lines); });
         const Path path = extended(context.header, member.name);
         // A table that only the headers of its members imply has no line of its own to add to.
-        const bool isImplied = !isRoot && std::ranges::any_of(table.items, [&](const Value& item) { return item.start.line == table.start.line; });
+        const bool isImplied = !isRoot && std::ranges::any_of(table.items, [&](const Value& item) {
+            return item.start.line == table.start.line;
+        });
         if (context.prefix.empty() && deservesSection(member, path))
             insertAfterLine(std::ranges::max(lines), sectionFor(member, path, m_lineEnd));
         else if (last || !isImplied)
-            insertAfterLine(last ? last->end.line : (isRoot ? 0 : table.start.line), assignment + std::string(m_lineEnd));
+            insertAfterLine(last ? last->end.line : (isRoot ? 0 : table.start.line),
+                            assignment + std::string(m_lineEnd));
         else
-            insertAfterLine(table.start.line - 1, fmt::format("[{1}]{0}{2}{0}{0}", m_lineEnd, dotted(context.header), assignment));
+            insertAfterLine(table.start.line - 1,
+                            fmt::format("[{1}]{0}{2}{0}{0}", m_lineEnd, dotted(context.header), assignment));
     }
 
     std::string& m_text;

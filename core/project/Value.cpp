@@ -13,8 +13,8 @@ namespace {
 [[noreturn]] void wrongKind(const Value& value, std::string_view wanted)
 {
     static constexpr std::array kinds{"a table", "an array", "a number", "text", "true or false"};
-    refuse(value.place(), "{} must be {}, not {}.", value.name.empty() ? "this" : fmt::format("'{}'", value.name), wanted,
-           kinds.at(static_cast<size_t>(value.kind)));
+    refuse(value.place(), "{} must be {}, not {}.", value.name.empty() ? "this" : fmt::format("'{}'", value.name),
+           wanted, kinds.at(static_cast<size_t>(value.kind)));
 }
 
 template <typename Tree>
@@ -65,7 +65,8 @@ Value Value::typed(std::string_view text)
     if (text == "true" || text == "false")
         return ofBoolean(text == "true");
     if (text.starts_with('[') || text.starts_with('{')) {
-        Value value = blaming({}, excerpt(text), [&] { return parseToml(fmt::format("value = {}", text), "").items.at(0); });
+        Value value =
+            blaming({}, excerpt(text), [&] { return parseToml(fmt::format("value = {}", text), "").items.at(0); });
         value.name.clear();
         return value;
     }
@@ -125,7 +126,8 @@ size_t Value::asChoice(std::span<const std::string_view> choices) const
 {
     const auto found = std::ranges::find(choices, lowered(asText()), lowered);
     if (found == choices.end())
-        refuse(place(), "{} cannot be '{}'. The choices are {}.", name, excerpt(text), joined({choices.begin(), choices.end()}));
+        refuse(place(), "{} cannot be '{}'. The choices are {}.", name, excerpt(text),
+               joined({choices.begin(), choices.end()}));
     return static_cast<size_t>(found - choices.begin());
 }
 
@@ -134,7 +136,8 @@ void Value::allowKeys(std::string_view keys) const
     const std::vector<std::string_view> known = split(keys);
     for (const Value& member : asTable()) {
         if (std::ranges::count(known, member.name) == 0)
-            refuse(member.keyPlace(), "unknown key '{}'. {}", excerpt(member.name), suggestion(member.name, {known.begin(), known.end()}));
+            refuse(member.keyPlace(), "unknown key '{}'. {}", excerpt(member.name),
+                   suggestion(member.name, {known.begin(), known.end()}));
     }
 }
 

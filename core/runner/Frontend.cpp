@@ -15,9 +15,11 @@ bool isCurrent(const Program& program)
 
 } // namespace
 
-std::shared_ptr<const Program> Frontend::analyse(const Sources& sources, const std::optional<Device>& device, const Control& control)
+std::shared_ptr<const Program> Frontend::analyse(const Sources& sources, const std::optional<Device>& device,
+                                                 const Control& control)
 {
-    const auto known = std::ranges::find_if(m_answers, [&](const Entry& entry) { return entry.sources == sources && entry.device == device; });
+    const auto known = std::ranges::find_if(
+        m_answers, [&](const Entry& entry) { return entry.sources == sources && entry.device == device; });
     if (known != m_answers.end() && isCurrent(*known->program)) {
         m_answers.splice(m_answers.begin(), m_answers, known);
         return known->program;
@@ -42,9 +44,10 @@ std::shared_ptr<const Program> Frontend::analyse(const Sources& sources, const s
     return m_answers.emplace_front(Entry{sources, device, std::make_shared<const Program>(std::move(program))}).program;
 }
 
-void Frontend::amendLast(std::shared_ptr<const Program> program)
+void Frontend::amend(const Sources& sources, const Device& device, std::shared_ptr<const Program> program)
 {
-    m_answers.front().program = std::move(program);
+    std::erase_if(m_answers, [&](const Entry& entry) { return entry.sources == sources && entry.device == device; });
+    m_answers.push_front({sources, device, std::move(program)});
 }
 
 Program Frontend::ask(const message::Analyse& request, const Control& control)
@@ -52,7 +55,8 @@ Program Frontend::ask(const message::Analyse& request, const Control& control)
     if (!m_helper || !m_helper->isRunning())
         m_helper = std::make_unique<Helper>(helperPath("kernlathe-frontend"), "Clang");
     // A limit that is meant for launches must leave a cold Clang time to load.
-    const Patience patience{"reading the source", std::max(control.timeoutSeconds, 20.0), std::max(control.buildMemory, Bytes{512 * limits::MiB}), control.stop};
+    const Patience patience{"reading the source", std::max(control.timeoutSeconds, 20.0),
+                            std::max(control.buildMemory, Bytes{512 * limits::MiB}), control.stop};
     m_helper->send(request, patience);
     return expectAnswer<Program>(m_helper->receive(patience));
 }

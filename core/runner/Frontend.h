@@ -11,10 +11,11 @@ namespace kernlathe {
 class Frontend {
 public:
     /// Errors in the source, and a crash of Clang, are among the Program's diagnostics.
-    std::shared_ptr<const Program> analyse(const Sources& sources, const std::optional<Device>& device, const Control& control);
+    std::shared_ptr<const Program> analyse(const Sources& sources, const std::optional<Device>& device,
+                                           const Control& control);
 
-    /// Gives this answer from now on where it gave the last.
-    void amendLast(std::shared_ptr<const Program> program);
+    /// Gives this answer from now on for those sources.
+    void amend(const Sources& sources, const Device& device, std::shared_ptr<const Program> program);
 
 private:
     struct Entry {

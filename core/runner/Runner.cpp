@@ -15,14 +15,16 @@ namespace {
 
 bool isSameRemark(const Diagnostic& fuller, const Diagnostic& other)
 {
-    return fuller.place.file == other.place.file && fuller.place.line == other.place.line && fuller.message.starts_with(other.message);
+    return fuller.place.file == other.place.file && fuller.place.line == other.place.line &&
+           fuller.message.starts_with(other.message);
 }
 
 /// Adds what the list does not say yet. Clang and a driver that is built on it often say the same.
 void merge(Diagnostics& into, const Diagnostics& more)
 {
     for (const Diagnostic& each : more) {
-        const auto twin = std::ranges::find_if(into, [&](const Diagnostic& known) { return isSameRemark(each, known); });
+        const auto twin =
+            std::ranges::find_if(into, [&](const Diagnostic& known) { return isSameRemark(each, known); });
         if (twin == into.end())
             into.push_back(each);
         else
@@ -33,9 +35,12 @@ void merge(Diagnostics& into, const Diagnostics& more)
 /// The driver's errors are the ones that count. Clang's add their advice, and stand in if the driver's have no place.
 void addClangsErrors(Diagnostics& drivers, const Diagnostics& clangs)
 {
-    const bool arePlaced = std::ranges::any_of(drivers, [](const Diagnostic& each) { return each.severity == Severity::Error && each.place.line != 0; });
+    const bool arePlaced = std::ranges::any_of(
+        drivers, [](const Diagnostic& each) { return each.severity == Severity::Error && each.place.line != 0; });
     for (const Diagnostic& each : clangs) {
-        const bool explains = each.severity == Severity::Note || std::ranges::any_of(drivers, [&](const Diagnostic& known) { return isSameRemark(each, known); });
+        const bool explains =
+            each.severity == Severity::Note ||
+            std::ranges::any_of(drivers, [&](const Diagnostic& known) { return isSameRemark(each, known); });
         if (!arePlaced || explains)
             merge(drivers, {each});
     }
@@ -44,9 +49,11 @@ void addClangsErrors(Diagnostics& drivers, const Diagnostics& clangs)
 Program withDriversSignatures(Program program, std::vector<Kernel> kernels)
 {
     const Diagnostic objection = *std::ranges::find(program.diagnostics, Severity::Error, &Diagnostic::severity);
-    program.diagnostics = {{objection.place, Severity::Warning,
-                            fmt::format("the driver accepts this source, but Clang does not ({}). The kernels' parameters are "
-                                        "taken from the driver's own argument information.", objection.message)}};
+    program.diagnostics = {
+        {objection.place, Severity::Warning,
+         fmt::format("the driver accepts this source, but Clang does not ({}). The kernels' parameters are "
+                     "taken from the driver's own argument information.",
+                     objection.message)}};
     for (Kernel& kernel : kernels) {
         const Kernel* clangs = findNamed(program.kernels, kernel.name);
         if (clangs) {
@@ -124,7 +131,10 @@ void outlineData(Scope& scope, Outline& outline)
 
 } // namespace
 
-Runner::Runner() : m_frontend(std::make_unique<Frontend>()), m_workers(std::make_unique<Workers>()), m_cache(allocateShared) {}
+Runner::Runner()
+    : m_frontend(std::make_unique<Frontend>()), m_workers(std::make_unique<Workers>()), m_cache(allocateShared)
+{
+}
 
 Runner::~Runner() = default;
 
@@ -140,6 +150,8 @@ Compiled Runner::compile(const Sources& sources, const Device& device, const Con
     report.device = device.name;
     reporting(report, [&] {
         compiled.program = m_frontend->analyse(sources, device, control);
+        if (compiled.program->code.form != Code::Form::Source && !sources.files.empty())
+            compiled.program = binaryOrSource(sources, device, control);
         if (!hasErrors(compiled.program->diagnostics)) {
             report.diagnostics = compiled.program->diagnostics;
             return;
@@ -150,14 +162,35 @@ Compiled Runner::compile(const Sources& sources, const Device& device, const Con
         message::Outcome outcome = m_workers->execute({program.code}, device, true, control);
         report = std::move(outcome.report);
         if (report.status == Status::Ok) {
-            compiled.program = std::make_shared<const Program>(withDriversSignatures(std::move(program), std::move(outcome.kernels)));
-            m_frontend->amendLast(compiled.program);
+            compiled.program =
+                std::make_shared<const Program>(withDriversSignatures(std::move(program), std::move(outcome.kernels)));
+            m_frontend->amend(sources, device, compiled.program);
             merge(report.diagnostics, compiled.program->diagnostics);
         } else if (report.status != Status::Cancelled) {
             addClangsErrors(report.diagnostics, program.diagnostics);
         }
     });
     return compiled;
+}
+
+std::shared_ptr<const Program> Runner::binaryOrSource(const Sources& sources, const Device& device,
+                                                      const Control& control)
+{
+    std::shared_ptr<const Program> binary = m_frontend->analyse(sources, device, control);
+    const Report built = m_workers->execute({binary->code}, device, false, control).report;
+    throwIfStopped(control.stop);
+    if (built.status == Status::Ok)
+        return binary;
+    Sources plain = sources;
+    plain.binaries.clear();
+    auto program = std::make_shared<Program>(*m_frontend->analyse(plain, device, control));
+    program->stamps = binary->stamps;
+    program->diagnostics.push_back(
+        {{},
+         Severity::Warning,
+         "the driver did not take the binary, so the sources are built: " + built.diagnostics.back().message});
+    m_frontend->amend(sources, device, program);
+    return program;
 }
 
 Analyser Runner::analyser(const Device& device, Report& report, const Control& control)
@@ -210,7 +243,8 @@ Report Runner::build(const Project& project, const Device& device, const Control
     return report;
 }
 
-std::optional<Job> Runner::plan(const Project& project, const Device& device, const Wanted& wanted, Report& report, const Control& control)
+std::optional<Job> Runner::plan(const Project& project, const Device& device, const Wanted& wanted, Report& report,
+                                const Control& control)
 {
     std::optional<Job> job;
     report.device = device.name;
@@ -253,7 +287,8 @@ Report Runner::run(const Project& project, const Device& device, const RunReques
             std::vector<Output> outputs;
             for (const auto& [name, path] : request.saveAs) {
                 checkWritable(path, job->outputs.at(name).shape);
-                if (std::ranges::count(outputs, canonicalPath(path), [](const Output& each) { return canonicalPath(each.path); }) > 0)
+                if (std::ranges::count(outputs, canonicalPath(path),
+                                       [](const Output& each) { return canonicalPath(each.path); }) > 0)
                     refuse({}, "two outputs are to be written to '{}'.", path);
                 outputs.push_back({path, job->outputs.at(name)});
             }

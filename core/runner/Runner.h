@@ -20,8 +20,8 @@ struct Outline {
     Report report;                          ///< Its inputs are the data that comes from files.
     std::shared_ptr<const Program> program; ///< Null if the sources cannot be read.
     Inference inference;
-    std::map<std::string, Shape> shapes;    ///< Of the data that has no mistake.
-    std::map<std::string, Bytes> pins;      ///< Likewise; 0 for all of the data.
+    std::map<std::string, Shape> shapes; ///< Of the data that has no mistake.
+    std::map<std::string, Bytes> pins;   ///< Likewise; 0 for all of the data.
 };
 
 struct OutlineRequest {
@@ -52,18 +52,21 @@ public:
     Outline outline(Project& project, const OutlineRequest& request, const Control& control = {});
     /// Has the driver build the project's program, and launches nothing.
     Report build(const Project& project, const Device& device, const Control& control = {});
-    Report run(const Project& project, const Device& device, const RunRequest& request = {}, const Control& control = {});
+    Report run(const Project& project, const Device& device, const RunRequest& request = {},
+               const Control& control = {});
 
     // The parts of run(), for callers who make or change Jobs themselves.
 
     /// Clang reads the sources. If it finds errors the driver is asked, and the driver wins.
     Compiled compile(const Sources& sources, const Device& device, const Control& control = {});
     /// Returns nothing if the project cannot run, and `report` says why.
-    std::optional<Job> plan(const Project& project, const Device& device, const Wanted& wanted, Report& report, const Control& control = {});
+    std::optional<Job> plan(const Project& project, const Device& device, const Wanted& wanted, Report& report,
+                            const Control& control = {});
     /// Runs the plan, whose memory must be from allocateShared, and checks the expectations.
     Report execute(const Job& job, const Device& device, const Control& control = {});
 
 private:
+    std::shared_ptr<const Program> binaryOrSource(const Sources& sources, const Device& device, const Control& control);
     Analyser analyser(const Device& device, Report& report, const Control& control);
 
     std::unique_ptr<Frontend> m_frontend;

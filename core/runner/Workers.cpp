@@ -34,7 +34,8 @@ Workers::Worker& Workers::workerFor(const std::string& library)
 {
     Worker& worker = m_workers[library];
     if (!worker.helper || !worker.helper->isRunning()) {
-        worker = {std::make_unique<Helper>(helperPath("kernlathe-worker"), "the driver", environmentForDriver(library))};
+        worker = {
+            std::make_unique<Helper>(helperPath("kernlathe-worker"), "the driver", environmentForDriver(library))};
         log().info("Started worker {} for {}", worker.helper->processId(), library);
     }
     return worker;
@@ -42,13 +43,15 @@ Workers::Worker& Workers::workerFor(const std::string& library)
 
 DeviceList Workers::listDevices(const Control& control)
 {
-    const Patience patience{"listing its devices", std::clamp(control.timeoutSeconds, 5.0, listingSeconds), {}, control.stop};
+    const Patience patience{
+        "listing its devices", std::clamp(control.timeoutSeconds, 5.0, listingSeconds), {}, control.stop};
     std::vector<std::pair<std::string, std::future<DeviceList>>> answers;
     for (const std::string& library : installedDrivers()) {
-        answers.emplace_back(library, std::async(std::launch::async, [&patience, library, helper = workerFor(library).helper.get()] {
-                                 helper->send(message::ListDevices{library}, patience);
-                                 return expectAnswer<DeviceList>(helper->receive(patience));
-                             }));
+        answers.emplace_back(
+            library, std::async(std::launch::async, [&patience, library, helper = workerFor(library).helper.get()] {
+                helper->send(message::ListDevices{library}, patience);
+                return expectAnswer<DeviceList>(helper->receive(patience));
+            }));
     }
     DeviceList list;
     for (auto& [library, answer] : answers) {

@@ -56,7 +56,10 @@ public:
     }
 
     double median() const { return m_ms.at(m_ms.size() / 2); }
-    void print(std::string_view name) const { fmt::print("{:<28}{:8.3f} ms  ({:.3f} to {:.3f})\n", name, median(), m_ms.front(), m_ms.back()); }
+    void print(std::string_view name) const
+    {
+        fmt::print("{:<28}{:8.3f} ms  ({:.3f} to {:.3f})\n", name, median(), m_ms.front(), m_ms.back());
+    }
 
 private:
     std::vector<double> m_ms;
@@ -90,7 +93,9 @@ private:
     static int positionOf(const Device& wanted)
     {
         const std::vector<cl::Device> all = allDevices();
-        return static_cast<int>(std::ranges::find(all, wanted.name, [](const cl::Device& each) { return describe(each).name; }) - all.begin());
+        return static_cast<int>(
+            std::ranges::find(all, wanted.name, [](const cl::Device& each) { return describe(each).name; }) -
+            all.begin());
     }
 
     Session m_session;
@@ -110,7 +115,8 @@ void compare(const std::string& deviceName, const std::string& source)
         program.sources = []
         data.src = { pixels = "rgb8", size = [7680, 4320], fill = 0 }
         data.dst = { like = "src" }
-        step = [{ kernel = "sepia", global = "src.count", args = { src = "src", dst = "dst" } }])", "");
+        step = [{ kernel = "sepia", global = "src.count", args = { src = "src", dst = "dst" } }])",
+                                   "");
     project.root.set({"program", "sources"}, Value::ofText(source));
     Report report;
     const std::optional<Job> job = runner.plan(project, device, {{"dst"}}, report);
@@ -138,13 +144,15 @@ void compare(const std::string& deviceName, const std::string& source)
         kernel.add(round, report.timings.kernelMs);
         download.add(round, report.timings.downloadMs);
     }
-    fmt::print("{}, driver {}: medians of {} verified runs, each on new input\n", device.name, device.driver, repetitions);
+    fmt::print("{}, driver {}: medians of {} verified runs, each on new input\n", device.name, device.driver,
+               repetitions);
     plain.print("Plain host code");
     worker.print("Kernlathe, through a worker");
     upload.print("  of which upload");
     kernel.print("  of which kernel");
     download.print("  of which download");
-    fmt::print("{:.2f} times as fast as plain host code; {:.2f} times the kernel's own time\n", plain.median() / worker.median(), worker.median() / kernel.median());
+    fmt::print("{:.2f} times as fast as plain host code; {:.2f} times the kernel's own time\n",
+               plain.median() / worker.median(), worker.median() / kernel.median());
 }
 
 } // namespace
@@ -152,7 +160,7 @@ void compare(const std::string& deviceName, const std::string& source)
 int main(int argc, char** argv)
 {
     try {
-        compare(argc > 1 ? argv[1] : "", argc > 2 ? argv[2] : KERNLATHE_SOURCE_DIR "/tests/bench/sepia.cl");
+        compare(argc > 1 ? argv[1] : "", argc > 2 ? argv[2] : KERNLATHE_SOURCE_DIR "/tests/cases/sepia.cl");
         return 0;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "error: %s\n", error.what());

@@ -39,7 +39,8 @@ std::string outlineOf(const Type& type)
 
 } // namespace
 
-ArgumentsPane::ArgumentsPane(Document& document, QWidget* parent) : ValueForm(document, {tr("Name"), tr("Type"), tr("Value")}, parent)
+ArgumentsPane::ArgumentsPane(Document& document, QWidget* parent)
+    : ValueForm(document, {tr("Name"), tr("Type"), tr("Value")}, parent)
 {
     setAccessibleName(tr("Arguments"));
 }
@@ -54,18 +55,21 @@ void ArgumentsPane::setProgram(std::shared_ptr<const Program> program)
     const Value& root = document().project().root;
     std::vector<Path> steps;
     collectKernelSteps(root, {"step"}, steps);
-    std::vector<std::string> outline{joined(namesOf(root.membersOf("params"))), joined(namesOf(root.membersOf("data"))), joined(namesOf(m_program->kernels))};
+    std::vector<std::string> outline{joined(namesOf(root.membersOf("params"))), joined(namesOf(root.membersOf("data"))),
+                                     joined(namesOf(m_program->kernels))};
     for (const Path& step : steps) {
         outline.push_back(joined(step));
         const Kernel* kernel = kernelOf(root, step, *m_program);
         for (const Parameter& parameter : kernel ? kernel->parameters : std::vector<Parameter>())
-            outline.push_back(joined({parameter.name, parameter.spelling, std::string(nameOf(parameter.space)), outlineOf(parameter.type)}));
+            outline.push_back(joined(
+                {parameter.name, parameter.spelling, std::string(nameOf(parameter.space)), outlineOf(parameter.type)}));
     }
     if (startOver(joined(outline, "\n"))) {
         QTreeWidgetItem* group = root.membersOf("params").empty() ? nullptr : addRow(nullptr, {tr("Parameters")});
         for (const Value& parameter : root.membersOf("params")) {
             const Path path{"params", parameter.name};
-            setField(addRow(group, {toQt(parameter.name)}), textField(parameter.isTable() ? extended(path, "value") : path, "0", true));
+            setField(addRow(group, {toQt(parameter.name)}),
+                     textField(parameter.isTable() ? extended(path, "value") : path, "0", true));
         }
         for (const Path& step : steps)
             addStep(step);
@@ -95,7 +99,9 @@ void ArgumentsPane::addArgument(QTreeWidgetItem* step, const Parameter& paramete
         setField(row, textField(extended(path, "local"), tr("local elements")));
     } else if (parameter.kind == Parameter::Kind::Sampler) {
         setField(addRow(row, {"normalized"}), choiceField(extended(path, "normalized"), {"false", "true"}, true));
-        setField(addRow(row, {"address"}), choiceField(extended(path, "address"), {samplerAddressNames.begin(), samplerAddressNames.end()}, false));
+        setField(
+            addRow(row, {"address"}),
+            choiceField(extended(path, "address"), {samplerAddressNames.begin(), samplerAddressNames.end()}, false));
         setField(addRow(row, {"filter"}), choiceField(extended(path, "filter"), {"nearest", "linear"}, true));
     } else if (parameter.kind == Parameter::Kind::Value) {
         addValue(row, parameter.type, path, tr("needed"));
@@ -122,7 +128,8 @@ void ArgumentsPane::addFields(QTreeWidgetItem* row, const Type& record, const Pa
         if (field.name.empty())
             addFields(row, field.type, path);
         else
-            addValue(addRow(row, {toQt(field.name), toQt(field.type.name)}), field.type, extended(path, field.name), "0");
+            addValue(addRow(row, {toQt(field.name), toQt(field.type.name)}), field.type, extended(path, field.name),
+                     "0");
     }
 }
 

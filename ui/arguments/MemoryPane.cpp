@@ -16,7 +16,8 @@ void MemoryPane::showOutline(const Outline& outline)
     if (startOver(joined(names, "\n"))) {
         for (const std::string& name : names) {
             QTreeWidgetItem* group = addRow(nullptr, {toQt(name)});
-            setField(addRow(group, {tr("Memory")}), choiceField({"data", name, "memory"}, {memoryModeNames.begin(), memoryModeNames.end()}, true));
+            setField(addRow(group, {tr("Memory")}),
+                     choiceField({"data", name, "memory"}, {memoryModeNames.begin(), memoryModeNames.end()}, true));
             setField(addRow(group, {tr("Pin")}), textField({"data", name, "pin"}, tr("all; or elements, or 128 KiB")));
             addRow(group, {tr("At once")});
         }

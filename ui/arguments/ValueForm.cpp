@@ -7,6 +7,7 @@
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLineEdit>
+
 #include <utility>
 
 namespace kernlathe::ui {
@@ -46,7 +47,8 @@ void name(QWidget& field, const Path& path)
 
 } // namespace
 
-ValueForm::ValueForm(Document& document, const QStringList& headers, QWidget* parent) : QTreeWidget(parent), m_document(document)
+ValueForm::ValueForm(Document& document, const QStringList& headers, QWidget* parent)
+    : QTreeWidget(parent), m_document(document)
 {
     setHeaderLabels(headers);
     setSelectionMode(NoSelection);
@@ -77,6 +79,7 @@ QTreeWidgetItem* ValueForm::addRow(QTreeWidgetItem* parent, const QStringList& t
 {
     auto* row = parent ? new QTreeWidgetItem(parent, texts) : new QTreeWidgetItem(this, texts);
     row->setExpanded(true);
+    row->setSizeHint(columnCount() - 1, {0, fontMetrics().height() + 8});
     if (!parent) {
         QFont bold = font();
         bold.setBold(true);
@@ -92,8 +95,8 @@ QWidget* ValueForm::textField(const Path& path, const QString& placeholder, bool
     field->setMaxLength(INT_MAX);
     field->setPlaceholderText(placeholder);
     connect(field, &QLineEdit::textEdited, this, [this, path, placeholder, keepsKey](const QString& text) {
- m_document.set(path, valueTyped(keepsKey && text.trimmed().isEmpty() ? placeholder : text));
-});
+        m_document.set(path, valueTyped(keepsKey && text.trimmed().isEmpty() ? placeholder : text));
+    });
     m_reloaders.emplace_back([this, field, path] {
         const QString text = shownText(m_document.project().root.find(path));
         if (!(field->hasFocus() && field->isModified()) && text != field->text()) {
@@ -114,7 +117,9 @@ QWidget* ValueForm::choiceField(const Path& path, const std::vector<std::string>
         field->addItem(toQt(choice));
     connect(field, &QComboBox::activated, this, [this, path, choices, firstIsDefault](int index) {
         const std::string& choice = choices.at(static_cast<size_t>(index));
-        m_document.set(path, firstIsDefault && index == 0 ? std::nullopt : std::optional(choice == "true" ? Value::ofBoolean(true) : Value::ofText(choice)));
+        m_document.set(path, firstIsDefault && index == 0
+                                 ? std::nullopt
+                                 : std::optional(choice == "true" ? Value::ofBoolean(true) : Value::ofText(choice)));
     });
     m_reloaders.emplace_back([this, field, path, firstIsDefault] {
         const Value* value = m_document.project().root.find(path);

@@ -67,7 +67,8 @@ void Document::bindFile(const Path& argument, const std::string& file)
     kernlathe::bindFile(changed, argument, file);
     m_project = std::move(changed);
     // The binding is now the user's own.
-    std::erase_if(m_inference.additions, [&](const Inference::Addition& addition) { return addition.path == argument; });
+    std::erase_if(m_inference.additions,
+                  [&](const Inference::Addition& addition) { return addition.path == argument; });
     markEdited(true);
 }
 

@@ -6,7 +6,8 @@
 
 namespace kernlathe::ui {
 
-/// The open project: what the user has said, and what was inferred from that. Its functions throw Errors, and then change nothing.
+/// The open project: what the user has said, and what was inferred from that. Its functions throw Errors, and then
+/// change nothing.
 class Document : public QObject {
     Q_OBJECT
 

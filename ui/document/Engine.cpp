@@ -4,6 +4,7 @@
 #include "core/model/Stopwatch.h"
 #include "core/project/Adaptation.h"
 #include "ui/Text.h"
+
 #include <utility>
 
 namespace kernlathe::ui {
@@ -99,7 +100,8 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, in
     Result result{task, snapshot};
     Stopwatch sinceShown;
     const Control control{.stop = stop, .progress = [&](const Progress& progress) {
-                              if (progress.phase != Progress::Phase::Building && progress.launches > 0 && sinceShown.ms() < 100)
+                              if (progress.phase != Progress::Phase::Building && progress.launches > 0 &&
+                                  sinceShown.ms() < 100)
                                   return;
                               sinceShown = {};
                               deliver([this, activity = toQt(toString(progress))] { Q_EMIT progressed(activity); });
@@ -116,14 +118,17 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, in
         Project project = snapshot.project;
         result.outline = m_runner.outline(project, request, control);
         result.report = std::exchange(result.outline.report, {});
-        if (task != Task::Read && request.device && (result.report.status == Status::Ok || (task == Task::Build && result.adapted))) {
+        if (task != Task::Read && request.device &&
+            (result.report.status == Status::Ok || (task == Task::Build && result.adapted))) {
             const std::map<std::string, Array> files = std::move(result.report.inputs);
-            result.report = task == Task::Run ? m_runner.run(project, *request.device, {{{}, true}}, control) : m_runner.build(project, *request.device, control);
+            result.report = task == Task::Run ? m_runner.run(project, *request.device, {{{}, true}}, control)
+                                              : m_runner.build(project, *request.device, control);
             result.report.inputs.insert(files.begin(), files.end());
         }
         for (const auto& [name, array] : std::exchange(result.report.inputs, {})) {
             const auto known = m_inputs.find(name);
-            const bool isSame = known != m_inputs.end() && known->second->array.memory == array.memory && known->second->array.shape == array.shape;
+            const bool isSame = known != m_inputs.end() && known->second->array.memory == array.memory &&
+                                known->second->array.shape == array.shape;
             result.inputs[name] = isSame ? known->second : pictureOf(array);
         }
         m_inputs = result.inputs;

@@ -10,7 +10,8 @@
 
 namespace kernlathe::ui {
 
-/// Does all that waits for a driver, Clang or a large file on a thread of its own. Signals arrive on the owner's thread.
+/// Does all that waits for a driver, Clang or a large file on a thread of its own. Signals arrive on the owner's
+/// thread.
 class Engine : public QObject {
     Q_OBJECT
 

@@ -38,21 +38,23 @@ public:
     const char* keywords(int set) const override
     {
         static const std::string types = [] {
-            std::string words = "void bool size_t ptrdiff_t intptr_t uintptr_t event_t sampler_t image1d_t image1d_array_t "
-                                "image1d_buffer_t image2d_t image2d_array_t image3d_t";
-            for (auto scalar = static_cast<int>(Scalar::Char); scalar <= static_cast<int>(Scalar::Double); ++scalar) {
+            std::string words =
+                "void bool size_t ptrdiff_t intptr_t uintptr_t event_t sampler_t image1d_t image1d_array_t "
+                "image1d_buffer_t image2d_t image2d_array_t image3d_t";
+            for (const Scalar scalar : numericScalars) {
                 for (const char* lanes : {"", "2", "3", "4", "8", "16"})
-                    words.append(" ").append(nameOf(static_cast<Scalar>(scalar))).append(lanes);
+                    words.append(" ").append(nameOf(scalar)).append(lanes);
             }
             return words;
         }();
         if (set == 2)
             return types.c_str();
-        return set != 1 ? nullptr
-                        : "break case const continue default do else enum extern false for goto if inline restrict return "
-                          "signed sizeof static struct switch true typedef union unsigned volatile while __attribute__ "
-                          "kernel __kernel global __global local __local constant __constant private __private "
-                          "read_only __read_only write_only __write_only read_write __read_write";
+        return set != 1
+                   ? nullptr
+                   : "break case const continue default do else enum extern false for goto if inline restrict return "
+                     "signed sizeof static struct switch true typedef union unsigned volatile while __attribute__ "
+                     "kernel __kernel global __global local __local constant __constant private __private "
+                     "read_only __read_only write_only __write_only read_write __read_write";
     }
 
     // Scintilla knows none of the device's macros, so it would gray out the wrong branches.
@@ -65,7 +67,8 @@ public:
 
 } // namespace
 
-SourceEditor::SourceEditor(const std::string& path, QWidget* parent) : QsciScintilla(parent), m_path(canonicalPath(path))
+SourceEditor::SourceEditor(const std::string& path, QWidget* parent)
+    : QsciScintilla(parent), m_path(canonicalPath(path))
 {
     const std::string bytes = readSource(path);
     const std::string_view text = withoutByteOrderMark(bytes);
@@ -94,7 +97,8 @@ SourceEditor::SourceEditor(const std::string& path, QWidget* parent) : QsciScint
     setMarginWidth(1, 4);
     const auto fitMargin = [this] { setMarginWidth(0, QString::number(std::max(lines(), 10) * 10)); };
     connect(this, &QsciScintilla::linesChanged, this, fitMargin);
-    for (const auto& [indicator, colour] : {std::pair(errorIndicator, 0xe5484d), std::pair(warningIndicator, 0xd99a00)}) {
+    for (const auto& [indicator, colour] :
+         {std::pair(errorIndicator, 0xe5484d), std::pair(warningIndicator, 0xd99a00)}) {
         indicatorDefine(SquigglePixmapIndicator, indicator);
         setIndicatorForegroundColor(QColor(static_cast<QRgb>(colour)), indicator);
     }
@@ -121,7 +125,8 @@ long SourceEditor::positionOf(const Place& place) const
 {
     // Compilers count columns in bytes, as Scintilla's positions do.
     const auto line = static_cast<unsigned long>(std::clamp(place.line, 1, lines()) - 1);
-    return std::min(SendScintilla(SCI_POSITIONFROMLINE, line) + std::max(place.column - 1, 0), SendScintilla(SCI_GETLINEENDPOSITION, line));
+    return std::min(SendScintilla(SCI_POSITIONFROMLINE, line) + std::max(place.column - 1, 0),
+                    SendScintilla(SCI_GETLINEENDPOSITION, line));
 }
 
 void SourceEditor::showDiagnostics(const Diagnostics& diagnostics)
@@ -138,8 +143,10 @@ void SourceEditor::showDiagnostics(const Diagnostics& diagnostics)
         // A missing token is reported at the end of its line, where there is nothing to underline.
         if (start == positionOf({"", each.place.line, INT_MAX}))
             start = std::max(start - 1, 0L);
-        SendScintilla(SCI_SETINDICATORCURRENT, static_cast<unsigned long>(each.severity == Severity::Error ? errorIndicator : warningIndicator));
-        SendScintilla(SCI_INDICATORFILLRANGE, static_cast<unsigned long>(start), std::min(end, static_cast<long>(length())) - start);
+        SendScintilla(SCI_SETINDICATORCURRENT,
+                      static_cast<unsigned long>(each.severity == Severity::Error ? errorIndicator : warningIndicator));
+        SendScintilla(SCI_INDICATORFILLRANGE, static_cast<unsigned long>(start),
+                      std::min(end, static_cast<long>(length())) - start);
     }
 }
 

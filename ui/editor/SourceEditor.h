@@ -6,7 +6,8 @@
 
 namespace kernlathe::ui {
 
-/// Edits one file as bytes, so that its line ends, its byte-order mark and text in other encodings are saved as they came.
+/// Edits one file as bytes, so that its line ends, its byte-order mark and text in other encodings are saved as they
+/// came.
 class SourceEditor : public QsciScintilla {
     Q_OBJECT
 

@@ -12,8 +12,9 @@
 namespace kernlathe::ui {
 
 DataView::DataView(const QString& title, const QString& hint, QWidget* parent)
-    : QWidget(parent), m_choice(new QComboBox(this)), m_caption(plainLabel(this, "caption")), m_hint(plainLabel(this, "hint")),
-      m_image(new ImageView(this)), m_table(new QTableView(this)), m_elements(new ElementTable(this)), m_stack(new QStackedLayout)
+    : QWidget(parent), m_choice(new QComboBox(this)), m_caption(plainLabel(this, "caption")),
+      m_hint(plainLabel(this, "hint")), m_image(new ImageView(this)), m_table(new QTableView(this)),
+      m_elements(new ElementTable(this)), m_stack(new QStackedLayout)
 {
     m_choice->setAccessibleName(title);
     m_choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -90,7 +91,8 @@ void DataView::describe(QPoint pixel)
     const Shape& shape = picture->array.shape;
     QStringList parts{toQt(toString(shape))};
     if (picture->image.rect().contains(pixel)) {
-        const std::byte* element = picture->array.at(static_cast<uint64_t>(pixel.y()) * shape.width() + static_cast<uint64_t>(pixel.x()));
+        const std::byte* element =
+            picture->array.at(static_cast<uint64_t>(pixel.y()) * shape.width() + static_cast<uint64_t>(pixel.x()));
         parts = QStringList{tr("x=%1, y=%2:").arg(pixel.x()).arg(pixel.y())};
         for (const Leaf& leaf : leavesOf(shape.element))
             parts << toQt(toString(load(leaf.scalar, element + leaf.offset), leaf.scalar));

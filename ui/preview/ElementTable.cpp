@@ -29,7 +29,8 @@ QVariant ElementTable::data(const QModelIndex& index, int role) const
     if (role != Qt::DisplayRole || !index.isValid())
         return {};
     const Leaf& leaf = m_leaves.at(static_cast<size_t>(index.column()));
-    return toQt(toString(load(leaf.scalar, m_picture->array.at(static_cast<uint64_t>(index.row())) + leaf.offset), leaf.scalar));
+    return toQt(toString(load(leaf.scalar, m_picture->array.at(static_cast<uint64_t>(index.row())) + leaf.offset),
+                         leaf.scalar));
 }
 
 QVariant ElementTable::headerData(int section, Qt::Orientation orientation, int role) const

@@ -50,13 +50,19 @@ void ImageView::showActualSize()
 ImageView::Zoom ImageView::zoom() const
 {
     const QSizeF size = m_image.isNull() ? QSizeF(1, 1) : QSizeF(m_image.size());
-    return m_zoom.value_or(Zoom{std::min(width() / size.width(), height() / size.height()), {size.width() / 2, size.height() / 2}});
+    return m_zoom.value_or(
+        Zoom{std::min(width() / size.width(), height() / size.height()), {size.width() / 2, size.height() / 2}});
 }
 
 QTransform ImageView::transform() const
 {
     const auto [scale, centre] = zoom();
-    return {scale, 0, 0, scale, std::round(width() / 2.0 - centre.x() * scale), std::round(height() / 2.0 - centre.y() * scale)};
+    return {scale,
+            0,
+            0,
+            scale,
+            std::round(width() / 2.0 - centre.x() * scale),
+            std::round(height() / 2.0 - centre.y() * scale)};
 }
 
 QPointF ImageView::positionOf(QPoint pixel) const

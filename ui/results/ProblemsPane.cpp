@@ -22,7 +22,8 @@ ProblemsPane::ProblemsPane(QWidget* parent) : QTreeWidget(parent)
 
 void ProblemsPane::setDiagnostics(const Diagnostics& diagnostics)
 {
-    static constexpr std::array icons{QStyle::SP_MessageBoxInformation, QStyle::SP_MessageBoxWarning, QStyle::SP_MessageBoxCritical};
+    static constexpr std::array icons{QStyle::SP_MessageBoxInformation, QStyle::SP_MessageBoxWarning,
+                                      QStyle::SP_MessageBoxCritical};
     m_diagnostics = diagnostics;
     clear();
     for (const Diagnostic& each : diagnostics) {

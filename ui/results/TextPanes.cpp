@@ -23,7 +23,9 @@ protected:
     {
         spdlog::memory_buf_t line;
         formatter_->format(message, line);
-        const auto append = [pane = &m_pane, text = toQt({line.data(), line.size()}).trimmed()] { pane->appendPlainText(text); };
+        const auto append = [pane = &m_pane, text = toQt({line.data(), line.size()}).trimmed()] {
+            pane->appendPlainText(text);
+        };
         QMetaObject::invokeMethod(&m_pane, append, Qt::QueuedConnection);
     }
 
@@ -63,7 +65,8 @@ void BuildLogPane::showReport(const Report& report)
         // The log's own numbers are those of the joined text.
         m_places[each.logLine] = each.place;
         QTextCursor cursor(block);
-        cursor.insertText(QFileInfo(toQt(each.place.file)).fileName().simplified() + ":" + QString::number(each.place.line), link);
+        cursor.insertText(
+            QFileInfo(toQt(each.place.file)).fileName().simplified() + ":" + QString::number(each.place.line), link);
         cursor.insertText("  ", QTextCharFormat());
     }
 }

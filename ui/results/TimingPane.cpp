@@ -9,8 +9,9 @@ namespace kernlathe::ui {
 TimingPane::TimingPane(QWidget* parent) : QTreeWidget(parent)
 {
     setAccessibleName(tr("Timing"));
-    setHeaderLabels({tr("Run"), tr("Build, ms"), tr("Upload, ms"), tr("Kernel, ms"), tr("Download, ms"), tr("Total, ms"),
-                     tr("Bytes up"), tr("Bytes down"), tr("Newly pinned"), tr("Memory"), tr("Device")});
+    setHeaderLabels({tr("Run"), tr("Build, ms"), tr("Upload, ms"), tr("Kernel, ms"), tr("Download, ms"),
+                     tr("Total, ms"), tr("Bytes up"), tr("Bytes down"), tr("Newly pinned"), tr("Memory"),
+                     tr("Device")});
     setRootIsDecorated(false);
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);
 }

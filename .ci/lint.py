@@ -1,0 +1,99 @@
+#!/usr/bin/env python3
+"""Runs clang-format and clang-tidy on all C++ in the tree, after a build with the default preset.
+
+Most of clang-tidy's time goes into the headers of Qt, Clang and the standard library. So the sources of each target
+are checked as one unit, and a unit that passed is not checked again until a file of it changes.
+"""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kernlathe-lint"
+FORMAT = "clang-format-19"
+TIDY = "clang-tidy-19"
+
+
+def own_files() -> list[Path]:
+    folders = (ROOT / name for name in ("app", "core", "tests", "ui"))
+    return sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".cpp", ".h"))
+
+
+def flags_of(command: str) -> tuple[str, ...]:
+    """What decides how a source is parsed. Clang cannot read GCC's precompiled headers."""
+    words = shlex.split(command)
+    paired = [f"-isystem{after}" for word, after in zip(words, words[1:]) if word == "-isystem"]
+    single = [word for word in words if word.startswith(("-D", "-I", "-std=", "-fPIC"))]
+    return tuple(single + paired)
+
+
+def units() -> dict[str, tuple[list[Path], list[str]]]:
+    """By target: the sources and their flags."""
+    own = set(own_files())
+    found: dict[str, tuple[list[Path], list[str]]] = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        source = Path(entry["file"]).resolve()
+        if source not in own:
+            continue
+        target = re.findall(r"CMakeFiles/([^/]+)\.dir/", entry["command"])[-1]
+        sources, flags = found.setdefault(target, ([], []))
+        sources.append(source)
+        flags.extend(flag for flag in flags_of(entry["command"]) if flag not in flags)
+    unbuilt = {path for path in own if path.suffix == ".cpp"} - {path for sources, _ in found.values() for path in sources}
+    if unbuilt:
+        sys.exit(f"No target builds these, so they cannot be checked: {', '.join(map(str, sorted(unbuilt)))}")
+    return found
+
+
+def with_includes(sources: list[Path]) -> set[Path]:
+    seen: set[Path] = set()
+    waiting = list(sources)
+    while waiting:
+        path = waiting.pop()
+        if path not in seen and path.exists():
+            seen.add(path)
+            waiting += [ROOT / name for name in re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE)]
+    return seen
+
+
+def check(name: str, sources: list[Path], flags: list[str]) -> bool:
+    digest = hashlib.sha256(" ".join([TIDY, *flags]).replace(str(ROOT), "").encode())
+    for path in sorted(with_includes(sources) | {ROOT / ".clang-tidy", Path(__file__).resolve()}):
+        digest.update(path.read_bytes())
+    stamp = PASSED / digest.hexdigest()
+    if stamp.exists():
+        return True
+    # The static analyzer looks into included .cpp files only if the main file has this in its name.
+    unit = BUILD / "lint" / f"UnifiedSource-{name}.cpp"
+    unit.write_text("".join(f'#include "{source}" // NOLINT(bugprone-suspicious-include)\n' for source in sources))
+    own_headers = f"--header-filter=^{re.escape(str(ROOT))}/(app|core|tests|ui)/"
+    command = [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", own_headers, str(unit), "--", *flags]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    print(f"clang-tidy {name}: {'clean' if result.returncode == 0 else 'FAILED'}", flush=True)
+    if result.returncode != 0:
+        print(result.stdout, result.stderr, flush=True)
+        return False
+    stamp.touch()
+    return True
+
+
+def main() -> int:
+    formatted = subprocess.run([FORMAT, "--dry-run", "--Werror", *map(str, own_files())], check=False).returncode == 0
+    (BUILD / "lint").mkdir(exist_ok=True)
+    PASSED.mkdir(parents=True, exist_ok=True)
+    largest_first = sorted(units().items(), key=lambda unit: -len(unit[1][0]))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        tidy = list(pool.map(lambda unit: check(unit[0], *unit[1]), largest_first))
+    return 0 if formatted and all(tidy) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

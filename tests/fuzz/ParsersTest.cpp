@@ -1,0 +1,56 @@
+#include "tests/fuzz/Targets.h"
+#include "tests/support/Support.h"
+
+#include <random>
+
+using namespace kernlathe;
+using namespace kernlathe::test;
+
+/// The quick, seeded form of the fuzzers.
+class ParsersTest : public QObject {
+    Q_OBJECT
+
+    static std::string mutated(std::string bytes, std::mt19937& random)
+    {
+        for (uint32_t changes = 1 + random() % 3; changes > 0 && !bytes.empty(); --changes) {
+            const size_t at = random() % bytes.size();
+            switch (random() % 4) {
+            case 0: bytes[at] = static_cast<char>(random()); break;
+            case 1: bytes[at] = bytes[random() % bytes.size()]; break;
+            case 2: bytes.erase(at, random() % 8); break;
+            default: bytes.insert(at, bytes.substr(random() % bytes.size(), random() % 24));
+            }
+        }
+        return bytes;
+    }
+
+private Q_SLOTS:
+    void damagedInputIsParsedOrRefused()
+    {
+        for (const FuzzTarget& target : fuzzTargets()) {
+            std::mt19937 random(11);
+            for (const std::string& seed : target.seeds) {
+                QCOMPARE(target.name + refusalOf([&] { target.parse(seed); }), target.name + "(nothing was refused)");
+                for (int round = 0; round < 3000; ++round) {
+                    const std::string bytes = mutated(seed, random);
+                    try {
+                        refusalOf([&] { target.parse(bytes); });
+                    } catch (const std::exception& other) {
+                        QFAIL(qPrintable(QString("%1: %2 on %3")
+                                             .arg(target.name.c_str(), other.what(),
+                                                  QByteArray::fromStdString(bytes).toPercentEncoding())));
+                    }
+                }
+            }
+        }
+    }
+
+    void aDeeplyNestedMessageIsRefused()
+    {
+        VERIFY_HAS(refusalOf([] { findNamed(fuzzTargets(), "message")->parse(std::string(1'000'000, '\x91')); }),
+                   "damaged message");
+    }
+};
+
+static const Suite parsersSuite = Suite::of<ParsersTest>();
+#include "ParsersTest.moc"

@@ -1,0 +1,125 @@
+#include "tests/fuzz/Targets.h"
+
+#include "core/compat/BuildLog.h"
+#include "core/formats/Codecs.h"
+#include "core/formats/Csv.h"
+#include "core/formats/Npy.h"
+#include "core/ipc/Messages.h"
+#include "core/model/Refuse.h"
+#include "core/project/Expression.h"
+#include "core/project/PiglitFile.h"
+
+namespace kernlathe::test {
+namespace {
+
+MemoryPtr allocateLittle(uint64_t size)
+{
+    if (size > 1 << 20)
+        refuse({}, "too large to fuzz.");
+    return allocateOnHeap(size);
+}
+
+Type recordToFuzz()
+{
+    return {.kind = Type::Kind::Struct,
+            .name = "S",
+            .size = 32,
+            .fields = {{"a", 0, scalarType(Scalar::Short)}, {"v", 16, vectorType(Scalar::Float, 3)}}};
+}
+
+void fuzzExpression(std::string_view bytes)
+{
+    const Names names{[](std::string_view name) {
+                          return Formula::ofVariable(name.size() % 3, static_cast<Number::Kind>(name.size() % 3));
+                      },
+                      [](std::string_view type) { return Program().typeNamed(type).value_or(Type{}).size; },
+                      [](std::string_view, Formula index, std::string_view) { return index; }};
+    parseExpression(bytes, names)
+        .evaluate(std::array{Number::ofSigned(INT64_MIN), Number::ofUnsigned(3), Number::ofReal(-0.5)});
+}
+
+void fuzzNpy(std::string_view bytes)
+{
+    Warnings warnings;
+    const std::array<std::optional<Type>, 4> elements{std::nullopt, recordToFuzz(), pixelTypeNamed("rgbf"),
+                                                      builtInType("int")};
+    readNpy(bytes, {.element = elements.at(bytes.size() % 4), .allocate = allocateLittle}, warnings);
+}
+
+void fuzzCsv(std::string_view bytes)
+{
+    Warnings warnings;
+    readCsv(bytes,
+            {.element = bytes.size() % 2 == 0 ? recordToFuzz() : scalarType(Scalar::Float), .allocate = allocateLittle},
+            warnings);
+}
+
+void fuzzPnm(std::string_view bytes)
+{
+    Warnings warnings;
+    if (bytes.size() > 2 && bytes[1] >= '1' && bytes[1] <= '7')
+        decodePnm(bytes, [](const Shape& shape) { return makeArray(shape, allocateLittle); }, warnings);
+}
+
+void fuzzPiglit(std::string_view bytes)
+{
+    parsePiglit(bytes, bytes.starts_with('/') ? "a.cl" : "a.program_test");
+}
+
+void fuzzLog(std::string_view bytes)
+{
+    if (!hasErrors(parseBuildLog(bytes, {{{1, {"a", 1}}, {3, {"b", 40}}}}, true)))
+        throw std::logic_error("a failed build has no error");
+}
+
+void fuzzMessage(std::string_view bytes)
+{
+    const std::string again = message::encode(message::decode(bytes));
+    if (message::encode(message::decode(again)) != again)
+        throw std::logic_error("a message changes each time it is sent");
+}
+
+std::vector<std::string> messageSeeds()
+{
+    const Formula sum = Formula::apply(Formula::Op::Add, {Formula::ofVariable(4), Formula::ofSize(1)});
+    const Argument argument{.name = "n", .value = {{std::byte{1}}, {{0, Scalar::Char, sum, "n"}}}};
+    const Plan plan{{},
+                    {{"a", {"p", 1, 2}, {recordToFuzz()}}},
+                    {{.launches = {{"k", {}, {sum}, {}, {}, {argument}, Split{}}}, .repeat = sum}}};
+    return {message::encode(message::Execute{0, plan, {{1, 2, 3}}}), message::encode(DeviceList{{Device{}}, {{}}}),
+            message::encode(Program{{}, {{"k", {Parameter{}}}}, {{"S", recordToFuzz()}}}),
+            message::encode(message::Outcome{})};
+}
+
+} // namespace
+
+const std::vector<FuzzTarget>& fuzzTargets()
+{
+    static const std::vector<FuzzTarget> targets{
+        {"expression",
+         fuzzExpression,
+         {"x ? min(1.5e3f, ab) / -ab : round_up(0x1F << 2, sizeof(int[2])) % 7u", "d[x + 1].at.x >= ~x && !abc"}},
+        {"npy",
+         fuzzNpy,
+         {formatNpyHeader(scalarType(Scalar::Short), {2, 2, 3}) + std::string(24, '\1'),
+          formatNpyHeader(recordToFuzz(), {2}) + std::string(65, '\2')}},
+        {"csv", fuzzCsv, {"Title\r\na;v.x;v.y;v.z\r\n1;\"2,5\";3;4\r\n\r\n5;6;7;8", "sep=,\n,a,b,c,d\n0,1,2,3,4\n"}},
+        {"pnm",
+         fuzzPnm,
+         {"P6 2 1 255\nabcdef", "P2 # c\n2 1 1000 7 8", "P4 9 1 ab",
+          "P7\nWIDTH 1\nHEIGHT 1\nDEPTH 2\nMAXVAL 65535\nENDHDR\nabcd"}},
+        {"piglit",
+         fuzzPiglit,
+         {"/*!\n[config]\nbuild_options: -D A=1 -I x\nglobal_size: 2 0 0\n[test]\narg_in: 0 buffer int2[1] 1 \\\n 0x2 "
+          "tolerance 1 ulp\n!*/",
+          "[test]\narg_in: 1 sampler filter_mode LINEAR\narg_out: 0 image float repeat nan image_width 2 image_height "
+          "1\n[program source]\nx"}},
+        {"log",
+         fuzzLog,
+         {"error: a.cl:3:4 <Spelling=a:1:2>: x\n1:3:14: warning: y\n\"f\", line 3: error #2: z\n          w\nptxas a; "
+          "error : v"}},
+        {"message", fuzzMessage, messageSeeds()}};
+    return targets;
+}
+
+} // namespace kernlathe::test
