@@ -65,10 +65,11 @@ private:
             data.result = m_attached.at(binding.result).memory;
     }
 
-    /// Repeats of the same news only show that the run is alive, so a few a second will do.
+    /// Each message wakes the runner. A new phase or kernel is told at once; the rest only shows that the run is alive.
     void tell(const Progress& progress, Parent& parent)
     {
-        if (progress.phase == m_told.phase && progress.subject == m_told.subject && m_sinceTold.ms() < 10)
+        if (progress.phase == m_told.phase &&
+            (progress.phase != Progress::Phase::Running || progress.subject == m_told.subject) && m_sinceTold.ms() < 10)
             return;
         parent.send(progress);
         m_told = progress;

@@ -30,7 +30,10 @@ Pieces::Pieces(const Plan& plan, const Launch& launch, const Split& split, const
         if (argument.isConstant)
             longest = std::min(longest, device.constantBytes / unit);
     }
-    longest = std::min(longest, std::min(16 * limits::MiB, device.allocationBytes / 2) / unit);
+    // The first upload and the last download overlap with nothing, so pieces are short, but not so short that calls
+    // cost.
+    const uint64_t bytes = std::clamp(m_total * unit / 32, limits::MiB, 16 * limits::MiB);
+    longest = std::min(longest, std::min(bytes, device.allocationBytes / 2) / unit);
     m_chunk = longest > 2 * m_halo ? longest - 2 * m_halo : std::max<uint64_t>(m_halo, 1);
 
     // A local size that divides the whole range should divide each piece.

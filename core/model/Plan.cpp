@@ -8,9 +8,13 @@ namespace {
 bool overwrites(const Launch& launch, const Argument& argument, const Shape& shape)
 {
     const auto isThisData = [&](const Argument& other) { return other.usesData() && other.data == argument.data; };
-    return argument.fillsOwnElement && !launch.split && launch.offset.empty() && launch.global.size() == 1 &&
-           launch.global[0] == Formula::ofSize(shape.count()) && shape.pitch() == shape.rowBytes() &&
-           std::ranges::count_if(launch.arguments, isThisData) == 1;
+    const bool isCut = launch.split && std::ranges::count(launch.split->cut, argument.data) > 0;
+    const Formula length = Formula::ofVariable(variable::chunkLength);
+    Formula count = isCut ? length : Formula::ofSize(shape.count());
+    if (isCut && launch.split->byRows)
+        count = Formula::apply(Formula::Op::Multiply, {length, Formula::ofSize(shape.width())});
+    return argument.fillsOwnElement && launch.offset.empty() && launch.global == std::vector{count} &&
+           shape.pitch() == shape.rowBytes() && std::ranges::count_if(launch.arguments, isThisData) == 1;
 }
 
 void addUsage(const Plan& plan, const std::vector<Step>& steps, bool repeated, std::vector<Usage>& usage)

@@ -56,6 +56,7 @@ Placements::Placements(DeviceMemory& memory, Run& run) : m_memory(memory), m_run
         const bool streamed = isStreamed(data, usage[i], device, allBytes);
         Slot& slot =
             m_slots.emplace_back(Slot{&data, usage[i], &memory.kept[data.name], routeFor(data, device, streamed)});
+        slot.sparePieces.swap(slot.kept->pieces);
         // No two buffers may wrap the same memory: an old store goes before a pin comes, and the reverse.
         if (slot.route.mode != MemoryMode::ZeroCopy && (slot.kept->pristineWraps || slot.kept->workingWraps))
             *slot.kept = {};
@@ -169,7 +170,7 @@ void Placements::reset(size_t data)
     if (!slot.store)
         slot.current = slot.data->initial;
     else if (!pristine)
-        slot.store->fillWithZeros();
+        slot.store->fillWithZeros(m_memory.session.queue);
     else if (slot.store != pristine)
         m_memory.session.queue.enqueueCopyBuffer(pristine->buffer(Access::Read), slot.store->bufferToReplace(), 0, 0,
                                                  pristine->size());
@@ -201,26 +202,36 @@ Store& Placements::whole(size_t data)
     return *m_slots.at(data).store;
 }
 
-Store& Placements::loadPiece(size_t data, uint64_t offset, uint64_t size)
+bool Placements::canOverlap(size_t data) const
+{
+    const Slot& slot = m_slots.at(data);
+    return !slot.store && slot.route.mode == MemoryMode::Pinned && slot.route.window.count == 0;
+}
+
+Store& Placements::loadPiece(size_t data, uint64_t offset, uint64_t size, const Lane* lane)
 {
     Slot& slot = m_slots.at(data);
     // A store of the piece's own size has its guard bytes in the right place. Only the ends differ in size.
-    StorePtr& piece = slot.pieces[size];
+    const PieceStores::key_type key(size, lane ? lane->index : 0, writes(slot.usage.access));
+    StorePtr& piece = slot.kept->pieces[key];
     if (!piece) {
-        piece = makeStore(size, nullptr, writes(slot.usage.access));
+        const auto spare = slot.sparePieces.extract(key);
+        piece = spare ? spare.mapped() : makeStore(size, nullptr, writes(slot.usage.access));
         watch(slot, *piece);
     }
     if (slot.store)
         m_memory.session.queue.enqueueCopyBuffer(slot.store->buffer(Access::Read), piece->bufferToReplace(), offset, 0,
                                                  size);
     else if (slot.current)
-        m_memory.transfers.upload({slot.current, offset, 0, size}, piece->bufferToReplace(), slot.route, m_run.report);
-    else
-        piece->fillWithZeros();
+        m_memory.transfers.upload({slot.current, offset, 0, size}, piece->bufferToReplace(), slot.route, m_run.report,
+                                  lane);
+    else if (!slot.usage.overwritten)
+        piece->fillWithZeros(lane ? lane->queue : m_memory.session.queue);
     return *piece;
 }
 
-void Placements::savePiece(size_t data, Store& piece, uint64_t skipped, uint64_t offset, uint64_t size)
+void Placements::savePiece(size_t data, Store& piece, uint64_t skipped, uint64_t offset, uint64_t size,
+                           const Lane* lane)
 {
     const Slot& slot = m_slots.at(data);
     if (slot.store)
@@ -228,7 +239,7 @@ void Placements::savePiece(size_t data, Store& piece, uint64_t skipped, uint64_t
                                                  offset, size);
     else
         m_memory.transfers.download({slot.own, offset, skipped, size}, piece.buffer(Access::Read), slot.route,
-                                    m_run.report);
+                                    m_run.report, lane);
 }
 
 void Placements::piecesSaved(size_t data)
@@ -257,7 +268,7 @@ void Placements::finish()
 {
     for (Slot& slot : m_slots) {
         uint64_t overrun = slot.store ? slot.store->overrun() : 0;
-        for (const auto& [size, piece] : slot.pieces)
+        for (const auto& [key, piece] : slot.kept->pieces)
             overrun = std::max(overrun, piece->overrun());
         if (overrun == 0)
             continue;

@@ -7,6 +7,9 @@
 
 namespace kernlathe {
 
+/// The stores for the pieces of some data, by size, lane, and whether kernels write them.
+using PieceStores = std::map<std::tuple<uint64_t, size_t, bool>, StorePtr>;
+
 /// What stays on the device between runs.
 struct DeviceMemory {
     /// The stores of the data of one name.
@@ -17,6 +20,7 @@ struct DeviceMemory {
         bool pristineWraps = false; ///< It lies in the memory of a Plan.
         bool workingWraps = false;
         MemoryPtr scratch; ///< Where streamed data is kept on the host, if not in its result.
+        PieceStores pieces;
     };
 
     explicit DeviceMemory(const Session& device) : session(device), images(device), transfers(device) {}
@@ -43,10 +47,12 @@ public:
     void finish();
 
     Store& whole(size_t data);
+    /// Whether the data's pieces may be given a lane.
+    bool canOverlap(size_t data) const;
     /// A store that holds those bytes of the data.
-    Store& loadPiece(size_t data, uint64_t offset, uint64_t size);
+    Store& loadPiece(size_t data, uint64_t offset, uint64_t size, const Lane* lane);
     /// Puts `size` bytes from `skipped` on in the piece back into the data, at `offset`.
-    void savePiece(size_t data, Store& piece, uint64_t skipped, uint64_t offset, uint64_t size);
+    void savePiece(size_t data, Store& piece, uint64_t skipped, uint64_t offset, uint64_t size, const Lane* lane);
     /// Called when all pieces of the data have been saved.
     void piecesSaved(size_t data);
 
@@ -56,10 +62,10 @@ private:
         Usage usage;
         DeviceMemory::Kept* kept = nullptr;
         Placement route;
-        StorePtr store;    ///< Of resident data.
-        MemoryPtr current; ///< Of streamed data: its contents now; null for zeros.
-        MemoryPtr own;     ///< Of streamed data: where its pieces are saved.
-        std::map<uint64_t, StorePtr> pieces;
+        StorePtr store;          ///< Of resident data.
+        MemoryPtr current;       ///< Of streamed data: its contents now; null for zeros.
+        MemoryPtr own;           ///< Of streamed data: where its pieces are saved.
+        PieceStores sparePieces; ///< Those of the last run that this one has not used yet.
     };
 
     void placeResident(Slot& slot);

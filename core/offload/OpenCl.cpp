@@ -169,6 +169,8 @@ Session::Session(int position)
     : device(deviceAt(position)), facts(describe(device)), context(device),
       queue(context, device, CL_QUEUE_PROFILING_ENABLE)
 {
+    for (cl::CommandQueue& lane : lanes)
+        lane = cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE);
 }
 
 } // namespace kernlathe

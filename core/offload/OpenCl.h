@@ -31,6 +31,7 @@ struct Session {
     Device facts;
     cl::Context context;
     cl::CommandQueue queue;
+    std::array<cl::CommandQueue, 3> lanes; ///< See Lane.
 };
 
 } // namespace kernlathe

@@ -5,7 +5,6 @@
 #include "core/model/Text.h"
 
 #include <algorithm>
-#include <deque>
 
 namespace kernlathe {
 namespace {
@@ -32,7 +31,7 @@ using Views = std::map<size_t, View>;
 class StepRunner {
 public:
     StepRunner(const Session& session, BuiltProgram& program, Placements& placements, Run& run)
-        : m_session(session), m_program(program), m_placements(placements), m_run(run)
+        : m_session(session), m_program(program), m_placements(placements), m_run(run), m_backlog(run)
     {
     }
 
@@ -42,19 +41,7 @@ public:
             blaming(step.place, "", [&] { runStep(step, variables); });
     }
 
-    /// Waits until at most `left` launches are under way.
-    void settle(size_t left = 0)
-    {
-        for (; m_pending.size() > left; m_pending.pop_front()) {
-            const auto& [event, kernel] = m_pending.front();
-            m_run.announce(Progress::Phase::Running, *kernel);
-            event.wait();
-            const cl_ulong nanoseconds = event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                                         event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-            m_run.report.timings.kernelMs += static_cast<double>(nanoseconds) / 1e6;
-            ++m_run.report.launches;
-        }
-    }
+    void settle() { m_backlog.settle(); }
 
 private:
     void runStep(const Step& step, std::vector<Number> variables)
@@ -96,46 +83,67 @@ private:
 
     void launch(const Launch& launch, std::vector<Number>& variables)
     {
-        if (!launch.split) {
-            enqueue(launch, variables, {});
-            return;
-        }
-        const Pieces pieces(m_run.plan, launch, *launch.split, m_session.facts);
+        if (launch.split)
+            launchPieces(launch, *launch.split, variables);
+        else
+            enqueue(launch, variables, {}, m_session.queue);
+    }
+
+    void launchPieces(const Launch& launch, const Split& split, std::vector<Number>& variables)
+    {
+        const Pieces pieces(m_run.plan, launch, split, m_session.facts);
         Views views;
+        bool overlaps = true;
         for (const Argument& argument : launch.arguments) {
-            if (argument.usesData() && std::ranges::count(launch.split->cut, argument.data) > 0)
+            const bool isCut = argument.usesData() && std::ranges::count(split.cut, argument.data) > 0;
+            if (isCut)
                 views[argument.data].written |= writes(argument.access);
+            else if (argument.kind == Argument::Kind::Buffer)
+                m_placements.whole(argument.data).buffer(Access::Read);
+            // Image objects are kept up to date on the main queue.
+            overlaps = overlaps && argument.kind != Argument::Kind::Image &&
+                       (!isCut || m_placements.canOverlap(argument.data));
         }
         settle();
+        m_session.queue.finish();
+
         for (uint64_t index = 0; index < pieces.count(); ++index) {
+            const size_t turn = index % m_session.lanes.size();
+            const Lane own{turn, m_session.lanes[turn], m_backlog};
+            const Lane* lane = overlaps ? &own : nullptr;
             const Piece piece = pieces.at(index);
             variables[variable::chunkStart] = Number::ofSize(piece.start);
             variables[variable::chunkLength] = Number::ofSize(piece.length);
             for (auto& [data, view] : views) {
                 const Shape& whole = m_run.plan.data[data].shape;
                 view.shape = pieces.shapeOf(whole, piece);
-                view.store = &m_placements.loadPiece(data, piece.start * pieces.unitBytes(whole), view.shape.bytes());
+                view.store =
+                    &m_placements.loadPiece(data, piece.start * pieces.unitBytes(whole), view.shape.bytes(), lane);
             }
-            enqueue(launch, variables, views);
-            settle();
+            enqueue(launch, variables, views, lane ? lane->queue : m_session.queue);
+            if (!lane)
+                settle();
             for (const auto& [data, view] : views) {
                 const uint64_t unit = pieces.unitBytes(m_run.plan.data[data].shape);
                 if (view.written)
                     m_placements.savePiece(data, *view.store, (piece.keptStart - piece.start) * unit,
-                                           piece.keptStart * unit, piece.keptLength * unit);
+                                           piece.keptStart * unit, piece.keptLength * unit, lane);
             }
+            own.queue.flush();
         }
+        settle();
         for (const auto& [data, view] : views) {
             if (view.written)
                 m_placements.piecesSaved(data);
         }
     }
 
-    void enqueue(const Launch& launch, std::span<const Number> variables, const Views& views)
+    void enqueue(const Launch& launch, std::span<const Number> variables, const Views& views,
+                 const cl::CommandQueue& queue)
     {
         cl::Kernel& kernel = m_program.kernels.at(launch.kernel);
         const Range range = checkedRange(launch, variables, m_session.facts, &m_program.limits.at(launch.kernel));
-        if (m_pending.empty())
+        if (m_backlog.isEmpty() || !views.empty())
             m_run.announce(Progress::Phase::Running, launch.kernel);
         for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
             const Argument& argument = launch.arguments[index];
@@ -147,11 +155,11 @@ private:
             }
         }
         cl::Event event;
-        m_session.queue.enqueueNDRangeKernel(kernel, rangeOf(range.offset), rangeOf(range.global), rangeOf(range.local),
-                                             nullptr, &event);
-        m_pending.emplace_back(event, &launch.kernel);
+        queue.enqueueNDRangeKernel(kernel, rangeOf(range.offset), rangeOf(range.global), rangeOf(range.local), nullptr,
+                                   &event);
+        m_backlog.addLaunch(std::move(event), launch.kernel);
         // A GPU needs a queue to stay busy. On a CPU, waiting at once is cheap and lets a crash name its kernel.
-        settle(m_session.facts.type == DeviceType::Cpu ? 0 : 32);
+        m_backlog.settle(m_session.facts.type == DeviceType::Cpu ? 0 : 32);
     }
 
     void setArgument(cl::Kernel& kernel, cl_uint index, const Argument& argument, std::span<const Number> variables,
@@ -193,7 +201,7 @@ private:
     BuiltProgram& m_program;
     Placements& m_placements;
     Run& m_run;
-    std::deque<std::pair<cl::Event, const std::string*>> m_pending;
+    Backlog m_backlog;
     std::map<const Argument*, cl::Sampler> m_samplers;
 };
 

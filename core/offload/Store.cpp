@@ -29,8 +29,10 @@ Store::Store(const Session& session, Images& images, uint64_t size, MemoryPtr ho
         rewrap();
     else
         m_buffer = cl::Buffer(session.context, CL_MEM_READ_WRITE, size + m_guard);
-    if (m_guard > 0)
+    if (m_guard > 0) {
         session.queue.enqueueWriteBuffer(m_buffer, CL_TRUE, size, m_guard, guardPattern.data());
+        session.queue.finish();
+    }
     // CL_MEM_READ_ONLY does not stop a kernel that runs on the CPU; the page tables do.
     if (m_protects)
         m_host->setWritable(false);
@@ -77,7 +79,7 @@ void Store::rewrap()
     bufferToReplace();
 }
 
-void Store::fillWithZeros()
+void Store::fillWithZeros(const cl::CommandQueue& queue)
 {
     // OpenCL 1.1 has no fill. NVIDIA's is reported to hang at 2 GiB.
     const bool canFill = m_session.facts.version >= 120;
@@ -86,9 +88,9 @@ void Store::fillWithZeros()
     for (uint64_t done = 0; done < m_size; done += step) {
         const uint64_t size = std::min(step, m_size - done);
         if (canFill)
-            m_session.queue.enqueueFillBuffer(bufferToReplace(), cl_uchar{0}, done, size);
+            queue.enqueueFillBuffer(bufferToReplace(), cl_uchar{0}, done, size);
         else
-            m_session.queue.enqueueWriteBuffer(bufferToReplace(), CL_TRUE, done, size, zeros.data());
+            queue.enqueueWriteBuffer(bufferToReplace(), CL_TRUE, done, size, zeros.data());
     }
 }
 

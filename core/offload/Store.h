@@ -25,7 +25,7 @@ public:
 
     /// Called when the host has changed its memory, of which a driver may have made a copy.
     void rewrap();
-    void fillWithZeros();
+    void fillWithZeros(const cl::CommandQueue& queue);
     /// Makes what the device wrote visible in the host's memory.
     void publish();
     /// How far past the end a kernel has written, as far as the guard bytes reach.

@@ -45,8 +45,17 @@ void Transfers::prepare(const MemoryPtr& host, Placement& route, bool mayFallBac
     }
 }
 
-void Transfers::upload(const Stretch& stretch, const cl::Buffer& to, const Placement& route, Report& report)
+void Transfers::upload(const Stretch& stretch, const cl::Buffer& to, const Placement& route, Report& report,
+                       const Lane* lane)
 {
+    report.bytesUploaded += stretch.size;
+    if (lane) {
+        cl::Event event;
+        lane->queue.enqueueWriteBuffer(to, CL_FALSE, stretch.deviceOffset, stretch.size,
+                                       stretch.host->data() + stretch.hostOffset, nullptr, &event);
+        lane->backlog.addTransfer(std::move(event), &Timings::uploadMs);
+        return;
+    }
     const Stopwatch watch;
     const uint64_t step = route.window.count != 0 ? route.window.count : stretch.size;
     for (uint64_t done = 0; done < stretch.size; done += step) {
@@ -59,11 +68,19 @@ void Transfers::upload(const Stretch& stretch, const cl::Buffer& to, const Place
     // A blocking write may return while a staged copy is still on its way.
     m_session.queue.finish();
     report.timings.uploadMs += watch.ms();
-    report.bytesUploaded += stretch.size;
 }
 
-void Transfers::download(const Stretch& stretch, const cl::Buffer& from, const Placement& route, Report& report)
+void Transfers::download(const Stretch& stretch, const cl::Buffer& from, const Placement& route, Report& report,
+                         const Lane* lane)
 {
+    report.bytesDownloaded += stretch.size;
+    if (lane) {
+        cl::Event event;
+        lane->queue.enqueueReadBuffer(from, CL_FALSE, stretch.deviceOffset, stretch.size,
+                                      stretch.host->data() + stretch.hostOffset, nullptr, &event);
+        lane->backlog.addTransfer(std::move(event), &Timings::downloadMs);
+        return;
+    }
     const Stopwatch watch;
     const uint64_t step = route.window.count != 0 ? route.window.count : stretch.size;
     for (uint64_t done = 0; done < stretch.size; done += step) {
@@ -75,7 +92,6 @@ void Transfers::download(const Stretch& stretch, const cl::Buffer& from, const P
             std::memcpy(to, landing, size);
     }
     report.timings.downloadMs += watch.ms();
-    report.bytesDownloaded += stretch.size;
 }
 
 void Transfers::releaseUnused(const std::vector<Placement>& routes)

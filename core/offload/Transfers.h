@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/model/Report.h"
-#include "core/offload/OpenCl.h"
+#include "core/offload/Backlog.h"
 
 namespace kernlathe {
 
@@ -22,9 +21,12 @@ public:
     /// pageable.
     void prepare(const MemoryPtr& host, Placement& route, bool mayFallBack, Report& report);
 
-    /// These block, and add their time and bytes to the report.
-    void upload(const Stretch& stretch, const cl::Buffer& to, const Placement& route, Report& report);
-    void download(const Stretch& stretch, const cl::Buffer& from, const Placement& route, Report& report);
+    /// These add their time and bytes to the report. They block, unless they are given a lane; that needs pinned
+    /// memory.
+    void upload(const Stretch& stretch, const cl::Buffer& to, const Placement& route, Report& report,
+                const Lane* lane = nullptr);
+    void download(const Stretch& stretch, const cl::Buffer& from, const Placement& route, Report& report,
+                  const Lane* lane = nullptr);
 
     /// Unpins memory that nobody else holds any more, and windows of other sizes than these.
     void releaseUnused(const std::vector<Placement>& routes);

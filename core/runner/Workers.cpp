@@ -7,6 +7,7 @@
 #include "core/model/Text.h"
 #include "core/runner/Exchange.h"
 
+#include <algorithm>
 #include <future>
 
 namespace kernlathe {
@@ -54,10 +55,16 @@ DeviceList Workers::listDevices(const Control& control)
             }));
     }
     DeviceList list;
+    std::vector<std::vector<Device>> answered;
     for (auto& [library, answer] : answers) {
         const size_t before = list.devices.size();
         try {
-            for (Device& device : answer.get().devices) {
+            std::vector<Device> devices = answer.get().devices;
+            // The two loaders' variables may name one driver by two file names.
+            if (std::ranges::count(answered, devices) > 0)
+                devices.clear();
+            answered.push_back(devices);
+            for (Device& device : devices) {
                 device.library = library;
                 log().info("Found {} on {}, driver {}", device.name, device.platform, device.driver);
                 list.devices.push_back(std::move(device));

@@ -106,53 +106,85 @@ private:
     std::vector<std::byte> m_output{size};
 };
 
-void compare(const std::string& deviceName, const std::string& source)
-{
-    Runner runner;
-    const Device device = chooseDevice(runner.listDevices(), deviceName);
-    Project project = parseProject(R"(
-        format = 1
-        program.sources = []
-        data.src = { pixels = "rgb8", size = [7680, 4320], fill = 0 }
-        data.dst = { like = "src" }
-        step = [{ kernel = "sepia", global = "src.count", args = { src = "src", dst = "dst" } }])",
-                                   "");
-    project.root.set({"program", "sources"}, Value::ofText(source));
-    Report report;
-    const std::optional<Job> job = runner.plan(project, device, {{"dst"}}, report);
-    if (!job)
-        throw Error(report.status, toString(report.diagnostics.back()));
-    Memory& input = *job->plan.data[0].initial;
-    PlainHost plainHost(device, readSource(source));
+/// The same job as a project, in a worker of its own.
+class ThroughWorker {
+public:
+    ThroughWorker(Device device, const std::string& source, bool isSplit) : m_device(std::move(device))
+    {
+        Project project = parseProject(R"(
+            format = 1
+            program.sources = []
+            data.src = { pixels = "rgb8", size = [7680, 4320], fill = 0 }
+            data.dst = { like = "src" }
+            step = [{ kernel = "sepia", global = "src.count", args = { src = "src", dst = "dst" } }])",
+                                       "");
+        project.root.set({"program", "sources"}, Value::ofText(source));
+        if (isSplit)
+            project.root.set({"step", "0", "split", "by"}, Value::ofText("elements"));
+        Report report;
+        m_job = m_runner.plan(project, m_device, {{"dst"}}, report);
+        throwIfFailed(report);
+    }
 
-    Samples plain;
-    Samples worker;
-    Samples upload;
-    Samples kernel;
-    Samples download;
-    for (int round = 0; round < warmUps + repetitions; ++round) {
-        plain.add(round, plainHost.timeOnce(round));
+    void timeOnce(int round)
+    {
+        Memory& input = *m_job->plan.data[0].initial;
         fillWithNoise(input.data(), round);
         input.touch();
         const Stopwatch watch;
-        report = runner.execute(*job, device);
-        worker.add(round, watch.ms());
+        const Report report = m_runner.execute(*m_job, m_device);
+        m_wall.add(round, watch.ms());
+        throwIfFailed(report);
+        verify(input.data(), report.outputs.at("dst").memory->data());
+        m_upload.add(round, report.timings.uploadMs);
+        m_kernel.add(round, report.timings.kernelMs);
+        m_download.add(round, report.timings.downloadMs);
+        m_total.add(round, report.timings.totalMs);
+    }
+
+    void print(std::string_view name, const Samples& plain) const
+    {
+        m_wall.print(name);
+        fmt::print("    {:.2f} times as fast as plain host code; {:.2f} times the kernel's own time\n"
+                   "    in the worker {:.3f} ms: upload {:.3f}, kernel {:.3f}, download {:.3f}\n",
+                   plain.median() / m_wall.median(), m_wall.median() / m_kernel.median(), m_total.median(),
+                   m_upload.median(), m_kernel.median(), m_download.median());
+    }
+
+private:
+    static void throwIfFailed(const Report& report)
+    {
         if (report.status != Status::Ok)
             throw Error(report.status, toString(report.diagnostics.back()));
-        verify(input.data(), report.outputs.at("dst").memory->data());
-        upload.add(round, report.timings.uploadMs);
-        kernel.add(round, report.timings.kernelMs);
-        download.add(round, report.timings.downloadMs);
+    }
+
+    Device m_device;
+    Runner m_runner;
+    std::optional<Job> m_job;
+    Samples m_wall;
+    Samples m_upload;
+    Samples m_kernel;
+    Samples m_download;
+    Samples m_total;
+};
+
+void compare(const std::string& deviceName, const std::string& source)
+{
+    const Device device = chooseDevice(Runner().listDevices(), deviceName);
+    PlainHost plainHost(device, readSource(source));
+    ThroughWorker whole(device, source, false);
+    ThroughWorker split(device, source, true);
+    Samples plain;
+    for (int round = 0; round < warmUps + repetitions; ++round) {
+        plain.add(round, plainHost.timeOnce(round));
+        whole.timeOnce(round);
+        split.timeOnce(round);
     }
     fmt::print("{}, driver {}: medians of {} verified runs, each on new input\n", device.name, device.driver,
                repetitions);
     plain.print("Plain host code");
-    worker.print("Kernlathe, through a worker");
-    upload.print("  of which upload");
-    kernel.print("  of which kernel");
-    download.print("  of which download");
-    fmt::print("{:.2f} times as fast as plain host code; {:.2f} times the kernel's own time\n",
-               plain.median() / worker.median(), worker.median() / kernel.median());
+    whole.print("Kernlathe", plain);
+    split.print("Kernlathe, with split", plain);
 }
 
 } // namespace

@@ -162,23 +162,42 @@ private Q_SLOTS:
     void splitIsRightAtTheSeams()
     {
         for (const char* runtime : {"pocl", "oclgrind"}) {
-            for (const int chunk : {1, 2, 5, 22, 23, 99}) {
+            for (const int chunk : {1, 2, 3, 5, 22, 23, 99}) {
                 const QString toml =
                     QString(
                         "[params]\nrows = 'a.height'\n[data]\na = { type = 'int', size = [3, 23], row_align = 64, "
                         "formula = 'x + y * y' }\n"
-                        "b = { like = 'a', pin = 5 }\nw = { values = [0, 1000] }\n[[step]]\nkernel = 'smooth'\nglobal "
+                        "b = { like = 'a', pin = %2 }\nw = { values = [0, 1000] }\n[[step]]\nkernel = 'smooth'\nglobal "
                         "= ['a.width', 'rows']\n"
                         "args = { in = 'a', out = 'b', weight = 'w', w = 'a.width', h = 'a.height', pitch = 'a.pitch / "
                         "4', top = 'chunk.start' }\n"
                         "split = { by = 'rows', halo = 2, whole = ['w'], chunk = %1 }\n"
                         "[expect.b]\nformula = 'x + pow(max(y - 2, 0), 2) + 1000 * (x + pow(min(y + 2, 22), 2)) + y'")
-                        .arg(chunk);
+                        .arg(chunk)
+                        .arg(chunk % 2 == 0 ? "5" : "'auto'");
                 const Report report = m_bench.run(m_source, toml.toStdString(), runtime);
                 VERIFY_STATUS(report, Ok);
                 QCOMPARE(report.launches, static_cast<uint64_t>((22 + chunk) / chunk));
                 QCOMPARE(report.bytesDownloaded, 23U * 64);
             }
+        }
+    }
+
+    void overlappedPiecesStartFromTheirOwnContents()
+    {
+        for (const int n : {0, 1}) {
+            const QString toml = QString("[data]\nz = { type = 'int', count = 101, memory = 'pinned' }\na = { like = "
+                                         "'z', formula = 'i', memory = 'pinned' }\n"
+                                         "[[step]]\nkernel = 'odd'\nglobal = 'z.count'\nargs = { out = 'z', n = %1 "
+                                         "}\nsplit = { by = 'elements', chunk = 10 }\n"
+                                         "[[step]]\nkernel = 'step1'\nglobal = 'a.count'\nargs.a = 'a'\nsplit = { by = "
+                                         "'elements', chunk = 7 }\n"
+                                         "[expect]\nz.formula = 'i % 2 == %1 ? 5 : 0'\na.formula = '3 * i'")
+                                     .arg(n);
+            const Report report = m_bench.run(m_source, toml.toStdString());
+            VERIFY_STATUS(report, Ok);
+            QCOMPARE(report.bytesUploaded, 404U);
+            QCOMPARE(report.bytesDownloaded, 808U);
         }
     }
 

@@ -135,7 +135,8 @@ Device Workbench::device(std::string_view name)
 {
     if (devices.devices.empty())
         devices = runner.listDevices();
-    return chooseDevice(devices, name);
+    const char* instead = std::getenv("KERNLATHE_TEST_DEVICE");
+    return chooseDevice(devices, instead ? instead : name);
 }
 
 Project Workbench::project(std::string_view source, std::string_view toml) const

@@ -60,7 +60,7 @@ std::vector<int> childrenOf(qint64 process);
 
 /// A Runner and a folder to run projects in.
 struct Workbench {
-    /// Throws if the runtime is not installed: no test is skipped.
+    /// Throws if the runtime is not installed: no test is skipped. KERNLATHE_TEST_DEVICE names another to use instead.
     Device device(std::string_view name = "pocl");
     /// The project gets `format` and `[program] sources` in front, so it may begin with more keys of [program].
     Project project(std::string_view source, std::string_view toml) const;

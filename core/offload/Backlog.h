@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/offload/OpenCl.h"
+#include "core/offload/Run.h"
+
+#include <deque>
+
+namespace kernlathe {
+
+/// Commands that are under way. Waiting for them adds their times to the report, and tells that the run is alive.
+class Backlog {
+public:
+    explicit Backlog(Run& run) : m_run(run) {}
+    /// After a failure, nothing may still be moving into the caller's memory.
+    ~Backlog();
+    Backlog(const Backlog&) = delete;
+    Backlog& operator=(const Backlog&) = delete;
+
+    void addLaunch(cl::Event event, const std::string& kernel);
+    void addTransfer(cl::Event event, double Timings::* time);
+
+    bool isEmpty() const { return m_commands.empty(); }
+    /// Waits until at most `left` are under way.
+    void settle(size_t left = 0);
+
+private:
+    struct Command {
+        cl::Event event;
+        double Timings::* time;
+        const std::string* kernel;
+    };
+
+    Run& m_run;
+    std::deque<Command> m_commands;
+};
+
+/// One of the queues among which the pieces of a split launch take turns. While one piece is computed, the next is
+/// uploaded and the last downloaded. Each lane has its own buffers, and its order alone keeps them safe.
+struct Lane {
+    size_t index = 0;
+    const cl::CommandQueue& queue;
+    Backlog& backlog;
+};
+
+} // namespace kernlathe
