@@ -75,7 +75,9 @@ def check(name: str, sources: list[Path], flags: list[str]) -> bool:
     unit = BUILD / "lint" / f"UnifiedSource-{name}.cpp"
     unit.write_text("".join(f'#include "{source}" // NOLINT(bugprone-suspicious-include)\n' for source in sources))
     own_headers = f"--header-filter=^{re.escape(str(ROOT))}/(app|core|tests|ui)/"
-    command = [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", own_headers, str(unit), "--", *flags]
+    command = [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", own_headers, str(unit)]
+    # At its default depth the analyzer spends minutes inside the standard library.
+    command += ["--", *flags, "-Xclang", "-analyzer-config", "-Xclang", "mode=shallow"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     print(f"clang-tidy {name}: {'clean' if result.returncode == 0 else 'FAILED'}", flush=True)
     if result.returncode != 0:

@@ -21,8 +21,7 @@ endif()
 add_compile_options(-O0)
 
 # The runtimes that the tests use. One that is missing fails them.
-file(STRINGS /etc/OpenCL/vendors/pocl.icd pocl)
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/pocl.icd "${pocl}\n")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/pocl.icd "libpocl.so.2\n")
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/rusticl.icd "libRusticlOpenCL.so.1\n")
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/oclgrind.icd "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n")
 add_library(broken-driver MODULE drivers/Broken.cpp)

@@ -10,7 +10,6 @@ namespace kernlathe {
 namespace {
 
 constexpr size_t mostDiagnostics = 1000;
-constexpr auto npos = std::string_view::npos;
 
 /// One line of a log, taken apart.
 struct Entry {

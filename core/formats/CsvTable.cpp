@@ -8,7 +8,6 @@
 namespace kernlathe {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr int mostHeadings = 200;
 
 /// "1,234" is a thousand and more to some, and little more than one to others.
@@ -26,10 +25,18 @@ bool startsLikeNumber(std::string_view cell)
     return digit != npos && isDigit(cell[digit]);
 }
 
+/// What spreadsheets and statistics programs write where a number is missing: "#DIV/0!", "#N/A", "n/a".
+bool isMissingNumber(std::string_view cell)
+{
+    const std::string lower = lowered(cell.substr(0, 16));
+    return lower == "n/a" || lower == "#n/a" || lower == "null" ||
+           (cell.starts_with('#') && cell.size() > 2 && (cell.ends_with('!') || cell.ends_with('?')));
+}
+
 } // namespace
 
-CsvTable::CsvTable(std::string_view text, Warnings& warnings, const std::stop_token& stop)
-    : m_stop(stop), m_body(withoutByteOrderMark(text))
+CsvTable::CsvTable(std::string_view text, Warnings& warnings, std::stop_token stop)
+    : m_stop(std::move(stop)), m_body(withoutByteOrderMark(text))
 {
     if (m_body.substr(0, 4096).find('\0') != npos)
         refuse({}, "it is not CSV text: it has NUL bytes. If it is in UTF-16, save it as UTF-8.");
@@ -49,7 +56,7 @@ bool CsvTable::takeRow(std::string_view& text, Row& row) const
     row.cells.clear();
     while (row.cells.empty() && !text.empty()) {
         ++row.line;
-        if (text[0] == '#') {
+        if (text[0] == '#' && !isMissingNumber(text.substr(0, text.find_first_of(",;|\t \r\n")))) {
             takeLine(text);
             continue;
         }
@@ -137,7 +144,7 @@ void CsvTable::skipHeadings(Warnings& warnings)
     }
     if (row.cells.empty() || headings.size() > mostHeadings) {
         // Most likely one cell spoils every row, so point at one.
-        for (size_t column = 0; !headings.empty() && column < headings.back().cells.size(); ++column)
+        for (size_t column = 0; headings.size() > 1 && column < headings.back().cells.size(); ++column)
             numberAt(headings.back(), column);
         refuse({}, "it has no row of numbers.");
     }
@@ -146,7 +153,7 @@ void CsvTable::skipHeadings(Warnings& warnings)
     // A row as wide as the data, with something like a number in it, is data with a slip in it.
     for (const Row& heading : headings) {
         const auto isNumeric = [&](std::string_view cell) {
-            return startsLikeNumber(cell) && (numberIn(cell) || cell.find(' ') == npos);
+            return isMissingNumber(cell) || (startsLikeNumber(cell) && (numberIn(cell) || cell.find(' ') == npos));
         };
         for (size_t column = 0;
              heading.cells.size() == row.cells.size() && std::ranges::any_of(heading.cells, isNumeric) &&
@@ -164,7 +171,10 @@ void CsvTable::skipHeadings(Warnings& warnings)
                last.line, row.line);
     if (last.cells.size() != row.cells.size())
         return;
-    if (last.cells.size() > 1 && last.cells[0].empty() && m_skippedColumns == 0) {
+    // A column that has a name is not a margin, though its first cell be empty.
+    while (m_skippedColumns > 0 && !last.cells[m_skippedColumns - 1].empty())
+        --m_skippedColumns;
+    if (last.cells.size() > 1 && last.cells[0].empty() && !row.cells[0].empty()) {
         m_skippedColumns = 1;
         warnings.emplace_back("its first column has no name, so it is taken for row numbers and left out.");
     }

@@ -16,7 +16,7 @@ public:
     };
 
     /// Finds the dialect and the size. Throws an Error if the rows differ in length or a cell could mean two numbers.
-    CsvTable(std::string_view text, Warnings& warnings, const std::stop_token& stop);
+    CsvTable(std::string_view text, Warnings& warnings, std::stop_token stop);
 
     uint64_t rows() const { return m_rows; }
     uint64_t columns() const { return m_columns; }

@@ -7,8 +7,6 @@
 namespace kernlathe {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// Skips the comments that may stand before a raw string, such as a licence.
 size_t afterComments(std::string_view text)
 {

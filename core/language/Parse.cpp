@@ -90,7 +90,7 @@ const std::string& baseHeader()
 ParseResult parse(const Code& code, const std::vector<std::string>& arguments, const Visit& visit)
 {
     const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-    files->setCurrentWorkingDirectory("/source");
+    std::ignore = files->setCurrentWorkingDirectory("/source");
     files->addFile(mainFile, 0, llvm::MemoryBuffer::getMemBuffer(code.text));
     files->addFile("/clang/opencl-c-base.h", 0, llvm::MemoryBuffer::getMemBuffer(baseHeader()));
     std::vector<const char*> words{"-nostdsysteminc", "-nobuiltininc", "-isystem", "/clang"};

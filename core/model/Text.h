@@ -7,6 +7,7 @@
 
 namespace kernlathe {
 
+constexpr auto npos = std::string_view::npos;
 constexpr std::string_view whitespace = " \t\r\n\f\v";
 
 constexpr bool isDigit(char c)

@@ -53,7 +53,7 @@ cl_mem_object_type objectType(ImageKind kind)
     return types.at(static_cast<size_t>(kind));
 }
 
-cl::Memory allocate(const cl::Context& context, const ImageObject& object, cl::ImageFormat format)
+cl::Memory allocate(const cl::Context& context, const ImageObject& object, const cl::ImageFormat& format)
 {
     const Shape& shape = object.shape;
     constexpr cl_mem_flags flags = CL_MEM_READ_WRITE;

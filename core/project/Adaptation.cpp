@@ -52,7 +52,7 @@ std::optional<Inference::Addition> rebindOrphan(Project& project, const Kernel& 
     });
     if (orphan == data.end() || unbound == kernel.parameters.end())
         return std::nullopt;
-    const Inference::Addition binding{argumentPath(project, unbound->name), Value::ofText(orphan->name)};
+    Inference::Addition binding{argumentPath(project, unbound->name), Value::ofText(orphan->name)};
     project.root.set(binding.path, binding.value);
     return binding;
 }

@@ -12,8 +12,6 @@
 namespace kernlathe {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// The words of a value, taken from the front.
 class Words {
 public:

@@ -7,8 +7,6 @@
 namespace kernlathe {
 namespace {
 
-constexpr auto npos = std::string::npos;
-
 std::string dotted(const Path& keys)
 {
     std::vector<std::string> parts;

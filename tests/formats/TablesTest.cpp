@@ -111,10 +111,8 @@ private Q_SLOTS:
               "\xEF\xBB\xBFmass;speed\n1,5;2\n-3;40\n", "1.5\t2\n-3\t4e1\n", "  1.5   2\n -3  +40\n", "1.5|2\n-3|40\n",
               "Results of 2024,\n,\nmass,speed\n1.5,2\n\n,\n-3,40\n\n",
               "\"mass\",\"speed\"\n\"1.5\",\"2\"\n\"-3\",\"40\"\n", "sep=;\n1.5;2;\n-3;40;\n",
-              "# made by a script\n1.5,2\n-3,40\n",
-              "\"1,5\",2\n\xE2\x88\x92"
-              "3,40\n",
-              ",mass,speed\n0,1.5,2\n1,-3,40\n", ",1.5,2\n,-3,40\n", "name,mass,speed\nAda,1.5,2\n\"B, b\",-3,40\n"})
+              "# made by a script\n1.5,2\n-3,40\n", "\"1,5\",2\n\u22123,40\n", ",mass,speed\n0,1.5,2\n1,-3,40\n",
+              ",1.5,2\n,-3,40\n", "name,mass,speed\nAda,1.5,2\n\"B, b\",-3,40\n"})
             QTest::newRow(QByteArray(text).toPercentEncoding(",;.| ")) << QByteArray(text);
     }
 
@@ -140,6 +138,10 @@ private Q_SLOTS:
         VERIFY_HAS(refusal("value\n1,5\n2,5\n"), "names one column");
         VERIFY_HAS(refusal("1\n300\n", "uchar"), "line 2: 300 does not fit a uchar");
         VERIFY_HAS(refusal("1,2,3\n", "float2"), "one 'float2' takes 2");
+        VERIFY_HAS(refusal("1,2\n#DIV/0!,3\n"), "line 2, column 1: '#DIV/0!' is not a number");
+        VERIFY_HAS(refusal("#N/A\n3\n"), "line 1, column 1: '#N/A' is not a number");
+        VERIFY_HAS(refusal("a,b\n,2\n3,4\n"), "line 2, column 1 is empty");
+        VERIFY_HAS(refusal("a,b\n"), "no row of numbers");
         VERIFY_HAS(refusal(" \n"), "no row of numbers");
     }
 

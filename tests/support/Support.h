@@ -18,7 +18,7 @@ struct Suite {
     template <typename Tests>
     static Suite of() noexcept
     {
-        return {Tests::staticMetaObject.className(), []() -> QObject* { return new Tests; }};
+        return {Tests::staticMetaObject.className(), []() -> QObject* { return new (std::nothrow) Tests; }};
     }
 };
 

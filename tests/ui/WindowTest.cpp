@@ -274,6 +274,13 @@ private Q_SLOTS:
         QCOMPARE(find<TextPane>("printed")->toPlainText(), "<i><i><i>");
         press(Qt::Key_S, Qt::ControlModifier);
         QCOMPARE(m_folder->read("p.klathe"), QString(text.c_str()).replace("0x10", "5").toStdString());
+
+        m_folder->write("p.klathe", text + "# Added elsewhere.");
+        type("step.0.args.n", "6");
+        answering<QMessageBox>([&] { press(Qt::Key_S, Qt::ControlModifier); }, [](QMessageBox& box) { box.accept(); });
+        QCOMPARE(m_folder->read("p.klathe"), text + "# Added elsewhere.");
+        m_window->openFiles({path("photo.png")});
+        WAIT_FOR(problems().find("photo.png' is not used") != std::string::npos);
     }
 
     void aFileThatCannotBeOpenedChangesNothing()

@@ -3,8 +3,11 @@
 #include "core/formats/DataFile.h"
 #include "core/model/Files.h"
 #include "core/model/Limits.h"
+#include "core/model/Refuse.h"
 #include "core/project/Adaptation.h"
 #include "core/project/Toml.h"
+
+#include <filesystem>
 
 namespace kernlathe::ui {
 
@@ -42,7 +45,15 @@ void Document::saveAs(const std::string& path)
     std::string text = patchToml(m_text, moved.root);
     // Read again, so that messages point to the lines as they now are.
     Project saved = parseProject(text, path);
-    writeText(path, text);
+    const bool isOwnFile = !m_project.path.empty() && canonicalPath(path) == canonicalPath(m_project.path) &&
+                           std::filesystem::exists(path);
+    if (isOwnFile && text != m_text && readFile(path, {limits::projectBytes}) != m_text)
+        refuse(
+            {},
+            "'{}' has been changed by another program. Save this project under another name, or open that file again.",
+            path);
+    if (!isOwnFile || text != m_text)
+        writeText(path, text);
     saved.replaced = m_project.replaced;
     m_project = std::move(saved);
     m_text = std::move(text);

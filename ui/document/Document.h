@@ -29,7 +29,8 @@ public:
     /// Starts a project without a file. The picture that was opened last stays.
     void openSource(const std::string& path);
     void openPicture(const std::string& path);
-    /// Keeps the comments and the order of the file that was opened.
+    /// Keeps the comments and the order of the file that was opened, and never overwrites another program's changes to
+    /// it.
     void saveAs(const std::string& path);
 
     /// Without a value, the key is removed.

@@ -1,6 +1,7 @@
 #include "ui/document/Engine.h"
 
 #include "core/compat/DeviceChoice.h"
+#include "core/model/Files.h"
 #include "core/model/Stopwatch.h"
 #include "core/project/Adaptation.h"
 #include "ui/Text.h"
@@ -8,6 +9,16 @@
 #include <utility>
 
 namespace kernlathe::ui {
+namespace {
+
+bool readsFile(const Project& project, const std::string& path)
+{
+    return std::ranges::any_of(project.root.membersOf("data"), [&](const Value& data) {
+        return data.find("file") && canonicalPath(project.resolve(*data.find("file"))) == canonicalPath(path);
+    });
+}
+
+} // namespace
 
 Engine::Engine(QObject* parent) : QObject(parent), m_thread([this](const std::stop_token& quit) { serve(quit); }) {}
 
@@ -125,6 +136,12 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, in
                                               : m_runner.build(project, *request.device, control);
             result.report.inputs.insert(files.begin(), files.end());
         }
+        if (result.adapted && !snapshot.picture.empty() && !readsFile(project, snapshot.picture))
+            result.report.diagnostics.push_back({{},
+                                                 Severity::Warning,
+                                                 tr("'%1' is not used: the kernel reads no data from a file.")
+                                                     .arg(toQt(snapshot.picture))
+                                                     .toStdString()});
         for (const auto& [name, array] : std::exchange(result.report.inputs, {})) {
             const auto known = m_inputs.find(name);
             const bool isSame = known != m_inputs.end() && known->second->array.memory == array.memory &&
