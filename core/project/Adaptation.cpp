@@ -89,6 +89,14 @@ Inference adaptStep(Project& project, const Program& program, const std::string&
     Inference inference = completeStep(project, kernel);
     if (rebound)
         inference.additions.push_back(*rebound);
+    // A form shows the fields that are not given as zeros, so a struct with none given is whole too.
+    for (const Parameter& parameter : kernel.parameters) {
+        const Path path = argumentPath(project, parameter.name);
+        if (parameter.kind == Parameter::Kind::Value && parameter.type.isRecord() && !project.root.find(path)) {
+            project.root.set(path, {});
+            inference.additions.push_back({path, {}});
+        }
+    }
     inference.removals = std::move(removals);
     return inference;
 }

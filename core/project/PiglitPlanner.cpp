@@ -52,10 +52,9 @@ void checkSuits(const PiglitArgument& given, const Parameter& parameter)
                parameter.name, isLocal ? "local " : "", parameter.spelling);
 }
 
-void bindData(const PiglitArgument* input, const PiglitArgument* output, Argument& argument, Job& job,
-              const Allocator& allocate)
+void bindData(const PiglitArgument& given, const PiglitArgument* input, const PiglitArgument* output,
+              Argument& argument, Job& job, const Allocator& allocate)
 {
-    const PiglitArgument& given = output ? *output : *input;
     if (input && input->shape.bytes() != given.shape.bytes())
         refuse(given.place, "argument {} takes {} bytes going in and {} coming out.", given.index, input->shape.bytes(),
                given.shape.bytes());
@@ -101,26 +100,27 @@ Job planPiglitTest(const PiglitTest& test, const Program& program, const Allocat
     for (const Parameter& parameter : kernel.parameters) {
         const PiglitArgument* input = atIndex(test.inputs, launch.arguments.size());
         const PiglitArgument* output = atIndex(test.outputs, launch.arguments.size());
-        if (!input && (!output || !parameter.takesData()))
+        const PiglitArgument* given = output && parameter.takesData() ? output : input;
+        if (!given)
             refuse(test.place, "the test gives no argument {} for '{}'.", launch.arguments.size(), parameter.name);
         Argument& argument = launch.arguments.emplace_back(Argument{parameter.name});
         if (parameter.kind == Parameter::Kind::Value) {
-            const Array value = contentsOf(*input, allocateOnHeap);
+            const Array value = contentsOf(*given, allocateOnHeap);
             argument.value.bytes.assign(value.memory->bytes().begin(), value.memory->bytes().end());
         } else if (parameter.kind == Parameter::Kind::Sampler) {
             argument.kind = Argument::Kind::Sampler;
-            argument.sampler = input->sampler;
+            argument.sampler = given->sampler;
         } else if (!parameter.takesData()) {
             argument.kind = Argument::Kind::Local;
-            argument.localBytes = Formula::ofSize(input->shape.bytes());
-        } else if (!output && input->contents == PiglitArgument::Contents::Null) {
+            argument.localBytes = Formula::ofSize(given->shape.bytes());
+        } else if (!output && given->contents == PiglitArgument::Contents::Null) {
             argument.kind = Argument::Kind::Null;
         } else {
             argument.kind = parameter.kind == Parameter::Kind::Image ? Argument::Kind::Image : Argument::Kind::Buffer;
             argument.image = parameter.image;
             argument.access = parameter.access;
             argument.isConstant = parameter.space == AddressSpace::Constant;
-            bindData(input, output, argument, job, allocate);
+            bindData(*given, input, output, argument, job, allocate);
         }
     }
     job.plan.steps.push_back({test.place, {std::move(launch)}});

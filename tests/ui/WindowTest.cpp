@@ -133,10 +133,10 @@ private Q_SLOTS:
     {
         choosingFile([&] { press(Qt::Key_O, Qt::ControlModifier); }, path("k.cl"));
         choosingFile([&] { press(Qt::Key_O, Qt::ControlModifier); }, path("photo.png"));
-        type("step.0.args.look.gain", "0.5");
-        QCOMPARE(find<TimingPane>()->topLevelItemCount(), 0);
         run();
         VERIFY_HAS(problems(), "needs an argument for 'blue'");
+        QCOMPARE(find<TimingPane>()->topLevelItemCount(), 0);
+        type("step.0.args.look.gain", "0.5");
         type("step.0.args.blue", "77");
         type("step.0.args.look.add", "1, 2, 3, 0");
         run();

@@ -116,7 +116,7 @@ void ArgumentsPane::addValue(QTreeWidgetItem* row, const Type& type, const Path&
         row->setText(2, tr("%n bytes", nullptr, static_cast<int>(type.size)));
         addFields(row, type, path);
     } else if (!type.enumerators.empty()) {
-        setField(row, choiceField(path, namesOf(type.enumerators), false));
+        setField(row, choiceField(path, namesOf(type.enumerators), false, placeholder));
     } else if (type.kind != Type::Kind::Opaque) {
         setField(row, textField(path, placeholder));
     }

@@ -7,6 +7,7 @@
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QWheelEvent>
 
 #include <utility>
 
@@ -38,6 +39,15 @@ std::optional<Value> valueTyped(const QString& text)
         return Value::ofText(text.toStdString());
     }
 }
+
+/// The wheel scrolls the form, and does not change whatever value happens to pass under it.
+class Choice final : public QComboBox {
+public:
+    using QComboBox::QComboBox;
+
+protected:
+    void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
 
 void name(QWidget& field, const Path& path)
 {
@@ -107,9 +117,10 @@ QWidget* ValueForm::textField(const Path& path, const QString& placeholder, bool
     return field;
 }
 
-QWidget* ValueForm::choiceField(const Path& path, const std::vector<std::string>& choices, bool firstIsDefault)
+QWidget* ValueForm::choiceField(const Path& path, const std::vector<std::string>& choices, bool firstIsDefault,
+                                const QString& placeholder)
 {
-    auto* field = new QComboBox(this);
+    auto* field = new Choice(this);
     name(*field, path);
     field->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     field->setMinimumContentsLength(4);
@@ -121,9 +132,9 @@ QWidget* ValueForm::choiceField(const Path& path, const std::vector<std::string>
                                  ? std::nullopt
                                  : std::optional(choice == "true" ? Value::ofBoolean(true) : Value::ofText(choice)));
     });
-    m_reloaders.emplace_back([this, field, path, firstIsDefault] {
+    m_reloaders.emplace_back([this, field, path, firstIsDefault, placeholder] {
         const Value* value = m_document.project().root.find(path);
-        field->setPlaceholderText(shownText(value));
+        field->setPlaceholderText(value ? shownText(value) : placeholder);
         field->setCurrentIndex(!value && firstIsDefault ? 0 : field->findText(shownText(value)));
     });
     return field;

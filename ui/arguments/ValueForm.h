@@ -25,7 +25,8 @@ protected:
     /// Emptying it removes the key or, with `keepsKey`, sets it to the placeholder.
     QWidget* textField(const Path& path, const QString& placeholder, bool keepsKey = false);
     /// With `firstIsDefault`, choosing the first removes the key.
-    QWidget* choiceField(const Path& path, const std::vector<std::string>& choices, bool firstIsDefault);
+    QWidget* choiceField(const Path& path, const std::vector<std::string>& choices, bool firstIsDefault,
+                         const QString& placeholder = tr("needed"));
     void setField(QTreeWidgetItem* row, QWidget* field);
 
 private:
