@@ -57,7 +57,8 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& 
         command.add_option("--device", options.device, "An index, or part of a platform's or device's name");
     if (name != "inspect" && name != "run")
         return command;
-    command.add_option("FILE", options.paths, "A .klathe project or a .cl file")->required()->expected(1);
+    const auto takeFile = [&](const std::string& path) { options.paths = {path}; };
+    command.add_option_function<std::string>("FILE", takeFile, "A .klathe project or a .cl file")->required();
     addAssignments(command, "--set", "NAME=VALUE", options.settings,
                    "A parameter; for a .cl file an argument or a field");
     command.add_option("-D", options.defines, "Define a macro, for a .cl file")

@@ -70,7 +70,7 @@ Bytes residentMemory(int process)
     return {resident * static_cast<uint64_t>(::sysconf(_SC_PAGESIZE))};
 }
 
-std::string lastWords(std::string_view errors)
+std::string lastWords(std::string_view errors, const std::string& otherwise)
 {
     std::string_view last;
     while (!errors.empty()) {
@@ -79,7 +79,9 @@ std::string lastWords(std::string_view errors)
             return fmt::format(" {}", line.substr(crashNotePrefix.size()));
         last = line.empty() ? last : line;
     }
-    return last.empty() ? "" : fmt::format(" Its last words: {}", last.substr(0, 400));
+    if (last.empty())
+        return otherwise.empty() ? "" : " " + otherwise;
+    return fmt::format(" Its last words: {}", last.substr(0, 400));
 }
 
 } // namespace
@@ -201,8 +203,8 @@ void Helper::throwDeath(const Patience& patience)
     if (WIFSIGNALED(status))
         how =
             WTERMSIG(status) == SIGKILL ? "killed, perhaps for lack of memory" : lowered(::strsignal(WTERMSIG(status)));
-    throw Error(Status::Crashed,
-                fmt::format("{} crashed while {} ({}).{}", m_title, patience.activity, how, lastWords(m_errors.text)));
+    throw Error(Status::Crashed, fmt::format("{} crashed while {} ({}).{}", m_title, patience.activity, how,
+                                             lastWords(m_errors.text, patience.likelyCauses)));
 }
 
 int Helper::kill()

@@ -11,6 +11,7 @@ struct Patience {
     double seconds = 60;
     Bytes growth; ///< How much its resident memory may grow meanwhile; 0 for any amount.
     std::stop_token stop;
+    std::string likelyCauses; ///< Said of a crash that leaves no words of its own.
 };
 
 /// A helper process, seen from its parent. It and all that it started are killed when this object goes.

@@ -1,6 +1,7 @@
 #include "core/model/LineMap.h"
 
 #include <algorithm>
+#include <climits>
 
 namespace kernlathe {
 
@@ -24,7 +25,7 @@ Place LineMap::placeOf(int line, int column) const
     // An origin with a column stands for generated text, such as a define from the project file.
     if (run.origin.column != 0 || run.origin.line == 0)
         return run.origin;
-    return {run.origin.file, run.origin.line + (line - run.line), column};
+    return {run.origin.file, run.origin.line + std::min(line - run.line, INT_MAX - run.origin.line), column};
 }
 
 } // namespace kernlathe

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 namespace kernlathe {
 namespace {
@@ -62,7 +63,15 @@ const Type& Type::item() const
     return fields.at(0).type;
 }
 
-bool Type::operator==(const Type&) const = default;
+// Written out, because Clang 16 crashes on the default for a type that holds itself.
+bool Type::operator==(const Type& other) const
+{
+    const auto members = [](const Type& type) {
+        return std::tie(type.kind, type.name, type.size, type.align, type.scalar, type.count, type.channels,
+                        type.fields, type.enumerators);
+    };
+    return members(*this) == members(other);
+}
 
 Type scalarType(Scalar scalar)
 {

@@ -23,10 +23,15 @@ void logErrors(Helper& helper)
 
 Patience patienceFor(const Progress& progress, const Control& control)
 {
-    // The limit is for the user's code. A driver that starts, or moves a great deal of data, gets its own time.
-    const bool isUsersCode = progress.phase == Progress::Phase::Building || progress.phase == Progress::Phase::Running;
-    return {toString(progress), isUsersCode ? control.timeoutSeconds : std::max(control.timeoutSeconds, listingSeconds),
-            progress.phase == Progress::Phase::Building ? control.buildMemory : Bytes{}, control.stop};
+    Patience patience{toString(progress), control.timeoutSeconds, {}, control.stop};
+    if (progress.phase == Progress::Phase::Building)
+        patience.growth = control.buildMemory;
+    else if (progress.phase == Progress::Phase::Running)
+        patience.likelyCauses = "Look for an index outside the data, a barrier that not all work-items reach, or a "
+                                "very large private array.";
+    else // The limit is for the user's code. A driver that starts, or moves a great deal of data, gets its own time.
+        patience.seconds = std::max(patience.seconds, listingSeconds);
+    return patience;
 }
 
 } // namespace

@@ -181,7 +181,7 @@ private Q_SLOTS:
         row("copy.cl --in scr=in.png", "2 bad-input", "no parameter 'scr'. Did you mean 'src'?");
         row("copy.cl --in src=in.png --out src=x.gif", "2 bad-input", "its ending names no format");
         row("copy.cl --in src=in.png --out src=absent/x.png", "2 bad-input", "cannot write 'absent/x.png'");
-        row("copy.cl --in src=in.png --frobnicate", "2 bad-input", "--frobnicate");
+        row("copy.cl --in src=in.png --frobnicate hard", "2 bad-input", "--frobnicate");
         row("copy.cl --in src=in.png --device Voodoo", "2 bad-input", "no device matches 'Voodoo'");
         row("copy.cl --in src=in.png", "2 bad-input", "no OpenCL device was found. Install", "OCL_ICD_VENDORS=none");
         row("broken.cl --in src=in.png", "3 build-failed", "broken.cl:2:31: error: use of undeclared identifier 'scr'");
