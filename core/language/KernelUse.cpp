@@ -58,6 +58,8 @@ private:
             const clang::Stmt* statement = open.back();
             open.pop_back();
             index(*statement);
+            if (const auto* block = dyn_cast<clang::BlockExpr>(statement))
+                open.push_back(block->getBody());
             for (const clang::Stmt* child : statement->children()) {
                 if (child && m_parents.try_emplace(child, statement).second)
                     open.push_back(child);

@@ -87,9 +87,6 @@ ImageObject Images::create(const Shape& shape, ImageKind kind, bool normalized) 
 {
     std::vector<cl::ImageFormat> supported;
     m_session.context.getSupportedImageFormats(CL_MEM_READ_WRITE, objectType(kind), &supported);
-    // PoCL lists formats for 2D images only, though it has the other kinds.
-    if (supported.empty())
-        m_session.context.getSupportedImageFormats(CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, &supported);
     const Scalar sample = sampleOf(shape);
     const cl_channel_type type = channelType(sample, normalized);
     const auto has = [&](cl_channel_order order) {
@@ -124,16 +121,25 @@ void Images::load(const ImageObject& object, const cl::Buffer& from)
 {
     if (object.staging())
         repack(object, from, true);
-    check(clEnqueueCopyBufferToImage(m_session.queue(), object.staging() ? object.staging() : from(), object.image(), 0,
-                                     origin.data(), regionOf(object.shape).data(), 0, nullptr, nullptr),
-          "clEnqueueCopyBufferToImage");
+    const cl::Buffer& tight = object.staging() ? object.staging : from;
+    if (object.backing())
+        m_session.queue.enqueueCopyBuffer(tight, object.backing, 0, 0, object.backing.getInfo<CL_MEM_SIZE>());
+    else
+        check(clEnqueueCopyBufferToImage(m_session.queue(), tight(), object.image(), 0, origin.data(),
+                                         regionOf(object.shape).data(), 0, nullptr, nullptr),
+              "clEnqueueCopyBufferToImage");
 }
 
 void Images::unload(const ImageObject& object, const cl::Buffer& to)
 {
-    check(clEnqueueCopyImageToBuffer(m_session.queue(), object.image(), object.staging() ? object.staging() : to(),
-                                     origin.data(), regionOf(object.shape).data(), 0, 0, nullptr, nullptr),
-          "clEnqueueCopyImageToBuffer");
+    const cl::Buffer& tight = object.staging() ? object.staging : to;
+    // PoCL 3.1 crashes on a copy from an image that lies in a buffer.
+    if (object.backing())
+        m_session.queue.enqueueCopyBuffer(object.backing, tight, 0, 0, object.backing.getInfo<CL_MEM_SIZE>());
+    else
+        check(clEnqueueCopyImageToBuffer(m_session.queue(), object.image(), tight(), origin.data(),
+                                         regionOf(object.shape).data(), 0, 0, nullptr, nullptr),
+              "clEnqueueCopyImageToBuffer");
     if (object.staging())
         repack(object, to, false);
 }

@@ -64,6 +64,14 @@ private Q_SLOTS:
         QTEST(program.kernels.at(0).parameters.at(0).fillsOwnElement, "fills");
     }
 
+    void aWriteInsideABlockCounts()
+    {
+        const Folder folder;
+        const Program program = analysed(
+            {.files = {folder.write("k.cl", "kernel void k(global int* p) { ^{ *p = 1; }(); }")}, .standard = 200});
+        QCOMPARE(program.kernels.at(0).parameters.at(0).access, Access::Write);
+    }
+
     void layoutsFollowTheDevicesAddressWidth()
     {
         const std::string source =

@@ -183,6 +183,18 @@ private Q_SLOTS:
         }
     }
 
+    void imageObjectsCanBeSplit()
+    {
+        const Report report = m_bench.run(
+            "kernel void up(read_only image2d_t a, write_only image2d_t b) {"
+            "int2 p = (int2)(get_global_id(0), get_global_id(1));"
+            "write_imagef(b, p, read_imagef(a, (int2)(p.x, min(p.y + 1, get_image_height(a) - 1)))); }",
+            "[data]\na = { pixels = 'rgb8', size = [5, 11], formula = ['x', 'y', 9] }\nb = { like = 'a' }\n"
+            "[[step]]\nkernel = 'up'\nglobal = ['a.width', 'a.height']\nargs = { a = 'a', b = 'b' }\n"
+            "split = { by = 'rows', halo = 1, chunk = 3 }\n[expect.b]\nformula = ['x', 'min(y + 1, 10)', 9]");
+        VERIFY_STATUS(report, Ok);
+    }
+
     void overlappedPiecesStartFromTheirOwnContents()
     {
         for (const int n : {0, 1}) {

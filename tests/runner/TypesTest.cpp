@@ -118,6 +118,17 @@ private Q_SLOTS:
         VERIFY_STATUS(report, Ok);
     }
 
+    void halvesArriveByValue()
+    {
+        const Report report = m_bench.run("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(global half4* "
+                                          "out, half3 v, half h) { *out = (half4)(v, h); }",
+                                          "[data.out]\ncount = 1\n[[step]]\nkernel = 'k'\nglobal = 1\nargs = { out = "
+                                          "'out', v = [1, -2.5, 65504], h = 0.25 }\n"
+                                          "[expect.out]\nfill = [1, -2.5, 65504, 0.25]",
+                                          "oclgrind");
+        VERIFY_STATUS(report, Ok);
+    }
+
     void enumsUnionsHalvesAndPointersToArraysWork()
     {
         const Report report = m_bench.run(R"(
@@ -163,6 +174,8 @@ private Q_SLOTS:
         row("pocl", "image2d_t", "pixels = 'bgra8'\nsize = [5, 3]", "[1, 2, 'i', 4]");
         row("pocl", "image2d_t", "type = 'float2'\nsize = [5, 3]", "['i - 3.5', 1e9]");
         row("pocl", "image1d_t", "pixels = 'rgbaf'\ncount = 9", "['i', -2, 3, 0.5]");
+        row("pocl", "image1d_buffer_t", "pixels = 'rgba8'\ncount = 9", "['i', 2, 3, 4]");
+        row("pocl", "image1d_array_t", "pixels = 'rgba8'\nsize = [4, 3]", "['x', 'y', 3, 4]");
         row("pocl", "image3d_t", "pixels = 'rgba8'\nsize = [3, 4, 5]", "['x', 'y', 'z', 'i']");
         row("pocl", "image2d_array_t", "pixels = 'rgba16'\nsize = [3, 4, 5]", "['x', 'y', 'z', 'i']");
     }
@@ -173,15 +186,17 @@ private Q_SLOTS:
         QFETCH(const QString, kind);
         QFETCH(const QString, data);
         QFETCH(const QString, formula);
-        const QString at = kind == "image1d_t" ? "(int)p.x" : QString(kind == "image2d_t" ? "p.xy" : "p");
+        const bool isLine = kind == "image1d_t" || kind == "image1d_buffer_t";
+        const QString at =
+            isLine ? "(int)p.x" : QString(kind == "image2d_t" || kind == "image1d_array_t" ? "p.xy" : "p");
         const QString source =
-            QString("%3kernel void k(read_only %1 a, write_only %1 b, sampler_t s) {\n"
+            QString("%3kernel void k(read_only %1 a, write_only %1 b) {\n"
                     "int4 p = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);\n"
-                    "write_imagef(b, %2, read_imagef(a, s, %2)); }")
+                    "write_imagef(b, %2, read_imagef(a, %2)); }")
                 .arg(kind, at, kind == "image3d_t" ? "#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n" : "");
         const QString toml = QString("[data.a]\n%1\nformula = %2\n[data.b]\nlike = 'a'\n[[step]]\nkernel = 'k'\nglobal "
                                      "= ['a.width', 'a.height', 'a.depth']\n"
-                                     "args = { a = 'a', b = 'b', s = {} }\n[expect.b]\nformula = %2")
+                                     "args = { a = 'a', b = 'b' }\n[expect.b]\nformula = %2")
                                  .arg(data, formula);
         const Report report = m_bench.run(source.toStdString(), toml.toStdString(), runtime.toStdString());
         VERIFY_STATUS(report, Ok);
