@@ -45,8 +45,9 @@ void Document::saveAs(const std::string& path)
     std::string text = patchToml(m_text, moved.root);
     // Read again, so that messages point to the lines as they now are.
     Project saved = parseProject(text, path);
+    std::error_code ignored; // Writing says what is wrong with the path.
     const bool isOwnFile = !m_project.path.empty() && canonicalPath(path) == canonicalPath(m_project.path) &&
-                           std::filesystem::exists(path);
+                           std::filesystem::exists(path, ignored);
     if (isOwnFile && text != m_text && readFile(path, {limits::projectBytes}) != m_text)
         refuse(
             {},
