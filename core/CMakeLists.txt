@@ -6,6 +6,7 @@ function(kernlathe_library name)
 endfunction()
 
 add_subdirectory(model)
+add_subdirectory(toml)
 add_subdirectory(compat)
 add_subdirectory(ipc)
 add_subdirectory(offload)

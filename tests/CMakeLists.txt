@@ -26,7 +26,11 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/rusticl.icd "libRusticlOpenCL.so.
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/oclgrind.icd "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n")
 add_library(broken-driver MODULE drivers/Broken.cpp)
 
-add_library(test-support STATIC support/Support.cpp)
+add_library(faulty-layer MODULE drivers/FaultyLayer.cpp)
+
+add_library(test-support STATIC support/Simulation.cpp support/Support.cpp)
+target_compile_definitions(test-support PRIVATE KERNLATHE_FAULTY_LAYER="$<TARGET_FILE:faulty-layer>")
+add_dependencies(test-support faulty-layer)
 target_link_libraries(test-support PUBLIC Kernlathe::runner Qt6::Test Qt6::Gui)
 
 # One program holds many suites, since linking each would take longer than running it. Each is a test of its own.
@@ -43,8 +47,9 @@ function(kernlathe_suites program)
 endfunction()
 
 kernlathe_suites(test-core MAIN support/main.cpp SUITES
-    app/CommandLineTest.cpp compat/BuildLogTest.cpp formats/ImagesTest.cpp formats/TablesTest.cpp fuzz/ParsersTest.cpp
-    language/SourcesTest.cpp project/PlanningTest.cpp project/ProjectTextTest.cpp runner/BinariesTest.cpp
+    app/CommandLineTest.cpp compat/BuildLogTest.cpp compat/EngineTest.cpp compat/FoundingFaultsTest.cpp
+    compat/RealFaultsTest.cpp formats/ImagesTest.cpp formats/TablesTest.cpp fuzz/ParsersTest.cpp
+    language/RewritesTest.cpp language/SourcesTest.cpp project/PlanningTest.cpp project/ProjectTextTest.cpp runner/BinariesTest.cpp
     runner/FailuresTest.cpp runner/StepsTest.cpp runner/TypesTest.cpp)
 target_link_libraries(test-core PRIVATE fuzz-targets)
 target_compile_definitions(test-core PRIVATE KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")

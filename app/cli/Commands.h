@@ -7,6 +7,9 @@
 namespace kernlathe::cli {
 
 // Each reports to the console and returns its status, or throws an Error.
+Status compile(const Options& options, Runner& runner, Console& console);
+Status doctor(const Options& options, Runner& runner, Console& console);
+Status soak(const Options& options, Runner& runner, Console& console);
 Status devices(const Options& options, Runner& runner, Console& console);
 Status inspect(const Options& options, Runner& runner, Console& console);
 Status run(const Options& options, Runner& runner, Console& console);
@@ -14,6 +17,11 @@ Status test(const Options& options, Runner& runner, Console& console);
 
 /// The device that the options ask for. Drivers that could not be listed are reported.
 Device chosenDevice(const Options& options, Runner& runner, Console& console);
+
+/// Completes the project of a bare file, and says what was inferred.
+Report infer(Project& project, const Options& options, const Device& device, Runner& runner, Console& console);
+
+void showWorkarounds(const Report& report, Console& console);
 
 bool isBareFile(const Options& options);
 /// The project that FILE is or, for a bare file, stands for, with the options applied.

@@ -1,6 +1,7 @@
 #include "app/cli/Console.h"
 
 #include "core/ipc/System.h"
+#include "core/model/Text.h"
 
 #include <iostream>
 #include <utility>
@@ -47,6 +48,17 @@ void Console::progress(std::string_view line)
         return;
     std::cerr << "\r\033[K" << line.substr(0, 78);
     m_showsProgress = true;
+}
+
+bool Console::confirm(std::string_view question)
+{
+    clearProgress();
+    std::cerr << question << " [y/N] ";
+    std::string answer;
+    if (!std::getline(std::cin, answer))
+        std::cerr << '\n';
+    answer = lowered(trimmed(answer));
+    return answer == "y" || answer == "yes";
 }
 
 void Console::clearProgress()

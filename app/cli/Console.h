@@ -21,6 +21,9 @@ public:
     /// A line that the next one replaces. It shows only on a terminal, and only once the command has taken a while.
     void progress(std::string_view line);
 
+    /// Asks on standard error, and reads the answer from standard input. No answer is no.
+    bool confirm(std::string_view question);
+
     /// Prints the JSON, if it is wanted, and returns the exit code.
     int finish(Status status);
 

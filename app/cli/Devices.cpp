@@ -19,6 +19,8 @@ Status devices(const Options& options, Runner& runner, Console& console)
         console.say(fmt::format("   memory {} MiB, largest allocation {} MiB, local {} KiB, constant {} KiB",
                                 device.globalBytes / limits::MiB, device.allocationBytes / limits::MiB,
                                 device.localBytes / limits::KiB, device.constantBytes / limits::KiB));
+        for (const Diagnostic& warning : warningsAbout(device, builtInRules()))
+            console.say("   " + warning.message);
         all.push_back({{"index", all.size()},
                        {"name", device.name},
                        {"platform", device.platform},

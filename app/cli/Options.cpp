@@ -47,16 +47,43 @@ void addLimits(CLI::App& command, Options& options)
         ->type_name("SIZE");
 }
 
+void addSwitches(CLI::App& command, Options& options)
+{
+    const auto take = [&](const std::vector<std::string>& words) {
+        for (const std::string& word : words) {
+            const size_t equals = word.find('=');
+            const auto* position = std::ranges::find(switchNames, lowered(trimmed(word.substr(equals + 1))));
+            if (equals == std::string::npos || position == switchNames.end())
+                refuse({}, "--workaround takes ID=on, ID=off or ID=auto, not '{}'.", word);
+            options.control.switches.set(word.substr(0, equals), static_cast<Switch>(position - switchNames.begin()));
+        }
+    };
+    command.add_option_function<std::vector<std::string>>("--workaround", take, "Switch a workaround, or all")
+        ->type_name("ID=on|off|auto")
+        ->allow_extra_args(false);
+}
+
+void addLaunchOptions(CLI::App& command, Options& options)
+{
+    addAssignments(command, "--in", "NAME=FILE", options.inputs, "Replace data's contents");
+    command.add_option("--kernel", options.kernel, "The kernel of a .cl file that has several");
+    command.add_option("--global", options.global, "The range for a .cl file, such as 640,480");
+    command.add_option("--local", options.local, "The work-group size for a .cl file, such as 16,16");
+}
+
 CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& help, Options& options)
 {
     CLI::App& command = *app.add_subcommand(name, help);
     command.callback([name, &options] { options.command = name; });
     command.add_flag("--json")->description("Print one JSON object, and nothing else");
     addLimits(command, options);
-    if (name != "devices")
-        command.add_option("--device", options.device, "An index, or part of a platform's or device's name");
-    if (name != "inspect" && name != "run")
+    if (name == "devices")
         return command;
+    command.add_option("--device", options.device, "An index, or part of a platform's or device's name");
+    addSwitches(command, options);
+    if (name == "doctor" || name == "test")
+        return command;
+
     const auto takeFile = [&](const std::string& path) { options.paths = {path}; };
     command.add_option_function<std::string>("FILE", takeFile, "A .klathe project or a .cl file")->required();
     addAssignments(command, "--set", "NAME=VALUE", options.settings,
@@ -82,11 +109,28 @@ Options parseOptions(const std::vector<std::string>& arguments, std::string& tex
     addCommand(app, "devices", "List devices, their limits, and drivers that failed to load", options);
     addCommand(app, "inspect", "Show kernels, parameters, struct layouts and errors; needs no device", options);
     CLI::App& run = addCommand(app, "run", "Build, run, check expectations, write outputs and print timings", options);
-    addAssignments(run, "--in", "NAME=FILE", options.inputs, "Replace data's contents");
+    addLaunchOptions(run, options);
     addAssignments(run, "--out", "NAME=FILE", options.outputs, "Save data, in the format of the file's ending");
-    run.add_option("--kernel", options.kernel, "The kernel of a .cl file that has several");
-    run.add_option("--global", options.global, "The range for a .cl file, such as 640,480");
-    run.add_option("--local", options.local, "The work-group size for a .cl file, such as 16,16");
+    run.add_flag("--show-source", options.showsSource, "Print the text that the driver got, after all workarounds");
+
+    CLI::App& soak = addCommand(app, "soak", "Repeat a run with its transfers, and report the first failure", options);
+    addLaunchOptions(soak, options);
+    const auto takeRuns = [&](const std::string& count) {
+        options.runs = parseNumber(count).value_or(Number{}).asCount().value_or(0);
+        if (options.runs == 0)
+            refuse({}, "--runs takes a whole number above 0, not '{}'.", count);
+    };
+    soak.add_option_function<std::string>("--runs", takeRuns, "How often (default 2000)")->type_name("N");
+    soak.add_flag("-y,--yes", options.isConfirmed, "Do not ask first on a driver that is listed as hanging");
+
+    CLI::App& compile = addCommand(app, "compile", "Compile to SPIR or SPIR-V; needs no device", options);
+    compile.add_option("--target", options.target, "The form and the address width")
+        ->required()
+        ->transform(CLI::IsMember({"spir", "spir64", "spirv32", "spirv64"}, CLI::ignore_case));
+    compile.add_option("-o,--output", options.outputPath, "The file to write")->required();
+
+    addCommand(app, "doctor", "Probe a device, and say which workarounds it needs and why", options)
+        .add_flag("--forget", options.forgets, "Also forget what was learnt from failed runs");
     addCommand(app, "test", "Run projects and piglit program tests", options)
         .add_option("PATH", options.paths, "Files, and folders to search")
         ->required();
@@ -102,7 +146,8 @@ Options parseOptions(const std::vector<std::string>& arguments, std::string& tex
         refuse({}, "{}. See kernlathe-cli --help.", error.what());
     }
     if (options.command.empty())
-        refuse({}, "a command is needed: devices, inspect, run or test. See kernlathe-cli --help.");
+        refuse({},
+               "a command is needed: devices, inspect, run, test, soak, compile or doctor. See kernlathe-cli --help.");
     return options;
 }
 

@@ -17,6 +17,12 @@ struct Options {
     std::vector<Assignment> outputs;
     std::vector<Assignment> settings;
     Control control;
+    bool showsSource = false;
+    bool forgets = false;
+    bool isConfirmed = false;
+    uint64_t runs = 2000;
+    std::string target;
+    std::string outputPath;
 
     // For a bare file.
     std::string kernel;

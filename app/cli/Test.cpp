@@ -25,10 +25,14 @@ Status test(const Options& options, Runner& runner, Console& console)
         console.say(
             fmt::format("{} {}{}{}", labels.at(verdict), path, result.reason.empty() ? "" : ": ", result.reason));
         console.report(result.diagnostics);
+        Json workarounds = Json::array();
+        for (const Workaround workaround : result.workarounds)
+            workarounds.push_back(idOf(workaround));
         results.push_back({{"file", path},
                            {"result", verdicts.at(verdict)},
                            {"status", statusName(result.status)},
                            {"cases", result.cases},
+                           {"workarounds", workarounds},
                            {"reason", result.reason}});
     }
     console.json = {{"device", device.name},

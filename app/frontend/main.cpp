@@ -2,13 +2,23 @@
 
 #include "core/ipc/Parent.h"
 #include "core/language/Analysis.h"
+#include "core/language/Compile.h"
+#include "core/language/Dialect.h"
+#include "core/language/Rewrite.h"
 
 using namespace kernlathe;
 
 int main()
 {
     Parent::serve([](message::Any& request, Parent& parent) {
-        const auto& job = std::get<message::Analyse>(request);
-        parent.send(analyse(job.sources, job.device, job.textOnly));
+        if (auto* change = std::get_if<message::Rewrite>(&request)) {
+            parent.send(rewrite(std::move(change->code), clangArguments(change->sources, change->device),
+                                change->workarounds, change->capsLoops));
+        } else if (const auto* build = std::get_if<message::Compile>(&request)) {
+            parent.send(compileToSpir(build->code, build->sources, build->device));
+        } else {
+            const auto& job = std::get<message::Analyse>(request);
+            parent.send(analyse(job.sources, job.device, job.textOnly));
+        }
     });
 }

@@ -68,7 +68,8 @@ private:
     /// Each message wakes the runner. A new phase or kernel is told at once; the rest only shows that the run is alive.
     void tell(const Progress& progress, Parent& parent)
     {
-        if (progress.phase == m_told.phase &&
+        if (progress.phase == m_told.phase && progress.isFirstLaunch == m_told.isFirstLaunch &&
+            progress.contextAge <= m_told.contextAge + m_told.contextAge / 4 &&
             (progress.phase != Progress::Phase::Running || progress.subject == m_told.subject) && m_sinceTold.ms() < 10)
             return;
         parent.send(progress);

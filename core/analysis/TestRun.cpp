@@ -64,6 +64,8 @@ void addOutcome(const Report& report, std::string_view name, TestResult& result)
         result.status = report.status;
         result.verdict = Verdict::Failed;
     }
+    for (const WorkaroundUse& use : report.workarounds)
+        result.workarounds.insert(use.which);
     for (Diagnostic diagnostic : report.diagnostics) {
         if (diagnostic.severity != Severity::Error &&
             (diagnostic.severity == Severity::Note || diagnostic.logLine != 0))
@@ -74,12 +76,14 @@ void addOutcome(const Report& report, std::string_view name, TestResult& result)
     }
 }
 
-void runPiglitCase(const PiglitTest& test, const Program& program, const Device& device, Runner& runner,
-                   const Control& control, TestResult& result)
+void runPiglitCase(const PiglitTest& test, const std::shared_ptr<const Program>& program, const Device& device,
+                   Runner& runner, const Control& control, TestResult& result)
 {
     Report report;
     try {
-        report = runner.execute(planPiglitTest(test, program, allocateShared), device, control);
+        Job job = planPiglitTest(test, *program, allocateShared);
+        job.program = program;
+        report = runner.execute(job, device, control);
     } catch (const Error& error) {
         report.fail(error);
     }
@@ -104,7 +108,7 @@ void runPiglit(const Device& device, Runner& runner, const Control& control, Tes
     Compiled compiled = runner.compile(piglitSources(file, device), device, control);
     Report& build = compiled.report;
     if (build.status == Status::Ok)
-        build = runner.execute({{compiled.program->code}}, device, control);
+        build = runner.execute({{compiled.program->code}, compiled.program}, device, control);
     if (file.expectsBuildFailure && build.status == Status::Ok)
         build.fail({Status::Mismatch, "its build was expected to fail, and succeeded.", {result.path}});
     if (build.status != (file.expectsBuildFailure ? Status::BuildFailed : Status::Ok))
@@ -115,7 +119,7 @@ void runPiglit(const Device& device, Runner& runner, const Control& control, Tes
         if (build.status != Status::Ok || control.stop.stop_requested() || !fitsDevice(test, device))
             continue;
         ++result.cases;
-        runPiglitCase(test, *compiled.program, device, runner, control, result);
+        runPiglitCase(test, compiled.program, device, runner, control, result);
     }
 }
 

@@ -12,6 +12,7 @@ struct TestResult {
     Status status = Status::Ok; ///< Of the first failure.
     std::string reason;         ///< Why it was skipped.
     Diagnostics diagnostics;
+    std::set<Workaround> workarounds;
     uint64_t cases = 0; ///< That were run. A project is one, and so is a piglit file that only builds.
 };
 

@@ -157,7 +157,8 @@ Diagnostics parseBuildLog(std::string_view log, const LineMap& lines, bool faile
         }
         const std::optional<Entry> entry = parseLine(line);
         wraps = entry && entry->wraps;
-        if (!entry)
+        // NVIDIA 580 says this of plain kernels.
+        if (!entry || (!failed && line.find("overriding noinline attribute") != npos))
             continue;
         const Place place = isDriversOwn(entry->file) ? Place{} : lines.placeOf(entry->line, entry->column);
         // Whatever a log calls it, it was no error if the build succeeded.

@@ -17,10 +17,9 @@ bool mentions(const Device& device, std::string_view lowerText)
            std::string::npos;
 }
 
-auto rankOf(const Device& device)
+auto rankOf(const Device& device, const Rules& rules)
 {
-    const bool lastResort = mentions(device, "oclgrind") || mentions(device, "clover") || mentions(device, "beignet") ||
-                            mentions(device, "openclon12");
+    const bool lastResort = mentions(device, "oclgrind") || !warningsAbout(device, rules).empty();
     // A graphics card outruns a GPU that shares the host's memory, and a native CPU runtime a software rasteriser.
     const bool slowerOfItsType =
         device.type == DeviceType::Cpu ? mentions(device, "llvmpipe") : device.sharesHostMemory;
@@ -29,9 +28,20 @@ auto rankOf(const Device& device)
 
 } // namespace
 
-void rankDevices(std::vector<Device>& devices)
+void rankDevices(std::vector<Device>& devices, const Rules& rules)
 {
-    std::ranges::stable_sort(devices, {}, rankOf);
+    std::ranges::stable_sort(devices, {}, [&](const Device& device) { return rankOf(device, rules); });
+}
+
+Diagnostics warningsAbout(const Device& device, const Rules& rules)
+{
+    Diagnostics warnings;
+    for (const Rule& rule : rules) {
+        if (rule.lastResort && rule.matches(device))
+            warnings.push_back(
+                {{}, Severity::Warning, fmt::format("{} is ranked last: {}", device.name, rule.account())});
+    }
+    return warnings;
 }
 
 Error noDevice(const DeviceList& list)

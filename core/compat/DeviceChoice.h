@@ -1,11 +1,14 @@
 #pragma once
 
-#include "core/model/Device.h"
+#include "core/compat/Rules.h"
 
 namespace kernlathe {
 
 /// Puts the best device first: GPUs, then accelerators, then CPUs, and last simulators and drivers known to miscompute.
-void rankDevices(std::vector<Device>& devices);
+void rankDevices(std::vector<Device>& devices, const Rules& rules);
+
+/// Why the rules make the device a last resort, if they do.
+Diagnostics warningsAbout(const Device& device, const Rules& rules);
 
 /// The device at that index, or the best whose name or platform has that text in any letter case; for no text,
 /// the best of all. Throws an Error that lists the devices, or says what to install.

@@ -24,18 +24,24 @@ auto members(Leaf& v) { return std::tie(v.offset, v.scalar); }
 auto members(Shape& v) { return std::tie(v.element, v.extent, v.rowAlign); }
 auto members(Patch& v) { return std::tie(v.offset, v.scalar, v.value, v.name); }
 auto members(Packed& v) { return std::tie(v.bytes, v.patches); }
-auto members(LineMap::Run& v) { return std::tie(v.line, v.origin); }
+auto members(LineMap::Run& v) { return std::tie(v.line, v.origin, v.column, v.shift); }
 auto members(Define& v) { return std::tie(v.name, v.value, v.place); }
-auto members(Sources& v) { return std::tie(v.files, v.includeFolders, v.defines, v.options, v.standard, v.binaries, v.unsaved); }
-auto members(Code& v) { return std::tie(v.form, v.text, v.options, v.lines.runs); }
+auto members(Sources& v) { return std::tie(v.files, v.includeFolders, v.defines, v.options, v.standard, v.binaries, v.unsaved, v.dropsLegacyQualifiers); }
+auto members(Code& v) { return std::tie(v.form, v.text, v.options, v.lines.runs, v.structsInBuffers); }
 auto members(Parameter& v) {
     return std::tie(v.name, v.spelling, v.kind, v.space, v.type, v.access, v.image, v.readsReals, v.readsIntegers,
                     v.fillsOwnElement, v.place);
 }
-auto members(Kernel& v) { return std::tie(v.name, v.parameters, v.requiredGroup, v.dimensions, v.usesLocalMemory, v.place); }
-auto members(Program& v) { return std::tie(v.code, v.kernels, v.types, v.diagnostics, v.testedMacros, v.stamps); }
+auto members(Kernel& v) { return std::tie(v.name, v.parameters, v.requiredGroup, v.dimensions, v.usesLocalMemory, v.place, v.loopRounds, v.longestLoop, v.privateBytes); }
+auto members(Binary& v) { return std::tie(v.code, v.addressBits, v.kernels, v.path); }
+auto members(Traits& v) {
+    return std::tie(v.shortCircuits, v.longDivisions, v.hasRiskyCopies, v.usesDouble, v.usesImages, v.hasPlainInline,
+                    v.droppedQualifiers);
+}
+auto members(Rewritten& v) { return std::tie(v.code, v.changedBy, v.hints); }
+auto members(Program& v) { return std::tie(v.sources, v.code, v.binaries, v.traits, v.kernels, v.types, v.diagnostics, v.testedMacros, v.stamps); }
 auto members(Device& v) {
-    return std::tie(v.library, v.position, v.name, v.vendor, v.platform, v.platformVersion, v.driver, v.type, v.version,
+    return std::tie(v.library, v.position, v.name, v.vendor, v.platform, v.platformVersion, v.driver, v.system, v.type, v.version,
                     v.languageVersion, v.addressBits, v.extensions, v.sharesHostMemory, v.takesSpirv, v.computeUnits,
                     v.globalBytes, v.allocationBytes, v.localBytes, v.constantBytes, v.constantArguments,
                     v.argumentBytes, v.groupSize, v.groupSides, v.hasImages, v.image2dSides, v.image3dSides,
@@ -49,19 +55,25 @@ auto members(Argument& v) {
                     v.sampler);
 }
 auto members(Split& v) { return std::tie(v.byRows, v.halo, v.chunk, v.cut); }
-auto members(Launch& v) { return std::tie(v.kernel, v.place, v.global, v.local, v.offset, v.arguments, v.split); }
+auto members(Launch& v) { return std::tie(v.kernel, v.place, v.global, v.local, v.offset, v.arguments, v.split, v.largestGroup); }
 auto members(Probe& v) { return std::tie(v.data, v.element, v.leaf); }
 auto members(Step& v) { return std::tie(v.place, v.launches, v.steps, v.reset, v.repeat, v.swap, v.until, v.untilText, v.probes); }
-auto members(Plan& v) { return std::tie(v.code, v.data, v.steps, v.toleratesOverrun); }
+auto members(Remedies& v) {
+    return std::tie(v.pinLimit, v.lowersPinLimit, v.contextLife, v.finishedPieces, v.hostClock, v.fillByKernelFrom, v.largeBuffers);
+}
+auto members(Plan& v) { return std::tie(v.code, v.data, v.steps, v.toleratesOverrun, v.remedies); }
 auto members(Timings& v) { return std::tie(v.buildMs, v.uploadMs, v.kernelMs, v.downloadMs, v.totalMs); }
-auto members(WorkaroundUse& v) { return std::tie(v.id, v.reason); }
+auto members(WorkaroundUse& v) { return std::tie(v.which, v.reason); }
 auto members(Placement& v) { return std::tie(v.name, v.mode, v.window); }
+auto members(Progress& v) { return std::tie(v.phase, v.subject, v.launches, v.isFirstLaunch, v.contextAge, v.finishedPieces); }
 auto members(Report& v) {
     return std::tie(v.status, v.diagnostics, v.device, v.buildLog, v.buildOptions, v.timings, v.bytesUploaded,
-                    v.bytesDownloaded, v.bytesPinned, v.launches, v.rebuilt, v.placements, v.workarounds);
+                    v.bytesDownloaded, v.bytesPinned, v.launches, v.rebuilt, v.placements, v.workarounds,
+                    v.loweredPinLimit, v.reached, v.overcome);
 }
-auto members(Progress& v) { return std::tie(v.phase, v.subject, v.launches); }
 auto members(Analyse& v) { return std::tie(v.sources, v.device, v.textOnly); }
+auto members(Rewrite& v) { return std::tie(v.code, v.sources, v.device, v.workarounds, v.capsLoops); }
+auto members(Compile& v) { return std::tie(v.code, v.sources, v.device); }
 auto members(ListDevices& v) { return std::tie(v.library); }
 auto members(Attach& v) { return std::tie(v.id, v.size); }
 auto members(Binding& v) { return std::tie(v.initial, v.revision, v.result); }
@@ -85,6 +97,7 @@ constexpr auto last(DeviceType /*unused*/) { return DeviceType::Other; }
 constexpr auto last(MemoryMode /*unused*/) { return MemoryMode::ZeroCopy; }
 constexpr auto last(Sampler::Address /*unused*/) { return Sampler::Address::MirroredRepeat; }
 constexpr auto last(Argument::Kind /*unused*/) { return Argument::Kind::Sampler; }
+constexpr auto last(Workaround /*unused*/) { return Workaround::CompactDiv64; }
 constexpr auto last(Progress::Phase /*unused*/) { return Progress::Phase::Downloading; }
 // clang-format on
 

@@ -15,6 +15,24 @@ struct Analyse {
     bool textOnly = false; ///< Join the sources, and leave Clang out.
 };
 
+/// To the front end; answered by Rewritten.
+struct Rewrite {
+    Code code;
+    Sources sources;
+    Device device;
+    std::vector<Workaround> workarounds;
+    bool capsLoops = false;
+
+    bool operator==(const Rewrite&) const = default;
+};
+
+/// To the front end; answered by a Binary, which is SPIR of the device's width.
+struct Compile {
+    Code code;
+    Sources sources;
+    Device device;
+};
+
 /// To a worker; answered by DeviceList.
 struct ListDevices {
     std::string library;
@@ -53,7 +71,8 @@ struct Failure {
     Diagnostic diagnostic;
 };
 
-using Any = std::variant<Analyse, Program, ListDevices, DeviceList, Attach, Execute, Progress, Outcome, Failure>;
+using Any = std::variant<Analyse, Program, Rewrite, Rewritten, Compile, Binary, ListDevices, DeviceList, Attach,
+                         Execute, Progress, Outcome, Failure>;
 
 std::string encode(const Any& message);
 

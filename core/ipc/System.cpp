@@ -45,6 +45,16 @@ std::string programFolder()
     return fs::read_symlink("/proc/self/exe", ignored).parent_path().string();
 }
 
+std::string cacheFolder()
+{
+    return environment("XDG_CACHE_HOME", environment("HOME") + "/.cache") + "/kernlathe";
+}
+
+std::string configFolder()
+{
+    return environment("XDG_CONFIG_HOME", environment("HOME") + "/.config") + "/kernlathe";
+}
+
 std::string logFilePath(std::string_view program)
 {
     return fmt::format("{}/kernlathe/{}.log", environment("XDG_STATE_HOME", environment("HOME") + "/.local/state"),

@@ -2,15 +2,30 @@
 
 #include "core/language/Binary.h"
 #include "core/language/Dialect.h"
+#include "core/language/Effort.h"
 #include "core/language/Joiner.h"
 #include "core/language/Parse.h"
+#include "core/language/Rewrite.h"
 #include "core/language/Signatures.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 
+#include <clang/AST/ASTContext.h>
+
+#include <algorithm>
+
 namespace kernlathe {
 namespace {
+
+ParseResult readProgram(Program& program, const std::vector<std::string>& arguments)
+{
+    return parse(program.code, arguments, [&](clang::ASTContext& context) {
+        readSignatures(context, program);
+        if (!context.getDiagnostics().hasErrorOccurred())
+            readEffort(context, program);
+    });
+}
 
 Program analyseSource(const Sources& sources, const Device& device, bool textOnly)
 {
@@ -22,8 +37,16 @@ Program analyseSource(const Sources& sources, const Device& device, bool textOnl
         program.code.options = driverOptions(sources, device);
         if (textOnly)
             return std::move(program);
-        const ParseResult parsed = parse(program.code, clangArguments(sources, device),
-                                         [&](clang::ASTContext& context) { readSignatures(context, program); });
+        const std::vector<std::string> arguments = clangArguments(sources, device);
+        Program asWritten = program;
+        ParseResult parsed = readProgram(program, arguments);
+        if (!parsed.strayQualifiers.empty() && sources.dropsLegacyQualifiers) {
+            program = std::move(asWritten);
+            program.diagnostics = dropLegacyQualifiers(program.code, arguments);
+            parsed = readProgram(program, arguments);
+            if (program.traits)
+                program.traits->droppedQualifiers = true;
+        }
         const auto open = joined.openIncludes.find(parsed.missingIncludeLine);
         if (open == joined.openIncludes.end()) {
             append(program.diagnostics, parsed.diagnostics);
@@ -42,26 +65,17 @@ Program analyse(const Sources& sources, const std::optional<Device>& device, boo
     // If LLVM crashed on a binary, a driver would too.
     if (textOnly && sources.files.empty())
         refuse({}, "cannot use {}: it is damaged.", joined(sources.binaries, " or "));
-    std::vector<std::string> misfits;
     for (const std::string& path : textOnly ? std::vector<std::string>() : sources.binaries) {
         program.stamps[path] = fileStamp(path);
-        Binary binary = readBinary(path);
-        if (const std::string why = device ? whyUnfit(binary, *device) : ""; !why.empty()) {
-            misfits.push_back(fmt::format("'{}' {}", path, why));
-            continue;
-        }
-        program.code = std::move(binary.code);
-        if (sources.files.empty())
-            program.kernels = std::move(binary.kernels);
-        return program;
+        program.binaries.push_back(readBinary(path));
     }
-    if (sources.files.empty())
-        refuse({}, "no binary fits the device, and there are no sources to fall back on: {}.", joined(misfits, "; "));
-    if (!misfits.empty())
-        program.diagnostics.push_back(
-            {{},
-             Severity::Warning,
-             fmt::format("no binary fits the device, so the sources are built: {}.", joined(misfits, "; "))});
+    if (sources.files.empty() && !program.binaries.empty()) {
+        const auto fitting = std::ranges::find_if(
+            program.binaries, [&](const Binary& binary) { return !device || whyUnfit(binary, *device).empty(); });
+        program.kernels = (fitting != program.binaries.end() ? *fitting : program.binaries[0]).kernels;
+    }
+    program.sources = sources;
+    program.sources.unsaved.clear();
     return program;
 }
 

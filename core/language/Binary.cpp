@@ -3,8 +3,23 @@
 #include "core/model/Files.h"
 #include "core/model/Limits.h"
 #include "core/model/Refuse.h"
+#include "core/model/Text.h"
 
 namespace kernlathe {
+namespace {
+
+constexpr std::string_view fieldsMark = ".kernlathe";
+
+Type withScalar(const Type& type, Scalar scalar)
+{
+    if (type.kind == Type::Kind::Array)
+        return arrayType(withScalar(type.item(), scalar), type.count);
+    if (!type.isNumeric() || sizeOf(scalar) != sizeOf(type.scalar))
+        return type;
+    return type.kind == Type::Kind::Vector ? vectorType(scalar, type.count) : scalarType(scalar);
+}
+
+} // namespace
 
 Binary readBinary(const std::string& path)
 {
@@ -17,17 +32,8 @@ Binary readBinary(const std::string& path)
         return readSpir(bytes);
     });
     binary.code.text = std::move(bytes);
+    binary.path = path;
     return binary;
-}
-
-std::string whyUnfit(const Binary& binary, const Device& device)
-{
-    const bool isSpir = binary.code.form == Code::Form::Spir;
-    if (isSpir ? !device.has("cl_khr_spir") : !device.takesSpirv)
-        return fmt::format("is {}, which the device does not take", isSpir ? "SPIR" : "SPIR-V");
-    if (binary.addressBits != device.addressBits)
-        return fmt::format("is for {} address bits, and the device has {}", binary.addressBits, device.addressBits);
-    return "";
 }
 
 Type structOf(std::vector<Type> members, bool isPacked)
@@ -43,6 +49,37 @@ Type structOf(std::vector<Type> members, bool isPacked)
         record.fields.push_back({fmt::format("field{}", record.fields.size()), offset, std::move(member)});
     }
     record.size = roundUp(record.size, record.align);
+    return record;
+}
+
+std::string fieldsAsName(const Type& record)
+{
+    std::string name(fieldsMark);
+    for (const Field& field : record.fields) {
+        const Type* item = &field.type;
+        while (item->kind == Type::Kind::Array)
+            item = &item->item();
+        name += fmt::format(".{}.{}.{}", field.offset, nameOf(item->scalar), field.name.empty() ? "-" : field.name);
+    }
+    return name;
+}
+
+Type withFieldsOf(std::string_view name, Type record)
+{
+    const size_t mark = name.find(fieldsMark);
+    if (mark == npos || !record.isRecord())
+        return record;
+    const std::vector<std::string_view> words = split(name.substr(mark + fieldsMark.size()), ".");
+    std::vector<Field> named;
+    for (size_t i = 0; i + 2 < words.size(); i += 3) {
+        const auto field =
+            std::ranges::find(record.fields, parseNumber(words[i]).value_or(Number{}).bits, &Field::offset);
+        if (field == record.fields.end())
+            return record;
+        named.push_back({std::string(words[i + 2] == "-" ? "" : words[i + 2]), field->offset,
+                         withScalar(field->type, scalarNamed(words[i + 1]).value_or(Scalar::Bool))});
+    }
+    record.fields = std::move(named);
     return record;
 }
 

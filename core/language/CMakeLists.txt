@@ -6,7 +6,12 @@ file(GLOB clang_includes ${KERNLATHE_LLVM_ROOT}/lib/clang/*/include)
 find_file(KERNLATHE_OPENCL_HEADER opencl-c-base.h PATHS ${clang_includes} NO_DEFAULT_PATH NO_CACHE REQUIRED)
 
 kernlathe_library(language
-    Analysis.cpp Binary.cpp Dialect.cpp Directives.cpp Joiner.cpp KernelUse.cpp Parse.cpp Signatures.cpp Spir.cpp Spirv.cpp)
+    Analysis.cpp Binary.cpp CompactDivisions.cpp Compile.cpp Dialect.cpp Directives.cpp Effort.cpp FlattenLogic.cpp
+    Joiner.cpp KernelUse.cpp Parse.cpp Rewrite.cpp Signatures.cpp Spir.cpp Spirv.cpp StructArguments.cpp StructCopies.cpp
+    Syntax.cpp TokenEdits.cpp)
+# Clang's headers take 10 s a file.
+target_precompile_headers(kernlathe_language PRIVATE
+    <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/Expr.h> <clang/Basic/SourceManager.h>)
 target_include_directories(kernlathe_language SYSTEM PRIVATE ${KERNLATHE_LLVM_ROOT}/include)
 target_compile_definitions(kernlathe_language PRIVATE KERNLATHE_OPENCL_HEADER="${KERNLATHE_OPENCL_HEADER}")
 # GCC 12 warns of a null `this` inside Clang's inline functions.

@@ -11,7 +11,4 @@ std::string driverOptions(const Sources& sources, const Device& device);
 /// Arguments for `clang -cc1` under which it sees the source as that device's compiler does.
 std::vector<std::string> clangArguments(const Sources& sources, const Device& device);
 
-/// Stands in where no device is chosen: 64 bits, OpenCL 1.2, images, doubles and halves.
-Device typicalDevice();
-
 } // namespace kernlathe

@@ -1,5 +1,6 @@
 #include "core/language/Parse.h"
 
+#include "core/language/TokenEdits.h"
 #include "core/model/Files.h"
 #include "core/model/Limits.h"
 #include "core/model/Refuse.h"
@@ -44,6 +45,8 @@ public:
             m_result.missingIncludeLine =
                 static_cast<int>(info.getSourceManager().getExpansionLineNumber(info.getLocation()));
         }
+        if (id == clang::diag::err_opencl_invalid_access_qualifier)
+            m_result.strayQualifiers.emplace_back(info.getLocation().getRawEncoding(), diagnostic.place);
         m_result.diagnostics.push_back(std::move(diagnostic));
     }
 
@@ -65,16 +68,19 @@ private:
 
 class Action final : public clang::ASTFrontendAction {
 public:
-    explicit Action(Visit visit) : m_visit(std::move(visit)) {}
+    Action(Visit visit, TokenEdits* edits) : m_visit(std::move(visit)), m_edits(edits) {}
 
-    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
+    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                           llvm::StringRef /*file*/) override
     {
+        if (m_edits)
+            m_edits->watch(compiler.getPreprocessor());
         return std::make_unique<Consumer>(m_visit);
     }
 
 private:
     Visit m_visit;
+    TokenEdits* m_edits;
 };
 
 /// Without this header Clang takes `float4` for `int` and carries on, so its absence is an error here.
@@ -85,9 +91,7 @@ const std::string& baseHeader()
     return text;
 }
 
-} // namespace
-
-ParseResult parse(const Code& code, const std::vector<std::string>& arguments, const Visit& visit)
+ParseResult execute(const Code& code, const std::vector<std::string>& arguments, clang::FrontendAction& action)
 {
     const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
     std::ignore = files->setCurrentWorkingDirectory("/source");
@@ -109,16 +113,31 @@ ParseResult parse(const Code& code, const std::vector<std::string>& arguments, c
     compiler.createFileManager(files);
     compiler.setVerboseOutputStream(llvm::nulls());
 
+    compiler.ExecuteAction(action);
+    return result;
+}
+
+} // namespace
+
+Diagnostics runClang(const Code& code, const std::vector<std::string>& arguments, clang::FrontendAction& action)
+{
+    return execute(code, arguments, action).diagnostics;
+}
+
+ParseResult parse(const Code& code, const std::vector<std::string>& arguments, const Visit& visit, TokenEdits* edits)
+{
     // Clang is built without exceptions, so none may pass through it.
     std::exception_ptr failure;
-    Action action([&](clang::ASTContext& context) {
-        try {
-            visit(context);
-        } catch (...) {
-            failure = std::current_exception();
-        }
-    });
-    compiler.ExecuteAction(action);
+    Action action(
+        [&](clang::ASTContext& context) {
+            try {
+                visit(context);
+            } catch (...) {
+                failure = std::current_exception();
+            }
+        },
+        edits);
+    ParseResult result = execute(code, arguments, action);
     if (failure)
         std::rethrow_exception(failure);
     return result;

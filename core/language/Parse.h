@@ -6,21 +6,30 @@
 
 namespace clang {
 class ASTContext;
+class FrontendAction;
 class SourceLocation;
 class SourceManager;
 } // namespace clang
 
 namespace kernlathe {
 
+class TokenEdits;
+
 struct ParseResult {
     Diagnostics diagnostics;
     std::string missingInclude; ///< The file that the parse ended at, for lack of it.
     int missingIncludeLine = 0;
+    /// Access qualifiers on what is no image, by their raw SourceLocation.
+    std::vector<std::pair<unsigned, Place>> strayQualifiers;
 };
 
 /// Parses the text, which can reach no file, and hands the syntax tree to `visit`, even if there were errors.
+/// `edits` learns its tokens.
 ParseResult parse(const Code& code, const std::vector<std::string>& arguments,
-                  const std::function<void(clang::ASTContext&)>& visit);
+                  const std::function<void(clang::ASTContext&)>& visit, TokenEdits* edits = nullptr);
+
+/// Has Clang do something else with the text than parse it.
+Diagnostics runClang(const Code& code, const std::vector<std::string>& arguments, clang::FrontendAction& action);
 
 /// Where the user wrote it, or used the macro that it came from.
 Place placeOf(const clang::SourceManager& files, clang::SourceLocation location, const LineMap& lines);

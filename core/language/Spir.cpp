@@ -23,7 +23,8 @@ Type typeFromLlvm(const llvm::Type& type, int& budget)
         std::vector<Type> members;
         for (const llvm::Type* member : record->elements())
             members.push_back(typeFromLlvm(*member, budget));
-        return structOf(std::move(members), record->isPacked());
+        return withFieldsOf(record->hasName() ? record->getName() : "",
+                            structOf(std::move(members), record->isPacked()));
     }
     const std::optional<Scalar> scalar =
         scalarWith(type.getScalarSizeInBits(), type.isFloatingPointTy(), type.isIntegerTy());

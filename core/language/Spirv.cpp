@@ -102,7 +102,9 @@ private:
         std::vector<Type> members;
         for (size_t i = 1; op == opTypeStruct && i < words.size(); ++i)
             members.push_back(memberOf(words[i]));
-        return members.empty() ? Type{} : structOf(std::move(members), m_packed.contains(words[0]));
+        return members.empty()
+                   ? Type{}
+                   : withFieldsOf(m_names[words[0]], structOf(std::move(members), m_packed.contains(words[0])));
     }
 
     Parameter handleOf(uint32_t op, const Words& words)

@@ -22,6 +22,7 @@ struct Device {
     std::string platform;
     std::string platformVersion;
     std::string driver; ///< Its version.
+    std::string system; ///< "linux", "windows" or "macos".
     DeviceType type = DeviceType::Other;
     int version = 120;         ///< Of OpenCL: 120 is 1.2.
     int languageVersion = 120; ///< Of OpenCL C, as CL_DEVICE_OPENCL_C_VERSION gives it.
@@ -52,6 +53,9 @@ struct Device {
 
     bool operator==(const Device&) const = default;
 };
+
+/// Stands in where no device is chosen: 64 bits, OpenCL 1.2, images, doubles and halves.
+Device typicalDevice();
 
 struct DeviceList {
     std::vector<Device> devices; ///< The best first.

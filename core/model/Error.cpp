@@ -42,6 +42,24 @@ void append(Diagnostics& to, const Diagnostics& more)
     to.insert(to.end(), more.begin(), more.end());
 }
 
+bool isSameRemark(const Diagnostic& fuller, const Diagnostic& other)
+{
+    return fuller.place.file == other.place.file && fuller.place.line == other.place.line &&
+           fuller.message.starts_with(other.message);
+}
+
+void merge(Diagnostics& into, const Diagnostics& more)
+{
+    for (const Diagnostic& each : more) {
+        const auto twin =
+            std::ranges::find_if(into, [&](const Diagnostic& known) { return isSameRemark(each, known); });
+        if (twin == into.end())
+            into.push_back(each);
+        else
+            twin->message = each.message;
+    }
+}
+
 Error::Error(Status status, const std::string& sentence, Place place)
     : std::runtime_error(sentence), m_status(status), m_place(std::move(place))
 {

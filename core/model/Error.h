@@ -40,6 +40,12 @@ std::string toString(const Diagnostic& diagnostic);
 bool hasErrors(const Diagnostics& diagnostics);
 void append(Diagnostics& to, const Diagnostics& more);
 
+/// Whether `fuller` says at the same line what `other` does, and perhaps more.
+bool isSameRemark(const Diagnostic& fuller, const Diagnostic& other);
+
+/// Adds what the list does not say yet. Clang and a driver that is built on it often say the same.
+void merge(Diagnostics& into, const Diagnostics& more);
+
 /// The one exception that Kernlathe throws: a kind, a sentence for the user, and a place.
 class Error : public std::runtime_error {
 public:

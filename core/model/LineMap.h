@@ -2,23 +2,39 @@
 
 #include "core/model/Error.h"
 
+#include <span>
+
 namespace kernlathe {
+
+/// Puts `text` in place of `length` bytes.
+struct TextEdit {
+    size_t offset = 0;
+    size_t length = 0;
+    std::string text;
+};
 
 /// Leads from the one text that a compiler gets back to the user's files. Some drivers ignore `#line`.
 struct LineMap {
-    /// From `line` on, the text's lines are consecutive lines of one file, starting at `origin`.
+    /// From `line` and `column` on, the text is consecutive lines of one file, starting at `origin`.
+    /// An origin with a column stands for generated text, such as a define from the project file.
     struct Run {
         int line = 1;
         Place origin;
-
+        int column = 1;
+        int shift = 0; ///< What to add to a column of the run's first line.
         bool operator==(const Run&) const = default;
     };
 
-    std::vector<Run> runs; ///< Ordered by line.
+    std::vector<Run> runs; ///< In the text's order.
 
     /// Records where the text's line `line` came from. Lines are added in order.
     void add(int line, const Place& origin);
+
     Place placeOf(int line, int column) const;
+
+    /// Makes the edits, which are in order and do not overlap, in the map's text and in the map.
+    /// New text leads to the place where it was put.
+    void edit(std::string& text, std::span<const TextEdit> edits);
 
     bool operator==(const LineMap&) const = default;
 };

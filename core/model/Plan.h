@@ -68,6 +68,7 @@ struct Launch {
     std::vector<Formula> offset; ///< Empty for zeros.
     std::vector<Argument> arguments;
     std::optional<Split> split;
+    uint64_t largestGroup = 0; ///< Without `local`, work-groups are chosen no larger than this, if it is not 0.
 };
 
 /// One number that `until` reads from the device.
@@ -97,7 +98,8 @@ struct Plan {
     Code code;
     std::vector<Data> data;
     std::vector<Step> steps;
-    bool toleratesOverrun = false; ///< A write into the guard bytes, which spoils no data, is then only a warning.
+    bool toleratesOverrun = false;    ///< A write into the guard bytes, which spoils no data, is then only a warning.
+    std::optional<Remedies> remedies; ///< Unset, the executor chooses them by the built-in rules.
 };
 
 /// Calls `visit` for each step, groups before their members.

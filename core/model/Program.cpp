@@ -49,6 +49,22 @@ Parameter parameterSpelled(std::string name, std::string_view spelling)
     return parameter;
 }
 
+std::string_view nameOf(Code::Form form)
+{
+    static constexpr std::array names{"source", "SPIR", "SPIR-V"};
+    return names.at(static_cast<size_t>(form));
+}
+
+std::string whyUnfit(const Binary& binary, const Device& device)
+{
+    const bool isSpir = binary.code.form == Code::Form::Spir;
+    if (isSpir ? !device.has("cl_khr_spir") : !device.takesSpirv)
+        return fmt::format("is {}, which the device does not take", nameOf(binary.code.form));
+    if (binary.addressBits != device.addressBits)
+        return fmt::format("is for {} address bits, and the device has {}", binary.addressBits, device.addressBits);
+    return "";
+}
+
 std::optional<Type> Program::typeNamed(std::string_view name) const
 {
     name = trimmed(name);

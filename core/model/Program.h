@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/model/Device.h"
 #include "core/model/LineMap.h"
 #include "core/model/Type.h"
+#include "core/model/Workaround.h"
 
 #include <array>
 #include <map>
@@ -66,6 +68,11 @@ struct Kernel {
     int dimensions = 1;                  ///< How many dimensions of the range its code reads; 0 if unknown.
     bool usesLocalMemory = false;
     Place place;
+    uint64_t loopRounds = unknownRounds; ///< The most that all loops of one work-item make together.
+    Place longestLoop;
+    uint64_t privateBytes = 0; ///< Of its variables, and of those of the functions it calls.
+
+    static constexpr uint64_t unknownRounds = UINT64_MAX;
 
     bool operator==(const Kernel&) const = default;
 };
@@ -87,6 +94,7 @@ struct Sources {
     int standard = 0;                 ///< 120 for OpenCL C 1.2; 0 for the default.
     std::vector<std::string> binaries;
     std::map<std::string, std::string> unsaved; ///< Text to use in place of a file, by canonical path.
+    bool dropsLegacyQualifiers = true;
 
     bool operator==(const Sources&) const = default;
 };
@@ -99,15 +107,46 @@ struct Code {
     std::string text;
     std::string options;
     LineMap lines;
+    /// By kernel: the parameters that were structs by value, and now take a buffer that holds the struct.
+    std::map<std::string, std::vector<uint64_t>> structsInBuffers;
 
     bool operator==(const Code&) const = default;
 };
 
+/// "source", "SPIR" or "SPIR-V".
+std::string_view nameOf(Code::Form form);
+
+/// A SPIR or SPIR-V file. What it is comes from its contents, never from its name.
+struct Binary {
+    Code code;
+    int addressBits = 0;
+    std::vector<Kernel> kernels;
+    std::string path;
+};
+
+/// Why the device cannot run it; empty if it can.
+std::string whyUnfit(const Binary& binary, const Device& device);
+
+/// What a source does that some drivers get wrong.
+struct Traits {
+    uint64_t shortCircuits = 0;
+    uint64_t longDivisions = 0;
+    bool hasRiskyCopies = false; ///< Of structs that are packed, loosely aligned, or changed by a callee.
+    bool usesDouble = false;
+    bool usesImages = false;
+    bool hasPlainInline = false;
+    bool droppedQualifiers = false; ///< Access qualifiers on what is no image have been taken out of the code.
+};
+
 /// What is known of a program before it runs.
 struct Program {
-    Code code;
+    Sources sources; ///< Without the unsaved texts.
+    Code code;       ///< Of the sources; empty if there are only binaries.
+    std::vector<Binary> binaries;
+    std::optional<Traits> traits; ///< Unset if Clang cannot read the code, which then cannot be rewritten.
     std::vector<Kernel> kernels;
-    std::map<std::string, Type> types; ///< The program's own, as "Body" and as "struct Body".
+    std::map<std::string, Type> types;    ///< The program's own, as "Body" and as "struct Body".
+    std::vector<std::string> relaidTypes; ///< Those that the device lays out otherwise than Clang.
     Diagnostics diagnostics;
     std::vector<std::string> testedMacros;     ///< That conditions test and nothing defines.
     std::map<std::string, std::string> stamps; ///< Of each file that was read or looked for.
@@ -117,6 +156,13 @@ struct Program {
     /// Throws an Error that says which kernels there are, or why there may be none.
     const Kernel& kernelNamed(std::string_view name, const Place& place) const;
     std::string whyNoKernels() const;
+};
+
+/// What became of some code under the workarounds that rewrite it.
+struct Rewritten {
+    Code code;
+    std::vector<Workaround> changedBy;
+    Diagnostics hints; ///< At what could not be rewritten.
 };
 
 } // namespace kernlathe

@@ -12,16 +12,23 @@ struct Timings {
     double totalMs = 0; ///< Wall time from the first upload to the last download.
 };
 
-struct WorkaroundUse {
-    std::string id;
-    std::string reason;
-};
-
 /// What a run did with one piece of data.
 struct Placement {
     std::string name;
     MemoryMode mode = MemoryMode::Auto; ///< Never Auto: what was really used.
     Bytes window;                       ///< The pinned window that it moved through, or 0.
+};
+
+/// What a run is busy with. Each one that arrives starts the time limit anew.
+struct Progress {
+    enum class Phase : uint8_t { Starting, Building, Allocating, Uploading, Running, Downloading };
+
+    Phase phase = Phase::Starting;
+    std::string subject; ///< The kernel, the data, or while starting a probe.
+    uint64_t launches = 0;
+    bool isFirstLaunch = false;  ///< Of that kernel since its build. Some drivers compile only now.
+    uint64_t contextAge = 0;     ///< The transfers and launches that the context has been given.
+    uint64_t finishedPieces = 0; ///< Of all split launches so far.
 };
 
 struct Report {
@@ -38,7 +45,12 @@ struct Report {
     uint64_t launches = 0;
     bool rebuilt = false;
     std::vector<Placement> placements;
-    std::vector<WorkaroundUse> workarounds;
+    std::vector<WorkaroundUse> workarounds; ///< Those that changed this run.
+    std::optional<Bytes> loweredPinLimit;   ///< What the pins came down to, if one failed.
+    Progress reached;                       ///< What the run was last known to be doing.
+    Diagnostics overcome;                   ///< Failures after which a remedy let the run go on.
+
+    std::shared_ptr<const std::string> source; ///< The one text that the driver got, after all rewrites.
 
     /// By name. Kernlathe does not touch an output's memory while a copy of its pointer lives.
     std::map<std::string, Array> inputs;
@@ -50,17 +62,11 @@ struct Report {
         diagnostics.push_back(error.diagnostic());
     }
 
+    /// Lists the workaround, unless it is listed.
+    void use(Workaround workaround, const std::string& reason = "");
+
     /// Whether the steps ran to their end, so that the outputs mean something.
     bool finished() const { return status == Status::Ok || status == Status::Mismatch; }
-};
-
-/// What a run is busy with. Each one that arrives starts the time limit anew.
-struct Progress {
-    enum class Phase : uint8_t { Starting, Building, Uploading, Running, Downloading };
-
-    Phase phase = Phase::Starting;
-    std::string subject; ///< The kernel or the data.
-    uint64_t launches = 0;
 };
 
 /// "running kernel 'sepia'".

@@ -8,9 +8,10 @@ Backlog::~Backlog()
         clWaitForEvents(1, &command.event());
 }
 
-void Backlog::addLaunch(cl::Event event, const std::string& kernel)
+void Backlog::addLaunch(cl::Event event, const std::string& kernel, bool byEvent)
 {
-    m_commands.push_back({std::move(event), &Timings::kernelMs, &kernel});
+    ++m_run.report.reached.contextAge;
+    m_commands.push_back({std::move(event), byEvent ? &Timings::kernelMs : nullptr, &kernel});
 }
 
 void Backlog::addTransfer(cl::Event event, double Timings::* time)
@@ -18,17 +19,25 @@ void Backlog::addTransfer(cl::Event event, double Timings::* time)
     m_commands.push_back({std::move(event), time, nullptr});
 }
 
+void Backlog::endPiece()
+{
+    ++(m_commands.empty() ? m_run.report.reached.finishedPieces : m_commands.back().endedPieces);
+}
+
 void Backlog::settle(size_t left)
 {
     for (; m_commands.size() > left; m_commands.pop_front()) {
-        const auto& [event, time, kernel] = m_commands.front();
+        const auto& [event, time, kernel, endedPieces] = m_commands.front();
         if (kernel)
             m_run.announce(Progress::Phase::Running, *kernel);
         event.wait();
-        const cl_ulong nanoseconds =
-            event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-        m_run.report.timings.*time += static_cast<double>(nanoseconds) / 1e6;
+        if (time) {
+            const cl_ulong nanoseconds = event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                         event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+            m_run.report.timings.*time += static_cast<double>(nanoseconds) / 1e6;
+        }
         m_run.report.launches += kernel ? 1 : 0;
+        m_run.report.reached.finishedPieces += endedPieces;
     }
 }
 

@@ -16,8 +16,12 @@ public:
     Backlog(const Backlog&) = delete;
     Backlog& operator=(const Backlog&) = delete;
 
-    void addLaunch(cl::Event event, const std::string& kernel);
+    /// Without `byEvent`, the caller times the launch.
+    void addLaunch(cl::Event event, const std::string& kernel, bool byEvent);
     void addTransfer(cl::Event event, double Timings::* time);
+
+    /// Counts a piece as finished once all commands so far are.
+    void endPiece();
 
     bool isEmpty() const { return m_commands.empty(); }
     /// Waits until at most `left` are under way.
@@ -28,6 +32,7 @@ private:
         cl::Event event;
         double Timings::* time;
         const std::string* kernel;
+        uint64_t endedPieces = 0;
     };
 
     Run& m_run;

@@ -20,16 +20,25 @@ bool isStreamed(const Data& data, const Usage& usage, const Device& device, uint
     return !usage.swapped && (usage.cutLaunches <= 1 || allBytes > device.globalBytes / 2);
 }
 
-Placement routeFor(const Data& data, const Device& device, bool streamed)
+Placement routeFor(const Data& data, const Session& session, bool streamed, Report& report)
 {
+    const Device& device = session.facts;
     Placement route{data.name, data.mode};
     if (route.mode == MemoryMode::Auto)
         route.mode = device.worksInPlace() && data.pin.count == 0 ? MemoryMode::ZeroCopy : MemoryMode::Pinned;
     if (route.mode == MemoryMode::ZeroCopy && streamed)
         route.mode = MemoryMode::Pageable;
-    if (route.mode != MemoryMode::Pinned)
+    if (route.mode == MemoryMode::Pageable)
         return route;
     const uint64_t wanted = data.pin.count != 0 ? data.pin.count : data.shape.bytes();
+    const uint64_t guard = route.mode == MemoryMode::ZeroCopy ? Store::guardBytes : 0;
+    if (const std::optional<Bytes> limit = session.remedies.pinLimit; limit && wanted + guard > limit->count) {
+        report.use(Workaround::PinLimit);
+        const Bytes window = limit->count < data.shape.bytes() ? *limit : Bytes{};
+        return {data.name, limit->count == 0 ? MemoryMode::Pageable : MemoryMode::Pinned, window};
+    }
+    if (route.mode == MemoryMode::ZeroCopy)
+        return route;
     if (wanted > device.allocationBytes)
         route.window = {std::min(64 * limits::MiB, device.allocationBytes)};
     else if (wanted < data.shape.bytes())
@@ -38,6 +47,24 @@ Placement routeFor(const Data& data, const Device& device, bool streamed)
 }
 
 } // namespace
+
+void DeviceMemory::outlive(const std::function<void()>& renew)
+{
+    std::vector<Store*> stores;
+    for (const auto& [name, each] : kept) {
+        stores.insert(stores.end(), {each.pristine.get(), each.working.get()});
+        for (const auto& [key, piece] : each.pieces)
+            stores.push_back(piece.get());
+    }
+    std::erase(stores, nullptr);
+    std::ranges::for_each(stores, &Store::park);
+    transfers.park();
+    images.park();
+    zeros.park();
+    renew();
+    transfers.unpark();
+    std::ranges::for_each(stores, &Store::unpark);
+}
 
 Placements::Placements(DeviceMemory& memory, Run& run) : m_memory(memory), m_run(run)
 {
@@ -52,10 +79,10 @@ Placements::Placements(DeviceMemory& memory, Run& run) : m_memory(memory), m_run
     m_slots.reserve(usage.size());
     for (size_t i = 0; i < usage.size(); ++i) {
         const Data& data = plan.data[i];
-        run.announce(Progress::Phase::Uploading, data.name);
+        run.announce(Progress::Phase::Allocating, data.name);
         const bool streamed = isStreamed(data, usage[i], device, allBytes);
-        Slot& slot =
-            m_slots.emplace_back(Slot{&data, usage[i], &memory.kept[data.name], routeFor(data, device, streamed)});
+        Slot& slot = m_slots.emplace_back(
+            Slot{&data, usage[i], &memory.kept[data.name], routeFor(data, memory.session, streamed, run.report)});
         slot.sparePieces.swap(slot.kept->pieces);
         // No two buffers may wrap the same memory: an old store goes before a pin comes, and the reverse.
         if (slot.route.mode != MemoryMode::ZeroCopy && (slot.kept->pristineWraps || slot.kept->workingWraps))
@@ -76,12 +103,14 @@ Placements::Placements(DeviceMemory& memory, Run& run) : m_memory(memory), m_run
 void Placements::pin(Slot& slot, const MemoryPtr& host)
 {
     if (host)
-        m_memory.transfers.prepare(host, slot.route, slot.data->mode == MemoryMode::Auto, m_run.report);
+        m_memory.transfers.prepare(host, slot.route, m_run.report);
 }
 
 StorePtr Placements::makeStore(uint64_t size, MemoryPtr host, bool writable) const
 {
-    if (!host && m_run.hooks.scratch && m_memory.session.facts.worksInPlace()) {
+    const std::optional<Bytes> limit = m_memory.session.remedies.pinLimit;
+    const bool mayWrap = !limit || size + Store::guardBytes <= limit->count;
+    if (!host && mayWrap && m_run.hooks.scratch && m_memory.session.facts.worksInPlace()) {
         host = m_run.hooks.scratch(size);
         writable = true;
     }
@@ -170,7 +199,7 @@ void Placements::reset(size_t data)
     if (!slot.store)
         slot.current = slot.data->initial;
     else if (!pristine)
-        slot.store->fillWithZeros(m_memory.session.queue);
+        m_memory.zeros.fill(m_memory.session.queue, slot.store->bufferToReplace(), slot.store->size(), m_run.report);
     else if (slot.store != pristine)
         m_memory.session.queue.enqueueCopyBuffer(pristine->buffer(Access::Read), slot.store->bufferToReplace(), 0, 0,
                                                  pristine->size());
@@ -208,6 +237,18 @@ bool Placements::canOverlap(size_t data) const
     return !slot.store && slot.route.mode == MemoryMode::Pinned && slot.route.window.count == 0;
 }
 
+bool Placements::keepsPieces(size_t data) const
+{
+    const Slot& slot = m_slots.at(data);
+    return !slot.store && slot.own == slot.data->result && slot.usage.cutLaunches == 1 && !slot.usage.reset;
+}
+
+void Placements::dropSpares()
+{
+    for (Slot& slot : m_slots)
+        slot.sparePieces.clear();
+}
+
 Store& Placements::loadPiece(size_t data, uint64_t offset, uint64_t size, const Lane* lane)
 {
     Slot& slot = m_slots.at(data);
@@ -226,7 +267,7 @@ Store& Placements::loadPiece(size_t data, uint64_t offset, uint64_t size, const 
         m_memory.transfers.upload({slot.current, offset, 0, size}, piece->bufferToReplace(), slot.route, m_run.report,
                                   lane);
     else if (!slot.usage.overwritten)
-        piece->fillWithZeros(lane ? lane->queue : m_memory.session.queue);
+        m_memory.zeros.fill(lane ? lane->queue : m_memory.session.queue, piece->bufferToReplace(), size, m_run.report);
     return *piece;
 }
 
@@ -252,15 +293,17 @@ void Placements::deliver(Slot& slot)
 {
     const MemoryPtr& result = slot.data->result;
     m_run.announce(Progress::Phase::Downloading, slot.data->name);
-    if (slot.store && slot.store->host() == result)
+    if (slot.store && slot.store->host() == result) {
+        ++m_run.report.reached.contextAge;
         slot.store->publish();
-    else if (slot.store)
+    } else if (slot.store) {
         m_memory.transfers.download({result, 0, 0, result->size()}, slot.store->buffer(Access::Read), slot.route,
                                     m_run.report);
-    else if (!slot.current)
+    } else if (!slot.current) {
         std::ranges::fill(result->bytes(), std::byte{0});
-    else if (slot.current != result)
+    } else if (slot.current != result) {
         std::ranges::copy(slot.current->bytes(), result->data());
+    }
     result->touch();
 }
 

@@ -4,6 +4,7 @@
 #include "core/offload/Run.h"
 #include "core/offload/Store.h"
 #include "core/offload/Transfers.h"
+#include "core/offload/Zeros.h"
 
 namespace kernlathe {
 
@@ -23,11 +24,15 @@ struct DeviceMemory {
         PieceStores pieces;
     };
 
-    explicit DeviceMemory(const Session& device) : session(device), images(device), transfers(device) {}
+    explicit DeviceMemory(const Session& device) : session(device), images(device), transfers(device), zeros(device) {}
+
+    /// Calls `renew` while all contents are on the host, and nothing here holds on to the session's context.
+    void outlive(const std::function<void()>& renew);
 
     const Session& session;
     Images images;
     Transfers transfers;
+    Zeros zeros;
     std::map<std::string, Kept> kept;
 };
 
@@ -49,6 +54,12 @@ public:
     Store& whole(size_t data);
     /// Whether the data's pieces may be given a lane.
     bool canOverlap(size_t data) const;
+    /// Whether the data's pieces go straight into its result and nowhere else, so that they outlive a failed run.
+    bool keepsPieces(size_t data) const;
+
+    /// Drops what only the last run used.
+    void dropSpares();
+
     /// A store that holds those bytes of the data.
     Store& loadPiece(size_t data, uint64_t offset, uint64_t size, const Lane* lane);
     /// Puts `size` bytes from `skipped` on in the piece back into the data, at `offset`.

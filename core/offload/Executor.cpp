@@ -1,19 +1,70 @@
 #include "core/offload/Executor.h"
 
 #include "core/compat/BuildLog.h"
+#include "core/compat/Verdicts.h"
 #include "core/model/Refuse.h"
 #include "core/model/Stopwatch.h"
 #include "core/offload/StepRunner.h"
 
+#include <fmt/core.h>
+
+#include <bit>
+
 namespace kernlathe {
 
 struct Executor::State {
-    explicit State(int position) : session(position), memory(session) {}
+    explicit State(int position) : session(position), allocationBytes(session.facts.allocationBytes) {}
+
+    void renewContext(BuiltProgram& built, Run& run);
+    void runLoweringPins(BuiltProgram& built, Run& run);
 
     Session session;
+    uint64_t allocationBytes; ///< As the driver reports it.
+    uint64_t contextAge = 0;
     ProgramCache programs;
-    DeviceMemory memory;
+    std::optional<DeviceMemory> memory{session};
 };
+
+void Executor::State::renewContext(BuiltProgram& built, Run& run)
+{
+    run.announce(Progress::Phase::Building, "");
+    const Stopwatch watch;
+    memory->outlive([&] {
+        programs.keepLatest();
+        built = {};
+        session.renew();
+        built = buildProgram(session, run.plan.code);
+    });
+    if (!built.succeeded)
+        throw Error(Status::DeviceError, "the driver did not build the program again in a new context.");
+    run.report.timings.buildMs += watch.ms();
+    run.report.reached.contextAge = 0;
+    run.report.use(Workaround::RecycleContext);
+}
+
+void Executor::State::runLoweringPins(BuiltProgram& built, Run& run)
+{
+    constexpr uint64_t smallestPin = 4096;
+    Report before = run.report;
+    while (true) {
+        try {
+            runSteps(session, built, *memory, run);
+            return;
+        } catch (const PinFailure& failure) {
+            std::optional<Bytes>& limit = session.remedies.pinLimit;
+            if (!session.remedies.lowersPinLimit || limit == Bytes{0})
+                throw Error(failure.status(),
+                            fmt::format("{} Try a smaller pin for '{}'.", failure.what(), run.report.reached.subject));
+            const uint64_t lower = std::bit_floor(std::min(failure.size(), limit.value_or(failure.size())).count - 1);
+            limit = before.loweredPinLimit = Bytes{lower < smallestPin ? 0 : lower};
+            if (before.overcome.empty())
+                before.overcome.push_back(failure.diagnostic());
+            before.reached.contextAge = run.report.reached.contextAge;
+            run.report = before;
+            memory.emplace(session);
+        }
+    }
+}
 
 std::vector<Device> listDevices()
 {
@@ -40,7 +91,18 @@ Report Executor::run(const Plan& plan, std::vector<Kernel>* signatures)
     try {
         if (!m_state)
             m_state = std::make_unique<State>(m_position);
-        const Session& session = m_state->session;
+        if (!plan.remedies && !m_remedies)
+            m_remedies = remediesFor(verdictsByRules(builtInRules(), m_state->session.facts));
+        const Remedies remedies = plan.remedies ? *plan.remedies : *m_remedies;
+        if (remedies.contextLife != 0 && m_state->contextAge >= remedies.contextLife) {
+            m_state.reset();
+            m_state = std::make_unique<State>(m_position);
+            report.use(Workaround::RecycleContext);
+        }
+        Session& session = m_state->session;
+        session.remedies = remedies;
+        session.facts.allocationBytes = remedies.largeBuffers ? session.facts.globalBytes : m_state->allocationBytes;
+        report.reached.contextAge = m_state->contextAge;
         report.device = session.facts.name;
         report.buildOptions = plan.code.options;
 
@@ -60,15 +122,22 @@ Report Executor::run(const Plan& plan, std::vector<Kernel>* signatures)
         }
         if (signatures)
             *signatures = describeKernels(session, *built);
+        run.renewContext = [&] { m_state->renewContext(*built, run); };
         if (!plan.steps.empty())
-            runSteps(session, *built, m_state->memory, run);
+            m_state->runLoweringPins(*built, run);
+        if (!plan.remedies)
+            m_remedies = session.remedies;
     } catch (const cl::Error& failure) {
-        report.fail(driverError(failure, toString(run.progress)));
+        report.fail(driverError(failure, toString(report.reached)));
     } catch (const Error& error) {
         report.fail(error);
     }
     if (report.status == Status::DeviceError)
         m_state.reset();
+    else if (m_state)
+        m_state->contextAge = report.reached.contextAge;
+    for (WorkaroundUse& use : report.workarounds)
+        use.reason = report.overcome.empty() ? "a built-in rule names this driver." : report.overcome[0].message;
     return report;
 }
 

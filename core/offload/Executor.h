@@ -35,6 +35,7 @@ private:
 
     int m_position;
     ExecutorHooks m_hooks;
+    std::optional<Remedies> m_remedies; ///< For plans that bring none.
     std::unique_ptr<State> m_state;
 };
 

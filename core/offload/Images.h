@@ -27,6 +27,9 @@ public:
     void load(const ImageObject& object, const cl::Buffer& from);
     void unload(const ImageObject& object, const cl::Buffer& to);
 
+    /// Lets go of the context.
+    void park() { m_repack = cl::Kernel(); }
+
 private:
     void repack(const ImageObject& object, const cl::Buffer& data, bool intoImage);
 

@@ -1,5 +1,6 @@
 #include "core/offload/OpenCl.h"
 
+#include "core/compat/Rules.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 
@@ -57,6 +58,12 @@ void describeImages(const cl::Device& device, Device& facts)
         facts.imageLayers = device.getInfo<CL_DEVICE_IMAGE_MAX_ARRAY_SIZE>();
         facts.imageBufferWidth = device.getInfo<CL_DEVICE_IMAGE_MAX_BUFFER_SIZE>();
     }
+}
+
+cl_mem_flags sizeFlagFor(const Remedies& remedies)
+{
+    constexpr cl_mem_flags allowUnrestrictedSizeIntel = 1 << 23;
+    return remedies.largeBuffers ? allowUnrestrictedSizeIntel : 0;
 }
 
 cl::Device deviceAt(int position)
@@ -133,6 +140,7 @@ Device describe(const cl::Device& device)
     facts.platform = tidy(platform.getInfo<CL_PLATFORM_NAME>());
     facts.platformVersion = tidy(platform.getInfo<CL_PLATFORM_VERSION>());
     facts.driver = tidy(device.getInfo<CL_DRIVER_VERSION>());
+    facts.system = currentSystem();
     facts.type = typeOf(device.getInfo<CL_DEVICE_TYPE>());
     facts.version = versionIn(device.getInfo<CL_DEVICE_VERSION>());
     facts.languageVersion = facts.version >= 110 ? versionIn(device.getInfo<CL_DEVICE_OPENCL_C_VERSION>()) : 100;
@@ -165,12 +173,41 @@ Device describe(const cl::Device& device)
     return facts;
 }
 
-Session::Session(int position)
-    : device(deviceAt(position)), facts(describe(device)), context(device),
-      queue(context, device, CL_QUEUE_PROFILING_ENABLE)
+PinFailure::PinFailure(const cl::Error& failure, Bytes size)
+    : Error(Status::DeviceError, fmt::format("the driver answered {} to {} while pinning {}.", errorName(failure.err()),
+                                             failure.what(), toString(size))),
+      m_size(size)
 {
+}
+
+Session::Session(int position) : device(deviceAt(position)), facts(describe(device))
+{
+    renew();
+}
+
+void Session::renew()
+{
+    lanes = {};
+    queue = cl::CommandQueue();
+    context = cl::Context();
+    context = cl::Context(device);
+    queue = cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE);
     for (cl::CommandQueue& lane : lanes)
         lane = cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE);
+}
+
+cl::Buffer Session::allocate(uint64_t size) const
+{
+    return {context, CL_MEM_READ_WRITE | sizeFlagFor(remedies), size};
+}
+
+cl::Buffer Session::wrap(std::byte* bytes, uint64_t size) const
+{
+    try {
+        return {context, CL_MEM_USE_HOST_PTR | sizeFlagFor(remedies), size, bytes};
+    } catch (const cl::Error& failure) {
+        throw PinFailure(failure, {size});
+    }
 }
 
 } // namespace kernlathe

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/Device.h"
+#include "core/model/Workaround.h"
 
 // Calls newer than 1.1 are made only where the device has them.
 #define CL_TARGET_OPENCL_VERSION 300
@@ -18,6 +19,16 @@ std::string errorName(cl_int code);
 /// The Error for a failed call. `activity` is what was being done: "uploading 'photo'".
 Error driverError(const cl::Error& failure, std::string_view activity);
 
+/// The driver would not pin that much of the host's memory.
+class PinFailure : public Error {
+public:
+    PinFailure(const cl::Error& failure, Bytes size);
+    Bytes size() const { return m_size; }
+
+private:
+    Bytes m_size;
+};
+
 /// The devices of all platforms, in the loader's order.
 std::vector<cl::Device> allDevices();
 
@@ -27,8 +38,18 @@ Device describe(const cl::Device& device);
 struct Session {
     explicit Session(int position);
 
+    /// Releases the context, of which nothing else may be left, and makes a new one.
+    void renew();
+
+    /// A buffer in the device's own memory.
+    cl::Buffer allocate(uint64_t size) const;
+
+    /// A buffer in the host's memory. Throws a PinFailure.
+    cl::Buffer wrap(std::byte* bytes, uint64_t size) const;
+
     cl::Device device;
     Device facts;
+    Remedies remedies; ///< Those of the current run.
     cl::Context context;
     cl::CommandQueue queue;
     std::array<cl::CommandQueue, 3> lanes; ///< See Lane.

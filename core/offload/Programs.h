@@ -4,6 +4,7 @@
 #include "core/offload/OpenCl.h"
 
 #include <list>
+#include <set>
 
 namespace kernlathe {
 
@@ -15,6 +16,7 @@ struct BuiltProgram {
     cl::Program program;
     std::map<std::string, cl::Kernel> kernels;
     KernelLimitsByName limits;
+    std::set<std::string> launched;
 };
 
 BuiltProgram buildProgram(const Session& session, const Code& code);
@@ -27,6 +29,9 @@ class ProgramCache {
 public:
     BuiltProgram* find(const Code& code);
     BuiltProgram& add(BuiltProgram built);
+
+    /// Drops all but the one used last.
+    void keepLatest() { m_programs.resize(1); }
 
 private:
     std::list<BuiltProgram> m_programs;

@@ -9,11 +9,15 @@ struct Run {
     const Plan& plan;
     const ExecutorHooks& hooks;
     Report& report;
-    Progress progress;
+    /// Gives the session a new context, and the run's program and data their places in it.
+    std::function<void()> renewContext;
 
     void announce(Progress::Phase phase, const std::string& subject)
     {
-        progress = {phase, subject, report.launches};
+        Progress& progress = report.reached;
+        progress.phase = phase;
+        progress.subject = subject;
+        progress.launches = report.launches;
         if (hooks.progress)
             hooks.progress(progress);
     }

@@ -19,6 +19,16 @@ cl::NDRange rangeOf(const Extent& sizes)
     }
 }
 
+/// The largest work-group within `largest` that divides the range.
+Extent groupWithin(const Extent& global, uint64_t largest)
+{
+    Extent local(global.size(), 1);
+    local[0] = std::min(largest, global[0]);
+    while (global[0] % local[0] != 0)
+        --local[0];
+    return local;
+}
+
 /// What a kernel is shown of cut data.
 struct View {
     Store* store = nullptr;
@@ -81,8 +91,20 @@ private:
         return until.evaluate(variables).isTrue();
     }
 
+    void renewIfOld()
+    {
+        const uint64_t life = m_session.remedies.contextLife;
+        if (life == 0 || m_run.report.reached.contextAge < life)
+            return;
+        settle();
+        m_samplers.clear();
+        m_placements.dropSpares();
+        m_run.renewContext();
+    }
+
     void launch(const Launch& launch, std::vector<Number>& variables)
     {
+        renewIfOld();
         if (launch.split)
             launchPieces(launch, *launch.split, variables);
         else
@@ -93,13 +115,16 @@ private:
     {
         const Pieces pieces(m_run.plan, launch, split, m_session.facts);
         Views views;
-        bool overlaps = true;
+        bool overlaps = !m_session.remedies.hostClock;
+        bool mayResume = true;
         for (const Argument& argument : launch.arguments) {
             const bool isCut = argument.usesData() && std::ranges::count(split.cut, argument.data) > 0;
             if (isCut)
                 views[argument.data].written |= writes(argument.access);
             else if (argument.kind == Argument::Kind::Buffer)
                 m_placements.whole(argument.data).buffer(Access::Read);
+            mayResume = mayResume &&
+                        !(argument.usesData() && writes(argument.access) && !m_placements.keepsPieces(argument.data));
             // Image objects are kept up to date on the main queue.
             overlaps = overlaps && argument.kind != Argument::Kind::Image &&
                        (!isCut || m_placements.canOverlap(argument.data));
@@ -108,6 +133,11 @@ private:
         m_session.queue.finish();
 
         for (uint64_t index = 0; index < pieces.count(); ++index) {
+            if (m_pieces++ < m_session.remedies.finishedPieces && mayResume) {
+                m_backlog.endPiece();
+                continue;
+            }
+            renewIfOld();
             const size_t turn = index % m_session.lanes.size();
             const Lane own{turn, m_session.lanes[turn], m_backlog};
             const Lane* lane = overlaps ? &own : nullptr;
@@ -129,6 +159,7 @@ private:
                     m_placements.savePiece(data, *view.store, (piece.keptStart - piece.start) * unit,
                                            piece.keptStart * unit, piece.keptLength * unit, lane);
             }
+            m_backlog.endPiece();
             own.queue.flush();
         }
         settle();
@@ -142,24 +173,58 @@ private:
                  const cl::CommandQueue& queue)
     {
         cl::Kernel& kernel = m_program.kernels.at(launch.kernel);
-        const Range range = checkedRange(launch, variables, m_session.facts, &m_program.limits.at(launch.kernel));
-        if (m_backlog.isEmpty() || !views.empty())
+        Range range = checkedRange(launch, variables, m_session.facts, &m_program.limits.at(launch.kernel));
+        if (range.local.empty() && launch.largestGroup != 0)
+            range.local =
+                groupWithin(range.global, std::min(launch.largestGroup, m_program.limits.at(launch.kernel).groupSize));
+        const bool isFirst = m_program.launched.insert(launch.kernel).second;
+        m_run.report.reached.isFirstLaunch = isFirst;
+        if (m_backlog.isEmpty() || !views.empty() || isFirst)
             m_run.announce(Progress::Phase::Running, launch.kernel);
+        const std::vector<cl::Buffer> structs = setArguments(kernel, launch, variables, views);
+
+        const bool byHost = m_session.remedies.hostClock;
+        if (byHost)
+            queue.finish();
+        const Stopwatch watch;
+        cl::Event event;
+        queue.enqueueNDRangeKernel(kernel, rangeOf(range.offset), rangeOf(range.global), rangeOf(range.local), nullptr,
+                                   &event);
+        if (byHost) {
+            queue.finish();
+            m_run.report.timings.kernelMs += watch.ms();
+            m_run.report.use(Workaround::HostClock);
+        }
+        m_backlog.addLaunch(std::move(event), launch.kernel, !byHost);
+        // A GPU needs a queue to stay busy. On a CPU, waiting at once is cheap and lets a crash name its kernel.
+        m_backlog.settle(m_session.facts.type == DeviceType::Cpu || isFirst ? 0 : 32);
+        m_run.report.reached.isFirstLaunch = false;
+    }
+
+    /// Returns the buffers that hold structs, which must live until the kernel is enqueued.
+    std::vector<cl::Buffer> setArguments(cl::Kernel& kernel, const Launch& launch, std::span<const Number> variables,
+                                         const Views& views)
+    {
+        const auto& inBuffers = m_run.plan.code.structsInBuffers;
+        const auto buffered = inBuffers.find(launch.kernel);
+        std::vector<cl::Buffer> structs;
         for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
             const Argument& argument = launch.arguments[index];
             try {
-                setArgument(kernel, index, argument, variables, views);
+                if (buffered == inBuffers.end() || std::ranges::count(buffered->second, index) == 0) {
+                    setArgument(kernel, index, argument, variables, views);
+                    continue;
+                }
+                std::vector<std::byte> bytes(argument.value.bytes.size());
+                argument.value.writeTo(bytes.data(), variables);
+                kernel.setArg(index, structs.emplace_back(m_session.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                                          bytes.size(), bytes.data()));
             } catch (const cl::Error& failure) {
                 throw driverError(failure,
                                   fmt::format("setting argument '{}' of kernel '{}'", argument.name, launch.kernel));
             }
         }
-        cl::Event event;
-        queue.enqueueNDRangeKernel(kernel, rangeOf(range.offset), rangeOf(range.global), rangeOf(range.local), nullptr,
-                                   &event);
-        m_backlog.addLaunch(std::move(event), launch.kernel);
-        // A GPU needs a queue to stay busy. On a CPU, waiting at once is cheap and lets a crash name its kernel.
-        m_backlog.settle(m_session.facts.type == DeviceType::Cpu ? 0 : 32);
+        return structs;
     }
 
     void setArgument(cl::Kernel& kernel, cl_uint index, const Argument& argument, std::span<const Number> variables,
@@ -203,6 +268,7 @@ private:
     Run& m_run;
     Backlog m_backlog;
     std::map<const Argument*, cl::Sampler> m_samplers;
+    uint64_t m_pieces = 0;
 };
 
 } // namespace

@@ -1,13 +1,11 @@
 #include "core/offload/Store.h"
 
-#include "core/model/Limits.h"
-
 #include <algorithm>
 
 namespace kernlathe {
 namespace {
 
-using Guard = std::array<uint8_t, 256>;
+using Guard = std::array<uint8_t, Store::guardBytes>;
 
 constexpr Guard guardPattern = [] {
     Guard pattern{};
@@ -28,7 +26,7 @@ Store::Store(const Session& session, Images& images, uint64_t size, MemoryPtr ho
     if (m_host)
         rewrap();
     else
-        m_buffer = cl::Buffer(session.context, CL_MEM_READ_WRITE, size + m_guard);
+        m_buffer = session.allocate(size + m_guard);
     if (m_guard > 0) {
         session.queue.enqueueWriteBuffer(m_buffer, CL_TRUE, size, m_guard, guardPattern.data());
         session.queue.finish();
@@ -75,23 +73,32 @@ const cl::Memory& Store::image(const Shape& shape, ImageKind kind, bool normaliz
 void Store::rewrap()
 {
     m_buffer = cl::Buffer(); // No two buffers may wrap the same memory.
-    m_buffer = cl::Buffer(m_session.context, CL_MEM_USE_HOST_PTR, m_size + m_guard, m_host->data());
+    m_buffer = m_session.wrap(m_host->data(), m_size + m_guard);
     bufferToReplace();
 }
 
-void Store::fillWithZeros(const cl::CommandQueue& queue)
+void Store::park()
 {
-    // OpenCL 1.1 has no fill. NVIDIA's is reported to hang at 2 GiB.
-    const bool canFill = m_session.facts.version >= 120;
-    const uint64_t step = canFill ? limits::GiB : 4 * limits::MiB;
-    const std::vector<std::byte> zeros(canFill ? 0 : std::min(step, m_size));
-    for (uint64_t done = 0; done < m_size; done += step) {
-        const uint64_t size = std::min(step, m_size - done);
-        if (canFill)
-            queue.enqueueFillBuffer(bufferToReplace(), cl_uchar{0}, done, size);
-        else
-            queue.enqueueWriteBuffer(bufferToReplace(), CL_TRUE, done, size, zeros.data());
+    if (m_host) {
+        publish();
+    } else {
+        m_parked.resize(m_size + m_guard);
+        m_session.queue.enqueueReadBuffer(buffer(Access::Read), CL_TRUE, 0, m_parked.size(), m_parked.data());
     }
+    m_image.reset();
+    m_buffer = cl::Buffer();
+}
+
+void Store::unpark()
+{
+    if (m_host) {
+        rewrap();
+        return;
+    }
+    m_buffer = m_session.allocate(m_parked.size());
+    m_session.queue.enqueueWriteBuffer(bufferToReplace(), CL_TRUE, 0, m_parked.size(), m_parked.data());
+    m_session.queue.finish();
+    m_parked = std::vector<std::byte>();
 }
 
 void Store::publish()

@@ -7,6 +7,8 @@ namespace kernlathe {
 /// Bytes on the device. They live in a buffer; an image object follows the buffer for as long as kernels ask for one.
 class Store {
 public:
+    static constexpr uint64_t guardBytes = 256;
+
     /// With `host` the device works on that memory; without, it allocates its own.
     /// What kernels may write gets guard bytes after its end, where there is room.
     Store(const Session& session, Images& images, uint64_t size, MemoryPtr host, bool writable);
@@ -25,7 +27,10 @@ public:
 
     /// Called when the host has changed its memory, of which a driver may have made a copy.
     void rewrap();
-    void fillWithZeros(const cl::CommandQueue& queue);
+    /// Between these two the bytes are on the host, and the store holds nothing of the context.
+    void park();
+    void unpark();
+
     /// Makes what the device wrote visible in the host's memory.
     void publish();
     /// How far past the end a kernel has written, as far as the guard bytes reach.
@@ -39,6 +44,7 @@ private:
     bool m_protects;
     uint64_t m_guard = 0;
     cl::Buffer m_buffer;
+    std::vector<std::byte> m_parked;
     std::optional<ImageObject> m_image;
     bool m_bufferIsCurrent = true;
     bool m_imageIsCurrent = false;

@@ -1,18 +1,29 @@
 #include "core/offload/Transfers.h"
 
-#include "core/model/Log.h"
 #include "core/model/Stopwatch.h"
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace kernlathe {
+namespace {
+
+uint64_t commandsFor(const Stretch& stretch, const Placement& route)
+{
+    return route.window.count == 0 ? 1 : roundUp(stretch.size, route.window.count) / route.window.count;
+}
+
+} // namespace
 
 Transfers::Pin::Pin(const Session& session, MemoryPtr memory)
-    : m_memory(std::move(memory)), m_queue(session.queue),
-      m_wrapper(session.context, CL_MEM_USE_HOST_PTR, m_memory->size(), m_memory->data()),
-      m_mapped(m_queue.enqueueMapBuffer(m_wrapper, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, m_memory->size()))
+    : m_memory(std::move(memory)), m_queue(session.queue), m_wrapper(session.wrap(m_memory->data(), m_memory->size()))
 {
+    try {
+        m_mapped = m_queue.enqueueMapBuffer(m_wrapper, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, m_memory->size());
+    } catch (const cl::Error& failure) {
+        throw PinFailure(failure, {m_memory->size()});
+    }
 }
 
 Transfers::Pin::~Pin()
@@ -21,27 +32,18 @@ Transfers::Pin::~Pin()
     clFinish(m_queue());
 }
 
-void Transfers::prepare(const MemoryPtr& host, Placement& route, bool mayFallBack, Report& report)
+void Transfers::prepare(const MemoryPtr& host, const Placement& route, Report& report)
 {
     if (route.mode != MemoryMode::Pinned || route.window.count != 0)
         m_pins.erase(host.get());
     if (route.mode != MemoryMode::Pinned)
         return;
-    try {
-        if (route.window.count == 0) {
-            if (m_pins.try_emplace(host.get(), m_session, host).second)
-                report.bytesPinned += host->size();
-        } else if (!m_windows.contains(route.window)) {
-            m_windows.try_emplace(route.window, m_session, allocateOnHeap(route.window.count));
-            report.bytesPinned += route.window.count;
-        }
-    } catch (const cl::Error& failure) {
-        const Bytes size = route.window.count != 0 ? route.window : Bytes{host->size()};
-        const Error error = driverError(failure, fmt::format("pinning {} for '{}'", toString(size), route.name));
-        if (!mayFallBack)
-            throw Error(error.status(), fmt::format("{} Try a smaller pin.", error.what()));
-        log().warn("{} It moves through pageable memory instead.", error.what());
-        route = {route.name, MemoryMode::Pageable};
+    if (route.window.count == 0) {
+        if (m_pins.try_emplace(host.get(), m_session, host).second)
+            report.bytesPinned += host->size();
+    } else if (!m_windows.contains(route.window)) {
+        m_windows.try_emplace(route.window, m_session, allocateOnHeap(route.window.count));
+        report.bytesPinned += route.window.count;
     }
 }
 
@@ -49,6 +51,7 @@ void Transfers::upload(const Stretch& stretch, const cl::Buffer& to, const Place
                        const Lane* lane)
 {
     report.bytesUploaded += stretch.size;
+    report.reached.contextAge += commandsFor(stretch, route);
     if (lane) {
         cl::Event event;
         lane->queue.enqueueWriteBuffer(to, CL_FALSE, stretch.deviceOffset, stretch.size,
@@ -74,6 +77,7 @@ void Transfers::download(const Stretch& stretch, const cl::Buffer& from, const P
                          const Lane* lane)
 {
     report.bytesDownloaded += stretch.size;
+    report.reached.contextAge += commandsFor(stretch, route);
     if (lane) {
         cl::Event event;
         lane->queue.enqueueReadBuffer(from, CL_FALSE, stretch.deviceOffset, stretch.size,
@@ -92,6 +96,22 @@ void Transfers::download(const Stretch& stretch, const cl::Buffer& from, const P
             std::memcpy(to, landing, size);
     }
     report.timings.downloadMs += watch.ms();
+}
+
+void Transfers::park()
+{
+    for (const auto& [key, pin] : std::exchange(m_pins, {}))
+        m_parkedPins.push_back(pin.memory());
+    for (const auto& [key, pin] : std::exchange(m_windows, {}))
+        m_parkedWindows.push_back(pin.memory());
+}
+
+void Transfers::unpark()
+{
+    for (const MemoryPtr& memory : std::exchange(m_parkedPins, {}))
+        m_pins.try_emplace(memory.get(), m_session, memory);
+    for (const MemoryPtr& memory : std::exchange(m_parkedWindows, {}))
+        m_windows.try_emplace(Bytes{memory->size()}, m_session, memory);
 }
 
 void Transfers::releaseUnused(const std::vector<Placement>& routes)

@@ -17,9 +17,8 @@ class Transfers {
 public:
     explicit Transfers(const Session& session) : m_session(session) {}
 
-    /// Pins the memory, or a window for it, as `route` asks. Where that is the default and fails, `route` becomes
-    /// pageable.
-    void prepare(const MemoryPtr& host, Placement& route, bool mayFallBack, Report& report);
+    /// Pins the memory, or a window for it, as `route` asks. Throws a PinFailure.
+    void prepare(const MemoryPtr& host, const Placement& route, Report& report);
 
     /// These add their time and bytes to the report. They block, unless they are given a lane; that needs pinned
     /// memory.
@@ -30,6 +29,10 @@ public:
 
     /// Unpins memory that nobody else holds any more, and windows of other sizes than these.
     void releaseUnused(const std::vector<Placement>& routes);
+
+    /// Between these two nothing is pinned.
+    void park();
+    void unpark();
 
 private:
     /// A CL_MEM_USE_HOST_PTR buffer that stays mapped. It is never an argument or a transfer's target.
@@ -46,12 +49,14 @@ private:
         MemoryPtr m_memory;
         cl::CommandQueue m_queue;
         cl::Buffer m_wrapper;
-        void* m_mapped;
+        void* m_mapped = nullptr;
     };
 
     const Session& m_session;
     std::map<const Memory*, Pin> m_pins;
     std::map<Bytes, Pin> m_windows;
+    std::vector<MemoryPtr> m_parkedPins;
+    std::vector<MemoryPtr> m_parkedWindows;
 };
 
 } // namespace kernlathe

@@ -2,7 +2,7 @@
 
 #include "core/model/Type.h"
 #include "core/project/Expression.h"
-#include "core/project/Value.h"
+#include "core/toml/Value.h"
 
 namespace kernlathe {
 

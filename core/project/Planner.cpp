@@ -79,7 +79,7 @@ Bytes pinOf(const Value& table, const Shape& shape, const Names& names)
 
 Job planProject(const Project& project, const Device& device, const Wanted& wanted, Scope& scope, DataCache& cache)
 {
-    Job job;
+    Job job{{}, scope.sharedProgram(), switchesOf(project)};
     Plan& plan = job.plan;
     plan.code = scope.program().code;
     scope.checkParameters();
@@ -114,13 +114,6 @@ Job planProject(const Project& project, const Device& device, const Wanted& want
                                     toleranceOf(table, scope.names()), table.place()});
     }
     job.warnings = scope.warnings;
-    for (const Value& workaround : project.root.membersOf("workarounds")) {
-        if (lowered(workaround.text) == "on")
-            job.warnings.push_back(
-                {workaround.place(), Severity::Warning,
-                 fmt::format("this version has no workaround '{}', so the kernel runs as it is written.",
-                             workaround.name)});
-    }
     return job;
 }
 

@@ -15,6 +15,8 @@ struct Wanted {
 /// A Plan, with what to make of its results.
 struct Job {
     Plan plan;
+    std::shared_ptr<const Program> program; ///< Without it, no workaround changes the plan's code.
+    Switches switches;
     std::vector<Expectation> expectations;
     std::map<std::string, Array> outputs; ///< Their memory holds the results once the plan has run.
     Diagnostics warnings;

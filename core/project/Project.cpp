@@ -5,7 +5,7 @@
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 #include "core/project/Expression.h"
-#include "core/project/Toml.h"
+#include "core/toml/Toml.h"
 
 #include <algorithm>
 #include <array>
@@ -105,9 +105,7 @@ void checkKeys(const Project& project)
         if (!atMostOne(expectation, contentKeys))
             refuse(expectation.place(), "[expect.{}] needs one of file, values, fill and formula.", expectation.name);
     }
-    static constexpr std::array<std::string_view, 3> switches{"auto", "on", "off"};
-    for (const Value& workaround : root.membersOf("workarounds"))
-        workaround.asChoice(switches);
+    switchesOf(project);
 }
 
 const Value& memberNamed(const Project& project, std::string_view table, const std::string& name, std::string_view noun)
@@ -120,6 +118,14 @@ const Value& memberNamed(const Project& project, std::string_view table, const s
 }
 
 } // namespace
+
+Switches switchesOf(const Project& project)
+{
+    Switches switches;
+    for (const Value& each : project.root.membersOf("workarounds"))
+        switches.set(each.name, static_cast<Switch>(each.asChoice(switchNames)), each.keyPlace());
+    return switches;
+}
 
 std::string Project::resolve(const Value& written) const
 {

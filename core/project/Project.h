@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/project/Value.h"
+#include "core/model/Workaround.h"
+#include "core/toml/Value.h"
 
 #include <map>
 #include <set>
@@ -25,6 +26,9 @@ struct Project {
 /// Throws an Error for an unknown key, a newer format and the like. Values are checked when they are used.
 Project parseProject(std::string_view text, const std::string& path);
 Project loadProject(const std::string& path);
+
+/// What its [workarounds] says.
+Switches switchesOf(const Project& project);
 
 /// One source file, and one step that still lacks its kernel and arguments.
 Project bareProject(const std::string& source);

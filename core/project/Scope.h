@@ -27,6 +27,11 @@ public:
     Names names() { return names(Where{}); }
 
     const Program& program();
+    std::shared_ptr<const Program> sharedProgram()
+    {
+        program();
+        return m_program;
+    }
     std::span<const Value> data() const { return m_project.root.membersOf("data"); }
     /// Throws an Error that suggests another name if there is no such data.
     size_t indexOf(std::string_view name, const Place& place) const;

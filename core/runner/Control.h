@@ -11,6 +11,7 @@ struct Control {
     Bytes buildMemory{2 * limits::GiB}; ///< How much a compiler may take.
     std::stop_token stop;               ///< Ends the call promptly, with the status Cancelled.
     ProgressHandler progress;           ///< Called on the caller's thread.
+    Switches switches;                  ///< They win over a project's own.
 };
 
 } // namespace kernlathe

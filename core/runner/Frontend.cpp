@@ -8,12 +8,26 @@
 namespace kernlathe {
 namespace {
 
+constexpr size_t keptAnswers = 4;
+
 bool isCurrent(const Program& program)
 {
     return std::ranges::all_of(program.stamps, [](const auto& file) { return fileStamp(file.first) == file.second; });
 }
 
 } // namespace
+
+template <typename Answer>
+Answer Frontend::ask(const message::Any& request, const Control& control)
+{
+    if (!m_helper || !m_helper->isRunning())
+        m_helper = std::make_unique<Helper>(helperPath("kernlathe-frontend"), "Clang");
+    // A limit that is meant for launches must leave a cold Clang time to load.
+    const Patience patience{"reading the source", std::max(control.timeoutSeconds, 20.0),
+                            std::max(control.buildMemory, Bytes{512 * limits::MiB}), control.stop};
+    m_helper->send(request, patience);
+    return expectAnswer<Answer>(m_helper->receive(patience));
+}
 
 std::shared_ptr<const Program> Frontend::analyse(const Sources& sources, const std::optional<Device>& device,
                                                  const Control& control)
@@ -29,17 +43,16 @@ std::shared_ptr<const Program> Frontend::analyse(const Sources& sources, const s
 
     Program program;
     try {
-        program = ask({sources, device}, control);
+        program = ask<Program>(message::Analyse{sources, device}, control);
     } catch (const Error& error) {
         if (error.status() != Status::Crashed)
             throw;
         // The driver may still take the source.
         log().warn("{}", error.what());
-        program = ask({sources, device, true}, control);
+        program = ask<Program>(message::Analyse{sources, device, true}, control);
         program.diagnostics.push_back(error.diagnostic());
     }
-    constexpr size_t kept = 4;
-    if (m_answers.size() >= kept)
+    if (m_answers.size() >= keptAnswers)
         m_answers.pop_back();
     return m_answers.emplace_front(Entry{sources, device, std::make_shared<const Program>(std::move(program))}).program;
 }
@@ -50,15 +63,20 @@ void Frontend::amend(const Sources& sources, const Device& device, std::shared_p
     m_answers.push_front({sources, device, std::move(program)});
 }
 
-Program Frontend::ask(const message::Analyse& request, const Control& control)
+std::shared_ptr<const Rewritten> Frontend::rewrite(const message::Rewrite& request, const Control& control)
 {
-    if (!m_helper || !m_helper->isRunning())
-        m_helper = std::make_unique<Helper>(helperPath("kernlathe-frontend"), "Clang");
-    // A limit that is meant for launches must leave a cold Clang time to load.
-    const Patience patience{"reading the source", std::max(control.timeoutSeconds, 20.0),
-                            std::max(control.buildMemory, Bytes{512 * limits::MiB}), control.stop};
-    m_helper->send(request, patience);
-    return expectAnswer<Program>(m_helper->receive(patience));
+    const auto known = std::ranges::find_if(m_rewrites, [&](const auto& entry) { return entry.first == request; });
+    if (known != m_rewrites.end())
+        return known->second;
+    auto answer = std::make_shared<const Rewritten>(ask<Rewritten>(request, control));
+    if (m_rewrites.size() >= keptAnswers)
+        m_rewrites.pop_back();
+    return m_rewrites.emplace_front(request, std::move(answer)).second;
+}
+
+Binary Frontend::compile(const message::Compile& request, const Control& control)
+{
+    return ask<Binary>(request, control);
 }
 
 } // namespace kernlathe

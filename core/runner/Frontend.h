@@ -17,6 +17,10 @@ public:
     /// Gives this answer from now on for those sources.
     void amend(const Sources& sources, const Device& device, std::shared_ptr<const Program> program);
 
+    /// These two throw an Error if Clang fails.
+    std::shared_ptr<const Rewritten> rewrite(const message::Rewrite& request, const Control& control);
+    Binary compile(const message::Compile& request, const Control& control);
+
 private:
     struct Entry {
         Sources sources;
@@ -24,10 +28,12 @@ private:
         std::shared_ptr<const Program> program;
     };
 
-    Program ask(const message::Analyse& request, const Control& control);
+    template <typename Answer>
+    Answer ask(const message::Any& request, const Control& control);
 
     std::unique_ptr<Helper> m_helper;
     std::list<Entry> m_answers;
+    std::list<std::pair<message::Rewrite, std::shared_ptr<const Rewritten>>> m_rewrites;
 };
 
 } // namespace kernlathe

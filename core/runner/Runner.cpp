@@ -1,36 +1,21 @@
 #include "core/runner/Runner.h"
 
+#include "core/compat/DeviceChoice.h"
+#include "core/compat/Prescription.h"
 #include "core/ipc/SharedMemory.h"
 #include "core/model/Files.h"
 #include "core/model/Log.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 #include "core/runner/Frontend.h"
+#include "core/runner/Spirv.h"
+#include "core/runner/Treatment.h"
 #include "core/runner/Workers.h"
 
 #include <algorithm>
 
 namespace kernlathe {
 namespace {
-
-bool isSameRemark(const Diagnostic& fuller, const Diagnostic& other)
-{
-    return fuller.place.file == other.place.file && fuller.place.line == other.place.line &&
-           fuller.message.starts_with(other.message);
-}
-
-/// Adds what the list does not say yet. Clang and a driver that is built on it often say the same.
-void merge(Diagnostics& into, const Diagnostics& more)
-{
-    for (const Diagnostic& each : more) {
-        const auto twin =
-            std::ranges::find_if(into, [&](const Diagnostic& known) { return isSameRemark(each, known); });
-        if (twin == into.end())
-            into.push_back(each);
-        else
-            twin->message = each.message;
-    }
-}
 
 /// The driver's errors are the ones that count. Clang's add their advice, and stand in if the driver's have no place.
 void addClangsErrors(Diagnostics& drivers, const Diagnostics& clangs)
@@ -66,6 +51,7 @@ Program withDriversSignatures(Program program, std::vector<Kernel> kernels)
         }
     }
     program.kernels = std::move(kernels);
+    program.traits.reset();
     return program;
 }
 
@@ -83,6 +69,18 @@ void reporting(Report& report, const std::function<void()>& work)
     }
 }
 
+Control forProject(const Project& project, Control control)
+{
+    control.switches = switchesOf(project).under(control.switches);
+    return control;
+}
+
+Sources underSwitches(Sources sources, const Control& control)
+{
+    sources.dropsLegacyQualifiers = control.switches.of(Workaround::LegacyQualifiers) != Switch::Off;
+    return sources;
+}
+
 /// Puts the report of a run after that of its preparation.
 Report following(const Report& earlier, Report report)
 {
@@ -98,6 +96,8 @@ void logReport(const Report& report)
         if (diagnostic.severity == Severity::Error)
             log().error("{}", toString(diagnostic));
     }
+    for (const WorkaroundUse& use : report.workarounds)
+        log().info("Workaround {}, because {}", idOf(use.which), use.reason);
     const Timings& ms = report.timings;
     log().info("Run on {}: {}; build {:.1f}, upload {:.3f}, kernel {:.3f}, download {:.3f} ms", report.device,
                statusName(report.status), ms.buildMs, ms.uploadMs, ms.kernelMs, ms.downloadMs);
@@ -132,7 +132,8 @@ void outlineData(Scope& scope, Outline& outline)
 } // namespace
 
 Runner::Runner()
-    : m_frontend(std::make_unique<Frontend>()), m_workers(std::make_unique<Workers>()), m_cache(allocateShared)
+    : m_frontend(std::make_unique<Frontend>()), m_workers(std::make_unique<Workers>()),
+      m_examiner(std::make_unique<Examiner>(*m_frontend, *m_workers)), m_cache(allocateShared)
 {
 }
 
@@ -140,19 +141,36 @@ Runner::~Runner() = default;
 
 DeviceList Runner::listDevices(const Control& control)
 {
-    return m_workers->listDevices(control);
+    DeviceList list = m_workers->listDevices(control);
+    try {
+        rankDevices(list.devices, m_examiner->records.rules());
+    } catch (const Error& error) {
+        rankDevices(list.devices, builtInRules());
+        list.failures.push_back({error.place(), Severity::Warning, error.what()});
+    }
+    return list;
 }
 
-Compiled Runner::compile(const Sources& sources, const Device& device, const Control& control)
+Diagnosis Runner::knownOf(const Device& device, const Switches& switches)
 {
+    return m_examiner->known(device, switches);
+}
+
+Diagnosis Runner::examine(const Device& device, bool forgetsRecoveries, const Control& control)
+{
+    return m_examiner->examine(device, forgetsRecoveries, control);
+}
+
+Compiled Runner::compile(const Sources& given, const Device& device, const Control& control)
+{
+    const Sources sources = underSwitches(given, control);
     Compiled compiled;
     Report& report = compiled.report;
     report.device = device.name;
     reporting(report, [&] {
         compiled.program = m_frontend->analyse(sources, device, control);
-        if (compiled.program->code.form != Code::Form::Source && !sources.files.empty())
-            compiled.program = binaryOrSource(sources, device, control);
         if (!hasErrors(compiled.program->diagnostics)) {
+            compiled.program = m_examiner->withDeviceLayouts(compiled.program, device, control);
             report.diagnostics = compiled.program->diagnostics;
             return;
         }
@@ -173,29 +191,47 @@ Compiled Runner::compile(const Sources& sources, const Device& device, const Con
     return compiled;
 }
 
-std::shared_ptr<const Program> Runner::binaryOrSource(const Sources& sources, const Device& device,
-                                                      const Control& control)
+Offline Runner::compileOffline(const Project& project, const Device& device, Code::Form form, const Control& given)
 {
-    std::shared_ptr<const Program> binary = m_frontend->analyse(sources, device, control);
-    const Report built = m_workers->execute({binary->code}, device, false, control).report;
-    throwIfStopped(control.stop);
-    if (built.status == Status::Ok)
-        return binary;
-    Sources plain = sources;
-    plain.binaries.clear();
-    auto program = std::make_shared<Program>(*m_frontend->analyse(plain, device, control));
-    program->stamps = binary->stamps;
-    program->diagnostics.push_back(
-        {{},
-         Severity::Warning,
-         "the driver did not take the binary, so the sources are built: " + built.diagnostics.back().message});
-    m_frontend->amend(sources, device, program);
-    return program;
+    Offline offline;
+    Report& report = offline.report;
+    reporting(report, [&] {
+        const Control control = forProject(project, given);
+        const Analyser analyse = [&](Sources sources) {
+            if (sources.files.empty())
+                refuse({project.path}, "the project has only binaries, so there is nothing to compile.");
+            sources.binaries.clear();
+            return m_frontend->analyse(underSwitches(std::move(sources), control), device, control);
+        };
+        offline.program = Scope(project, analyse, m_cache, control.stop).sharedProgram();
+        const Program& program = *offline.program;
+        report.diagnostics = program.diagnostics;
+        report.status = hasErrors(program.diagnostics) ? Status::BuildFailed : Status::Ok;
+        if (report.status != Status::Ok)
+            return;
+        if (program.kernels.empty())
+            refuse({project.path}, "{}", program.whyNoKernels());
+
+        // The other workarounds need the host's help, which a binary does not get.
+        Verdicts verdicts = switched(verdictsByRules({}, device), control.switches);
+        std::erase_if(verdicts, [](const auto& entry) { return entry.first < Workaround::StructByField; });
+        const Prescription prescription = prescribe({program.code}, &program, device, verdicts, {});
+        const auto rewritten =
+            m_frontend->rewrite({program.code, program.sources, device, prescription.rewrites}, control);
+        append(report.diagnostics, rewritten->hints);
+        report.workarounds = prescription.used;
+        for (const Workaround workaround : rewritten->changedBy)
+            report.use(workaround, verdicts.at(workaround).reason);
+        offline.bytes = m_frontend->compile({rewritten->code, program.sources, device}, control).code.text;
+        if (form == Code::Form::Spirv)
+            offline.bytes = spirvFrom(offline.bytes, control);
+    });
+    return offline;
 }
 
 Analyser Runner::analyser(const Device& device, Report& report, const Control& control)
 {
-    return [this, &device, &report, &control](const Sources& sources) {
+    return [this, &device, &report, control](const Sources& sources) {
         Compiled compiled = compile(sources, device, control);
         report = std::move(compiled.report);
         if (report.status != Status::Ok)
@@ -204,14 +240,15 @@ Analyser Runner::analyser(const Device& device, Report& report, const Control& c
     };
 }
 
-Outline Runner::outline(Project& project, const OutlineRequest& request, const Control& control)
+Outline Runner::outline(Project& project, const OutlineRequest& request, const Control& given)
 {
+    const Control control = forProject(project, given);
     Outline outline;
     Report& report = outline.report;
     const Analyser analyse = [&](const Sources& sources) {
         if (request.mayBuild && request.device)
             return outline.program = analyser(*request.device, report, control)(sources);
-        outline.program = m_frontend->analyse(sources, request.device, control);
+        outline.program = m_frontend->analyse(underSwitches(sources, control), request.device, control);
         report.diagnostics = outline.program->diagnostics;
         report.status = hasErrors(report.diagnostics) ? Status::BuildFailed : Status::Ok;
         return outline.program;
@@ -235,9 +272,9 @@ Report Runner::build(const Project& project, const Device& device, const Control
     Report report;
     report.device = device.name;
     reporting(report, [&] {
-        Scope scope(project, analyser(device, report, control), m_cache, control.stop);
-        const Plan plan{scope.program().code};
-        report = following(report, m_workers->execute(plan, device, false, control).report);
+        Scope scope(project, analyser(device, report, forProject(project, control)), m_cache, control.stop);
+        const Job job{{scope.program().code}, scope.sharedProgram(), switchesOf(project)};
+        report = following(report, execute(job, device, control));
     });
     logReport(report);
     return report;
@@ -249,8 +286,9 @@ std::optional<Job> Runner::plan(const Project& project, const Device& device, co
     std::optional<Job> job;
     report.device = device.name;
     reporting(report, [&] {
-        Scope scope(project, analyser(device, report, control), m_cache, control.stop);
-        job = planProject(project, device, wanted, scope, m_cache);
+        const Control terms = forProject(project, control);
+        Scope scope(project, analyser(device, report, terms), m_cache, control.stop);
+        job = planProject(project, asTreated(device, knownOf(device, terms.switches).verdicts), wanted, scope, m_cache);
         m_cache.dropUnused();
     });
     return job;
@@ -258,7 +296,9 @@ std::optional<Job> Runner::plan(const Project& project, const Device& device, co
 
 Report Runner::execute(const Job& job, const Device& device, const Control& control)
 {
-    Report report = m_workers->execute(job.plan, device, false, control).report;
+    Control terms = control;
+    terms.switches = job.switches.under(control.switches);
+    Report report = executeTreated(job.plan, job.program.get(), device, terms, *m_examiner, *m_frontend, *m_workers);
     merge(report.diagnostics, job.warnings);
     for (const Data& data : job.plan.data) {
         if (data.initial)

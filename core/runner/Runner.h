@@ -3,14 +3,23 @@
 #include "core/project/Inference.h"
 #include "core/project/Planner.h"
 #include "core/runner/Control.h"
+#include "core/runner/Diagnosis.h"
 
 namespace kernlathe {
 
+class Examiner;
 class Frontend;
 class Workers;
 
 /// A program that is ready to plan with, if the report's status is Ok.
 struct Compiled {
+    std::shared_ptr<const Program> program;
+    Report report;
+};
+
+/// A SPIR or SPIR-V file's bytes, if the report's status is Ok.
+struct Offline {
+    std::string bytes;
     std::shared_ptr<const Program> program;
     Report report;
 };
@@ -49,6 +58,16 @@ public:
     /// Throws an Error if it is stopped.
     DeviceList listDevices(const Control& control = {});
 
+    /// What rules and earlier runs say of the driver; nothing is run. Throws an Error for a mistake in the user's
+    /// rules.
+    Diagnosis knownOf(const Device& device, const Switches& switches = {});
+
+    /// Runs all probes that are safe for the device anew. Throws as knownOf() does, or if it is stopped.
+    Diagnosis examine(const Device& device, bool forgetsRecoveries = false, const Control& control = {});
+
+    /// Compiles the project's sources for that device's address width, macros and extensions. No driver is asked.
+    Offline compileOffline(const Project& project, const Device& device, Code::Form form, const Control& control = {});
+
     Outline outline(Project& project, const OutlineRequest& request, const Control& control = {});
     /// Has the driver build the project's program, and launches nothing.
     Report build(const Project& project, const Device& device, const Control& control = {});
@@ -62,15 +81,16 @@ public:
     /// Returns nothing if the project cannot run, and `report` says why.
     std::optional<Job> plan(const Project& project, const Device& device, const Wanted& wanted, Report& report,
                             const Control& control = {});
-    /// Runs the plan, whose memory must be from allocateShared, and checks the expectations.
+    /// Runs the plan, whose memory must be from allocateShared, under the workarounds needed, and checks the
+    /// expectations.
     Report execute(const Job& job, const Device& device, const Control& control = {});
 
 private:
-    std::shared_ptr<const Program> binaryOrSource(const Sources& sources, const Device& device, const Control& control);
     Analyser analyser(const Device& device, Report& report, const Control& control);
 
     std::unique_ptr<Frontend> m_frontend;
     std::unique_ptr<Workers> m_workers;
+    std::unique_ptr<Examiner> m_examiner;
     DataCache m_cache;
 };
 

@@ -1,6 +1,5 @@
 #include "core/runner/Workers.h"
 
-#include "core/compat/DeviceChoice.h"
 #include "core/ipc/SharedMemory.h"
 #include "core/model/Log.h"
 #include "core/model/Refuse.h"
@@ -8,6 +7,7 @@
 #include "core/runner/Exchange.h"
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 
 namespace kernlathe {
@@ -21,16 +21,25 @@ void logErrors(Helper& helper)
         log().info("The driver wrote: {}", trimmed(errors).substr(0, 16 * limits::KiB));
 }
 
-Patience patienceFor(const Progress& progress, const Control& control)
+Patience patienceFor(const Progress& progress, const Control& control, uint64_t dataBytes)
 {
+    constexpr double slowestBytesPerSecond = 20e6;
     Patience patience{toString(progress), control.timeoutSeconds, {}, control.stop};
-    if (progress.phase == Progress::Phase::Building)
+    if (progress.phase == Progress::Phase::Building) {
         patience.growth = control.buildMemory;
-    else if (progress.phase == Progress::Phase::Running)
+    } else if (progress.phase == Progress::Phase::Running) {
         patience.likelyCauses = "Look for an index outside the data, a barrier that not all work-items reach, or a "
                                 "very large private array.";
-    else // The limit is for the user's code. A driver that starts, or moves a great deal of data, gets its own time.
+        // The launch may compile the kernel. On a CPU it also touches the data, and the driver's copies of it.
+        if (progress.isFirstLaunch)
+            patience.growth = {std::max(control.buildMemory.count, 64 * limits::MiB) + 4 * dataBytes};
+    } else if (progress.phase == Progress::Phase::Starting) {
         patience.seconds = std::max(patience.seconds, listingSeconds);
+    } else {
+        // The user's limit is for the user's code. This one is the watchdog on transfers.
+        patience.seconds = std::clamp(patience.seconds, 5.0, listingSeconds) +
+                           std::floor(static_cast<double>(dataBytes) / slowestBytesPerSecond);
+    }
     return patience;
 }
 
@@ -83,7 +92,6 @@ DeviceList Workers::listDevices(const Control& control)
             m_workers.erase(library);
     }
     throwIfStopped(control.stop);
-    rankDevices(list.devices);
     return list;
 }
 
@@ -99,9 +107,12 @@ uint64_t Workers::attach(Worker& worker, const MemoryPtr& memory, const Patience
     return shared->id();
 }
 
-message::Outcome Workers::exchange(Worker& worker, message::Execute request, const Control& control)
+message::Outcome Workers::exchange(Worker& worker, message::Execute request, const Control& control, Progress& reached)
 {
-    Patience patience = patienceFor({}, control);
+    uint64_t dataBytes = 0;
+    for (const Data& data : request.plan.data)
+        dataBytes += data.shape.bytes();
+    Patience patience = patienceFor({}, control, dataBytes);
     for (const Data& data : request.plan.data)
         request.bindings.push_back({attach(worker, data.initial, patience), data.initial ? data.initial->revision() : 0,
                                     attach(worker, data.result, patience)});
@@ -118,7 +129,8 @@ message::Outcome Workers::exchange(Worker& worker, message::Execute request, con
         const auto* progress = std::get_if<Progress>(&answer);
         if (!progress)
             return expectAnswer<message::Outcome>(std::move(answer));
-        patience = patienceFor(*progress, control);
+        reached = *progress;
+        patience = patienceFor(reached, control, dataBytes);
         if (control.progress)
             control.progress(*progress);
     }
@@ -131,7 +143,8 @@ message::Outcome Workers::execute(const Plan& plan, const Device& device, bool d
     bool isSound = false;
     try {
         throwIfStopped(control.stop);
-        outcome = exchange(workerFor(device.library), {device.position, plan, {}, {}, describe}, control);
+        outcome =
+            exchange(workerFor(device.library), {device.position, plan, {}, {}, describe}, control, report.reached);
         // A driver that has failed once is not trusted with the next run.
         isSound = report.status != Status::DeviceError;
     } catch (const Error& error) {

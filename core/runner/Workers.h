@@ -22,7 +22,8 @@ private:
 
     Worker& workerFor(const std::string& library);
     static uint64_t attach(Worker& worker, const MemoryPtr& memory, const Patience& patience);
-    static message::Outcome exchange(Worker& worker, message::Execute request, const Control& control);
+    static message::Outcome exchange(Worker& worker, message::Execute request, const Control& control,
+                                     Progress& reached);
 
     std::map<std::string, Worker> m_workers;
 };

@@ -63,7 +63,7 @@ private Q_SLOTS:
                          {.name = "pthread", .platformVersion = "OpenCL 3.0 PoCL", .type = DeviceType::Cpu},
                          {.name = "UHD 630", .type = DeviceType::Gpu, .sharesHostMemory = true, .computeUnits = 24},
                          {.name = "RTX 4090", .type = DeviceType::Gpu, .computeUnits = 8}}};
-        rankDevices(list.devices);
+        rankDevices(list.devices, builtInRules());
         QCOMPARE(joined(namesOf(list.devices)), "RTX 4090, UHD 630, pthread, llvmpipe, RX 580");
         QCOMPARE(chooseDevice(list, "POCL").name, "pthread");
         QCOMPARE(chooseDevice(list, "1").name, "UHD 630");

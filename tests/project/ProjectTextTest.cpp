@@ -1,4 +1,4 @@
-#include "core/project/Toml.h"
+#include "core/toml/Toml.h"
 #include "tests/support/Support.h"
 
 #include <random>

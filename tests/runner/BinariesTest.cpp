@@ -62,9 +62,43 @@ private Q_SLOTS:
         for (const std::string name : {"spir64.bc", "k.spv", "k.cl"}) {
             const std::string whole = m_bench.folder.read(name);
             m_bench.folder.write("damaged", whole.substr(0, whole.size() / 8 * 4));
-            const Report report = run("binaries = ['damaged']", 2);
-            VERIFY_STATUS(report, BadInput);
-            VERIFY_HAS(describe(report.diagnostics), "cannot use '" + m_bench.folder.path("damaged"));
+            for (const char* runtime : {"pocl", "rusticl", "oclgrind"}) {
+                const Report report = run("binaries = ['damaged']", 2, runtime);
+                VERIFY_STATUS(report, BadInput);
+                VERIFY_HAS(describe(report.diagnostics), "cannot use '" + m_bench.folder.path("damaged"));
+            }
+        }
+        for (const char* runtime : {"pocl", "rusticl", "oclgrind"})
+            VERIFY_HAS(describe(run("binaries = ['spir.bc']", 2, runtime).diagnostics),
+                       "error: no binary fits the device");
+    }
+
+    void ourOwnBinariesKeepTheNamesAndSignsOfArgumentsAndFields()
+    {
+        const Project source = loadProject(KERNLATHE_SOURCE_DIR "/tests/cases/structs.klathe");
+        Project project = source;
+        project.path = m_bench.folder.path("p.klathe");
+        project.root.erase({"program", "sources"});
+        project.root.set({"program", "binaries"}, Value::ofText("own"));
+        project.root.set({"expect", "out", "values", "8"}, Value::ofSize(80));
+        for (const int bits : {32, 64}) {
+            for (const Code::Form form : {Code::Form::Spirv, Code::Form::Spir}) {
+                Device target = typicalDevice();
+                target.addressBits = bits;
+                const Offline offline = m_bench.runner.compileOffline(source, target, form);
+                VERIFY_STATUS(offline.report, Ok);
+                m_bench.folder.write("own", offline.bytes);
+                const std::shared_ptr<const Program> read = m_bench.runner.outline(project, {}).program;
+                QCOMPARE(read->binaries.at(0).addressBits, bits);
+                QCOMPARE(read->binaries[0].code.form, form);
+                const Type& mixed = findNamed(read->kernels.at(0).parameters, "mixed")->type;
+                QCOMPARE(leafNamesOf(mixed), leafNamesOf(offline.program->types.at("Mixed")));
+                QVERIFY(leavesOf(mixed) == leavesOf(offline.program->types.at("Mixed")));
+            }
+        }
+        for (const char* runtime : {"pocl", "oclgrind"}) {
+            const Report report = m_bench.runner.run(project, m_bench.device(runtime));
+            VERIFY_STATUS(report, Ok);
         }
     }
 

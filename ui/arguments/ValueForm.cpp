@@ -1,7 +1,7 @@
 #include "ui/arguments/ValueForm.h"
 
 #include "core/model/Text.h"
-#include "core/project/Toml.h"
+#include "core/toml/Toml.h"
 #include "ui/Text.h"
 
 #include <QComboBox>

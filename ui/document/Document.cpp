@@ -5,7 +5,7 @@
 #include "core/model/Limits.h"
 #include "core/model/Refuse.h"
 #include "core/project/Adaptation.h"
-#include "core/project/Toml.h"
+#include "core/toml/Toml.h"
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
-#include "core/project/Toml.h"
+#include "core/toml/Toml.h"
 
 #include <algorithm>
 

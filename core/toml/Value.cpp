@@ -1,8 +1,8 @@
-#include "core/project/Value.h"
+#include "core/toml/Value.h"
 
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
-#include "core/project/Toml.h"
+#include "core/toml/Toml.h"
 
 #include <algorithm>
 #include <array>

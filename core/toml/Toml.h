@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/project/Value.h"
+#include "core/toml/Value.h"
 
 namespace kernlathe {
 

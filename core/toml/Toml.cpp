@@ -1,4 +1,4 @@
-#include "core/project/Toml.h"
+#include "core/toml/Toml.h"
 
 #include "core/model/Limits.h"
 #include "core/model/Refuse.h"

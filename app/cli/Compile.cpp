@@ -1,0 +1,37 @@
+#include "app/cli/Commands.h"
+#include "core/formats/DataFile.h"
+#include "core/model/Files.h"
+#include "core/model/Refuse.h"
+#include "core/model/Text.h"
+
+namespace kernlathe::cli {
+
+Status compile(const Options& options, Runner& runner, Console& console)
+{
+    const Project project = projectOf(options);
+    Device device = options.device.empty() ? typicalDevice() : chosenDevice(options, runner, console);
+    device.addressBits = options.target.ends_with("64") ? 64 : 32;
+    const Code::Form form = options.target.starts_with("spirv") ? Code::Form::Spirv : Code::Form::Spir;
+    const Offline offline = runner.compileOffline(project, device, form, options.control);
+    console.report(offline.report.diagnostics);
+    if (offline.report.status != Status::Ok)
+        return offline.report.status;
+
+    std::vector<std::string> inputs{options.paths.at(0)};
+    for (const auto& [path, stamp] : offline.program->stamps)
+        inputs.push_back(path);
+    if (std::ranges::count(inputs, canonicalPath(options.outputPath), canonicalPath) > 0)
+        refuse({}, "'{}' is a file that the program is made from. Give -o another name.", options.outputPath);
+    writeText(options.outputPath, offline.bytes);
+    showWorkarounds(offline.report, console);
+    const std::vector<std::string> kernels = namesOf(offline.program->kernels);
+    console.json.update({{"output", options.outputPath},
+                         {"target", options.target},
+                         {"bytes", offline.bytes.size()},
+                         {"kernels", kernels}});
+    console.say(fmt::format("Wrote {}-bit {} with {} to {}", device.addressBits, nameOf(form),
+                            counted(kernels.size(), "kernel"), options.outputPath));
+    return Status::Ok;
+}
+
+} // namespace kernlathe::cli

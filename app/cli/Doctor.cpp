@@ -1,0 +1,51 @@
+#include "app/cli/Commands.h"
+#include "core/model/Text.h"
+
+#include <fmt/core.h>
+
+namespace kernlathe::cli {
+
+Status doctor(const Options& options, Runner& runner, Console& console)
+{
+    console.json = {{"workarounds", Json::array()}, {"probes", Json::array()}, {"loop_cap", 0}};
+    const Device device = chosenDevice(options, runner, console);
+    console.json["device"] = device.name;
+    console.say(fmt::format("{} on {}, driver {}", device.name, device.platform, device.driver));
+    const Diagnosis diagnosis = runner.examine(device, options.forgets, options.control);
+    const Findings& findings = diagnosis.findings;
+    console.report(diagnosis.warnings);
+    console.json["probes"] = findings.probed;
+    console.json["loop_cap"] = findings.loopCap;
+    console.say("Probed: " + joined({findings.probed.begin(), findings.probed.end()}) + ".");
+    if (!diagnosis.hangWarning.empty())
+        console.say("Pins were not probed, since a loop of transfers may hang this driver.");
+
+    Json& needed = console.json["workarounds"];
+    const auto show = [&](Workaround workaround, Verdict::Origin origin, const std::string& reason, uint64_t limit) {
+        console.say(fmt::format("\n{}: {}\n    Needed because {}", idOf(workaround), remedyOf(workaround), reason));
+        needed.push_back({{"id", idOf(workaround)},
+                          {"reason", reason},
+                          {"origin", originNames.at(static_cast<size_t>(origin))},
+                          {"limit", limit}});
+    };
+    for (const auto& [workaround, verdict] : diagnosis.verdicts) {
+        if (!verdict.needed || verdict.origin == Verdict::Origin::Default)
+            continue;
+        const auto probed = findings.verdicts.find(workaround);
+        const bool isConfirmed = verdict.origin == Verdict::Origin::Rule && probed != findings.verdicts.end();
+        show(workaround, verdict.origin, verdict.reason + (isConfirmed ? " Also, " + probed->second.reason : ""),
+             verdict.limit);
+    }
+    for (const auto& [binary, why] : findings.badBinaries)
+        show(Workaround::BinaryWidth, binary.starts_with("SPIR") ? Verdict::Origin::Probe : Verdict::Origin::Recovery,
+             fmt::format("a binary {}.", why), 0);
+    if (needed.empty())
+        console.say("It needs no workaround.");
+    if (findings.loopCap != 0)
+        console.say(fmt::format("\nIt silently ends looping after {} rounds of all a work-item's loops together. No "
+                                "workaround exists; kernels that may loop so long get a warning.",
+                                findings.loopCap));
+    return Status::Ok;
+}
+
+} // namespace kernlathe::cli

@@ -1,0 +1,90 @@
+#include "core/compat/Findings.h"
+
+#include "core/model/Refuse.h"
+#include "core/model/Text.h"
+#include "core/toml/Toml.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+namespace kernlathe {
+namespace {
+
+/// Raise it when a probe learns to find more.
+constexpr int probesEdition = 1;
+
+std::string checksumLine(std::string_view body)
+{
+    return "# checksum " + fingerprintOf(body);
+}
+
+} // namespace
+
+void Findings::add(const Findings& more)
+{
+    probed.insert(more.probed.begin(), more.probed.end());
+    addVerdicts(verdicts, more.verdicts);
+    loopCap = more.loopCap != 0 ? more.loopCap : loopCap;
+    badBinaries.insert(more.badBinaries.begin(), more.badBinaries.end());
+}
+
+std::string fingerprintOf(std::string_view bytes)
+{
+    uint64_t fnv = 0xcbf29ce484222325;
+    for (const char c : bytes)
+        fnv = (fnv ^ static_cast<uint8_t>(c)) * 0x100000001b3;
+    return fmt::format("{:016x}", fnv);
+}
+
+std::string fingerprintOf(const Device& device)
+{
+    const char* layers = std::getenv("OPENCL_LAYERS");
+    return fingerprintOf(joined({std::to_string(probesEdition), device.library, layers ? layers : "", device.system,
+                                 device.platform, device.platformVersion, device.vendor, device.name, device.driver,
+                                 std::to_string(device.addressBits), std::to_string(device.version)},
+                                "\n"));
+}
+
+std::string textOf(const Findings& findings)
+{
+    Value root;
+    root.set({"loop_cap"}, Value::ofSize(findings.loopCap));
+    for (const std::string& probe : findings.probed)
+        root.set({"probed", probe}, Value::ofBoolean(true));
+    for (const auto& [binary, why] : findings.badBinaries)
+        root.set({"bad_binaries", binary}, Value::ofText(why));
+    for (const auto& [workaround, verdict] : findings.verdicts) {
+        const Path path{"needed", std::string(idOf(workaround))};
+        root.set(extended(path, "origin"), Value::ofText(std::string(originNames.at(size_t(verdict.origin)))));
+        root.set(extended(path, "limit"), Value::ofSize(verdict.limit));
+        root.set(extended(path, "reason"), Value::ofText(verdict.reason));
+    }
+    std::string body;
+    for (const Value& member : root.items)
+        body += fmt::format("{} = {}\n", member.name, formatValue(member));
+    return checksumLine(body) + "\n" + body;
+}
+
+Findings parseFindings(std::string_view text)
+{
+    if (const std::string_view first = takeLine(text); first != checksumLine(text))
+        refuse({}, "its checksum is wrong.");
+    const Value root = parseToml(text, "");
+    const auto member = [](const Value& table, std::string_view key) {
+        return table.find(key) ? *table.find(key) : Value::ofSize(0);
+    };
+    Findings findings;
+    findings.loopCap = member(root, "loop_cap").number.bits;
+    for (const Value& probe : root.membersOf("probed"))
+        findings.probed.insert(probe.name);
+    for (const Value& binary : root.membersOf("bad_binaries"))
+        findings.badBinaries[binary.name] = binary.asText();
+    for (const Value& each : root.membersOf("needed"))
+        findings.verdicts[workaroundNamed(each.name, {})] = {
+            true, static_cast<Verdict::Origin>(member(each, "origin").asChoice(originNames)),
+            member(each, "reason").asText(), member(each, "limit").number.bits};
+    return findings;
+}
+
+} // namespace kernlathe

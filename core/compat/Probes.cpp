@@ -1,0 +1,234 @@
+#include "core/compat/ProbePlans.h"
+#include "core/model/Limits.h"
+#include "core/model/Text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace kernlathe {
+namespace {
+
+constexpr uint64_t smallestProbedPin = 4096;
+
+constexpr const char* basicsSource = R"(
+kernel void bump(global uint* words, uint stride) { words[get_global_id(0) * stride] += 1; }
+
+kernel void spin(global uint* words, uint rounds)
+{
+    uint x = get_global_id(0);
+    for (uint i = 0; i < rounds; ++i)
+        x = (x ^ x >> 15) * 1664525u + 1013904223u;
+    if (get_global_id(0) == 0 || x == 0)
+        words[get_global_id(0) != 0] = x;
+})";
+
+uint32_t spun(uint32_t x)
+{
+    return (x ^ x >> 15) * 1664525U + 1013904223U;
+}
+
+/// Sends a pattern to the device and back, with a kernel between that changes some of it.
+std::string roundTripFault(const Bench& bench, uint64_t bytes, MemoryMode mode, const Code* binary = nullptr)
+{
+    constexpr uint64_t workItems = 16;
+    const uint64_t words = bytes / sizeof(uint32_t);
+    ProbePlan probe(bench, basicsSource, "bump", words, workItems);
+    probe.plan.data[0].mode = mode;
+    if (binary)
+        probe.plan.code = *binary;
+    probe.addArgument(static_cast<uint32_t>(words / workItems));
+    std::ranges::generate(probe.input(), [x = uint32_t{1}]() mutable { return x += 0x9E3779B9; });
+    std::vector<uint32_t> wanted(probe.input().begin(), probe.input().end());
+    for (uint64_t i = 0; i < workItems; ++i)
+        ++wanted[i * (words / workItems)];
+    return probe.faultAgainst(wanted);
+}
+
+/// Pins may fail only now and then, so each size is tried often. Each try makes two.
+std::string pinFault(const Bench& bench, uint64_t bytes, MemoryMode mode, bool isSuspect)
+{
+    int tries = isSuspect ? 16 : 6;
+    if (bytes > 4 * limits::MiB)
+        tries = isSuspect ? 4 : 1;
+    std::string fault;
+    while (fault.empty() && tries-- > 0)
+        fault = roundTripFault(bench, bytes, mode);
+    return fault;
+}
+
+Findings probePins(const Bench& bench, uint64_t largest)
+{
+    uint64_t bytes =
+        std::bit_floor(std::min({largest, bench.device.allocationBytes / 2, bench.device.globalBytes / 8}));
+    const MemoryMode usual = bench.device.worksInPlace() ? MemoryMode::ZeroCopy : MemoryMode::Pinned;
+    std::string fault = pinFault(bench, bytes, usual, false);
+    if (fault.empty() && bytes > limits::MiB)
+        fault = pinFault(bench, bytes = limits::MiB, MemoryMode::Pinned, false);
+    if (fault.empty())
+        return {};
+
+    // A CPU device works in place on all but the smallest buffers, unless it is given a limit.
+    Bench pageable = bench;
+    pageable.run = [&](Plan plan, const std::vector<Workaround>& rewrites) {
+        if (plan.remedies)
+            plan.remedies->pinLimit = Bytes{plan.data[0].mode == MemoryMode::Pinned ? plan.data[0].shape.bytes() : 0};
+        return bench.run(std::move(plan), rewrites);
+    };
+    if (!roundTripFault(pageable, bytes, MemoryMode::Pageable).empty())
+        return {};
+    uint64_t limit = bytes / 2;
+    while (limit >= smallestProbedPin && !pinFault(pageable, limit, MemoryMode::Pinned, true).empty())
+        limit /= 2;
+    limit = limit < smallestProbedPin ? 0 : limit;
+    return foundNeeded(Workaround::PinLimit,
+                       fmt::format("with pins of {}, {} {}", toString(Bytes{bytes}), fault,
+                                   limit == 0 ? "Only pageable memory worked."
+                                              : fmt::format("Pins of {} worked.", toString(Bytes{limit}))),
+                       limit);
+}
+
+/// Gives the kernel more and more work, until its event accounts for a fair part of the wall time or plainly does not.
+Findings probeClock(const Bench& bench)
+{
+    double earlierWallMs = 0;
+    for (uint64_t workItems = 4; workItems < uint64_t{1} << 31; workItems *= 4) {
+        ProbePlan probe(bench, basicsSource, "spin", 2, workItems);
+        probe.addArgument(1000);
+        probe.plan.remedies = Remedies{};
+        const Report report = probe.run();
+        if (report.status != Status::Ok) {
+            probe.plan.remedies = Remedies{.hostClock = true};
+            return report.status == Status::DeviceError && probe.run().status == Status::Ok
+                       ? foundNeeded(Workaround::HostClock, "the driver gave no event times.")
+                       : Findings{};
+        }
+        const double eventMs = report.timings.kernelMs;
+        const double wallMs = report.timings.totalMs;
+        if (eventMs > 2 * wallMs + 1 ||
+            (eventMs < wallMs / 8 && wallMs >= 200 && earlierWallMs >= 40 && wallMs > 2 * earlierWallMs))
+            return foundNeeded(Workaround::HostClock,
+                               fmt::format("that took {:.0f} ms, the kernel's event gave {:.3g} ms.", wallMs, eventMs));
+        // The first launch may compile the kernel.
+        if ((eventMs >= wallMs / 4 && eventMs >= 0.2) || (wallMs > 1000 && earlierWallMs != 0))
+            break;
+        earlierWallMs = wallMs;
+    }
+    return {};
+}
+
+Findings probeLoops(const Bench& bench)
+{
+    constexpr uint32_t rounds = 150'000;
+    ProbePlan probe(bench, basicsSource, "spin", 2);
+    probe.addArgument(rounds);
+    if (probe.run().status != Status::Ok)
+        return {};
+    uint32_t x = 0;
+    for (uint32_t done = 1; done < rounds; ++done) {
+        if ((x = spun(x)) == probe.output()[0])
+            return {.loopCap = done};
+    }
+    return {};
+}
+
+/// Only wrong values count. A driver that refuses today's bitcode may well take the user's older one.
+FeatureProbe binaryProbe(Code::Form form)
+{
+    const std::string name(nameOf(form));
+    return {lowered(name), Workaround::BinaryWidth, [form, name](const Bench& bench) {
+                Findings findings;
+                const std::optional<Code> binary = bench.compile(basicsSource, form);
+                if (binary && roundTripFault(bench, 1024, MemoryMode::Pageable, &*binary).starts_with("wrong values") &&
+                    roundTripFault(bench, 1024, MemoryMode::Pageable).empty())
+                    findings.badBinaries[name] = fmt::format("is {}, which gave wrong values in a probe", name);
+                return findings;
+            }};
+}
+
+bool holdsRecord(const Type& type)
+{
+    return type.isRecord() || (type.kind == Type::Kind::Array && holdsRecord(type.item()));
+}
+
+/// The names of the probes for what the kernel does.
+void addFeatures(const Kernel& kernel, const Program& program, const Verdicts& verdicts, std::set<std::string>& names)
+{
+    for (const Parameter& parameter : kernel.parameters) {
+        if (parameter.kind == Parameter::Kind::Value && holdsRecord(parameter.type))
+            names.insert("struct-arguments");
+    }
+    if (!program.traits)
+        return;
+    if (program.traits->hasRiskyCopies)
+        names.insert("struct-copies");
+    constexpr uint64_t fewRounds = 1000;
+    if (kernel.loopRounds > fewRounds ||
+        (program.traits->longDivisions > 0 && ifNeeded(verdicts, Workaround::CompactDiv64)))
+        names.insert("loops");
+}
+
+} // namespace
+
+FeatureProbe layoutProbe()
+{
+    return {"struct-layout", Workaround::StructLayout, probeStructLayout};
+}
+
+FeatureProbe pinProbe(Bytes largest)
+{
+    const uint64_t bytes = std::bit_ceil(largest.count);
+    return {fmt::format("pins-{}", bytes), Workaround::PinLimit,
+            [bytes](const Bench& bench) { return probePins(bench, bytes); }};
+}
+
+Bytes largestPinOf(const Plan& plan)
+{
+    Bytes largest;
+    for (const Data& data : plan.data) {
+        if (data.mode != MemoryMode::Pageable)
+            largest = std::max(largest, data.pin.count != 0 ? data.pin : Bytes{data.shape.bytes()});
+    }
+    return largest;
+}
+
+std::vector<FeatureProbe> allProbes(const Device& device)
+{
+    std::vector<FeatureProbe> probes{
+        {"clock", Workaround::HostClock, probeClock},
+        {"pins", Workaround::PinLimit, [](const Bench& bench) { return probePins(bench, 64 * limits::MiB); }},
+        {"loops", std::nullopt, probeLoops},
+        layoutProbe(),
+        {"struct-copies", Workaround::StructByField, probeStructCopies},
+        {"struct-arguments", Workaround::StructByBuffer, probeStructArguments}};
+    if (device.has("cl_khr_spir"))
+        probes.push_back(binaryProbe(Code::Form::Spir));
+    if (device.takesSpirv)
+        probes.push_back(binaryProbe(Code::Form::Spirv));
+    return probes;
+}
+
+std::vector<FeatureProbe> probesFor(const Plan& plan, const Program* program, const Device& device,
+                                    const Verdicts& verdicts)
+{
+    std::set<std::string> names;
+    if (largestPinOf(plan).count > smallestProbedPin)
+        names.insert("pins");
+    forEachStep(plan.steps, [&](const Step& step) {
+        for (const Launch& launch : step.launches) {
+            names.insert("clock");
+            if (const Kernel* kernel = program ? findNamed(program->kernels, launch.kernel) : nullptr)
+                addFeatures(*kernel, *program, verdicts, names);
+        }
+    });
+    for (size_t i = 0; program && !plan.steps.empty() && i < program->binaries.size(); ++i) {
+        if (whyUnfit(program->binaries[i], device).empty())
+            names.insert(lowered(nameOf(program->binaries[i].code.form)));
+    }
+    std::vector<FeatureProbe> probes = allProbes(device);
+    std::erase_if(probes, [&](const FeatureProbe& probe) { return !names.contains(probe.name); });
+    return probes;
+}
+
+} // namespace kernlathe

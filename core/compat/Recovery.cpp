@@ -1,0 +1,182 @@
+#include "core/compat/Recovery.h"
+
+#include "core/model/Limits.h"
+#include "core/model/Text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernlathe {
+namespace {
+
+using Phase = Progress::Phase;
+
+class Recogniser {
+public:
+    Recogniser(const Report& failure, const Prescription& tried, const Program* program, const Device& device,
+               const Verdicts& verdicts)
+        : m_failure(failure), m_tried(tried), m_program(program), m_device(device), m_verdicts(verdicts),
+          m_traits(program ? program->traits.value_or(Traits{}) : Traits{}),
+          m_kernel(program && failure.reached.phase == Phase::Running
+                       ? findNamed(program->kernels, failure.reached.subject)
+                       : nullptr)
+    {
+    }
+
+    std::optional<Lead> ofBinary() const
+    {
+        const bool isFatal =
+            failedCompiling(m_failure) || (m_failure.reached.isFirstLaunch && m_failure.status != Status::TimedOut);
+        if (!m_tried.binary || !isFatal || !ifNeeded(m_verdicts, Workaround::BinaryWidth))
+            return std::nullopt;
+        std::string symptom = symptomOf(m_failure);
+        symptom.erase(symptom.find_last_not_of('.') + 1);
+        return Lead{{.badBinaries = {{fingerprintOf(m_tried.binary->code.text), "failed on this driver: " + symptom}}}};
+    }
+
+    /// Clang has accepted the source, so an error of these kinds is the driver's own.
+    std::optional<Lead> ofBuildLog() const
+    {
+        const std::string log = lowered(m_failure.buildLog);
+        const auto says = [&](std::string_view words) { return log.find(words) != npos; };
+        if (m_failure.status != Status::BuildFailed || m_tried.binary)
+            return std::nullopt;
+        if (m_traits.usesDouble && says("cl_khr_fp64") && m_device.has("cl_khr_fp64") && isNew(Workaround::Fp64Pragma))
+            return leadTo({Workaround::Fp64Pragma});
+        if (m_traits.hasPlainInline && isNew(Workaround::StaticInline) &&
+            (says("undefined") || says("unresolved") || says("cannot find symbol")))
+            return leadTo({Workaround::StaticInline});
+        if (m_program && mayTakeNewerStandard(*m_program, m_device) && (says("read_image") || says("write_image")) &&
+            isNew(Workaround::NewerStandard))
+            return leadTo({Workaround::NewerStandard});
+        return std::nullopt;
+    }
+
+    std::optional<Lead> ofExhaustedCompiler() const
+    {
+        constexpr uint64_t manyOperators = 200;
+        const uint64_t operators = m_traits.shortCircuits + m_traits.longDivisions;
+        const bool namesALine = std::ranges::any_of(m_failure.diagnostics, [](const Diagnostic& each) {
+            return each.severity == Severity::Error && each.place.line != 0;
+        });
+        const bool compilesAtLaunch = m_failure.status == Status::TimedOut && m_failure.reached.isFirstLaunch &&
+                                      m_kernel && m_kernel->loopRounds != Kernel::unknownRounds &&
+                                      operators >= manyOperators;
+        if (m_tried.binary || namesALine || !(failedCompiling(m_failure) || compilesAtLaunch))
+            return std::nullopt;
+        std::vector<Workaround> rewrites;
+        for (const auto& [rewrite, count] : {std::pair(Workaround::FlattenLogic, m_traits.shortCircuits),
+                                             std::pair(Workaround::CompactDiv64, m_traits.longDivisions)}) {
+            if (count > 0 && isOpen(m_verdicts, rewrite) && std::ranges::count(m_tried.rewrites, rewrite) == 0)
+                rewrites.push_back(rewrite);
+        }
+        // Far smaller programs are left as they are written.
+        return rewrites.empty() ? std::nullopt : leadTo(rewrites, operators / 2);
+    }
+
+    /// A context that has worked for a while, and then stops answering.
+    std::optional<Lead> ofHang() const
+    {
+        constexpr uint64_t youngest = 16;
+        const Progress& reached = m_failure.reached;
+        if (m_failure.status != Status::TimedOut || reached.phase <= Phase::Building || reached.contextAge < youngest ||
+            !isOpen(m_verdicts, Workaround::RecycleContext))
+            return std::nullopt;
+        if (reached.isFirstLaunch && (!m_kernel || m_kernel->loopRounds == Kernel::unknownRounds))
+            return std::nullopt;
+        return leadTo({Workaround::RecycleContext}, reached.contextAge / 4);
+    }
+
+    std::optional<Lead> ofStackOverflow() const
+    {
+        constexpr uint64_t usualStack = 8 * limits::MiB;
+        if (m_failure.status != Status::Crashed || !m_kernel || m_device.type != DeviceType::Cpu ||
+            m_kernel->privateBytes * m_device.groupSize < usualStack || !isNew(Workaround::SmallGroups))
+            return std::nullopt;
+        return leadTo({Workaround::SmallGroups}, defaultLimitOf(Workaround::SmallGroups));
+    }
+
+    std::optional<Lead> ofPins() const
+    {
+        const Bytes largest = largestPinOf(m_tried.plan);
+        const bool isBeforeLaunch =
+            m_failure.reached.phase == Phase::Allocating || m_failure.reached.phase == Phase::Uploading;
+        const bool lacksMemory = symptomOf(m_failure).find("CL_MEM_OBJECT_ALLOCATION_FAILURE") != npos;
+        if (!isFatalCall() || !(isBeforeLaunch || lacksMemory) || largest.count < 8 * limits::KiB ||
+            !isOpen(m_verdicts, Workaround::PinLimit))
+            return std::nullopt;
+        return Lead{{}, pinProbe(std::min(largest, Bytes{limits::GiB}))};
+    }
+
+    std::optional<Lead> ofStructArguments() const
+    {
+        std::vector<uint64_t> sizes;
+        for (size_t i = 0; m_kernel && i < m_kernel->parameters.size(); ++i) {
+            const Parameter& parameter = m_kernel->parameters[i];
+            if (parameter.kind == Parameter::Kind::Value && parameter.type.isRecord() && parameter.type.size > 0)
+                sizes.push_back(parameter.type.size);
+        }
+        if (!isFatalCall() || sizes.empty() || !isNew(Workaround::StructByBuffer))
+            return std::nullopt;
+        if (symptomOf(m_failure).find("CL_INVALID_ARG_SIZE") != npos)
+            return leadTo({Workaround::StructByBuffer});
+        return Lead{{}, structSizeProbe(sizes)};
+    }
+
+private:
+    bool isFatalCall() const { return m_failure.status == Status::Crashed || m_failure.status == Status::DeviceError; }
+    bool isNew(Workaround workaround) const { return !m_verdicts.contains(workaround); }
+
+    std::optional<Lead> leadTo(const std::vector<Workaround>& workarounds, uint64_t limit = 0) const
+    {
+        Lead lead;
+        for (const Workaround workaround : workarounds)
+            lead.remedy.verdicts[workaround] = {true, Verdict::Origin::Recovery,
+                                                "it cured this failure: " + symptomOf(m_failure), limit};
+        return lead;
+    }
+
+    const Report& m_failure;
+    const Prescription& m_tried;
+    const Program* m_program;
+    const Device& m_device;
+    const Verdicts& m_verdicts;
+    Traits m_traits;
+    const Kernel* m_kernel; ///< The one that was running, if one was.
+};
+
+} // namespace
+
+std::optional<Lead> recognise(const Report& failure, const Prescription& tried, const Program* program,
+                              const Device& device, const Verdicts& verdicts)
+{
+    if (failure.finished() || failure.status == Status::BadInput || failure.status == Status::Cancelled)
+        return std::nullopt;
+    const Recogniser recogniser(failure, tried, program, device, verdicts);
+    for (const auto look :
+         {&Recogniser::ofBinary, &Recogniser::ofBuildLog, &Recogniser::ofExhaustedCompiler, &Recogniser::ofHang,
+          &Recogniser::ofPins, &Recogniser::ofStackOverflow, &Recogniser::ofStructArguments}) {
+        if (std::optional<Lead> lead = (recogniser.*look)())
+            return lead;
+    }
+    return std::nullopt;
+}
+
+bool failedCompiling(const Report& report)
+{
+    return report.status == Status::BuildFailed || (!report.finished() && report.reached.phase == Phase::Building);
+}
+
+std::string symptomOf(const Report& failure)
+{
+    const auto error = std::ranges::find(failure.diagnostics, Severity::Error, &Diagnostic::severity);
+    if (error == failure.diagnostics.end())
+        return "it failed.";
+    // What follows the first sentence is advice. A driver's bytes need not be UTF-8, which the cache is.
+    std::string sentence = error->message.substr(0, std::min<size_t>(error->message.find(". "), 400));
+    std::ranges::replace_if(sentence, [](char c) { return static_cast<uint8_t>(c) >= 0x80; }, '?');
+    return sentence.ends_with('.') ? sentence : sentence + ".";
+}
+
+} // namespace kernlathe

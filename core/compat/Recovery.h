@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/compat/Prescription.h"
+#include "core/compat/Probes.h"
+
+namespace kernlathe {
+
+/// What to try after a failure that looks like the driver's.
+struct Lead {
+    /// To run again with, and to remember if that cures the failure.
+    Findings remedy;
+    /// Where a user's own bug looks the same, a kernel of ours must fail too. Its findings are then the remedy.
+    std::optional<FeatureProbe> confirmation;
+};
+
+/// Returns nothing for a failure that no workaround has been seen to cure. `program` may be null.
+std::optional<Lead> recognise(const Report& failure, const Prescription& tried, const Program* program,
+                              const Device& device, const Verdicts& verdicts);
+
+/// Whether the compiler failed, in the build or at a first launch.
+bool failedCompiling(const Report& report);
+
+/// The sentence of the report's first error.
+std::string symptomOf(const Report& failure);
+
+} // namespace kernlathe

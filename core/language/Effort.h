@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/model/Program.h"
+
+namespace clang {
+class ASTContext;
+} // namespace clang
+
+namespace kernlathe {
+
+/// Fills in the program's traits, and how much its kernels loop and keep in private memory. The source has no errors.
+void readEffort(const clang::ASTContext& context, Program& program);
+
+} // namespace kernlathe

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/Expr.h>
+#include <clang/AST/RecordLayout.h>
+
+#include <optional>
+
+namespace kernlathe {
+
+/// The functions that the source defines, in order.
+std::vector<const clang::FunctionDecl*> functionsOf(const clang::ASTContext& context);
+
+/// What a function does when it runs: not the operands of sizeof, nor constant expressions.
+class Body {
+public:
+    explicit Body(const clang::Stmt* root);
+
+    /// Each comes after all that it contains.
+    const std::vector<const clang::Stmt*>& statements() const { return m_statements; }
+    const clang::Stmt* parentOf(const clang::Stmt* child) const { return m_parents.lookup(child); }
+
+    /// Whether all that is done with the variable named here is to read it, or a part of it.
+    bool isOnlyRead(const clang::Stmt* use) const;
+
+private:
+    std::vector<const clang::Stmt*> m_statements;
+    llvm::DenseMap<const clang::Stmt*, const clang::Stmt*> m_parents;
+};
+
+/// The values that an integer expression can have.
+struct Bounds {
+    __int128 low = 0;
+    __int128 high = 0;
+
+    bool within(const Bounds& other) const { return low >= other.low && high <= other.high; }
+};
+
+Bounds boundsOfType(clang::QualType integer, const clang::ASTContext& context);
+Bounds boundsOf(const clang::Expr& integer, const clang::ASTContext& context);
+
+/// Whether the +, - or * of integers certainly stays within its type.
+bool cannotOverflow(const clang::BinaryOperator& operation, const clang::ASTContext& context);
+
+std::optional<llvm::APSInt> constantOf(const clang::Expr& expression, const clang::ASTContext& context);
+
+/// "__global", "__private" and so on, with "volatile" where the type has it.
+std::string qualifiersOf(clang::QualType type);
+
+/// What the struct or union is called at file scope; empty if it has no name there.
+std::string nameAtFileScope(clang::QualType record);
+
+/// "__global struct Body" gives "global_struct_Body".
+std::string asIdentifier(std::string_view text);
+
+} // namespace kernlathe

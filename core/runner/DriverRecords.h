@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/compat/Findings.h"
+
+namespace kernlathe {
+
+/// Keeps the rules, and the findings about each driver, in step with their files.
+class DriverRecords {
+public:
+    /// The built-in ones, and then the user's. Throws an Error if the user's file has a mistake.
+    const Rules& rules();
+
+    const Findings& findingsOf(const Device& device);
+
+    /// Where the cache cannot be written, findings last as long as this object.
+    void keep(const Device& device, Findings findings);
+    void add(const Device& device, const Findings& more);
+
+private:
+    template <typename Contents>
+    struct File {
+        Contents contents;
+        std::string stamp;
+    };
+
+    File<Rules> m_rules;
+    std::map<std::string, File<Findings>> m_findings;
+};
+
+} // namespace kernlathe

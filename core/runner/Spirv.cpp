@@ -1,0 +1,36 @@
+#include "core/runner/Spirv.h"
+
+#include "core/model/Refuse.h"
+#include "core/model/Stopwatch.h"
+#include "core/model/Text.h"
+
+#include <QProcess>
+
+namespace kernlathe {
+
+std::string spirvFrom(const std::string& spir, const Control& control)
+{
+    QProcess translator;
+    translator.start(KERNLATHE_SPIRV_TRANSLATOR, {"-", "-o", "-"});
+    if (!translator.waitForStarted())
+        refuse({}, "SPIR-V needs the program {0}, which cannot be started. Install Debian's package {0}.",
+               KERNLATHE_SPIRV_TRANSLATOR);
+    translator.write(spir.data(), std::ssize(spir));
+    translator.closeWriteChannel();
+    for (const Stopwatch watch; translator.state() != QProcess::NotRunning; translator.waitForFinished(20)) {
+        if (!control.stop.stop_requested() && watch.ms() < control.timeoutSeconds * 1000)
+            continue;
+        translator.kill();
+        translator.waitForFinished();
+        throwIfStopped(control.stop);
+        throw Error(Status::TimedOut, fmt::format("{} was still at work after {:g} s, and was stopped.",
+                                                  KERNLATHE_SPIRV_TRANSLATOR, control.timeoutSeconds));
+    }
+    if (translator.exitStatus() != QProcess::NormalExit || translator.exitCode() != 0)
+        throw Error(Status::BuildFailed,
+                    fmt::format("{} could not translate the program: {}", KERNLATHE_SPIRV_TRANSLATOR,
+                                trimmed(translator.readAllStandardError().left(400).toStdString())));
+    return translator.readAllStandardOutput().toStdString();
+}
+
+} // namespace kernlathe

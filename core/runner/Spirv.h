@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/runner/Control.h"
+
+namespace kernlathe {
+
+/// Has llvm-spirv translate SPIR. Throws an Error that says how to get it, if it is missing.
+std::string spirvFrom(const std::string& spir, const Control& control);
+
+} // namespace kernlathe
