@@ -29,15 +29,17 @@ add_library(broken-driver MODULE drivers/Broken.cpp)
 add_library(faulty-layer MODULE drivers/FaultyLayer.cpp)
 
 add_library(test-support STATIC support/Simulation.cpp support/Support.cpp)
-target_compile_definitions(test-support PRIVATE KERNLATHE_FAULTY_LAYER="$<TARGET_FILE:faulty-layer>")
-add_dependencies(test-support faulty-layer)
-target_link_libraries(test-support PUBLIC Kernlathe::runner Qt6::Test Qt6::Gui)
+target_compile_definitions(test-support PUBLIC
+    KERNLATHE_FAULTY_LAYER="$<TARGET_FILE:faulty-layer>" KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
+add_dependencies(test-support broken-driver faulty-layer)
+target_link_libraries(test-support PUBLIC Kernlathe::analysis Qt6::Test Qt6::Gui)
 
 # One program holds many suites, since linking each would take longer than running it. Each is a test of its own.
 function(kernlathe_suites program)
     cmake_parse_arguments(PARSE_ARGV 1 given "" MAIN "SUITES;LAUNCHER")
     add_executable(${program} ${given_MAIN} ${given_SUITES})
-    set_target_properties(${program} PROPERTIES AUTOMOC ON)
+    # moc 6.4 cannot parse <concepts>, which it then takes for included.
+    set_target_properties(${program} PROPERTIES AUTOMOC ON AUTOMOC_MOC_OPTIONS "-D_GLIBCXX_CONCEPTS")
     target_link_libraries(${program} PRIVATE test-support)
     add_dependencies(${program} kernlathe-cli)
     foreach(source IN LISTS given_SUITES)
@@ -47,17 +49,20 @@ function(kernlathe_suites program)
 endfunction()
 
 kernlathe_suites(test-core MAIN support/main.cpp SUITES
-    app/CommandLineTest.cpp compat/BuildLogTest.cpp compat/EngineTest.cpp compat/FoundingFaultsTest.cpp
+    analysis/EditingTest.cpp app/CommandLineTest.cpp compat/BuildLogTest.cpp compat/EngineTest.cpp compat/FoundingFaultsTest.cpp
     compat/RealFaultsTest.cpp formats/ImagesTest.cpp formats/TablesTest.cpp fuzz/ParsersTest.cpp
     language/RewritesTest.cpp language/SourcesTest.cpp project/PlanningTest.cpp project/ProjectTextTest.cpp runner/BinariesTest.cpp
     runner/FailuresTest.cpp runner/StepsTest.cpp runner/TypesTest.cpp)
 target_link_libraries(test-core PRIVATE fuzz-targets)
-target_compile_definitions(test-core PRIVATE KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
 target_precompile_headers(test-core PRIVATE <QProcess> <QTemporaryDir> <QTest> <random> <stop_token>)
-add_dependencies(test-core broken-driver)
 
 if(KERNLATHE_WINDOW)
-    kernlathe_suites(test-window MAIN ui/main.cpp SUITES ui/WindowTest.cpp
+    add_library(window-driver STATIC ui/Driver.cpp)
+    target_link_libraries(window-driver PUBLIC test-support kernlathe_ui)
+    add_executable(bench-window bench/Window.cpp)
+    target_link_libraries(bench-window PRIVATE window-driver)
+
+    kernlathe_suites(test-window MAIN ui/main.cpp SUITES ui/PanesTest.cpp ui/WindowTest.cpp
         LAUNCHER xvfb-run --auto-servernum "--server-args=-screen 0 1366x768x24" env QT_QPA_PLATFORM=xcb)
-    target_link_libraries(test-window PRIVATE kernlathe_ui)
+    target_link_libraries(test-window PRIVATE window-driver)
 endif()

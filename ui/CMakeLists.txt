@@ -1,16 +1,26 @@
 find_library(KERNLATHE_QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 
 add_library(kernlathe_ui STATIC
-    MainWindow.cpp MainWindowFiles.cpp Panes.cpp
-    arguments/ArgumentsPane.cpp arguments/MemoryPane.cpp arguments/ValueForm.cpp
-    document/Document.cpp document/Engine.cpp
-    editor/EditorTabs.cpp editor/SourceEditor.cpp
-    preview/DataView.cpp preview/ElementTable.cpp preview/ImageView.cpp preview/Picture.cpp
-    results/ProblemsPane.cpp results/TextPanes.cpp results/TimingPane.cpp)
+    Controls.cpp MainWindow.cpp MainWindowFiles.cpp MainWindowMenus.cpp Panes.cpp Theme.cpp
+    arguments/ArgumentRows.cpp arguments/ArgumentsPane.cpp arguments/LayoutBar.cpp arguments/MemoryPane.cpp
+    arguments/ParameterRows.cpp arguments/ProgramPane.cpp arguments/StepRows.cpp arguments/ValueForm.cpp
+    document/Background.cpp document/Backup.cpp document/Document.cpp document/Engine.cpp
+    editor/Assistant.cpp editor/EditorTabs.cpp editor/FindBar.cpp editor/OpenClLexer.cpp editor/SourceEditor.cpp
+    preview/ElementTable.cpp preview/Exhibits.cpp preview/Histogram.cpp preview/ImageView.cpp preview/PreviewPane.cpp
+    preview/Rendering.cpp
+    results/DevicePane.cpp results/ProblemsPane.cpp results/TextPanes.cpp results/Timeline.cpp results/TimingPane.cpp
+    results/WorkaroundsPane.cpp
+    start/Banner.cpp start/StartPage.cpp)
 set_target_properties(kernlathe_ui PROPERTIES AUTOMOC ON)
-target_link_libraries(kernlathe_ui PUBLIC Kernlathe::runner Qt6::Widgets ${KERNLATHE_QSCINTILLA_LIBRARY})
+target_link_libraries(kernlathe_ui PUBLIC Kernlathe::analysis Qt6::Widgets ${KERNLATHE_QSCINTILLA_LIBRARY})
 target_precompile_headers(kernlathe_ui PRIVATE <QtWidgets> <stop_token> <condition_variable> <deque> <thread>)
+# Only the loops over pixels are worth the compiler's time.
+target_compile_options(kernlathe_ui PRIVATE $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(preview/Rendering.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 
-set(icons build kernlathe open run save saveOutput stop)
-list(TRANSFORM icons REPLACE ".+" "${PROJECT_SOURCE_DIR}/resources/icons/\\0.svg")
-qt_add_resources(kernlathe_ui icons BASE ${PROJECT_SOURCE_DIR}/resources PREFIX / FILES ${icons})
+file(GLOB resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg ${PROJECT_SOURCE_DIR}/resources/templates/*)
+qt_add_resources(kernlathe_ui resources BASE ${PROJECT_SOURCE_DIR}/resources PREFIX / FILES ${resources})
+
+# The gallery finds the examples beside the program's folder.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/kernlathe)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_BINARY_DIR}/share/kernlathe/kernels SYMBOLIC)

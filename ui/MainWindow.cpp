@@ -1,190 +1,273 @@
 #include "ui/MainWindow.h"
 
 #include "core/compat/DeviceChoice.h"
-#include "core/model/Files.h"
+#include "core/model/Text.h"
+#include "core/project/Editing.h"
+#include "ui/Controls.h"
 #include "ui/Text.h"
 #include "ui/arguments/ArgumentsPane.h"
 #include "ui/arguments/MemoryPane.h"
+#include "ui/arguments/ProgramPane.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/SourceEditor.h"
-#include "ui/preview/DataView.h"
-#include "ui/preview/ImageView.h"
+#include "ui/preview/PreviewPane.h"
+#include "ui/results/DevicePane.h"
 #include "ui/results/ProblemsPane.h"
 #include "ui/results/TextPanes.h"
 #include "ui/results/TimingPane.h"
+#include "ui/results/WorkaroundsPane.h"
+#include "ui/start/StartPage.h"
 
-#include <QtWidgets>
+#include <QDockWidget>
+#include <QFileInfo>
+#include <QSettings>
+#include <QStatusBar>
 
 namespace kernlathe::ui {
 namespace {
 
-QMainWindow& sizedForScreen(QMainWindow& window)
+using Task = Engine::Task;
+
+QString titleOf(const Device& device)
 {
-    window.resize(QSize(1600, 960).boundedTo(window.screen()->availableSize() - QSize(0, 30)).expandedTo({1000, 640}));
-    return window;
+    return toQt(device.name + " (" + device.platform + ")");
+}
+
+/// The names of the data in the order in which steps are last given it.
+std::vector<std::string> orderOfUse(const Project& project)
+{
+    std::vector<std::string> order;
+    for (const Path& step : kernelSteps(project.root)) {
+        for (const Value& argument : project.root.find(step)->membersOf("args")) {
+            std::erase(order, argument.text);
+            order.push_back(argument.text);
+        }
+    }
+    return order;
+}
+
+void showCount(const QWidget& pane, const QString& title, qsizetype count)
+{
+    Panes::dockOf(pane).setWindowTitle(count == 0 ? title : MainWindow::tr("%1 (%2)").arg(title).arg(count));
 }
 
 } // namespace
 
 MainWindow::MainWindow()
-    : m_panes(sizedForScreen(*this), m_document), m_devices(new QComboBox(this)), m_status(plainLabel(this, "status"))
+    : m_panes(*this, m_document), m_devices(comboBox(this, "devices", tr("Device"))),
+      m_status(plainLabel(this, "status"))
 {
     setAcceptDrops(true);
-    setWindowIcon(QIcon(":/icons/kernlathe.svg"));
-    m_devices->setObjectName("devices");
-    m_devices->setAccessibleName(tr("Device"));
+    setWindowIcon(iconNamed("kernlathe"));
     m_devices->setPlaceholderText(tr("Looking for devices…"));
-    m_devices->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_devices->setMinimumContentsLength(34);
+    m_devices->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     statusBar()->addWidget(m_status, 1);
-    addActions();
+    addFileMenu();
+    addEditMenu();
+    addRunMenu();
+    addViewMenu();
+    addMainToolBar();
 
-    m_readSoon.setSingleShot(true);
-    m_readSoon.setInterval(150);
-    const auto changed = [this] {
-        m_readSoon.start();
-        updateState();
-    };
-    connect(&m_readSoon, &QTimer::timeout, this, [this] { start(Engine::Task::Read); });
-    connect(&m_document, &Document::edited, this, changed);
-    connect(m_panes.editors, &EditorTabs::edited, this, changed);
-    connect(m_panes.editors, &EditorTabs::modificationChanged, this, &MainWindow::updateState);
-    connect(m_devices, &QComboBox::activated, this, changed);
-    connect(m_panes.arguments, &ArgumentsPane::fileWanted, this, &MainWindow::chooseFileFor, Qt::QueuedConnection);
-    connect(m_panes.problems, &ProblemsPane::placeChosen, this, &MainWindow::jumpTo);
-    connect(m_panes.buildLog, &BuildLogPane::placeChosen, this, &MainWindow::jumpTo);
+    for (const auto& [timer, ms, act] : {std::tuple(&m_readSoon, 100, &MainWindow::readSources),
+                                         std::tuple(&m_followSoon, 200, &MainWindow::followChange),
+                                         std::tuple(&m_backUpSoon, 500, &MainWindow::keepBackup)}) {
+        timer->setSingleShot(true);
+        timer->setInterval(ms);
+        connect(timer, &QTimer::timeout, this, act);
+    }
+    connectPanes();
+    connect(&m_document, &Document::edited, this, &MainWindow::changed);
+    connect(m_devices, &QComboBox::activated, this, [this] {
+        QSettings().setValue("device", m_devices->currentText());
+        m_panes.device->showDevice(device());
+        changed();
+    });
     connect(&m_engine, &Engine::devicesListed, this, &MainWindow::showDevices);
     connect(&m_engine, &Engine::finished, this, &MainWindow::showResult);
-    connect(&m_engine, &Engine::progressed, this,
-            [this](const QString& activity) { m_status->setText(tr("Now %1…").arg(activity)); });
+    connect(&m_engine, &Engine::sourcesRead, this,
+            [this](const auto& program, const auto& unsaved) { showSourceProblems(*program, unsaved); });
+    connect(&m_engine, &Engine::progressed, this, [this](const QString& activity) {
+        if (m_engine.isBusy())
+            m_status->setText(tr("Now %1…").arg(activity));
+    });
     connect(&m_engine, &Engine::saved, this, [this](const QString& path, const Diagnostics& diagnostics) {
-        m_status->setText(hasErrors(diagnostics) ? tr("The output was not saved.") : tr("Saved %1").arg(path));
+        m_status->setText(hasErrors(diagnostics) ? tr("The data was not saved.") : tr("Saved %1").arg(path));
         if (!diagnostics.empty()) {
             showProblems(diagnostics);
-            Panes::dockOf(*m_panes.problems).raise();
+            Panes::bringForward(*m_panes.problems);
         }
     });
     m_engine.listDevices();
+    offerRecovery();
     updateState();
 }
 
 MainWindow::~MainWindow()
 {
-    // The panes outlive this object's members, and must not call into them as they go.
-    m_panes.editors->disconnect(this);
+    // The panes refer to the document, so they go before it does.
+    for (QObject* part : findChildren<QObject*>())
+        part->disconnect(this);
+    qDeleteAll(m_panes.docks);
+    delete centralWidget();
 }
 
-void MainWindow::addActions()
+void MainWindow::connectPanes()
 {
-    const auto add = [this](QMenu* menu, const char* name, const QString& text, const QKeySequence& keys,
-                            const std::function<void()>& slot) {
-        QAction* action = menu->addAction(text, keys, this, slot);
-        action->setObjectName(name);
-        if (const QString icon = QString(":/icons/%1.svg").arg(name); QFile::exists(icon))
-            action->setIcon(QIcon(icon));
-        return action;
-    };
-    QMenu* file = menuBar()->addMenu(tr("&File"));
-    QAction* open = add(file, "open", tr("&Open…"), QKeySequence::Open, [this] {
-        openFiles(QFileDialog::getOpenFileNames(this, tr("Open"), m_folder,
-                                                tr("Sources, projects and pictures (*.cl *.klathe *.png *.jpg *.jpeg "
-                                                   "*.bmp *.tif *.tiff *.webp *.p?m);;All files (*)")));
+    connect(m_panes.start, &StartPage::openWanted, this, &MainWindow::chooseFilesToOpen);
+    connect(m_panes.start, &StartPage::templateChosen, this, &MainWindow::createProject);
+    connect(
+        m_panes.start, &StartPage::fileChosen, this, [this](const QString& path) { openFiles({path}); },
+        Qt::QueuedConnection);
+    connect(m_panes.editors, &EditorTabs::edited, this, [this] {
+        m_readSoon.start();
+        changed();
     });
-    QAction* saveAll = add(file, "save", tr("&Save"), QKeySequence::Save, [this] { save(); });
-    QAction* saveAs =
-        add(file, "saveProjectAs", tr("Save Project &As…"), tr("Ctrl+Shift+S"), [this] { saveProjectAs(); });
-    m_saveOutput = add(file, "saveOutput", tr("Save Ou&tput…"), tr("Ctrl+E"), [this] { saveOutput(); });
-    file->addSeparator();
-    add(file, "quit", tr("&Quit"), tr("Ctrl+Q"), [this] { close(); });
-
-    QMenu* run = menuBar()->addMenu(tr("&Run"));
-    m_starters = {add(run, "build", tr("&Build"), tr("Ctrl+B"), [this] { start(Engine::Task::Build); }),
-                  add(run, "run", tr("&Run"), Qt::Key_F5, [this] { start(Engine::Task::Run); })};
-    m_stop = add(run, "stop", tr("&Stop"), tr("Shift+F5"), [this] { m_engine.stop(); });
-    run->addSeparator();
-    add(run, "nextProblem", tr("&Next Problem"), Qt::Key_F6, [this] { m_panes.problems->chooseNext(); });
-    m_needDocument = {saveAll, saveAs};
-
-    QMenu* view = menuBar()->addMenu(tr("&View"));
-    const auto forImages = [this](void (ImageView::*act)()) {
-        return [this, act] {
-            (m_panes.input->imageView().*act)();
-            (m_panes.output->imageView().*act)();
-        };
-    };
-    add(view, "fit", tr("&Fit Pictures"), tr("Ctrl+9"), forImages(&ImageView::fit));
-    add(view, "actualSize", tr("&Actual Size"), tr("Ctrl+0"), forImages(&ImageView::showActualSize));
-    view->addSeparator();
-    for (int i = 0; i < m_panes.docks.size(); ++i) {
-        QDockWidget* dock = m_panes.docks[i];
-        add(view, "showPane", dock->windowTitle(), QKeySequence(tr("Alt+%1").arg(i + 1)), [dock] {
-            dock->show();
-            dock->raise();
-            dock->widget()->setFocus();
-        });
-    }
-
-    QToolBar* bar = addToolBar(tr("Main"));
-    bar->setObjectName("mainBar");
-    bar->setMovable(false);
-    bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    bar->setIconSize({18, 18});
-    bar->addActions({open, saveAll, m_saveOutput});
-    bar->addSeparator();
-    bar->addWidget(new QLabel(tr(" Device: "), bar));
-    bar->addWidget(m_devices);
-    bar->addSeparator();
-    bar->addActions(m_starters + QList{m_stop});
+    connect(m_panes.editors, &EditorTabs::modificationChanged, this, &MainWindow::updateState);
+    connect(m_panes.editors, &EditorTabs::remarked, m_status, &QLabel::setText);
+    for (const ValueForm* form : QList<ValueForm*>{m_panes.arguments, m_panes.memory, m_panes.program})
+        connect(form, &ValueForm::refused, m_status, &QLabel::setText);
+    connect(m_panes.arguments, &ArgumentsPane::slid, this, &MainWindow::followChange);
+    connect(m_panes.arguments, &ArgumentsPane::fileWanted, this, &MainWindow::chooseFileFor, Qt::QueuedConnection);
+    connect(m_panes.memory, &MemoryPane::fileWanted, this, &MainWindow::chooseFileFor, Qt::QueuedConnection);
+    connect(m_panes.program, &ProgramPane::pathWanted, this, &MainWindow::addPath, Qt::QueuedConnection);
+    connect(m_panes.program, &ProgramPane::sourceChosen, this, [this](const std::string& path) { jumpTo({path, 1}); });
+    connect(m_panes.preview, &PreviewPane::currentChanged, this, &MainWindow::updateState);
+    connect(m_panes.problems, &ProblemsPane::placeChosen, this, &MainWindow::jumpTo);
+    connect(m_panes.problems, &ProblemsPane::fixChosen, this, &MainWindow::mend);
+    connect(m_panes.buildLog, &BuildLogPane::placeChosen, this, &MainWindow::jumpTo);
 }
 
-void MainWindow::start(Engine::Task task)
+void MainWindow::changed()
 {
-    m_readSoon.stop();
-    if (!m_document.isOpen())
+    m_followSoon.start();
+    if (!m_backUpSoon.isActive())
+        m_backUpSoon.start();
+    // A live result is only a moment away.
+    if (!isLive())
+        m_panes.preview->setStale(true);
+    updateState();
+}
+
+bool MainWindow::isLive() const
+{
+    return m_hasRunByHand && m_live->isChecked();
+}
+
+void MainWindow::followChange()
+{
+    // A live run that takes long may never end, and the change may be what mends it.
+    constexpr double patienceMs = 3000;
+    if (isLive() && m_engine.isBusy() && !m_showsFailure && m_sinceAnswer.ms() > patienceMs)
+        m_engine.stop();
+    start(isLive() ? Task::Run : Task::Outline);
+}
+
+void MainWindow::readSources()
+{
+    if (!m_sources)
         return;
+    m_sources->unsaved = m_panes.editors->unsaved();
+    m_engine.read(*m_sources, device());
+}
+
+void MainWindow::runByHand()
+{
+    m_hasRunByHand = m_showsFailure = true;
+    start(Task::Run);
+}
+
+std::optional<Device> MainWindow::device() const
+{
+    const int index = m_devices->currentIndex();
+    return m_deviceList && index >= 0 ? std::optional(m_deviceList->devices.at(static_cast<size_t>(index)))
+                                      : std::nullopt;
+}
+
+void MainWindow::start(Task task)
+{
+    m_followSoon.stop();
+    if (task != Task::Outline && !device()) {
+        m_waitsForDevices = m_deviceList ? std::nullopt : std::optional(task);
+        m_status->setText(m_deviceList ? tr("There is no device to run on: see Problems.")
+                                       : tr("Looking for devices…"));
+        task = Task::Outline;
+    }
+    if (task != Task::Outline && !m_engine.isBusy())
+        m_sinceAnswer = {};
+    if (task != Task::Outline && m_showsFailure)
+        m_status->setText(tr("Starting…"));
     Document::Snapshot snapshot = m_document.snapshot();
     snapshot.project.unsaved = m_panes.editors->unsaved();
-    m_engine.start(task, std::move(snapshot), m_devices->currentIndex());
-    if (task != Engine::Task::Read) {
-        m_isBusy = true;
-        m_status->setText(tr("Starting…"));
-        updateState();
-    }
+    snapshot.isByHand = m_showsFailure;
+    m_engine.start(task, std::move(snapshot), device());
+    updateState();
 }
 
 void MainWindow::showDevices(const DeviceList& list)
 {
-    for (const Device& device : list.devices)
-        m_devices->addItem(toQt(device.name + " (" + device.platform + ")"));
-    m_devices->setCurrentIndex(list.devices.empty() ? -1 : 0);
+    m_deviceList = list;
+    for (const Device& each : list.devices)
+        m_devices->addItem(titleOf(each));
     m_devices->setPlaceholderText(tr("No device"));
-    m_deviceProblems = list.failures;
-    if (list.devices.empty())
-        m_deviceProblems.push_back(noDevice(list).diagnostic());
-    showProblems({});
+    m_devices->setCurrentIndex(std::max(m_devices->findText(QSettings().value("device").toString()), 0));
+    if (list.devices.empty()) {
+        m_deviceList->failures.push_back(noDevice(list).diagnostic());
+        m_panes.start->setAdvice(tr("Kernels cannot run yet: %1").arg(toQt(noDevice(list).what())));
+    }
+    m_panes.device->showDevice(device());
+    showProblems(m_panes.problems->diagnostics());
+    start(std::exchange(m_waitsForDevices, std::nullopt).value_or(Task::Outline));
+}
+
+void MainWindow::showSourceProblems(const Program& program, const std::map<std::string, std::string>& unsaved)
+{
+    if (!m_sources || program.sources.files != m_sources->files || unsaved != m_panes.editors->unsaved())
+        return;
+    m_panes.editors->setProgram(program);
+    // A run of this very text knows more than Clang alone.
+    if (std::exchange(m_problemsAreOf, unsaved) != unsaved)
+        showProblems(program.diagnostics);
+    if (hasErrors(program.diagnostics))
+        m_panes.preview->setStale(true);
 }
 
 void MainWindow::showResult(const Engine::Result& result)
 {
     const Report& report = result.report;
-    m_isBusy = m_isBusy && result.task == Engine::Task::Read;
-    if (!m_document.isSameProject(result.from) && report.status != Status::Cancelled) {
-        m_status->clear();
-        updateState();
-        return;
+    m_sinceAnswer = {};
+    if (report.status == Status::Cancelled) {
+        m_status->setText(tr("Stopped."));
+        m_panes.preview->setStale(true);
+    } else if (m_document.isSameProject(result.from)) {
+        if (result.adapted)
+            m_document.adopt(result.from, *result.adapted, result.outline.inference);
+        const std::shared_ptr<const Program>& program = result.outline.program;
+        // While the source is broken, the forms and the inputs stay as they were.
+        if (program && !hasErrors(program->diagnostics)) {
+            Outline outline = result.outline;
+            outline.report = {report.status, report.diagnostics};
+            m_panes.arguments->showOutline(outline, device());
+            m_panes.memory->showOutline(outline, device());
+            if (!report.inputs.empty() && (result.task != Task::Run || !report.finished()))
+                m_panes.preview->showInputs(report.inputs);
+        }
+        if (m_sources)
+            m_sources->unsaved.clear();
+        if (program && program->sources != m_sources) {
+            m_sources = program->sources;
+            readSources();
+        }
+        // Underlines for an older text would be in the wrong places.
+        if (result.from.project.unsaved == m_panes.editors->unsaved()) {
+            m_problemsAreOf = result.from.project.unsaved;
+            showProblems(report.diagnostics);
+        }
+        m_panes.workarounds->showDiagnosis(result.diagnosis);
+        if (result.task != Task::Outline)
+            showOutcome(result);
     }
-    if (result.adapted)
-        m_document.adopt(result.from, *result.adapted, result.outline.inference);
-    // While the source is broken, the forms and the input stay as they were.
-    if (result.outline.program && !hasErrors(result.outline.program->diagnostics) &&
-        report.status != Status::Cancelled) {
-        m_panes.arguments->setProgram(result.outline.program);
-        m_panes.memory->showOutline(result.outline);
-        if (!result.inputs.empty() || result.task == Engine::Task::Run)
-            m_panes.input->setPictures(result.inputs);
-    }
-    showProblems(report.diagnostics);
-    if (result.task != Engine::Task::Read)
-        showOutcome(result);
+    m_showsFailure = m_showsFailure && (m_engine.isBusy() || m_waitsForDevices);
     updateState();
 }
 
@@ -192,15 +275,26 @@ void MainWindow::showOutcome(const Engine::Result& result)
 {
     const Report& report = result.report;
     const Timings& ms = report.timings;
-    if (!report.buildOptions.empty() || !report.buildLog.empty())
-        m_panes.buildLog->showReport(report);
-    QString status = report.status == Status::Cancelled ? tr("Stopped.") : tr("It failed: see Problems.");
-    if (result.task == Engine::Task::Run) {
-        m_panes.printed->setPlainText(toQt(report.printed));
-        m_panes.output->setStale(true);
+    if (result.task == Task::Examine) {
+        m_status->setText(
+            tr("Probed: %1.")
+                .arg(toQt(joined({result.diagnosis.findings.probed.begin(), result.diagnosis.findings.probed.end()}))));
+        return;
     }
-    if (result.task == Engine::Task::Run && report.finished()) {
-        m_panes.output->setPictures(result.outputs);
+    if (report.rebuilt || !report.buildLog.empty() || m_showsFailure)
+        m_panes.buildLog->showReport(report);
+    m_panes.device->showReport(report, result.task == Task::Build);
+    if (!report.device.empty()) {
+        m_panes.workarounds->showReport(report);
+        showCount(*m_panes.workarounds, tr("Workarounds"), std::ssize(report.workarounds));
+    }
+    QString status = tr("It failed: see Problems.");
+    if (result.task == Task::Run) {
+        m_panes.printed->showText(report.printed);
+        m_panes.preview->setStale(true);
+    }
+    if (result.task == Task::Run && report.finished()) {
+        m_panes.preview->showRun(report, orderOfUse(m_document.project()));
         m_panes.timing->addRun(report);
         status = tr("Ran in %L1 ms on %5: upload %L2 ms, kernel %L3 ms, download %L4 ms")
                      .arg(ms.totalMs, 0, 'f', 2)
@@ -208,46 +302,56 @@ void MainWindow::showOutcome(const Engine::Result& result)
                      .arg(ms.kernelMs, 0, 'f', 2)
                      .arg(ms.downloadMs, 0, 'f', 2)
                      .arg(toQt(report.device));
+        if (report.status == Status::Mismatch)
+            status = tr("Not as expected: see Problems. %1").arg(status);
     } else if (report.status == Status::Ok) {
         status = tr("Built in %L1 ms for %2").arg(ms.buildMs, 0, 'f', 0).arg(toQt(report.device));
     }
     m_status->setText(status);
-    if (hasErrors(report.diagnostics)) {
-        Panes::dockOf(*m_panes.problems).show();
-        Panes::dockOf(*m_panes.problems).raise();
-    }
+    if (hasErrors(report.diagnostics) && m_showsFailure)
+        Panes::bringForward(*m_panes.problems);
 }
 
 void MainWindow::showProblems(Diagnostics diagnostics)
 {
-    for (const Diagnostic& each : m_deviceProblems) {
+    for (const Diagnostic& each : m_deviceList.value_or(DeviceList{}).failures) {
         if (std::ranges::count(diagnostics, each.message, &Diagnostic::message) == 0)
             diagnostics.push_back(each);
     }
     m_panes.problems->setDiagnostics(diagnostics);
     m_panes.editors->showDiagnostics(diagnostics);
-    const auto count =
-        std::ranges::count_if(diagnostics, [](const Diagnostic& each) { return each.severity != Severity::Note; });
-    Panes::dockOf(*m_panes.problems).setWindowTitle(count == 0 ? tr("Problems") : tr("Problems (%1)").arg(count));
+    showCount(*m_panes.problems, tr("Problems"), std::ranges::count_if(diagnostics, [](const Diagnostic& each) {
+        return each.severity != Severity::Note;
+    }));
 }
 
 void MainWindow::jumpTo(const Place& place)
 {
     // The forms edit the project, so its text gets no editor beside them.
-    if (place.file == m_document.project().path)
-        Panes::dockOf(*m_panes.arguments).raise();
-    else
+    if (place.file != m_document.project().path) {
         attempt([&] { m_panes.editors->open(place.file).jumpTo(place); });
+        return;
+    }
+    const Path path = pathAt(m_document.project().root, place.line);
+    ValueForm* form = m_panes.arguments;
+    if (!path.empty() && path[0] != "step" && path[0] != "params")
+        form = path[0] == "data" || path[0] == "expect" ? static_cast<ValueForm*>(m_panes.memory) : m_panes.program;
+    Panes::bringForward(*form);
+    form->focusOn(path);
+}
+
+void MainWindow::mend(const Fix& fix)
+{
+    if (!fix.key.empty())
+        m_document.apply(fix);
+    else if (m_problemsAreOf == m_panes.editors->unsaved())
+        attempt([&] { m_panes.editors->open(fix.place.file).apply(fix); });
 }
 
 void MainWindow::updateState()
 {
-    for (QAction* action : m_needDocument)
-        action->setEnabled(m_document.isOpen());
-    for (QAction* action : m_starters)
-        action->setEnabled(m_document.isOpen() && !m_isBusy);
-    m_stop->setEnabled(m_isBusy);
-    m_saveOutput->setEnabled(m_panes.output->current() != nullptr);
+    for (const auto& [action, isEnabled] : m_conditions)
+        action->setEnabled(isEnabled());
     QString name = QFileInfo(toQt(m_document.project().path)).fileName().replace("[*]", "[*][*]");
     if (name.isEmpty() && m_document.isOpen())
         name = tr("Untitled");

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/model/Stopwatch.h"
 #include "ui/Panes.h"
+#include "ui/document/Backup.h"
 #include "ui/document/Engine.h"
 
 #include <QMainWindow>
@@ -28,39 +30,74 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
-    void addActions();
+    // MainWindowMenus.cpp
+    QAction* addCommand(QMenu* menu, const QString& name, const QString& text, const QKeySequence& keys,
+                        const std::function<void()>& act, const std::function<bool()>& isEnabled = {});
+    void addFileMenu();
+    void addEditMenu();
+    void addRunMenu();
+    void addViewMenu();
+    void addMainToolBar();
+    void undoOrRedo(bool isUndo);
+    void goTo();
+
+    // MainWindowFiles.cpp. Those that return false do so if the user cancels or a file cannot be written.
+    void chooseFilesToOpen();
     void openFile(const std::string& path, bool isFurtherSource);
+    void createProject(const QString& templateName);
+    void createSource();
+    bool closeProject();
     void showSources();
-    /// These return false if the user cancels or a file cannot be written.
     bool mayDiscard();
     bool save();
     bool saveProjectAs();
     void saveOutput();
-    void chooseFileFor(const Path& argument);
+    void chooseFileFor(const Path& path);
+    void addPath(const std::string& key);
+    void keepBackup();
+    void offerRecovery();
+    void recover(const QString& path);
     /// Shows an Error that the work throws, and then returns false.
     bool attempt(const std::function<void()>& work);
 
+    // MainWindow.cpp
+    void connectPanes();
+    void changed();
+    void followChange();
+    void readSources();
     void start(Engine::Task task);
+    void runByHand();
+    bool isLive() const;
+    std::optional<Device> device() const;
     void showDevices(const DeviceList& list);
+    void showSourceProblems(const Program& program, const std::map<std::string, std::string>& unsaved);
     void showResult(const Engine::Result& result);
     void showOutcome(const Engine::Result& result);
     void showProblems(Diagnostics diagnostics);
     void jumpTo(const Place& place);
+    void mend(const Fix& fix);
     void updateState();
 
     Document m_document;
     Panes m_panes;
+    Backup m_backup;
     Engine m_engine;
     QTimer m_readSoon;
+    QTimer m_followSoon;
+    QTimer m_backUpSoon;
     QComboBox* m_devices;
     QLabel* m_status;
-    QAction* m_stop = nullptr;
-    QAction* m_saveOutput = nullptr;
-    QList<QAction*> m_needDocument;
-    QList<QAction*> m_starters;
-    Diagnostics m_deviceProblems;
+    QAction* m_live = nullptr;
+    std::vector<std::pair<QAction*, std::function<bool()>>> m_conditions;
+
+    std::optional<DeviceList> m_deviceList;
+    std::optional<Engine::Task> m_waitsForDevices;
+    std::optional<Sources> m_sources;                   ///< Of the last outline.
+    std::map<std::string, std::string> m_problemsAreOf; ///< The unsaved texts that the problems were found in.
+    Stopwatch m_sinceAnswer;
     QString m_folder;
-    bool m_isBusy = false;
+    bool m_hasRunByHand = false;
+    bool m_showsFailure = false; ///< The task under way was asked for by hand, so its problems come to the front.
 };
 
 } // namespace kernlathe::ui

@@ -1,37 +1,40 @@
-// What the window does with files: opening, saving, and asking before anything is lost.
+// What the window does with files: making, opening and saving them, and seeing that nothing is lost.
 
 #include "core/model/Files.h"
+#include "core/model/Refuse.h"
+#include "core/project/Editing.h"
+#include "core/toml/Toml.h"
+#include "ui/Controls.h"
 #include "ui/MainWindow.h"
 #include "ui/Text.h"
 #include "ui/arguments/ArgumentsPane.h"
 #include "ui/arguments/MemoryPane.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/SourceEditor.h"
-#include "ui/preview/DataView.h"
+#include "ui/preview/PreviewPane.h"
+#include "ui/results/WorkaroundsPane.h"
+#include "ui/start/Banner.h"
+#include "ui/start/StartPage.h"
 
-#include <QtWidgets>
+#include <QCloseEvent>
+#include <QDockWidget>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QMimeData>
 
 namespace kernlathe::ui {
 namespace {
 
-int ask(QWidget* parent, QMessageBox::Icon icon, const QString& text, QMessageBox::StandardButtons buttons)
-{
-    QMessageBox box(icon, QCoreApplication::applicationName(), text, buttons, parent);
-    box.setTextFormat(Qt::PlainText);
-    return box.exec();
-}
-
-QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestion, const QString& filter)
-{
-    QFileDialog dialog(parent, title, suggestion, filter);
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix(QFileInfo(suggestion).suffix());
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
-}
-
 bool isProgramFile(const std::string& path)
 {
     return endingOf(path) == ".cl" || endingOf(path) == ".klathe";
+}
+
+std::string templateText(const QString& name)
+{
+    QFile file(":/templates/" + name);
+    file.open(QIODevice::ReadOnly);
+    return file.readAll().toStdString();
 }
 
 } // namespace
@@ -42,9 +45,16 @@ bool MainWindow::attempt(const std::function<void()>& work)
         work();
         return true;
     } catch (const Error& error) {
-        ask(this, QMessageBox::Warning, toQt(toString(error.diagnostic())), QMessageBox::Ok);
+        ask(this, toQt(toString(error.diagnostic())), QMessageBox::Ok);
         return false;
     }
+}
+
+void MainWindow::chooseFilesToOpen()
+{
+    openFiles(QFileDialog::getOpenFileNames(this, tr("Open"), m_folder,
+                                            tr("Sources, projects and pictures (*.cl *.h *.klathe *.png *.jpg *.jpeg "
+                                               "*.bmp *.tif *.tiff *.webp *.p?m);;All files (*)")));
 }
 
 void MainWindow::openFiles(const QStringList& paths)
@@ -72,7 +82,6 @@ void MainWindow::openFile(const std::string& path, bool isFurtherSource)
     const bool isHeader = !isProgramFile(path) && m_document.isOpen();
     if (!isProject && (isHeader || isFurtherSource)) {
         m_panes.editors->open(path);
-        m_panes.showEditors();
         return;
     }
     // What is open stays open if the file turns out to be unreadable.
@@ -80,50 +89,106 @@ void MainWindow::openFile(const std::string& path, bool isFurtherSource)
         loadProject(path);
     else
         readSource(path);
-    if (!mayDiscard())
+    if (!closeProject())
         return;
-    m_engine.stop();
-    m_panes.editors->closeAll();
     if (isProject)
         m_document.openProject(path);
     else
         m_document.openSource(path);
+    StartPage::addRecentFile(toQt(path));
     showSources();
+}
+
+void MainWindow::createProject(const QString& templateName)
+{
+    const QString path = askWhereToSave(this, tr("New Project"), QDir(m_folder).filePath(templateName + ".klathe"),
+                                        tr("Kernlathe projects (*.klathe)"));
+    const QFileInfo source(QFileInfo(path).dir().filePath(QFileInfo(path).completeBaseName() + ".cl"));
+    if (path.isEmpty() || !closeProject())
+        return;
+    attempt([&] {
+        if (source.exists())
+            refuse({}, "{}",
+                   tr("'%1' exists already. Open it, or give the project another name.")
+                       .arg(source.filePath())
+                       .toStdString());
+        const std::string text = templateText(templateName + ".klathe");
+        Value root = parseToml(text, "");
+        root.set({"program", "sources", "0"}, Value::ofText(source.fileName().toStdString()));
+        writeText(source.filePath().toStdString(), templateText(templateName + ".cl"));
+        writeText(path.toStdString(), patchToml(text, root));
+        m_document.openProject(path.toStdString());
+        StartPage::addRecentFile(path);
+        m_folder = source.path();
+    });
+    attempt([&] { showSources(); });
+}
+
+void MainWindow::createSource()
+{
+    const std::string path = askWhereToSave(this, tr("New Source File"), QDir(m_folder).filePath("more.cl"),
+                                            tr("Sources and headers (*.cl *.h)"))
+                                 .toStdString();
+    if (path.empty())
+        return;
+    attempt([&] {
+        writeText(path, "");
+        m_panes.editors->open(path).setFocus();
+        if (endingOf(path) == ".cl")
+            m_document.change([&](Project& project) {
+                appendTo(project.root, {"program", "sources"}, Value::ofText(pathWithin(project, path)));
+            });
+    });
+}
+
+bool MainWindow::closeProject()
+{
+    if (!mayDiscard())
+        return false;
+    m_engine.stop();
+    m_waitsForDevices.reset();
+    m_sources.reset();
+    m_hasRunByHand = false;
+    m_panes.editors->closeAll();
+    m_panes.arguments->showOutline({}, {});
+    m_panes.memory->showOutline({}, {});
+    m_panes.workarounds->showReport({});
+    Panes::dockOf(*m_panes.workarounds).setWindowTitle(tr("Workarounds"));
+    m_panes.preview->clear();
+    showProblems({});
+    m_status->clear();
+    return true;
 }
 
 void MainWindow::showSources()
 {
-    m_panes.arguments->setProgram(nullptr);
-    m_panes.memory->showOutline({});
-    m_panes.input->setPictures({});
-    m_panes.output->setPictures({});
-    m_panes.showEditors();
-    m_status->clear();
-    updateState();
+    m_panes.showWorkbench(m_document.isOpen());
+    start(Engine::Task::Outline);
     const Project& project = m_document.project();
-    if (const Value* sources = project.root.find(Path{"program", "sources"})) {
-        for (const Value& source : sources->asList())
-            m_panes.editors->open(project.resolve(source)).setFocus();
-    }
+    for (const Path& source : itemsIn(project.root, {"program", "sources"}))
+        m_panes.editors->open(project.resolve(*project.root.find(source))).setFocus();
 }
 
 bool MainWindow::mayDiscard()
 {
     if (!m_document.isModified() && !m_panes.editors->isModified())
         return true;
-    const int answer = ask(this, QMessageBox::Question, tr("There are unsaved changes. Save them first?"),
+    const int answer = ask(this, tr("There are unsaved changes. Save them first?"),
                            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
 
 bool MainWindow::save()
 {
-    if (!attempt([&] { m_panes.editors->saveAll(); }))
-        return false;
+    bool isSaved = false;
+    attempt([&] { isSaved = m_panes.editors->saveAll(); });
     const std::string path = m_document.project().path;
-    if (path.empty())
-        return !m_document.isModified() || saveProjectAs();
-    return attempt([&] { m_document.saveAs(path); });
+    if (isSaved && path.empty())
+        isSaved = !m_document.isModified() || saveProjectAs();
+    else if (isSaved)
+        isSaved = attempt([&] { m_document.saveAs(path); });
+    keepBackup();
+    return isSaved;
 }
 
 bool MainWindow::saveProjectAs()
@@ -134,33 +199,122 @@ bool MainWindow::saveProjectAs()
     const QString path =
         askWhereToSave(this, tr("Save Project"), model.dir().filePath(model.completeBaseName() + ".klathe"),
                        tr("Kernlathe projects (*.klathe)"));
-    return !path.isEmpty() && attempt([&] {
-        m_panes.editors->saveAll();
+    bool isSaved = false;
+    attempt([&] {
+        if (path.isEmpty() || !m_panes.editors->saveAll())
+            return;
         m_document.saveAs(path.toStdString());
+        StartPage::addRecentFile(path);
         m_status->setText(tr("Saved %1").arg(path));
+        isSaved = true;
     });
+    return isSaved;
 }
 
 void MainWindow::saveOutput()
 {
-    const PicturePtr picture = m_panes.output->current();
-    const QString path = askWhereToSave(
-        this, tr("Save Output"), QDir(m_folder).filePath(picture->image.isNull() ? "output.npy" : "output.png"),
-        tr("Pictures and data (*.png *.jpg *.bmp *.tiff *.webp *.pnm *.npy *.csv *.raw)"));
+    const Exhibit shown = m_panes.preview->current().value_or(Exhibit{});
+    const Shape& shape = shown.array.shape;
+    const Scalar sample = commonScalar(shape.element).value_or(Scalar::Bool);
+    const bool suitsPng = shape.extent.size() == 2 && channelsOf(shape.element) != Channels::None &&
+                          (sample == Scalar::UChar || sample == Scalar::UShort);
+    const QString path =
+        askWhereToSave(this, tr("Save Data"), QDir(m_folder).filePath(toQt(shown.name) + (suitsPng ? ".png" : ".npy")),
+                       tr("Pictures and data (*.png *.jpg *.bmp *.tiff *.webp *.pnm *.npy *.csv *.raw)"));
     if (!path.isEmpty())
-        m_engine.save({path.toStdString(), picture->array});
+        m_engine.save({path.toStdString(), shown.array});
 }
 
-void MainWindow::chooseFileFor(const Path& argument)
+void MainWindow::chooseFileFor(const Path& path)
 {
-    const QString path = QFileDialog::getOpenFileName(this, tr("Data for %1").arg(toQt(argument.back())), m_folder);
-    if (!path.isEmpty())
-        attempt([&] { m_document.bindFile(argument, path.toStdString()); });
+    const std::string file =
+        QFileDialog::getOpenFileName(this, tr("Data for %1").arg(toQt(path.back())), m_folder).toStdString();
+    if (file.empty())
+        return;
+    attempt([&] {
+        if (path[0] == "step")
+            m_document.bindFile(path, file);
+        else
+            m_document.change([&](Project& project) {
+                if (path[0] == "data")
+                    return replaceFile(project, path[1], file);
+                for (const char* key : {"values", "fill", "formula"})
+                    project.root.erase(extended(path, key));
+                project.root.set(extended(path, "file"), Value::ofText(pathWithin(project, file)));
+            });
+    });
+}
+
+void MainWindow::addPath(const std::string& key)
+{
+    const std::string path = (key == "include" ? QFileDialog::getExistingDirectory(this, tr("Add a Folder"), m_folder)
+                                               : QFileDialog::getOpenFileName(this, tr("Add a File"), m_folder))
+                                 .toStdString();
+    if (path.empty())
+        return;
+    attempt([&] {
+        if (key == "sources")
+            m_panes.editors->open(path);
+        m_document.change([&](Project& project) {
+            appendTo(project.root, {"program", key}, Value::ofText(pathWithin(project, path)));
+        });
+    });
+}
+
+void MainWindow::keepBackup()
+{
+    if (!m_document.isOpen() || !isWindowModified()) {
+        m_backup.keep(std::nullopt);
+        return;
+    }
+    try {
+        const auto bytes = QByteArray::fromStdString;
+        Backup::Work work{bytes(m_document.project().path), bytes(m_document.savedText()), bytes(m_document.text())};
+        for (const auto& [path, text] : m_panes.editors->unsaved())
+            work.sources[bytes(path)] = bytes(text);
+        m_backup.keep(work);
+    } catch (const Error& error) {
+        m_status->setText(tr("Unsaved work is not backed up: %1").arg(toQt(error.what())));
+    }
+}
+
+void MainWindow::offerRecovery()
+{
+    const auto offerNext = [this] {
+        const QStringList abandoned = Backup::abandoned();
+        m_panes.recovery->say(abandoned.isEmpty() ? QString()
+                                                  : tr("Kernlathe ended on %1 with unsaved work.")
+                                                        .arg(QLocale().toString(QFileInfo(abandoned[0]).lastModified(),
+                                                                                QLocale::ShortFormat)));
+    };
+    m_panes.recovery->addButton("restore", tr("Restore It"), [this, offerNext] {
+        attempt([this] { recover(Backup::abandoned().value(0)); });
+        offerNext();
+    });
+    m_panes.recovery->addButton("discard", tr("Discard It"), [offerNext] {
+        QFile::remove(Backup::abandoned().value(0));
+        offerNext();
+    });
+    offerNext();
+}
+
+void MainWindow::recover(const QString& path)
+{
+    const Backup::Work work = Backup::read(path);
+    if (!closeProject())
+        return;
+    m_document.restore(work.projectPath.toStdString(), work.savedText.toStdString(), work.text.toStdString());
+    for (const auto& [source, text] : work.sources.asKeyValueRange())
+        m_panes.editors->open(source.toStdString(), text.toStdString());
+    attempt([this] { showSources(); });
+    // It is this window's own now, with no moment at which a kill would lose it.
+    m_backup.takeOver(path);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     event->setAccepted(mayDiscard());
+    m_panes.remember();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)

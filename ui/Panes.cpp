@@ -1,80 +1,138 @@
 #include "ui/Panes.h"
 
-#include "ui/Text.h"
 #include "ui/arguments/ArgumentsPane.h"
 #include "ui/arguments/MemoryPane.h"
+#include "ui/arguments/ProgramPane.h"
 #include "ui/editor/EditorTabs.h"
-#include "ui/preview/DataView.h"
+#include "ui/preview/PreviewPane.h"
+#include "ui/results/DevicePane.h"
 #include "ui/results/ProblemsPane.h"
 #include "ui/results/TextPanes.h"
 #include "ui/results/TimingPane.h"
+#include "ui/results/WorkaroundsPane.h"
+#include "ui/start/Banner.h"
+#include "ui/start/StartPage.h"
 
 #include <QDockWidget>
 #include <QMainWindow>
-#include <QSplitter>
+#include <QScreen>
+#include <QSettings>
 #include <QStackedWidget>
+#include <QVBoxLayout>
 
 namespace kernlathe::ui {
+namespace {
+
+/// A layout that was saved under another number is not restored.
+constexpr int layoutVersion = 1;
+
+} // namespace
 
 Panes::Panes(QMainWindow& window, Document& document)
-    : centre(new QStackedWidget(&window)), editors(new EditorTabs(centre)),
-      input(new DataView(tr("Input"), tr("Open or drop a picture."))),
-      output(new DataView(tr("Output"), tr("Press F5 to run."))), arguments(new ArgumentsPane(document)),
-      memory(new MemoryPane(document)), problems(new ProblemsPane), buildLog(new BuildLogPane),
-      printed(new TextPane(tr("What kernels print appears here."))), timing(new TimingPane), log(new LogPane)
+    : recovery(new Banner("recovery", &window)), start(new StartPage), editors(new EditorTabs),
+      preview(new PreviewPane), arguments(new ArgumentsPane(document)), memory(new MemoryPane(document)),
+      program(new ProgramPane(document)), problems(new ProblemsPane), buildLog(new BuildLogPane),
+      printed(new TextPane(tr("What kernels print appears here."))), timing(new TimingPane),
+      workarounds(new WorkaroundsPane(document)), device(new DevicePane), m_window(window),
+      m_centre(new QStackedWidget), m_layout(QSettings().value("layout").toByteArray())
 {
-    QLabel* welcome = plainLabel(centre, "welcome");
-    welcome->setText(tr("Open or drop an OpenCL source (.cl) and a picture, or a project (.klathe).\nThen press F5."));
-    welcome->setAlignment(Qt::AlignCenter);
-    welcome->setWordWrap(true);
-    centre->addWidget(welcome);
-    centre->addWidget(editors);
-    centre->setCurrentWidget(welcome);
+    if (!window.restoreGeometry(QSettings().value("geometry").toByteArray()))
+        window.resize(
+            (window.screen()->availableSize() - QSize(0, 30)).boundedTo({1920, 1200}).expandedTo({1000, 640}));
+    m_centre->addWidget(start);
+    m_centre->addWidget(editors);
+    auto* centre = new QWidget(&window);
+    auto* layout = new QVBoxLayout(centre);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(recovery);
+    layout->addWidget(m_centre, 1);
     centre->setMinimumWidth(240);
+    m_centre->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     window.setCentralWidget(centre);
+    window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::South);
 
-    input->setObjectName("input");
-    output->setObjectName("output");
     printed->setObjectName("printed");
-    auto* preview = new QSplitter(Qt::Vertical);
-    preview->addWidget(input);
-    preview->addWidget(output);
-    preview->setSizes({1000, 1000});
-
-    const auto addDock = [&](const char* name, const QString& title, QWidget* pane, Qt::DockWidgetArea area) {
+    auto* output = new QSplitter;
+    output->addWidget(printed);
+    output->addWidget(new LogPane);
+    output->setFocusProxy(printed);
+    for (const auto& [name, title, pane] :
+         QList<std::tuple<QString, QString, QWidget*>>{{"preview", tr("Preview"), preview},
+                                                       {"arguments", tr("Arguments"), arguments},
+                                                       {"memory", tr("Memory"), memory},
+                                                       {"program", tr("Program"), program},
+                                                       {"problems", tr("Problems"), problems},
+                                                       {"buildLog", tr("Build log"), buildLog},
+                                                       {"output", tr("Output"), output},
+                                                       {"timing", tr("Timing"), timing},
+                                                       {"workarounds", tr("Workarounds"), workarounds},
+                                                       {"device", tr("Device"), device}}) {
         auto* dock = new QDockWidget(title, &window);
-        dock->setObjectName(name);
+        dock->setObjectName(name + "Dock");
         dock->setWidget(pane);
-        window.addDockWidget(area, dock);
+        window.addDockWidget(Qt::RightDockWidgetArea, dock);
+        dock->hide();
         docks << dock;
-        return dock;
-    };
-    QDockWidget* previewDock = addDock("previewDock", tr("Preview"), preview, Qt::RightDockWidgetArea);
-    QDockWidget* argumentsDock = addDock("argumentsDock", tr("Arguments"), arguments, Qt::RightDockWidgetArea);
-    window.splitDockWidget(previewDock, argumentsDock, Qt::Horizontal);
-    QDockWidget* memoryDock = addDock("memoryDock", tr("Memory"), memory, Qt::RightDockWidgetArea);
-    window.splitDockWidget(argumentsDock, memoryDock, Qt::Vertical);
-    QDockWidget* problemsDock = addDock("problemsDock", tr("Problems"), problems, Qt::BottomDockWidgetArea);
-    window.tabifyDockWidget(problemsDock, addDock("buildLogDock", tr("Build log"), buildLog, Qt::BottomDockWidgetArea));
-    window.tabifyDockWidget(problemsDock, addDock("printedDock", tr("Printed"), printed, Qt::BottomDockWidgetArea));
-    window.tabifyDockWidget(problemsDock, addDock("timingDock", tr("Timing"), timing, Qt::BottomDockWidgetArea));
-    window.tabifyDockWidget(problemsDock, addDock("logDock", tr("Log"), log, Qt::BottomDockWidgetArea));
-    problemsDock->raise();
-    window.resizeDocks({previewDock, argumentsDock}, {window.width() * 30 / 100, window.width() * 27 / 100},
-                       Qt::Horizontal);
-    window.resizeDocks({problemsDock}, {window.height() / 6}, Qt::Vertical);
-    window.resizeDocks({argumentsDock, memoryDock}, {window.height() * 38 / 100, window.height() * 30 / 100},
-                       Qt::Vertical);
+    }
+    QObject::connect(&dockOf(*timing), &QDockWidget::visibilityChanged, timing, &TimingPane::showRuns);
 }
 
-void Panes::showEditors() const
+void Panes::showWorkbench(bool isShown)
 {
-    centre->setCurrentWidget(editors);
+    if (isShown == (m_centre->currentWidget() == editors))
+        return;
+    m_centre->setCurrentWidget(isShown ? static_cast<QWidget*>(editors) : start);
+    if (isShown && !m_window.restoreState(m_layout, layoutVersion))
+        resetLayout();
+    if (isShown)
+        return;
+    m_layout = m_window.saveState(layoutVersion);
+    for (QDockWidget* dock : docks)
+        dock->hide();
+}
+
+void Panes::resetLayout()
+{
+    for (QDockWidget* dock : docks) {
+        dock->setFloating(false);
+        m_window.removeDockWidget(dock);
+    }
+    QDockWidget* middle = &dockOf(*preview);
+    QDockWidget* right = &dockOf(*arguments);
+    QDockWidget* bottom = &dockOf(*problems);
+    m_window.addDockWidget(Qt::RightDockWidgetArea, middle);
+    m_window.splitDockWidget(middle, right, Qt::Horizontal);
+    m_window.addDockWidget(Qt::BottomDockWidgetArea, bottom);
+    for (QDockWidget* dock : docks) {
+        if (dock != middle && dock != right && dock != bottom)
+            m_window.tabifyDockWidget(docks.indexOf(dock) < docks.indexOf(bottom) ? right : bottom, dock);
+        dock->show();
+    }
+    right->raise();
+    bottom->raise();
+    const int width = m_window.width();
+    m_window.resizeDocks({middle, right}, {width * 35 / 100, std::max(width * 23 / 100, 390)}, Qt::Horizontal);
+    m_window.resizeDocks({bottom}, {m_window.height() / 5}, Qt::Vertical);
+}
+
+void Panes::remember() const
+{
+    QSettings settings;
+    settings.setValue("geometry", m_window.saveGeometry());
+    settings.setValue("layout", m_centre->currentWidget() == editors ? m_window.saveState(layoutVersion) : m_layout);
 }
 
 QDockWidget& Panes::dockOf(const QWidget& pane)
 {
-    return *qobject_cast<QDockWidget*>(pane.parentWidget());
+    auto* dock = qobject_cast<QDockWidget*>(pane.parentWidget());
+    return dock ? *dock : dockOf(*pane.parentWidget());
+}
+
+void Panes::bringForward(const QWidget& pane)
+{
+    dockOf(pane).show();
+    dockOf(pane).raise();
 }
 
 } // namespace kernlathe::ui

@@ -9,36 +9,54 @@ class QStackedWidget;
 namespace kernlathe::ui {
 
 class ArgumentsPane;
+class Banner;
 class BuildLogPane;
-class DataView;
+class DevicePane;
 class Document;
 class EditorTabs;
-class LogPane;
 class MemoryPane;
+class PreviewPane;
 class ProblemsPane;
+class ProgramPane;
+class StartPage;
 class TextPane;
 class TimingPane;
+class WorkaroundsPane;
 
 /// Makes the window's panes and lays them out. The window owns them.
-struct Panes {
+class Panes {
+public:
     Panes(QMainWindow& window, Document& document);
 
-    /// Shows the editors in place of the words of welcome.
-    void showEditors() const;
-    static QDockWidget& dockOf(const QWidget& pane);
+    /// The editors and the docks take the place of the start page, or the reverse.
+    void showWorkbench(bool isShown);
+    void resetLayout();
 
-    QStackedWidget* centre;
+    /// Keeps the window's size and its layout for the next start.
+    void remember() const;
+
+    static QDockWidget& dockOf(const QWidget& pane);
+    static void bringForward(const QWidget& pane);
+
+    Banner* recovery;
+    StartPage* start;
     EditorTabs* editors;
-    DataView* input;
-    DataView* output;
+    PreviewPane* preview;
     ArgumentsPane* arguments;
     MemoryPane* memory;
+    ProgramPane* program;
     ProblemsPane* problems;
     BuildLogPane* buildLog;
     TextPane* printed;
     TimingPane* timing;
-    LogPane* log;
+    WorkaroundsPane* workarounds;
+    DevicePane* device;
     QList<QDockWidget*> docks;
+
+private:
+    QMainWindow& m_window;
+    QStackedWidget* m_centre;
+    QByteArray m_layout; ///< While the start page is shown.
 
     Q_DECLARE_TR_FUNCTIONS(Panes)
 };

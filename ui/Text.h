@@ -21,4 +21,16 @@ inline QLabel* plainLabel(QWidget* parent, const QString& name)
     return label;
 }
 
+/// For a tool tip, which would otherwise guess whether the text is markup.
+inline QString plainTip(const QString& text)
+{
+    return text.isEmpty() ? text : "<p style='white-space: pre-wrap'>" + text.toHtmlEscaped() + "</p>";
+}
+
+/// For a menu, a button or a tab, where & marks a key.
+inline QString plainCaption(QString text)
+{
+    return text.replace("&", "&&");
+}
+
 } // namespace kernlathe::ui

@@ -7,7 +7,8 @@ namespace kernlathe::cli {
 
 Status doctor(const Options& options, Runner& runner, Console& console)
 {
-    console.json = {{"workarounds", Json::array()}, {"probes", Json::array()}, {"loop_cap", 0}};
+    console.json = {
+        {"workarounds", Json::array()}, {"in_reserve", Json::array()}, {"probes", Json::array()}, {"loop_cap", 0}};
     const Device device = chosenDevice(options, runner, console);
     console.json["device"] = device.name;
     console.say(fmt::format("{} on {}, driver {}", device.name, device.platform, device.driver));
@@ -28,9 +29,18 @@ Status doctor(const Options& options, Runner& runner, Console& console)
                           {"origin", originNames.at(static_cast<size_t>(origin))},
                           {"limit", limit}});
     };
+    std::string reserve;
     for (const auto& [workaround, verdict] : diagnosis.verdicts) {
         if (!verdict.needed || verdict.origin == Verdict::Origin::Default)
             continue;
+        // These wait for a size that few runs reach.
+        if (workaround >= Workaround::FillByKernel && workaround <= Workaround::SmallGroups &&
+            verdict.origin == Verdict::Origin::Rule) {
+            console.json["in_reserve"].push_back({{"id", idOf(workaround)}, {"reason", verdict.reason}});
+            reserve +=
+                fmt::format("\nIn reserve for very large sizes is {}, because {}", idOf(workaround), verdict.reason);
+            continue;
+        }
         const auto probed = findings.verdicts.find(workaround);
         const bool isConfirmed = verdict.origin == Verdict::Origin::Rule && probed != findings.verdicts.end();
         show(workaround, verdict.origin, verdict.reason + (isConfirmed ? " Also, " + probed->second.reason : ""),
@@ -41,6 +51,8 @@ Status doctor(const Options& options, Runner& runner, Console& console)
              fmt::format("a binary {}.", why), 0);
     if (needed.empty())
         console.say("It needs no workaround.");
+    if (!reserve.empty())
+        console.say(reserve);
     if (findings.loopCap != 0)
         console.say(fmt::format("\nIt silently ends looping after {} rounds of all a work-item's loops together. No "
                                 "workaround exists; kernels that may loop so long get a warning.",

@@ -9,6 +9,7 @@
 int main(int argc, char** argv)
 {
     const QApplication application(argc, argv);
+    QApplication::setOrganizationName("kernlathe");
     QApplication::setApplicationName("Kernlathe");
     QApplication::setApplicationVersion(KERNLATHE_VERSION);
     QCommandLineParser options;

@@ -1,5 +1,6 @@
 #include "core/compat/BuildLog.h"
 
+#include "core/model/Number.h"
 #include "core/model/Text.h"
 
 #include <array>
@@ -168,6 +169,22 @@ Diagnostics parseBuildLog(std::string_view log, const LineMap& lines, bool faile
     if (failed && !hasErrors(diagnostics))
         diagnostics.push_back({{}, Severity::Error, unexplainedFailure(log)});
     return diagnostics;
+}
+
+std::map<std::string, uint64_t> registersIn(std::string_view log)
+{
+    std::map<std::string, uint64_t> registers;
+    std::string kernel;
+    while (!log.empty()) {
+        const std::vector<std::string_view> words = split(takeLine(log), " ',");
+        for (size_t i = 0; i + 2 < words.size(); ++i) {
+            if (words[i] == "entry" && words[i + 1] == "function")
+                kernel = words[i + 2];
+            if (words[i] == "Used" && words[i + 2] == "registers")
+                registers[kernel] = parseNumber(words[i + 1]).value_or(Number{}).bits;
+        }
+    }
+    return registers;
 }
 
 } // namespace kernlathe

@@ -127,7 +127,8 @@ Findings probeLoops(const Bench& bench)
         return {};
     uint32_t x = 0;
     for (uint32_t done = 1; done < rounds; ++done) {
-        if ((x = spun(x)) == probe.output()[0])
+        x = spun(x);
+        if (x == probe.output()[0])
             return {.loopCap = done};
     }
     return {};

@@ -14,7 +14,8 @@ using Json = nlohmann::json;
 // A struct travels as the array of these members. Memory stays behind.
 // clang-format off
 auto members(Place& v) { return std::tie(v.file, v.line, v.column); }
-auto members(Diagnostic& v) { return std::tie(v.place, v.severity, v.message, v.logLine); }
+auto members(Fix& v) { return std::tie(v.title, v.text, v.place, v.length, v.key); }
+auto members(Diagnostic& v) { return std::tie(v.place, v.severity, v.message, v.logLine, v.fixes); }
 auto members(Bytes& v) { return std::tie(v.count); }
 auto members(Number& v) { return std::tie(v.kind, v.bits); }
 auto members(Enumerator& v) { return std::tie(v.name, v.value); }
@@ -26,7 +27,7 @@ auto members(Patch& v) { return std::tie(v.offset, v.scalar, v.value, v.name); }
 auto members(Packed& v) { return std::tie(v.bytes, v.patches); }
 auto members(LineMap::Run& v) { return std::tie(v.line, v.origin, v.column, v.shift); }
 auto members(Define& v) { return std::tie(v.name, v.value, v.place); }
-auto members(Sources& v) { return std::tie(v.files, v.includeFolders, v.defines, v.options, v.standard, v.binaries, v.unsaved, v.dropsLegacyQualifiers); }
+auto members(Sources& v) { return std::tie(v.files, v.includeFolders, v.defines, v.options, v.standard, v.binaries, v.unsaved, v.dropsLegacyQualifiers, v.wantsSymbols); }
 auto members(Code& v) { return std::tie(v.form, v.text, v.options, v.lines.runs, v.structsInBuffers); }
 auto members(Parameter& v) {
     return std::tie(v.name, v.spelling, v.kind, v.space, v.type, v.access, v.image, v.readsReals, v.readsIntegers,
@@ -39,7 +40,8 @@ auto members(Traits& v) {
                     v.droppedQualifiers);
 }
 auto members(Rewritten& v) { return std::tie(v.code, v.changedBy, v.hints); }
-auto members(Program& v) { return std::tie(v.sources, v.code, v.binaries, v.traits, v.kernels, v.types, v.diagnostics, v.testedMacros, v.stamps); }
+auto members(Symbol& v) { return std::tie(v.name, v.kind, v.detail, v.place, v.lastLine, v.owner, v.record, v.lanes); }
+auto members(Program& v) { return std::tie(v.sources, v.code, v.writtenText, v.symbols, v.binaries, v.traits, v.kernels, v.types, v.diagnostics, v.testedMacros, v.stamps); }
 auto members(Device& v) {
     return std::tie(v.library, v.position, v.name, v.vendor, v.platform, v.platformVersion, v.driver, v.system, v.type, v.version,
                     v.languageVersion, v.addressBits, v.extensions, v.sharesHostMemory, v.takesSpirv, v.computeUnits,
@@ -61,15 +63,17 @@ auto members(Step& v) { return std::tie(v.place, v.launches, v.steps, v.reset, v
 auto members(Remedies& v) {
     return std::tie(v.pinLimit, v.lowersPinLimit, v.contextLife, v.finishedPieces, v.hostClock, v.fillByKernelFrom, v.largeBuffers);
 }
-auto members(Plan& v) { return std::tie(v.code, v.data, v.steps, v.toleratesOverrun, v.remedies); }
-auto members(Timings& v) { return std::tie(v.buildMs, v.uploadMs, v.kernelMs, v.downloadMs, v.totalMs); }
+auto members(Plan& v) { return std::tie(v.code, v.data, v.steps, v.toleratesOverrun, v.wantsDetails, v.remedies); }
+auto members(Timings& v) { return std::tie(v.buildMs, v.uploadMs, v.kernelMs, v.downloadMs, v.totalMs, v.firstLaunchMs); }
+auto members(Span& v) { return std::tie(v.kind, v.name, v.queue, v.startMs, v.ms); }
+auto members(KernelLimits& v) { return std::tie(v.groupSize, v.localBytes, v.parameters, v.privateBytes, v.preferredMultiple); }
 auto members(WorkaroundUse& v) { return std::tie(v.which, v.reason); }
 auto members(Placement& v) { return std::tie(v.name, v.mode, v.window); }
 auto members(Progress& v) { return std::tie(v.phase, v.subject, v.launches, v.isFirstLaunch, v.contextAge, v.finishedPieces); }
 auto members(Report& v) {
     return std::tie(v.status, v.diagnostics, v.device, v.buildLog, v.buildOptions, v.timings, v.bytesUploaded,
                     v.bytesDownloaded, v.bytesPinned, v.launches, v.rebuilt, v.placements, v.workarounds,
-                    v.loweredPinLimit, v.reached, v.overcome);
+                    v.loweredPinLimit, v.reached, v.overcome, v.spans, v.kernels, v.imageFormats, v.assembly);
 }
 auto members(Analyse& v) { return std::tie(v.sources, v.device, v.textOnly); }
 auto members(Rewrite& v) { return std::tie(v.code, v.sources, v.device, v.workarounds, v.capsLoops); }
@@ -98,6 +102,8 @@ constexpr auto last(MemoryMode /*unused*/) { return MemoryMode::ZeroCopy; }
 constexpr auto last(Sampler::Address /*unused*/) { return Sampler::Address::MirroredRepeat; }
 constexpr auto last(Argument::Kind /*unused*/) { return Argument::Kind::Sampler; }
 constexpr auto last(Workaround /*unused*/) { return Workaround::CompactDiv64; }
+constexpr auto last(Symbol::Kind /*unused*/) { return Symbol::Kind::Include; }
+constexpr auto last(Span::Kind /*unused*/) { return Span::Kind::Download; }
 constexpr auto last(Progress::Phase /*unused*/) { return Progress::Phase::Downloading; }
 // clang-format on
 

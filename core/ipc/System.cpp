@@ -55,10 +55,14 @@ std::string configFolder()
     return environment("XDG_CONFIG_HOME", environment("HOME") + "/.config") + "/kernlathe";
 }
 
+std::string stateFolder()
+{
+    return environment("XDG_STATE_HOME", environment("HOME") + "/.local/state") + "/kernlathe";
+}
+
 std::string logFilePath(std::string_view program)
 {
-    return fmt::format("{}/kernlathe/{}.log", environment("XDG_STATE_HOME", environment("HOME") + "/.local/state"),
-                       program);
+    return fmt::format("{}/{}.log", stateFolder(), program);
 }
 
 std::vector<std::string> installedDrivers()

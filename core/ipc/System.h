@@ -13,9 +13,10 @@ Bytes physicalMemory();
 /// The folder of the running program.
 std::string programFolder();
 
-/// Kernlathe's folders under XDG_CACHE_HOME and XDG_CONFIG_HOME. They need not exist.
+/// Kernlathe's folders under XDG_CACHE_HOME, XDG_CONFIG_HOME and XDG_STATE_HOME. They need not exist.
 std::string cacheFolder();
 std::string configFolder();
+std::string stateFolder();
 
 /// Where that program keeps its log, under XDG_STATE_HOME.
 std::string logFilePath(std::string_view program);

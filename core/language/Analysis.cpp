@@ -7,6 +7,7 @@
 #include "core/language/Parse.h"
 #include "core/language/Rewrite.h"
 #include "core/language/Signatures.h"
+#include "core/language/Symbols.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
@@ -22,6 +23,8 @@ ParseResult readProgram(Program& program, const std::vector<std::string>& argume
 {
     return parse(program.code, arguments, [&](clang::ASTContext& context) {
         readSignatures(context, program);
+        if (program.sources.wantsSymbols)
+            readSymbols(context, program);
         if (!context.getDiagnostics().hasErrorOccurred())
             readEffort(context, program);
     });
@@ -34,6 +37,7 @@ Program analyseSource(const Sources& sources, const Device& device, bool textOnl
     while (true) {
         JoinedSource joined = joinSources(sources, computed);
         Program& program = joined.program;
+        program.sources.wantsSymbols = sources.wantsSymbols;
         program.code.options = driverOptions(sources, device);
         if (textOnly)
             return std::move(program);
@@ -42,6 +46,7 @@ Program analyseSource(const Sources& sources, const Device& device, bool textOnl
         ParseResult parsed = readProgram(program, arguments);
         if (!parsed.strayQualifiers.empty() && sources.dropsLegacyQualifiers) {
             program = std::move(asWritten);
+            program.writtenText = program.code.text;
             program.diagnostics = dropLegacyQualifiers(program.code, arguments);
             parsed = readProgram(program, arguments);
             if (program.traits)
@@ -73,6 +78,11 @@ Program analyse(const Sources& sources, const std::optional<Device>& device, boo
         const auto fitting = std::ranges::find_if(
             program.binaries, [&](const Binary& binary) { return !device || whyUnfit(binary, *device).empty(); });
         program.kernels = (fitting != program.binaries.end() ? *fitting : program.binaries[0]).kernels;
+    }
+    std::map<std::string, std::string> canonical;
+    for (Symbol& symbol : program.symbols) {
+        std::string& file = canonical[symbol.place.file];
+        symbol.place.file = file = file.empty() ? canonicalPath(symbol.place.file) : file;
     }
     program.sources = sources;
     program.sources.unsaved.clear();

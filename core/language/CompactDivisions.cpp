@@ -127,9 +127,9 @@ private:
         std::string body;
         if (lanesOf(type) > 1) {
             const std::string each = functionFor(laneTypeOf(type), remainder, false);
-            std::vector<std::string> lanes;
+            std::vector<std::string> lanes(lanesOf(type));
             for (unsigned i = 0; i < lanesOf(type); ++i)
-                lanes.push_back(fmt::format("{0}(kl_n.s{1:x}, kl_d.s{1:x})", each, i));
+                lanes[i] = fmt::format("{0}(kl_n.s{1:x}, kl_d.s{1:x})", each, i);
             body = fmt::format("return ({})({});", spelling, joined(lanes));
         } else if (type->isSignedIntegerType()) {
             // The sign is all ones or all zeros, so that there is no branch.

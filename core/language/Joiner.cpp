@@ -113,6 +113,11 @@ private:
             copyUpTo(directive.firstLine);
             nesting += directive.name.starts_with("if") ? 1 : 0;
             note(directive, guardIsOwn && nesting == 1);
+            if (const auto names = identifiersIn(directive.rest); directive.name == "define" && !names.empty())
+                addSymbol({std::string(names[0]),
+                           Symbol::Kind::Macro,
+                           "#define " + directive.rest,
+                           {file.path, static_cast<int>(line) + 1}});
             nesting -= directive.name == "endif" ? 1 : 0;
             // A #line would change the numbers in the logs of some drivers.
             const bool isDropped = directive.name == "line" ||
@@ -133,6 +138,12 @@ private:
         if (scanned.once)
             emit("#endif", end);
         --file.open;
+    }
+
+    void addSymbol(Symbol symbol)
+    {
+        if (m_sources.wantsSymbols)
+            m_joined.program.symbols.push_back(std::move(symbol));
     }
 
     void note(const Directive& directive, bool isGuard)
@@ -178,6 +189,7 @@ private:
         for (const std::string& folder : folders) {
             const std::string path = pathFrom(folder, name);
             if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
+                addSymbol({path, Symbol::Kind::Include, "", place});
                 enter(blaming(place, "", [&] { return &load(path); }), place, depth);
                 return;
             }

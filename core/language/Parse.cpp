@@ -10,6 +10,7 @@
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/Lexer.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 namespace kernlathe {
@@ -45,12 +46,28 @@ public:
             m_result.missingIncludeLine =
                 static_cast<int>(info.getSourceManager().getExpansionLineNumber(info.getLocation()));
         }
+        if (info.getNumFixItHints() == 1 && info.hasSourceManager())
+            addFix(info.getFixItHint(0), info.getSourceManager(), diagnostic);
         if (id == clang::diag::err_opencl_invalid_access_qualifier)
             m_result.strayQualifiers.emplace_back(info.getLocation().getRawEncoding(), diagnostic.place);
         m_result.diagnostics.push_back(std::move(diagnostic));
     }
 
 private:
+    void addFix(const clang::FixItHint& hint, const clang::SourceManager& files, Diagnostic& diagnostic) const
+    {
+        const clang::CharSourceRange range = clang::Lexer::makeFileCharRange(hint.RemoveRange, files, {});
+        if (range.isInvalid() || hint.RemoveRange.getBegin().isMacroID() || hint.InsertFromRange.isValid())
+            return;
+        const std::string old = clang::Lexer::getSourceText(range, files, {}).str();
+        std::string title = fmt::format("Change '{}' to '{}'", old, hint.CodeToInsert);
+        if (old.empty() || hint.CodeToInsert.empty())
+            title = fmt::format("{} '{}'", old.empty() ? "Insert" : "Remove", old + hint.CodeToInsert);
+        if (old.find('\n') == std::string::npos)
+            diagnostic.fixes.push_back(
+                {title, hint.CodeToInsert, placeOf(files, range.getBegin(), m_lines), static_cast<int>(old.size())});
+    }
+
     const LineMap& m_lines;
     ParseResult& m_result;
 };

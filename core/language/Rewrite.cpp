@@ -118,6 +118,9 @@ Diagnostics dropLegacyQualifiers(Code& code, std::vector<std::string> arguments)
                             fmt::format("'{}' is only for images, so it is dropped here (legacy-qualifiers). For a "
                                         "pointer that is only read, write const",
                                         edits.textOf(location))});
+        if (const std::string word = edits.textOf(location); location.isFileID())
+            warnings.back().fixes.push_back(
+                {fmt::format("Remove '{}'", word), "", place, static_cast<int>(word.size())});
         edits.replace(location, "");
     }
     code.lines.edit(code.text, edits.finish(code.text));

@@ -142,7 +142,7 @@ private:
             whole = member->getBase()->IgnoreParenImpCasts();
         const clang::LangAS space = whole->getType().getAddressSpace();
         if ((space == clang::LangAS::opencl_private || space == clang::LangAS::opencl_local) &&
-            isPacked(whole->getType(), m_pass.context) && !constantOf(*subscript.getIdx(), m_pass.context))
+            isPacked(whole->getType(), m_pass.context) && !subscript.getIdx()->isEvaluatable(m_pass.context))
             m_pass.hints.emplace_back(subscript.getExprLoc(),
                                       "a packed struct in private or local memory that is indexed at run time may be "
                                       "misread. Keep it in global memory, or do not pack it");

@@ -67,6 +67,8 @@ struct KernelLimits {
     uint64_t groupSize = 0;
     uint64_t localBytes = 0; ///< That the kernel declares itself.
     uint64_t parameters = 0;
+    uint64_t privateBytes = 0;
+    uint64_t preferredMultiple = 0;
 };
 
 } // namespace kernlathe

@@ -53,21 +53,23 @@ void merge(Diagnostics& into, const Diagnostics& more)
     for (const Diagnostic& each : more) {
         const auto twin =
             std::ranges::find_if(into, [&](const Diagnostic& known) { return isSameRemark(each, known); });
-        if (twin == into.end())
+        if (twin == into.end()) {
             into.push_back(each);
-        else
+        } else {
             twin->message = each.message;
+            twin->fixes = each.fixes.empty() ? twin->fixes : each.fixes;
+        }
     }
 }
 
-Error::Error(Status status, const std::string& sentence, Place place)
-    : std::runtime_error(sentence), m_status(status), m_place(std::move(place))
+Error::Error(Status status, const std::string& sentence, Place place, std::vector<Fix> fixes)
+    : std::runtime_error(sentence), m_status(status), m_place(std::move(place)), m_fixes(std::move(fixes))
 {
 }
 
 Diagnostic Error::diagnostic() const
 {
-    return {m_place, m_status == Status::Cancelled ? Severity::Note : Severity::Error, what()};
+    return {m_place, m_status == Status::Cancelled ? Severity::Note : Severity::Error, what(), 0, m_fixes};
 }
 
 void throwIfStopped(const std::stop_token& stop)

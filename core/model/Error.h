@@ -26,11 +26,21 @@ enum class Severity { Note, Warning, Error };
 
 std::string_view severityName(Severity severity);
 
+/// A change that mends what a diagnostic is about: in a source, or with `key` in the project.
+struct Fix {
+    std::string title;
+    std::string text; ///< For the project, as Value::typed reads it.
+    Place place;
+    int length = 0; ///< The bytes from `place` on that the text replaces.
+    std::vector<std::string> key;
+};
+
 struct Diagnostic {
     Place place;
     Severity severity = Severity::Error;
     std::string message;
     int logLine = 0; ///< The line of the driver's build log that says it, if any.
+    std::vector<Fix> fixes;
 };
 
 using Diagnostics = std::vector<Diagnostic>;
@@ -49,7 +59,7 @@ void merge(Diagnostics& into, const Diagnostics& more);
 /// The one exception that Kernlathe throws: a kind, a sentence for the user, and a place.
 class Error : public std::runtime_error {
 public:
-    Error(Status status, const std::string& sentence, Place place = {});
+    Error(Status status, const std::string& sentence, Place place = {}, std::vector<Fix> fixes = {});
 
     Status status() const { return m_status; }
     const Place& place() const { return m_place; }
@@ -58,6 +68,7 @@ public:
 private:
     Status m_status;
     Place m_place;
+    std::vector<Fix> m_fixes;
 };
 
 /// Throws an Error of kind Cancelled once a stop has been asked for.

@@ -99,6 +99,7 @@ struct Plan {
     std::vector<Data> data;
     std::vector<Step> steps;
     bool toleratesOverrun = false;    ///< A write into the guard bytes, which spoils no data, is then only a warning.
+    bool wantsDetails = false;        ///< Asks for the Report's image formats and assembly.
     std::optional<Remedies> remedies; ///< Unset, the executor chooses them by the built-in rules.
 };
 

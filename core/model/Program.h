@@ -95,6 +95,7 @@ struct Sources {
     std::vector<std::string> binaries;
     std::map<std::string, std::string> unsaved; ///< Text to use in place of a file, by canonical path.
     bool dropsLegacyQualifiers = true;
+    bool wantsSymbols = false;
 
     bool operator==(const Sources&) const = default;
 };
@@ -138,10 +139,26 @@ struct Traits {
     bool droppedQualifiers = false; ///< Access qualifiers on what is no image have been taken out of the code.
 };
 
+/// A name that a source declares, for an editor.
+struct Symbol {
+    enum class Kind : uint8_t { Variable, Function, Type, Macro, Include };
+
+    std::string name; ///< Of an Include, the file's path.
+    Kind kind = Kind::Variable;
+    std::string detail; ///< Its declaration, in short.
+    Place place;        ///< With a canonical path.
+    int lastLine = 0;   ///< Of the function that it is declared in; 0 at file scope.
+    std::string owner;  ///< Of a field: the `record` of its struct.
+    std::string record; ///< Stands for the struct that it is, holds, points to or returns.
+    int lanes = 0;      ///< Likewise of a vector.
+};
+
 /// What is known of a program before it runs.
 struct Program {
-    Sources sources; ///< Without the unsaved texts.
-    Code code;       ///< Of the sources; empty if there are only binaries.
+    Sources sources;             ///< Without the unsaved texts.
+    Code code;                   ///< Of the sources; empty if there are only binaries.
+    std::string writtenText;     ///< The code before legacy-qualifiers, if that changed it.
+    std::vector<Symbol> symbols; ///< If the sources want them.
     std::vector<Binary> binaries;
     std::optional<Traits> traits; ///< Unset if Clang cannot read the code, which then cannot be rewritten.
     std::vector<Kernel> kernels;

@@ -23,7 +23,7 @@ auto blaming(const Place& place, std::string_view subject, Work&& work)
         if (!error.place().file.empty() || error.status() == Status::Cancelled)
             throw;
         throw Error(error.status(), subject.empty() ? error.what() : fmt::format("{}: {}", subject, error.what()),
-                    place);
+                    place, error.diagnostic().fixes);
     }
 }
 

@@ -6,6 +6,15 @@
 
 namespace kernlathe {
 
+void Report::add(Span span)
+{
+    constexpr size_t mostSpans = 1000;
+    static constexpr std::array sums{&Timings::uploadMs, &Timings::kernelMs, &Timings::downloadMs};
+    timings.*sums.at(static_cast<size_t>(span.kind)) += span.ms;
+    if (spans.size() < mostSpans)
+        spans.push_back(std::move(span));
+}
+
 void Report::use(Workaround workaround, const std::string& reason)
 {
     if (std::ranges::count(workarounds, workaround, &WorkaroundUse::which) == 0)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/Plan.h"
+#include "core/model/Stopwatch.h"
 
 namespace kernlathe {
 
@@ -9,7 +10,19 @@ struct Timings {
     double uploadMs = 0;
     double kernelMs = 0;
     double downloadMs = 0;
-    double totalMs = 0; ///< Wall time from the first upload to the last download.
+    double totalMs = 0;       ///< Wall time from the first upload to the last download.
+    double firstLaunchMs = 0; ///< Wall time of kernels' first launches since their build, where some drivers compile.
+};
+
+/// One transfer or launch on the run's timeline.
+struct Span {
+    enum class Kind : uint8_t { Upload, Kernel, Download };
+
+    Kind kind = Kind::Kernel;
+    std::string name;
+    int queue = 0; ///< 0 is the main one.
+    double startMs = 0;
+    double ms = 0;
 };
 
 /// What a run did with one piece of data.
@@ -44,23 +57,33 @@ struct Report {
     uint64_t bytesPinned = 0; ///< Newly, in this run.
     uint64_t launches = 0;
     bool rebuilt = false;
+    std::vector<Span> spans; ///< The first 1,000.
+    Stopwatch clock;         ///< That the spans are timed by, while the run lasts.
+    std::map<std::string, KernelLimits> kernels;
+    std::vector<std::string> imageFormats;
+    std::string assembly; ///< Where the driver gives it as text.
     std::vector<Placement> placements;
     std::vector<WorkaroundUse> workarounds; ///< Those that changed this run.
     std::optional<Bytes> loweredPinLimit;   ///< What the pins came down to, if one failed.
     Progress reached;                       ///< What the run was last known to be doing.
     Diagnostics overcome;                   ///< Failures after which a remedy let the run go on.
 
-    std::shared_ptr<const std::string> source; ///< The one text that the driver got, after all rewrites.
+    std::shared_ptr<const std::string> source;        ///< The one text that the driver got, after all rewrites.
+    std::shared_ptr<const std::string> writtenSource; ///< The same before them.
 
     /// By name. Kernlathe does not touch an output's memory while a copy of its pointer lives.
     std::map<std::string, Array> inputs;
     std::map<std::string, Array> outputs;
+    std::map<std::string, Array> expected;
 
     void fail(const Error& error)
     {
         status = error.status();
         diagnostics.push_back(error.diagnostic());
     }
+
+    /// Adds its time to the timings too.
+    void add(Span span);
 
     /// Lists the workaround, unless it is listed.
     void use(Workaround workaround, const std::string& reason = "");

@@ -8,15 +8,10 @@ Backlog::~Backlog()
         clWaitForEvents(1, &command.event());
 }
 
-void Backlog::addLaunch(cl::Event event, const std::string& kernel, bool byEvent)
+void Backlog::add(cl::Event event, Span span, bool isTimed)
 {
-    ++m_run.report.reached.contextAge;
-    m_commands.push_back({std::move(event), byEvent ? &Timings::kernelMs : nullptr, &kernel});
-}
-
-void Backlog::addTransfer(cl::Event event, double Timings::* time)
-{
-    m_commands.push_back({std::move(event), time, nullptr});
+    m_run.report.reached.contextAge += span.kind == Span::Kind::Kernel ? 1 : 0;
+    m_commands.push_back({std::move(event), std::move(span), isTimed});
 }
 
 void Backlog::endPiece()
@@ -27,16 +22,21 @@ void Backlog::endPiece()
 void Backlog::settle(size_t left)
 {
     for (; m_commands.size() > left; m_commands.pop_front()) {
-        const auto& [event, time, kernel, endedPieces] = m_commands.front();
-        if (kernel)
-            m_run.announce(Progress::Phase::Running, *kernel);
+        auto& [event, span, isTimed, endedPieces] = m_commands.front();
+        const bool isLaunch = span.kind == Span::Kind::Kernel;
+        if (isLaunch)
+            m_run.announce(Progress::Phase::Running, span.name);
         event.wait();
-        if (time) {
-            const cl_ulong nanoseconds = event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                                         event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-            m_run.report.timings.*time += static_cast<double>(nanoseconds) / 1e6;
+        if (!isTimed) {
+            const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+            const cl_ulong end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+            const auto [deviceTime, reportTime] =
+                m_origin.emplace(m_origin.value_or(std::pair(end, m_run.report.clock.ms())));
+            span.startMs = reportTime + static_cast<double>(static_cast<int64_t>(start - deviceTime)) / 1e6;
+            span.ms = static_cast<double>(end - start) / 1e6;
         }
-        m_run.report.launches += kernel ? 1 : 0;
+        m_run.report.add(std::move(span));
+        m_run.report.launches += isLaunch ? 1 : 0;
         m_run.report.reached.finishedPieces += endedPieces;
     }
 }

@@ -16,9 +16,8 @@ public:
     Backlog(const Backlog&) = delete;
     Backlog& operator=(const Backlog&) = delete;
 
-    /// Without `byEvent`, the caller times the launch.
-    void addLaunch(cl::Event event, const std::string& kernel, bool byEvent);
-    void addTransfer(cl::Event event, double Timings::* time);
+    /// The span gets its times from the event, unless it has them already.
+    void add(cl::Event event, Span span, bool isTimed = false);
 
     /// Counts a piece as finished once all commands so far are.
     void endPiece();
@@ -30,13 +29,14 @@ public:
 private:
     struct Command {
         cl::Event event;
-        double Timings::* time;
-        const std::string* kernel;
+        Span span;
+        bool isTimed = false;
         uint64_t endedPieces = 0;
     };
 
     Run& m_run;
     std::deque<Command> m_commands;
+    std::optional<std::pair<cl_ulong, double>> m_origin; ///< One moment on the device's clock and on the report's.
 };
 
 /// One of the queues among which the pieces of a split launch take turns. While one piece is computed, the next is
@@ -45,6 +45,8 @@ struct Lane {
     size_t index = 0;
     const cl::CommandQueue& queue;
     Backlog& backlog;
+
+    int queueNumber() const { return static_cast<int>(index) + 1; }
 };
 
 } // namespace kernlathe

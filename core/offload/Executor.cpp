@@ -120,6 +120,11 @@ Report Executor::run(const Plan& plan, std::vector<Kernel>* signatures)
             report.status = Status::BuildFailed;
             return report;
         }
+        report.kernels = built->limits;
+        if (plan.wantsDetails) {
+            report.imageFormats = imageFormatsOf(session);
+            report.assembly = assemblyOf(session, *built);
+        }
         if (signatures)
             *signatures = describeKernels(session, *built);
         run.renewContext = [&] { m_state->renewContext(*built, run); };

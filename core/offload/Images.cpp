@@ -1,6 +1,7 @@
 #include "core/offload/Images.h"
 
 #include "core/model/Refuse.h"
+#include "core/model/Text.h"
 
 #include <algorithm>
 
@@ -165,6 +166,28 @@ void Images::repack(const ImageObject& object, const cl::Buffer& data, bool into
                                  object.lanes, uint64_t{object.swapsRedAndBlue}, uint64_t{one}, uint64_t{intoImage}})
         m_repack.setArg(index++, static_cast<cl_uint>(value));
     m_session.queue.enqueueNDRangeKernel(m_repack, cl::NullRange, {shape.width(), shape.rows()});
+}
+
+std::vector<std::string> imageFormatsOf(const Session& session)
+{
+    static const std::vector<std::string_view> orders = split(
+        "R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx DEPTH DEPTH_STENCIL sRGB sRGBx sRGBA sBGRA ABGR");
+    static const std::vector<std::string_view> types = split(
+        "SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_SHORT_565 UNORM_SHORT_555 UNORM_INT_101010 SIGNED_INT8 "
+        "SIGNED_INT16 SIGNED_INT32 UNSIGNED_INT8 UNSIGNED_INT16 UNSIGNED_INT32 HALF_FLOAT FLOAT UNORM_INT24 "
+        "UNORM_INT_101010_2");
+    const auto nameIn = [](const std::vector<std::string_view>& names, cl_uint first, cl_uint code) {
+        return code - first < names.size() ? std::string(names[code - first]) : fmt::format("{:#x}", code);
+    };
+    std::vector<cl::ImageFormat> formats;
+    if (session.facts.hasImages)
+        session.context.getSupportedImageFormats(CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, &formats);
+    std::vector<std::string> names;
+    names.reserve(formats.size());
+    for (const cl::ImageFormat& format : formats)
+        names.push_back(nameIn(orders, CL_R, format.image_channel_order) + " " +
+                        nameIn(types, CL_SNORM_INT8, format.image_channel_data_type));
+    return names;
 }
 
 cl::Sampler createSampler(const Session& session, const Sampler& sampler)

@@ -37,6 +37,9 @@ private:
     cl::Kernel m_repack;
 };
 
+/// Of two-dimensional images, such as "RGBA UNORM_INT8".
+std::vector<std::string> imageFormatsOf(const Session& session);
+
 cl::Sampler createSampler(const Session& session, const Sampler& sampler);
 
 } // namespace kernlathe

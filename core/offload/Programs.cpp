@@ -76,7 +76,9 @@ BuiltProgram buildProgram(const Session& session, const Code& code)
         // Asked before any argument is set, or the answer would include the `local` ones.
         built.limits[name] = {kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(session.device),
                               kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(session.device),
-                              kernel.getInfo<CL_KERNEL_NUM_ARGS>()};
+                              kernel.getInfo<CL_KERNEL_NUM_ARGS>(),
+                              kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(session.device),
+                              kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(session.device)};
     }
     return built;
 }
@@ -98,6 +100,15 @@ std::vector<Kernel> describeKernels(const Session& session, const BuiltProgram& 
             kernel.requiredGroup.assign(group.begin(), group.end());
     }
     return kernels;
+}
+
+std::string assemblyOf(const Session& session, const BuiltProgram& built)
+{
+    // NVIDIA's binaries are PTX. Others' are not text, and PoCL would compile every kernel to make them.
+    if (!session.facts.has("cl_nv_compiler_options"))
+        return "";
+    const std::vector<unsigned char> binary = built.program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+    return {binary.begin(), std::ranges::find(binary, 0)};
 }
 
 BuiltProgram* ProgramCache::find(const Code& code)

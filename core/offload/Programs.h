@@ -24,6 +24,9 @@ BuiltProgram buildProgram(const Session& session, const Code& code);
 /// Signatures from the driver's own argument information. It names types, but knows no struct's layout.
 std::vector<Kernel> describeKernels(const Session& session, const BuiltProgram& built);
 
+/// Empty where the driver has none to give.
+std::string assemblyOf(const Session& session, const BuiltProgram& built);
+
 /// Keeps the programs that were used last, so that going back to one costs no build.
 class ProgramCache {
 public:

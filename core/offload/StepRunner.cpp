@@ -108,7 +108,7 @@ private:
         if (launch.split)
             launchPieces(launch, *launch.split, variables);
         else
-            enqueue(launch, variables, {}, m_session.queue);
+            enqueue(launch, variables, {}, nullptr);
     }
 
     void launchPieces(const Launch& launch, const Split& split, std::vector<Number>& variables)
@@ -150,7 +150,7 @@ private:
                 view.store =
                     &m_placements.loadPiece(data, piece.start * pieces.unitBytes(whole), view.shape.bytes(), lane);
             }
-            enqueue(launch, variables, views, lane ? lane->queue : m_session.queue);
+            enqueue(launch, variables, views, lane);
             if (!lane)
                 settle();
             for (const auto& [data, view] : views) {
@@ -169,9 +169,10 @@ private:
         }
     }
 
-    void enqueue(const Launch& launch, std::span<const Number> variables, const Views& views,
-                 const cl::CommandQueue& queue)
+    void enqueue(const Launch& launch, std::span<const Number> variables, const Views& views, const Lane* lane)
     {
+        const cl::CommandQueue& queue = lane ? lane->queue : m_session.queue;
+        Report& report = m_run.report;
         cl::Kernel& kernel = m_program.kernels.at(launch.kernel);
         Range range = checkedRange(launch, variables, m_session.facts, &m_program.limits.at(launch.kernel));
         if (range.local.empty() && launch.largestGroup != 0)
@@ -186,19 +187,22 @@ private:
         const bool byHost = m_session.remedies.hostClock;
         if (byHost)
             queue.finish();
-        const Stopwatch watch;
+        const double startMs = report.clock.ms();
         cl::Event event;
         queue.enqueueNDRangeKernel(kernel, rangeOf(range.offset), rangeOf(range.global), rangeOf(range.local), nullptr,
                                    &event);
         if (byHost) {
             queue.finish();
-            m_run.report.timings.kernelMs += watch.ms();
             m_run.report.use(Workaround::HostClock);
         }
-        m_backlog.addLaunch(std::move(event), launch.kernel, !byHost);
+        m_backlog.add(
+            std::move(event),
+            {Span::Kind::Kernel, launch.kernel, lane ? lane->queueNumber() : 0, startMs, report.clock.ms() - startMs},
+            byHost);
         // A GPU needs a queue to stay busy. On a CPU, waiting at once is cheap and lets a crash name its kernel.
         m_backlog.settle(m_session.facts.type == DeviceType::Cpu || isFirst ? 0 : 32);
-        m_run.report.reached.isFirstLaunch = false;
+        report.timings.firstLaunchMs += isFirst ? report.clock.ms() - startMs : 0;
+        report.reached.isFirstLaunch = false;
     }
 
     /// Returns the buffers that hold structs, which must live until the kernel is enqueued.
@@ -285,14 +289,14 @@ void runSteps(const Session& session, BuiltProgram& program, DeviceMemory& memor
     checkPlan(run.plan, session.facts, program.limits);
 
     Placements placements(memory, run);
-    const Stopwatch total;
+    run.report.clock = {};
     placements.start();
     StepRunner runner(session, program, placements, run);
     runner.runAll(run.plan.steps, initialVariables());
     runner.settle();
     placements.finish();
     session.queue.finish();
-    run.report.timings.totalMs = total.ms();
+    run.report.timings.totalMs = run.report.clock.ms();
 }
 
 } // namespace kernlathe

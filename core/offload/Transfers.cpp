@@ -56,10 +56,10 @@ void Transfers::upload(const Stretch& stretch, const cl::Buffer& to, const Place
         cl::Event event;
         lane->queue.enqueueWriteBuffer(to, CL_FALSE, stretch.deviceOffset, stretch.size,
                                        stretch.host->data() + stretch.hostOffset, nullptr, &event);
-        lane->backlog.addTransfer(std::move(event), &Timings::uploadMs);
+        lane->backlog.add(std::move(event), {Span::Kind::Upload, route.name, lane->queueNumber()});
         return;
     }
-    const Stopwatch watch;
+    const double startMs = report.clock.ms();
     const uint64_t step = route.window.count != 0 ? route.window.count : stretch.size;
     for (uint64_t done = 0; done < stretch.size; done += step) {
         const uint64_t size = std::min(step, stretch.size - done);
@@ -70,7 +70,7 @@ void Transfers::upload(const Stretch& stretch, const cl::Buffer& to, const Place
     }
     // A blocking write may return while a staged copy is still on its way.
     m_session.queue.finish();
-    report.timings.uploadMs += watch.ms();
+    report.add({Span::Kind::Upload, route.name, 0, startMs, report.clock.ms() - startMs});
 }
 
 void Transfers::download(const Stretch& stretch, const cl::Buffer& from, const Placement& route, Report& report,
@@ -82,10 +82,10 @@ void Transfers::download(const Stretch& stretch, const cl::Buffer& from, const P
         cl::Event event;
         lane->queue.enqueueReadBuffer(from, CL_FALSE, stretch.deviceOffset, stretch.size,
                                       stretch.host->data() + stretch.hostOffset, nullptr, &event);
-        lane->backlog.addTransfer(std::move(event), &Timings::downloadMs);
+        lane->backlog.add(std::move(event), {Span::Kind::Download, route.name, lane->queueNumber()});
         return;
     }
-    const Stopwatch watch;
+    const double startMs = report.clock.ms();
     const uint64_t step = route.window.count != 0 ? route.window.count : stretch.size;
     for (uint64_t done = 0; done < stretch.size; done += step) {
         const uint64_t size = std::min(step, stretch.size - done);
@@ -95,7 +95,7 @@ void Transfers::download(const Stretch& stretch, const cl::Buffer& from, const P
         if (landing != to)
             std::memcpy(to, landing, size);
     }
-    report.timings.downloadMs += watch.ms();
+    report.add({Span::Kind::Download, route.name, 0, startMs, report.clock.ms() - startMs});
 }
 
 void Transfers::park()

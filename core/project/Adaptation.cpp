@@ -1,6 +1,7 @@
 #include "core/project/Adaptation.h"
 
 #include "core/model/Text.h"
+#include "core/project/Editing.h"
 
 #include <algorithm>
 
@@ -23,11 +24,11 @@ void findStaleFields(const Value& value, const Type& type, Path path, Removals& 
     }
 }
 
-Removals removeStale(Project& project, const Kernel& kernel)
+Removals removeStale(Project& project, const Path& step, const Kernel& kernel)
 {
     Removals stale;
-    for (const Value& argument : project.steps()[0].membersOf("args")) {
-        const Path path = argumentPath(project, argument.name);
+    for (const Value& argument : project.root.find(step)->membersOf("args")) {
+        const Path path = extended(extended(step, "args"), argument.name);
         const Parameter* parameter = findNamed(kernel.parameters, argument.name);
         if (!parameter)
             stale.push_back({path, argument});
@@ -60,14 +61,43 @@ std::optional<Inference::Addition> rebindOrphan(Project& project, const Kernel& 
 void replaceFirstInput(Project& project, const std::string& picture)
 {
     const std::span<const Value> data = project.root.membersOf("data");
-    const auto input = std::ranges::find_if(data, [](const Value& table) { return table.find("file") != nullptr; });
+    auto input = std::ranges::find_if(data, [](const Value& table) { return table.find("file") != nullptr; });
+    if (input == data.end())
+        input =
+            std::ranges::find_if(data, [](const Value& table) { return table.find("pixels") && !table.find("like"); });
     if (input != data.end())
-        replaceContents(project, std::string(input->name), picture);
+        replaceFile(project, std::string(input->name), picture);
+}
+
+/// A form shows the fields that are not given as zeros, so a struct with none given is whole too.
+void addEmptyStructs(Project& project, const Path& step, const Kernel& kernel, Inference& inference)
+{
+    for (const Parameter& parameter : kernel.parameters) {
+        const Path path = extended(extended(step, "args"), parameter.name);
+        if (parameter.kind == Parameter::Kind::Value && parameter.type.isRecord() && !project.root.find(path)) {
+            project.root.set(path, {});
+            inference.additions.push_back({path, {}});
+        }
+    }
+}
+
+Inference adaptSteps(Project& project, const Program& program)
+{
+    Inference inference;
+    for (const Path& step : kernelSteps(project.root)) {
+        const Value* name = project.root.find(extended(step, "kernel"));
+        if (const Kernel* kernel = name ? findNamed(program.kernels, name->text) : nullptr) {
+            std::ranges::move(removeStale(project, step, *kernel), std::back_inserter(inference.removals));
+            addEmptyStructs(project, step, *kernel, inference);
+        }
+    }
+    return inference;
 }
 
 } // namespace
 
-Inference adaptStep(Project& project, const Program& program, const std::string& picture)
+Inference adaptStep(Project& project, const Program& program, const std::string& picture,
+                    const std::set<std::string>& writtenData)
 {
     const Value* name = project.root.find(stepPath(project, "kernel"));
     const bool isOneKernel =
@@ -75,10 +105,10 @@ Inference adaptStep(Project& project, const Program& program, const std::string&
     if (!isOneKernel || (name && name->asText().find('{') != std::string::npos)) {
         if (!picture.empty())
             replaceFirstInput(project, picture);
-        return {};
+        return adaptSteps(project, program);
     }
     const Kernel& kernel = name || program.kernels.empty() ? chosenKernel(project, program) : program.kernels[0];
-    Removals removals = removeStale(project, kernel);
+    Removals removals = removeStale(project, kernelSteps(project.root).at(0), kernel);
     const std::optional<Inference::Addition> rebound = rebindOrphan(project, kernel);
     if (!picture.empty()) {
         const auto input = std::ranges::find_if(
@@ -87,16 +117,17 @@ Inference adaptStep(Project& project, const Program& program, const std::string&
             bindFile(project, argumentPath(project, input->name), picture);
     }
     Inference inference = completeStep(project, kernel);
+    std::erase_if(inference.additions, [&](const Inference::Addition& addition) {
+        const Path& path = addition.path;
+        const bool isWritten =
+            path[0] == "data" && writtenData.contains(path[1]) && (path[2] == "type" || path[2] == "pixels");
+        if (isWritten)
+            project.root.erase(path);
+        return isWritten;
+    });
     if (rebound)
         inference.additions.push_back(*rebound);
-    // A form shows the fields that are not given as zeros, so a struct with none given is whole too.
-    for (const Parameter& parameter : kernel.parameters) {
-        const Path path = argumentPath(project, parameter.name);
-        if (parameter.kind == Parameter::Kind::Value && parameter.type.isRecord() && !project.root.find(path)) {
-            project.root.set(path, {});
-            inference.additions.push_back({path, {}});
-        }
-    }
+    addEmptyStructs(project, kernelSteps(project.root).at(0), kernel, inference);
     inference.removals = std::move(removals);
     return inference;
 }

@@ -3,6 +3,7 @@
 #include "core/formats/DataFile.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
+#include "core/project/Editing.h"
 
 #include <algorithm>
 
@@ -59,14 +60,14 @@ bool hasSize(const Value& data)
 
 class Completer {
 public:
-    Completer(Project& project, const Kernel& kernel, const std::set<std::string>& outputs)
-        : m_project(project), m_kernel(kernel), m_outputs(outputs)
+    Completer(Project& project, const Kernel& kernel, const std::set<std::string>& outputs, Path step, bool isLater)
+        : m_project(project), m_kernel(kernel), m_outputs(outputs), m_step(std::move(step)), m_isLater(isLater)
     {
     }
 
     Inference complete()
     {
-        add(stepPath(m_project, "kernel"), Value::ofText(m_kernel.name));
+        add(extended(m_step, "kernel"), Value::ofText(m_kernel.name));
         for (const Parameter& parameter : m_kernel.parameters)
             completeInput(parameter);
         for (const Parameter& parameter : m_kernel.parameters) {
@@ -84,10 +85,9 @@ public:
     }
 
 private:
-    const Value* argument(const Parameter& parameter) const
-    {
-        return m_project.root.find(argumentPath(m_project, parameter.name));
-    }
+    Path pathOf(const std::string& parameter) const { return extended(extended(m_step, "args"), parameter); }
+
+    const Value* argument(const Parameter& parameter) const { return m_project.root.find(pathOf(parameter.name)); }
 
     void add(const Path& path, const Value& value)
     {
@@ -119,10 +119,12 @@ private:
         const std::string file = table->find("file") ? m_project.resolve(*table->find("file")) : "";
         const bool hasElement = table->find("type") || table->find("pixels") || table->find("like");
         const bool isPicture = !file.empty() && kindOfFile(file) == FileKind::Image;
-        const bool isFirst = m_first.empty() && !table->find("like");
+        const bool isFirst = m_first.empty() && (m_isLater || !table->find("like"));
         if (isFirst) {
             m_first = data;
             m_firstFile = isPicture ? file : "";
+            if (const Value* pixels = m_isLater && !isPicture ? table->find("pixels") : nullptr)
+                m_firstChannels = pixelTypeNamed(pixels->text).value_or(Type{}).channels;
         }
         if (hasElement || parameter.kind == Parameter::Kind::Image)
             return;
@@ -153,7 +155,7 @@ private:
         }
         if (sides.contains("width") && sides.contains("height"))
             return Value::ofArray({sides["width"], sides["height"]});
-        const Value* global = m_project.root.find(stepPath(m_project, "global"));
+        const Value* global = m_project.root.find(extended(m_step, "global"));
         return global ? std::optional(*global) : std::nullopt;
     }
 
@@ -166,19 +168,20 @@ private:
         const std::optional<Value> size = m_first.empty() ? sizeWithoutInput() : std::nullopt;
         if (!isOutput || (m_first.empty() && !size) || (!isImage && parameter.type.kind == Type::Kind::Opaque))
             return;
-        const std::string& data = parameter.name;
-        add(argumentPath(m_project, data), Value::ofText(data));
+        const std::string data = m_isLater ? freshName(m_project, parameter.name) : parameter.name;
+        add(pathOf(parameter.name), Value::ofText(data));
         if (const Value* table = m_project.root.find(Path{"data", data}); table && hasSize(*table))
             return;
         add({"data", data, size ? "size" : "like"}, size.value_or(Value::ofText(m_first)));
-        const bool isPicture = !m_firstFile.empty() || (m_first.empty() && size && size->asList().size() == 2);
+        const bool followsPicture = !m_firstFile.empty() || m_firstChannels != Channels::None;
+        const bool isPicture = followsPicture || (m_first.empty() && size && size->asList().size() == 2);
         if (isImage && m_first.empty())
             addElement(data, pixelType(Channels::Rgba, Scalar::UChar));
         if (!isImage) {
             const std::optional<Type> pixel =
-                isPicture ? pixelsFor(parameter.type,
-                                      [&] { return m_firstFile.empty() ? Channels::Gray : channelsOfFirst(); })
-                          : std::nullopt;
+                isPicture
+                    ? pixelsFor(parameter.type, [&] { return followsPicture ? channelsOfFirst() : Channels::Gray; })
+                    : std::nullopt;
             addElement(data, pixel.value_or(parameter.type));
         }
         if (m_first.empty())
@@ -187,7 +190,7 @@ private:
 
     void completeRange()
     {
-        const Path path = stepPath(m_project, "global");
+        const Path path = extended(m_step, "global");
         if (m_project.root.find(path))
             return;
         if (m_first.empty() || m_kernel.dimensions == 0 || !isIdentifier(m_first)) {
@@ -203,7 +206,7 @@ private:
 
     void completeValue(const Parameter& parameter)
     {
-        const Path path = argumentPath(m_project, parameter.name);
+        const Path path = pathOf(parameter.name);
         const std::string size = sizeNamedBy(parameter.name, m_kernel);
         const bool isInteger = parameter.kind == Parameter::Kind::Value && parameter.type.kind == Type::Kind::Scalar &&
                                !isReal(parameter.type.scalar);
@@ -216,6 +219,8 @@ private:
     Project& m_project;
     const Kernel& m_kernel;
     const std::set<std::string>& m_outputs;
+    Path m_step;
+    bool m_isLater;
     Inference m_result;
     std::string m_first;     ///< The first input, which outputs and the range follow.
     std::string m_firstFile; ///< Its file, if that is a picture.
@@ -226,7 +231,14 @@ private:
 
 Inference completeStep(Project& project, const Kernel& kernel, const std::set<std::string>& outputs)
 {
-    return Completer(project, kernel, outputs).complete();
+    Path step = stepPath(project, "");
+    step.pop_back();
+    return Completer(project, kernel, outputs, step, false).complete();
+}
+
+void completeLaterStep(Project& project, const Path& step, const Kernel& kernel)
+{
+    Completer(project, kernel, {}, step, true).complete();
 }
 
 const Kernel& chosenKernel(const Project& project, const Program& program)
@@ -240,6 +252,15 @@ const Kernel& chosenKernel(const Project& project, const Program& program)
     return program.kernels[0];
 }
 
+void replaceFile(Project& project, const std::string& data, const std::string& file)
+{
+    replaceContents(project, data, file);
+    if (kindOfFile(file) == FileKind::Image) {
+        project.root.erase({"data", data, "size"});
+        project.root.erase({"data", data, "count"});
+    }
+}
+
 void bindFile(Project& project, const Path& argument, const std::string& file)
 {
     const Value* bound = project.root.find(argument);
@@ -247,11 +268,7 @@ void bindFile(Project& project, const Path& argument, const std::string& file)
     project.root.set(argument, Value::ofText(data));
     if (!project.root.find(Path{"data", data}))
         project.root.set({"data", data}, {});
-    replaceContents(project, data, file);
-    if (kindOfFile(file) == FileKind::Image) {
-        project.root.erase({"data", data, "size"});
-        project.root.erase({"data", data, "count"});
-    }
+    replaceFile(project, data, file);
 }
 
 Path stepPath(const Project& project, const std::string& key)

@@ -28,8 +28,14 @@ struct Inference {
 /// Parameters named in `outputs` get data of their own even if the kernel seems only to read them.
 Inference completeStep(Project& project, const Kernel& kernel, const std::set<std::string>& outputs = {});
 
+/// The same for any step. Its outputs are new data.
+void completeLaterStep(Project& project, const Path& step, const Kernel& kernel);
+
 /// The kernel that the project's first step names, or the program's only one. Throws an Error that lists the choices.
 const Kernel& chosenKernel(const Project& project, const Program& program);
+
+/// As replaceContents, and for good: a picture also takes the place of the size that the data was given.
+void replaceFile(Project& project, const std::string& data, const std::string& file);
 
 /// Makes the file the contents of the data that the argument names, or of new data.
 void bindFile(Project& project, const Path& argument, const std::string& file);

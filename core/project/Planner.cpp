@@ -71,8 +71,16 @@ Bytes pinOf(const Value& table, const Shape& shape, const Names& names)
     elements = {countOf(*pin, names, "pin", 1)};
     if (elements > all) {
         const Elements meant = std::min(std::max(Bytes{elements.count} / each, Elements{1}), all);
-        refuse(pin->place(), "pin of {} elements exceeds {}. pin counts elements: write {} or \"{} bytes\".",
-               elements.count, whole, meant.count, (meant * each).count);
+        const Fix fix{
+            fmt::format("Pin {}, which is {}", counted(meant.count, "element"), counted((meant * each).count, "byte")),
+            std::to_string(meant.count),
+            {},
+            0,
+            {"data", table.name, "pin"}};
+        throw Error(Status::BadInput,
+                    fmt::format("pin of {} elements exceeds {}. pin counts elements: write {} or \"{} bytes\".",
+                                elements.count, whole, meant.count, (meant * each).count),
+                    pin->place(), {fix});
     }
     return elements == all ? Bytes{} : elements * each;
 }

@@ -55,13 +55,21 @@ std::vector<std::string> wordsOf(std::string_view options)
 
 } // namespace
 
+std::vector<std::string> optionWords(std::string_view options)
+{
+    std::vector<std::string> words;
+    for (std::string& word : wordsOf(options)) {
+        if (!words.empty() && (words.back() == "-D" || words.back() == "-I"))
+            words.back() += word;
+        else
+            words.push_back(std::move(word));
+    }
+    return words;
+}
+
 void addOptions(std::string_view options, const std::string& folder, const Place& place, Sources& sources)
 {
-    const std::vector<std::string> words = wordsOf(options);
-    for (size_t i = 0; i < words.size(); ++i) {
-        std::string word = words[i];
-        if ((word == "-D" || word == "-I") && i + 1 < words.size())
-            word += words[++i];
+    for (const std::string& word : optionWords(options)) {
         const size_t equals = word.find('=');
         const auto* standard = std::ranges::find(standardNames, std::string_view(word).substr(equals + 1));
         if (word.starts_with("-D"))

@@ -5,6 +5,7 @@
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 #include "core/project/Expression.h"
+#include "core/project/ProgramSpec.h"
 #include "core/toml/Toml.h"
 
 #include <algorithm>
@@ -108,6 +109,23 @@ void checkKeys(const Project& project)
     switchesOf(project);
 }
 
+/// A relative -I among the options is made to lead to the same folder.
+void moveIncludeOptions(const Value& options, const Project& old, Project& project)
+{
+    std::vector<std::string> texts;
+    std::ranges::transform(options.asList(), std::back_inserter(texts), &Value::asText);
+    std::vector<std::string> words = optionWords(joined(texts, " "));
+    if (std::ranges::none_of(words, [](const std::string& word) { return word.starts_with("-I"); }))
+        return;
+    for (std::string& word : words) {
+        if (word.starts_with("-I") && !word.starts_with("-I/"))
+            word = "-I" + pathWithin(project, pathFrom(folderOf(old.path), word.substr(2)));
+        if (word.find_first_of(whitespace) != npos)
+            word = fmt::format("\"{}\"", word);
+    }
+    project.root.set({"program", "options"}, Value::ofText(joined(words, " ")));
+}
+
 const Value& memberNamed(const Project& project, std::string_view table, const std::string& name, std::string_view noun)
 {
     const std::span<const Value> members = project.root.membersOf(table);
@@ -200,6 +218,9 @@ void moveProject(Project& project, const std::string& newPath)
     };
     for (const char* key : {"sources", "include", "binaries"})
         move({"program", key});
+    if (const Value* options = old.root.find(Path{"program", "options"});
+        options && canonicalPath(folderOf(old.path)) != canonicalPath(folderOf(newPath)))
+        moveIncludeOptions(*options, old, project);
     for (const char* table : {"data", "expect"}) {
         for (const Value& member : old.root.membersOf(table))
             move({table, member.name, "file"});

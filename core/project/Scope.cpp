@@ -130,8 +130,9 @@ Formula Scope::property(std::string_view name, const Split* split)
     return found->second;
 }
 
-void Scope::checkParameters()
+std::map<std::string, ParameterRange> Scope::checkParameters()
 {
+    std::map<std::string, ParameterRange> ranges;
     for (const Value& each : m_project.root.membersOf("params")) {
         const Formula formula = parameter(each, nullptr);
         blaming(each.place(), fmt::format("parameter '{}'", each.name), [&] { return formula.evaluate(); });
@@ -142,13 +143,22 @@ void Scope::checkParameters()
         };
         for (const Value& member : each.items)
             std::ranges::for_each(member.asList(), numberAt);
-        if (each.find("min") && each.find("max") && numberAt(*each.find("min")) > numberAt(*each.find("max")))
+        if (!each.find("min") || !each.find("max"))
+            continue;
+        const bool isWhole = std::ranges::none_of(split("value min max step"), [&](std::string_view key) {
+            return each.find(key) && numberOf(*each.find(key), names(), key).kind == Number::Kind::Real;
+        });
+        const ParameterRange& range =
+            ranges[each.name] = {numberAt(*each.find("min")), numberAt(*each.find("max")),
+                                 each.find("step") ? numberAt(*each.find("step")) : 0, isWhole};
+        if (range.least > range.greatest)
             refuse(each.place(), "the min of parameter '{}' is above its max.", each.name);
     }
     if (const Value* rules = m_project.root.find(Path{"tune", "require"})) {
         for (const Value& rule : rules->asList())
             numberOf(rule, names(), "require");
     }
+    return ranges;
 }
 
 const Program& Scope::program()

@@ -9,6 +9,15 @@ namespace kernlathe {
 /// Gives the Program for some sources, or throws an Error.
 using Analyser = std::function<std::shared_ptr<const Program>(const Sources&)>;
 
+struct ParameterRange {
+    double least = 0;
+    double greatest = 0;
+    double step = 0;      ///< 0 if none is given.
+    bool isWhole = false; ///< The bounds, the step and the value are all integers.
+
+    bool operator==(const ParameterRange&) const = default;
+};
+
 /// The meaning of a project's names. Parameters, data and the program may depend on each other in any order
 /// but a circle, so each is worked out when it is first needed.
 class Scope {
@@ -42,7 +51,8 @@ public:
     Array contentsOf(size_t index);
 
     /// Throws an Error if a parameter cannot be worked out, or its range makes no sense.
-    void checkParameters();
+    /// Returns the ranges of those that have one.
+    std::map<std::string, ParameterRange> checkParameters();
 
     Diagnostics warnings;
 

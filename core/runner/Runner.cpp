@@ -125,11 +125,21 @@ void outlineData(Scope& scope, Outline& outline)
             outline.pins[table.name] = pinOf(table, shape, scope.names());
         });
     }
-    noting([&] { scope.checkParameters(); });
+    noting([&] { outline.ranges = scope.checkParameters(); });
     merge(outline.report.diagnostics, scope.warnings);
 }
 
 } // namespace
+
+Diagnostics writeOutputs(const std::vector<Output>& outputs)
+{
+    Warnings warnings;
+    writeData(outputs, warnings);
+    Diagnostics diagnostics;
+    for (const std::string& warning : warnings)
+        diagnostics.push_back({{}, Severity::Warning, warning});
+    return diagnostics;
+}
 
 Runner::Runner()
     : m_frontend(std::make_unique<Frontend>()), m_workers(std::make_unique<Workers>()),
@@ -240,6 +250,12 @@ Analyser Runner::analyser(const Device& device, Report& report, const Control& c
     };
 }
 
+std::shared_ptr<const Program> Runner::read(const Sources& sources, const std::optional<Device>& device,
+                                            const Control& control)
+{
+    return m_frontend->analyse(sources, device, control);
+}
+
 Outline Runner::outline(Project& project, const OutlineRequest& request, const Control& given)
 {
     const Control control = forProject(project, given);
@@ -273,7 +289,10 @@ Report Runner::build(const Project& project, const Device& device, const Control
     report.device = device.name;
     reporting(report, [&] {
         Scope scope(project, analyser(device, report, forProject(project, control)), m_cache, control.stop);
-        const Job job{{scope.program().code}, scope.sharedProgram(), switchesOf(project)};
+        Job job{{.code = scope.program().code, .wantsDetails = true}, scope.sharedProgram(), switchesOf(project)};
+        // The log then gives each kernel's registers.
+        if (device.has("cl_nv_compiler_options"))
+            job.plan.code.options += " -cl-nv-verbose";
         report = following(report, execute(job, device, control));
     });
     logReport(report);
@@ -300,6 +319,8 @@ Report Runner::execute(const Job& job, const Device& device, const Control& cont
     terms.switches = job.switches.under(control.switches);
     Report report = executeTreated(job.plan, job.program.get(), device, terms, *m_examiner, *m_frontend, *m_workers);
     merge(report.diagnostics, job.warnings);
+    if (const std::shared_ptr<const Program>& program = job.program)
+        report.writtenSource = {program, program->writtenText.empty() ? &program->code.text : &program->writtenText};
     for (const Data& data : job.plan.data) {
         if (data.initial)
             report.inputs[data.name] = {data.shape, data.initial};
@@ -307,6 +328,8 @@ Report Runner::execute(const Job& job, const Device& device, const Control& cont
     if (!report.finished())
         return report;
     report.outputs = job.outputs;
+    for (const Expectation& expectation : job.expectations)
+        report.expected[expectation.data] = expectation.wanted;
     reporting(report, [&] {
         for (const Expectation& expectation : job.expectations) {
             if (const auto mismatch = findMismatch(expectation, *job.outputs.at(expectation.data).memory, control.stop))
@@ -333,11 +356,8 @@ Report Runner::run(const Project& project, const Device& device, const RunReques
                 outputs.push_back({path, job->outputs.at(name)});
             }
             report = following(report, execute(*job, device, control));
-            Warnings warnings;
             if (report.finished())
-                writeData(outputs, warnings);
-            for (const std::string& warning : warnings)
-                report.diagnostics.push_back({{}, Severity::Warning, warning});
+                append(report.diagnostics, writeOutputs(outputs));
         });
     }
     logReport(report);

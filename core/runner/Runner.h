@@ -31,6 +31,7 @@ struct Outline {
     Inference inference;
     std::map<std::string, Shape> shapes; ///< Of the data that has no mistake.
     std::map<std::string, Bytes> pins;   ///< Likewise; 0 for all of the data.
+    std::map<std::string, ParameterRange> ranges;
 };
 
 struct OutlineRequest {
@@ -44,6 +45,9 @@ struct RunRequest {
     Wanted wanted;
     std::map<std::string, std::string> saveAs; ///< Data to write to files, whose paths are checked before any launch.
 };
+
+/// As writeData, with its warnings as diagnostics.
+Diagnostics writeOutputs(const std::vector<Output>& outputs);
 
 /// The way to run kernels. Drivers and Clang work in helper processes, so nothing that they or a kernel do can harm the
 /// caller: failures come back in Reports. What did not change since the last run is not read, built, pinned or
@@ -68,8 +72,12 @@ public:
     /// Compiles the project's sources for that device's address width, macros and extensions. No driver is asked.
     Offline compileOffline(const Project& project, const Device& device, Code::Form form, const Control& control = {});
 
+    /// Has Clang alone read the sources. Throws an Error if a file cannot be read.
+    std::shared_ptr<const Program> read(const Sources& sources, const std::optional<Device>& device,
+                                        const Control& control = {});
+
     Outline outline(Project& project, const OutlineRequest& request, const Control& control = {});
-    /// Has the driver build the project's program, and launches nothing.
+    /// Has the driver build the project's program, and launches nothing. The report has the details of the driver.
     Report build(const Project& project, const Device& device, const Control& control = {});
     Report run(const Project& project, const Device& device, const RunRequest& request = {},
                const Control& control = {});

@@ -127,8 +127,24 @@ private:
             return patchValue(*item, *twin, context);
         }
         if (!isWrittenOut(value))
-            return false;
+            return value.isArray() && deservesSection(wanted, context.header) && resizeSections(value, wanted, context);
         m_text.replace(offsetOf(value.start), offsetOf(value.end) - offsetOf(value.start), formatValue(wanted));
+        return true;
+    }
+
+    /// Adds or removes one [[table]], so that the others keep their comments.
+    bool resizeSections(const Value& list, const Value& wanted, const Context& context)
+    {
+        if (!wanted.isArray())
+            return false;
+        if (wanted.items.size() < list.items.size()) {
+            removeLines(*std::ranges::mismatch(list.items, wanted.items).in1);
+            return true;
+        }
+        std::vector<int> lines;
+        collectLines(list, lines);
+        insertAfterLine(std::ranges::max(lines),
+                        sectionFor(wanted.items[list.items.size()], context.header, m_lineEnd, true));
         return true;
     }
 

@@ -26,13 +26,14 @@ args = { src = "src", dst = "dst" }
 
 
 def kernel(lines: int, wide: bool) -> str:
-    """Lines of && chains, with a 64-bit division in each. Unless `wide`, its operands provably fit 32 bits."""
+    """Lines of && chains and of 64-bit divisions in turn. Unless `wide`, their operands provably fit 32 bits."""
     rng = random.Random(1)
     body = []
-    for _ in range(lines):
+    for _ in range(lines // 2):
         a, b, c, d = (rng.randrange(1, 1 << 20) for _ in range(4))
         division = f"(v + {d}) / (w + {c})" if wide else f"(long)(x ^ {d}) / (long)(y | {c})"
-        body.append(f"    if (x > {a} && y < {b}000 && (x ^ y) != {c} && n != {d}) n += {division};")
+        body.append(f"    n += x > {a} && y < {b}000 && (x ^ y) != {c} && (x & {d}) != y;")
+        body.append(f"    n ^= {division};")
     return (
         "kernel void k(global const long* src, global long* dst)\n{\n    int i = get_global_id(0);\n"
         "    long v = src[i], w = src[63 - i] >> 20, n = 0;\n    uint x = v, y = w;\n"
@@ -49,7 +50,7 @@ def peak_of_worker(parent: int) -> int:
             fields = dict(line.split(":", 1) for line in status.read_text().splitlines())
         except OSError:
             continue
-        if int(fields["PPid"]) == parent and "worker" in fields["Name"] and "VmHWM" in fields:
+        if int(fields["PPid"]) == parent and "kernlathe-work" in fields["Name"] and "VmHWM" in fields:
             peak = max(peak, int(fields["VmHWM"].split()[0]))
     return peak
 
@@ -57,7 +58,7 @@ def peak_of_worker(parent: int) -> int:
 def measure(folder: Path, device: str, switches: list[str]) -> tuple[str, bytes]:
     output = folder / "dst.raw"
     output.unlink(missing_ok=True)
-    command = [str(CLI), "run", "p.klathe", "--json", "--device", device, "--out", "dst=dst.raw", "--timeout", "120"]
+    command = [str(CLI), "run", "p.klathe", "--json", "--device", device, "--out", "dst=dst.raw", "--timeout", "300"]
     command += ["--build-memory", "8GiB", *(f"--workaround={switch}" for switch in switches)]
     with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile() as answer:
         environment = os.environ | {"POCL_CACHE_DIR": cache, "MESA_SHADER_CACHE_DISABLE": "true"}
@@ -83,7 +84,7 @@ def main() -> None:
         for wide in (False, True):
             (folder / "k.cl").write_text(kernel(lines, wide))
             outputs = set()
-            for switches in ([], ["flatten-logic=on"], ["compact-div64=on"], ["flatten-logic=on", "compact-div64=on"]):
+            for switches in ([], ["flatten-logic=on", "compact-div64=on"]):
                 line, output = measure(folder, device, ["all=off", *switches])
                 outputs |= {output} - {b""}
                 print(f"{'wide' if wide else 'narrow'}, {' '.join(switches) or 'as written'}: {line}", flush=True)

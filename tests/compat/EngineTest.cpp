@@ -127,7 +127,7 @@ private Q_SLOTS:
                 QCOMPARE(simulation.cli("run " + caseFile(name)).trace.join(' '), "context build launch");
             }
             const auto examined = simulation.cli("doctor");
-            VERIFY_ANSWER(examined, "ok", runtime == std::string("pocl") ? "small-groups" : "");
+            VERIFY_ANSWER(examined, "ok", "");
             QCOMPARE(examined.json["probes"].toArray().size(), 7);
             QCOMPARE(examined.json["loop_cap"].toInt(), 0);
         }
@@ -272,7 +272,7 @@ private Q_SLOTS:
         const auto endless = runWith("while (a[0] == 0 && s.at / (s.n + 3)) {}");
         VERIFY_ANSWER(endless, "timed-out", "");
         QCOMPARE(endless.trace.count("launch"), 1);
-        VERIFY_ANSWER(simulation.cli("doctor"), "ok", "small-groups");
+        VERIFY_ANSWER(simulation.cli("doctor"), "ok", "");
     }
 
     void aRemedyThatDoesNotHelpIsNotRemembered()

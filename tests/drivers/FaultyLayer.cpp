@@ -25,9 +25,10 @@ std::string setting(const std::string& key)
 {
     const char* all = std::getenv("FAULTS");
     std::istringstream entries(all ? all : "");
+    const std::string start = key + "=";
     std::string value;
     for (std::string entry; std::getline(entries, entry, ';');)
-        value = entry.starts_with(key + "=") ? entry.substr(key.size() + 1) : value;
+        value = entry.starts_with(start) ? entry.substr(key.size() + 1) : value;
     return value;
 }
 

@@ -87,7 +87,8 @@ std::vector<std::string> messageSeeds()
                     {{"a", {"p", 1, 2}, {recordToFuzz()}}},
                     {{.launches = {{"k", {}, {sum}, {}, {}, {argument}, Split{}}}, .repeat = sum}}};
     return {message::encode(message::Execute{0, plan, {{1, 2, 3}}}), message::encode(DeviceList{{Device{}}, {{}}}),
-            message::encode(Program{{}, {}, {}, Traits{}, {{"k", {Parameter{}}}}, {{"S", recordToFuzz()}}}),
+            message::encode(
+                Program{.traits = Traits{}, .kernels = {{"k", {Parameter{}}}}, .types = {{"S", recordToFuzz()}}}),
             message::encode(message::Outcome{})};
 }
 

@@ -11,9 +11,9 @@ QStringList Simulation::environment() const
 {
     const QString home = QString::fromStdString(folder.path());
     return {"OCL_ICD_VENDORS=" KERNLATHE_TEST_DIR "/vendors/" + runtime + ".icd",
-            "OPENCL_LAYERS=" KERNLATHE_FAULTY_LAYER,
+            QString("OPENCL_LAYERS=") + KERNLATHE_FAULTY_LAYER,
             "FAULTS=" + faults + ";trace=" + home + "trace",
-            "POCL_CACHE_DIR=" KERNLATHE_TEST_DIR "/cache/pocl/kcache",
+            QString("POCL_CACHE_DIR=") + KERNLATHE_TEST_DIR "/cache/pocl/kcache",
             "XDG_CACHE_HOME=" + home + "cache",
             "XDG_CONFIG_HOME=" + home + "config"};
 }

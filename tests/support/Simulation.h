@@ -15,6 +15,8 @@ struct Simulation {
         std::string workarounds; ///< Their ids, with spaces between.
         std::string reasons;
         QStringList trace; ///< The layer's.
+
+        bool is(std::string_view wanted, std::string_view ids) const { return status == wanted && workarounds == ids; }
     };
 
     /// `input` goes to standard input.
@@ -34,4 +36,7 @@ QString caseFile(const QString& name);
 } // namespace kernlathe::test
 
 #define VERIFY_ANSWER(answer, wantedStatus, wantedWorkarounds)                                                         \
-    QVERIFY2((answer).status == (wantedStatus) && (answer).workarounds == (wantedWorkarounds), (answer).text.c_str())
+    do {                                                                                                               \
+        const Simulation::Answer& answered = (answer);                                                                 \
+        QVERIFY2(answered.is(wantedStatus, wantedWorkarounds), answered.text.c_str());                                 \
+    } while (false)

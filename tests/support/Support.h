@@ -84,7 +84,7 @@ std::vector<T> numbersIn(const Array& array)
 
 #define VERIFY_HAS(text, part)                                                                                         \
     do {                                                                                                               \
-        const std::string searched = (text);                                                                           \
+        const std::string& searched = (text);                                                                          \
         QVERIFY2(searched.find(part) != std::string::npos, searched.c_str());                                          \
     } while (false)
 

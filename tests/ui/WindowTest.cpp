@@ -1,307 +1,347 @@
-#include "tests/support/Support.h"
-#include "ui/MainWindow.h"
+#include "core/model/Files.h"
+#include "tests/ui/Driver.h"
+#include "ui/arguments/ArgumentsPane.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/SourceEditor.h"
-#include "ui/preview/DataView.h"
 #include "ui/preview/ElementTable.h"
-#include "ui/preview/ImageView.h"
 #include "ui/results/ProblemsPane.h"
 #include "ui/results/TextPanes.h"
-#include "ui/results/TimingPane.h"
 
 #include <QAbstractItemModelTester>
-#include <QtWidgets>
+#include <QComboBox>
+#include <QDockWidget>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QSlider>
+#include <QTextDocument>
+#include <QToolButton>
 
 using namespace kernlathe;
 using namespace kernlathe::test;
 using namespace kernlathe::ui;
 
-#define WAIT_FOR(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, 60'000)
-
-/// Drives the real window, with keys and clicks, against PoCL.
+/// What a new user does, from start to end, against PoCL.
 class WindowTest : public QObject {
     Q_OBJECT
 
-    std::unique_ptr<Folder> m_folder;
-    std::unique_ptr<MainWindow> m_window;
+    std::unique_ptr<Driver> m_ui;
+
     const std::string m_source =
         "typedef struct { float gain; uchar4 add; } Look;\r\n"
         "kernel void k(global const uchar4* src, global uchar4* dst, Look look, int blue)\r\n{ // caf\xE9\r\n"
         "    uchar4 p = src[get_global_id(0)];\r\n"
         "    dst[get_global_id(0)] = (uchar4)(p.x * look.gain, p.y, blue, 255) + look.add;\r\n}\r\n";
 
-    template <typename T>
-    T* find(const QString& name = {}) const
-    {
-        return m_window->findChild<T*>(name);
-    }
-    QString path(const std::string& name) const { return QString::fromStdString(m_folder->path(name)); }
-    SourceEditor& editor() const { return *find<EditorTabs>()->current(); }
-    std::string problems() const { return describe(find<ProblemsPane>()->diagnostics()); }
-    QString lastRun(int column) const { return find<TimingPane>()->topLevelItem(0)->text(column); }
-
-    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const
-    {
-        m_window->activateWindow();
-        QVERIFY(QTest::qWaitForWindowActive(m_window.get()));
-        QTest::keyClick(m_window.get(), key, modifiers);
-    }
-
-    void type(const QString& field, const QString& text) const
-    {
-        WAIT_FOR(find<QLineEdit>(field));
-        find<QLineEdit>(field)->selectAll();
-        QTest::keyClicks(find<QLineEdit>(field), text);
-    }
-
-    void run() const
-    {
-        press(Qt::Key_F5);
-        QVERIFY(find<QAction>("stop")->isEnabled());
-        WAIT_FOR(!find<QAction>("stop")->isEnabled());
-    }
-
-    /// The colour that is drawn for that pixel.
-    QRgb shown(const QString& view, QPoint pixel) const
-    {
-        ImageView& image = find<DataView>(view)->imageView();
-        return image.grab().toImage().pixel((image.positionOf(pixel) * image.devicePixelRatioF()).toPoint());
-    }
-
-    /// Does something that opens a dialog, and answers it.
-    template <typename Dialog>
-    void answering(const std::function<void()>& ask, const std::function<void(Dialog&)>& answer) const
-    {
-        bool wasAsked = false;
-        QTimer watch;
-        connect(&watch, &QTimer::timeout, [&] {
-            if (auto* dialog = qobject_cast<Dialog*>(QApplication::activeModalWidget());
-                dialog && !std::exchange(wasAsked, true))
-                answer(*dialog);
-        });
-        watch.start(10);
-        ask();
-        QVERIFY(wasAsked);
-    }
-
-    void choosingFile(const std::function<void()>& ask, const QString& file) const
-    {
-        answering<QFileDialog>(ask, [&](QFileDialog& dialog) {
-            dialog.findChild<QLineEdit*>("fileNameEdit")->setText(file);
-            static_cast<QDialog&>(dialog).accept();
-        });
-    }
-
     void openAndFillIn() const
     {
-        m_window->openFiles({path("photo.png"), path("k.cl")});
-        type("step.0.args.look.gain", "0.5");
-        type("step.0.args.blue", "70 + 7");
+        m_ui->drop({m_ui->path("photo.png"), m_ui->path("k.cl")});
+        m_ui->type("step.0.args.look.gain", "0.5");
+        m_ui->type("step.0.args.blue", "70 + 7");
+    }
+
+    QString caret() const
+    {
+        int line = 0;
+        int index = 0;
+        m_ui->editor().getCursorPosition(&line, &index);
+        return QString("%1:%2:%3")
+            .arg(QFileInfo(m_ui->editor().path().c_str()).fileName())
+            .arg(line + 1)
+            .arg(index + 1);
+    }
+
+    QStringList rowsOfArguments() const
+    {
+        QStringList rows;
+        for (QTreeWidgetItemIterator row(m_ui->find<ArgumentsPane>()); *row; ++row)
+            rows << QStringList{(*row)->text(0), (*row)->text(1), (*row)->text(2)}.join(' ').trimmed();
+        return rows;
     }
 
 private Q_SLOTS:
     void init()
     {
-        m_folder = std::make_unique<Folder>();
-        m_folder->write("k.cl", m_source);
+        m_ui = std::make_unique<Driver>();
+        m_ui->folder.write("k.cl", m_source);
         QImage photo(8, 6, QImage::Format_RGB888);
         photo.fill(qRgb(10, 20, 30));
         photo.setPixel(5, 2, qRgb(200, 100, 0));
-        QVERIFY(photo.save(path("photo.png")));
-        m_window = std::make_unique<MainWindow>();
-        m_window->show();
+        QVERIFY(photo.save(m_ui->path("photo.png")));
     }
 
     void cleanup()
     {
-        m_window.reset();
+        m_ui.reset();
         QCOMPARE(childrenOf(QCoreApplication::applicationPid()).size(), 0U);
     }
 
-    void theExampleRunsWithF5()
+    void anExampleFromTheGalleryFollowsItsSlider()
     {
-        m_window->openFiles({KERNLATHE_SOURCE_DIR "/kernels/sepia/sepia.klathe"});
-        run();
-        QCOMPARE(problems(), "");
-        const QColor sky = shown("input", {20, 20});
-        const QColor toned = shown("output", {20, 20});
-        QVERIFY(sky.blue() > sky.red() && toned.red() > toned.green() && toned.green() > toned.blue());
-        QVERIFY(!m_window->isWindowModified());
+        auto* gallery = m_ui->find<QListWidget>("gallery");
+        const QListWidgetItem* sepia = gallery->findItems("Sepia", Qt::MatchStartsWith).at(0);
+        QVERIFY(!sepia->icon().pixmap(100).isNull());
+        QTest::mouseClick(gallery->viewport(), Qt::LeftButton, {}, gallery->visualItemRect(sepia).center());
+        WAIT_FOR(m_ui->label("caption").starts_with("960x600 rgb8"));
+        const QColor sky = m_ui->shown({20, 20});
+        QVERIFY(sky.blue() > sky.red() + 30);
+
+        // Nothing runs until the user has said so.
+        auto* slider = m_ui->find<QSlider>("params.strength.slider");
+        QTest::keyClick(slider, Qt::Key_Left);
+        QTest::keyClick(slider, Qt::Key_End);
+        QVERIFY(!m_ui->find<QAction>("stop")->isEnabled());
+        m_ui->run();
+        QCOMPARE(m_ui->problems(), "");
+        const QColor toned = m_ui->shown({20, 20});
+        QVERIFY(toned.red() > toned.green() && toned.green() > toned.blue());
+
+        const QPoint handle(slider->width() - 6, slider->height() / 2);
+        QTest::mousePress(slider, Qt::LeftButton, {}, handle);
+        for (int x = handle.x(); x > -20; x -= 3)
+            QTest::mouseMove(slider, {x, handle.y()});
+        QTest::mouseRelease(slider, Qt::LeftButton);
+        QCOMPARE(m_ui->find<QLineEdit>("params.strength")->text(), "0.0");
+        WAIT_FOR(std::abs(QColor(m_ui->shown({20, 20})).blue() - sky.blue()) < 3);
+        QVERIFY(!m_ui->lastRun().rebuilt);
     }
 
-    void aKernelAndAPictureGoFromOpeningToSaving()
+    void aDroppedKernelIsMistypedMendedAndSaved()
     {
-        choosingFile([&] { press(Qt::Key_O, Qt::ControlModifier); }, path("k.cl"));
-        choosingFile([&] { press(Qt::Key_O, Qt::ControlModifier); }, path("photo.png"));
-        run();
-        VERIFY_HAS(problems(), "needs an argument for 'blue'");
-        QCOMPARE(find<TimingPane>()->topLevelItemCount(), 0);
-        type("step.0.args.look.gain", "0.5");
-        type("step.0.args.blue", "77");
-        type("step.0.args.look.add", "1, 2, 3, 0");
-        run();
-        QCOMPARE(problems(), "");
-        QCOMPARE(shown("input", {5, 2}), qRgb(200, 100, 0));
-        QCOMPARE(shown("output", {5, 2}), qRgb(101, 102, 80));
-        QCOMPARE(shown("output", {0, 5}), qRgb(6, 22, 80));
-        VERIFY_HAS(find<QLabel>("status")->text().toStdString(), "kernel ");
-        WAIT_FOR(find<LogPane>()->toPlainText().contains("Run on "));
+        m_ui->drop({m_ui->path("k.cl")});
+        m_ui->drop({m_ui->path("photo.png")});
+        m_ui->run();
+        VERIFY_HAS(m_ui->problems(), "needs an argument for 'blue'");
+        QCOMPARE(m_ui->runCount(), 0U);
+        m_ui->type("step.0.args.look.gain", "0.5");
+        m_ui->type("step.0.args.blue", "77");
+        m_ui->type("step.0.args.look.add.2", "3");
+        m_ui->run();
+        QCOMPARE(m_ui->shown({5, 2}), qRgb(100, 100, 80));
 
-        choosingFile([&] { press(Qt::Key_E, Qt::ControlModifier); }, path("result"));
-        WAIT_FOR(find<QLabel>("status")->text().startsWith("Saved"));
-        QCOMPARE(QImage(path("result.png")).pixel(5, 2), qRgb(101, 102, 80));
-        choosingFile([&] { press(Qt::Key_S, Qt::ControlModifier); }, path("mine.klathe"));
-        QVERIFY(!m_window->isWindowModified());
-        VERIFY_HAS(m_folder->read("mine.klathe"), "file = \"photo.png\"");
-        QCOMPARE(finish(*startProgram(QCoreApplication::applicationDirPath() + "/kernlathe-cli",
-                                      {"run", "mine.klathe", "--out", "dst=again.png"}, *m_folder))
-                     .code,
-                 0);
-        QCOMPARE(QImage(path("again.png")), QImage(path("result.png")));
+        SourceEditor& editor = m_ui->editor();
+        editor.setCursorPosition(4, 62);
+        QTest::keyClicks(&editor, "e");
+        editor.cancelList();
+        editor.setCursorPosition(0, 0);
+        WAIT_FOR(!editor.diagnosticsOn(4).empty());
+        QCOMPARE(
+            editor.SendScintilla(SourceEditor::SCI_INDICATORVALUEAT, 8UL, long{editor.positionFromLineIndex(4, 60)}),
+            1);
+        WAIT_FOR(m_ui->label("caption").starts_with("Stale"));
+        QCOMPARE(m_ui->shown({5, 2}), qRgb(100, 100, 80));
+        m_ui->press(Qt::Key_F6);
+        QCOMPARE(caret(), "k.cl:5:60");
+        m_ui->press(Qt::Key_Return, Qt::AltModifier);
+        QCOMPARE(editor.contents(), m_source);
+        WAIT_FOR(m_ui->problems().empty() && !m_ui->label("caption").starts_with("Stale"));
+
+        Driver::choosingFile([&] { m_ui->press(Qt::Key_E, Qt::ControlModifier); }, m_ui->path("result"));
+        WAIT_FOR(QFile::exists(m_ui->path("result.png")));
+        QCOMPARE(QImage(m_ui->path("result.png")).pixel(5, 2), qRgb(100, 100, 80));
+        Driver::choosingFile([&] { m_ui->press(Qt::Key_S, Qt::ControlModifier); }, m_ui->path("mine.klathe"));
+        QVERIFY(!m_ui->window->isWindowModified());
+        QCOMPARE(m_ui->cli("run mine.klathe --out dst=again.png").code, 0);
+        QCOMPARE(QImage(m_ui->path("again.png")), QImage(m_ui->path("result.png")));
     }
 
-    void aChangedScalarBuildsPinsAndUploadsNothing()
+    void aStructGainsAFieldWithItsPaddingAndAnEditIsUndone()
     {
         openAndFillIn();
-        type("data.src.pin", "192");
-        run();
-        VERIFY_HAS(problems(), "pin counts elements: write 48");
-        type("data.src.pin", "64 bytes");
-        type("data.dst.pin", "48");
-        run();
-        QCOMPARE((QStringList{lastRun(6), lastRun(7), lastRun(8)}), (QStringList{"192", "192", "256"}));
-        type("step.0.args.blue", "9");
-        run();
-        QCOMPARE((QStringList{lastRun(1), lastRun(6), lastRun(7), lastRun(8)}), (QStringList{"0", "0", "192", "0"}));
-        QCOMPARE(shown("output", {5, 2}), qRgb(100, 100, 9));
+        QVERIFY(!rowsOfArguments().join('\n').contains("padding"));
+        m_ui->editor().insertAt(" float3 lift;", 0, 28);
+        m_ui->editor().insertAt(" + look.lift.y", 4, 57);
+        m_ui->type("step.0.args.look.lift.1", "11");
+        VERIFY_HAS(rowsOfArguments().join('|').toStdString(),
+                   "gain float at 0|padding at 4 12 B|lift float3 at 16|add uchar4 at 32|padding at 36 12 B");
+        QCOMPARE(m_ui->find<QLineEdit>("step.0.args.look.gain")->text(), "0.5");
+        m_ui->run();
+        QCOMPARE(m_ui->shown({5, 2}), qRgb(100, 111, 77));
+
+        m_ui->type("step.0.args.look.add.0", "300");
+        VERIFY_HAS(m_ui->find<QLineEdit>("step.0.args.look.add.0")->toolTip().toStdString(),
+                   "300 does not fit a uchar");
+        m_ui->press(Qt::Key_Z, Qt::ControlModifier);
+        m_ui->type("step.0.args.look.gain", "0.25");
+        WAIT_FOR(m_ui->shown({5, 2}) == qRgb(50, 111, 77));
+        m_ui->press(Qt::Key_Z, Qt::ControlModifier);
+        QCOMPARE(m_ui->find<QLineEdit>("step.0.args.look.gain")->text(), "0.5");
+        WAIT_FOR(m_ui->shown({5, 2}) == qRgb(100, 111, 77));
+        m_ui->press(Qt::Key_Z, Qt::ControlModifier | Qt::ShiftModifier);
+        WAIT_FOR(m_ui->shown({5, 2}) == qRgb(50, 111, 77));
     }
 
-    void theChosenDeviceRunsIt()
+    void aPinInBytesIsCorrectedAndAChangedScalarThenMovesNothing()
     {
         openAndFillIn();
-        auto* devices = find<QComboBox>("devices");
-        QTest::keyClick(devices, Qt::Key_End);
-        run();
-        QCOMPARE(lastRun(10), "Oclgrind Simulator");
-        QCOMPARE(shown("output", {5, 2}), qRgb(100, 100, 77));
-    }
-
-    void anErrorLeadsToItsOwnLine()
-    {
-        m_folder->write("common.h", "\n\nint f() { return oops; }\n");
-        openAndFillIn();
-        run();
-        editor().setCursorPosition(0, 0);
-        QTest::keyClicks(&editor(), "#include \"common.h\"");
-        QTest::keyClick(&editor(), Qt::Key_Return);
-        run();
-        VERIFY_HAS(find<DataView>("output")->findChild<QLabel*>("caption")->text().toStdString(), "stale");
-        const auto cursor = [&] {
-            int line = 0;
-            int index = 0;
-            editor().getCursorPosition(&line, &index);
-            return QString("%1:%2:%3").arg(QFileInfo(editor().path().c_str()).fileName()).arg(line + 1).arg(index + 1);
+        m_ui->trigger("live");
+        m_ui->press(Qt::Key_3, Qt::AltModifier);
+        m_ui->type("data.src.pin", "64");
+        WAIT_FOR(m_ui->find<QToolButton>("data.src.pin.fix")->isVisible());
+        VERIFY_HAS(m_ui->problems(), "pin counts elements: write 16");
+        m_ui->click("data.src.pin.fix");
+        QCOMPARE(m_ui->find<QLineEdit>("data.src.pin")->text(), "16");
+        WAIT_FOR(m_ui->find<QLineEdit>("data.src.pin.bytes")->placeholderText() == "64");
+        m_ui->type("data.dst.pin.bytes", "192");
+        m_ui->run();
+        const auto traffic = [&] {
+            return QList<uint64_t>{m_ui->lastRun().bytesUploaded, m_ui->lastRun().bytesDownloaded,
+                                   m_ui->lastRun().bytesPinned};
         };
-        auto* list = find<ProblemsPane>();
-        QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, list->visualItemRect(list->topLevelItem(0)).center());
-        QCOMPARE(cursor(), "common.h:3:18");
-
-        find<EditorTabs>()->setCurrentIndex(0);
-        press(Qt::Key_5, Qt::AltModifier);
-        auto* log = find<BuildLogPane>();
-        QTest::mouseClick(log->viewport(), Qt::LeftButton, {},
-                          log->cursorRect(log->document()->find("common.h:3")).center());
-        QCOMPARE(cursor(), "common.h:3:18");
-
-        editor().setSelection(2, 17, 2, 21);
-        QTest::keyClicks(&editor(), "1");
-        run();
-        QCOMPARE(problems(), "");
-        QCOMPARE(m_folder->read("k.cl"), m_source);
-        choosingFile([&] { press(Qt::Key_S, Qt::ControlModifier); }, path("p.klathe"));
-        QCOMPARE(m_folder->read("k.cl"), "#include \"common.h\"\r\n" + m_source);
+        QCOMPARE(traffic(), (QList<uint64_t>{192, 192, 256}));
+        m_ui->type("step.0.args.blue", "9");
+        VERIFY_HAS(m_ui->label("caption"), "Stale");
+        m_ui->run();
+        QCOMPARE(traffic(), (QList<uint64_t>{0, 192, 0}));
+        QCOMPARE(m_ui->shown({5, 2}), qRgb(100, 100, 9));
     }
 
-    void theFormFollowsTheSignatureAndKeepsItsValues()
+    void aPipelineIsBuiltFromNothingAndItsOneNanIsFound()
     {
-        openAndFillIn();
-        editor().setText("typedef struct { float extra, gain; } Look;\n"
-                         "kernel void k(global const float4* in, global float4* out, Look look) { size_t i = "
-                         "get_global_id(0); out[i] = in[i] * look.gain + look.extra; out[i].w = 1; }");
-        type("step.0.args.look.extra", "0.2");
-        run();
-        QCOMPARE(problems(), "");
-        QCOMPARE(shown("output", {5, 2}), qRgb(151, 101, 51));
-        editor().setText(QString::fromLatin1(m_source.c_str()));
-        run();
-        QCOMPARE(find<QLineEdit>("step.0.args.blue")->text(), "70 + 7");
-        QCOMPARE(shown("output", {5, 2}), qRgb(100, 100, 77));
+        Driver::choosingFile([&] { m_ui->click("start.empty"); }, m_ui->path("pipe.klathe"));
+        m_ui->editor().setText("kernel void ratio(global const float* src, global float* dst) { int i = "
+                               "get_global_id(0); dst[i] = src[i] / src[i]; }\n"
+                               "kernel void mask(global const float* src, global uchar* dst) { int i = "
+                               "get_global_id(0); dst[i] = isnan(src[i]); }");
+        m_ui->trigger("addData");
+        m_ui->type("data.data.name", "ramp");
+        m_ui->type("data.ramp.size", "640x480");
+        m_ui->choose("data.ramp.contents", "formula");
+        m_ui->type("data.ramp.formula", "abs(x - 517) + abs(y - 33)");
+        // Until the source has been read, there is no kernel for a step.
+        WAIT_FOR(m_ui->find<QComboBox>("step.0.kernel") || (m_ui->trigger("step.add.kernel"), false));
+        m_ui->press(Qt::Key_T, Qt::ControlModifier);
+        QCOMPARE(m_ui->find<QComboBox>("step.1.args.src")->currentText(), "dst");
+        m_ui->type("data.dst.name", "between");
+        m_ui->choose("expect.dst2.contents", "formula");
+        m_ui->type("expect.dst2.formula", "x == 517 && y == 33");
+        m_ui->run();
+        QCOMPARE(m_ui->problems(), "");
+        QCOMPARE(m_ui->find<QComboBox>("previewData")->currentText(), "dst2 (result)");
+
+        auto* model = m_ui->find<ElementModel>();
+        const QAbstractItemModelTester tester(model);
+        m_ui->choose("previewData", "between");
+        WAIT_FOR(m_ui->label("caption").ends_with("1 NaN"));
+        QCOMPARE(m_ui->shown({300, 300}), qRgb(255, 255, 255));
+        m_ui->click("previewNaN");
+        WAIT_FOR(m_ui->label("caption").starts_with("x=517, y=33: "));
+        m_ui->press(Qt::Key_F7);
+        const QModelIndex cell =
+            m_ui->find<ElementTable>()->findChild<QTableView*>()->selectionModel()->selectedRows().at(0);
+        QVERIFY(cell.data().toString().endsWith("nan"));
+        QCOMPARE(model->headerData(cell.row(), Qt::Vertical, Qt::DisplayRole), "x=517, y=33");
+
+        m_ui->trigger("step.1.up");
+        WAIT_FOR(m_ui->problems().find("'dst2' differs in 1 of") != std::string::npos);
+        m_ui->trigger("undo");
+        m_ui->press(Qt::Key_S, Qt::ControlModifier);
+        const Finished finished = m_ui->cli("run pipe.klathe");
+        QVERIFY2(finished.code == 0, finished.errors.c_str());
     }
 
     void aHangOrACrashLosesNothing()
     {
         openAndFillIn();
-        editor().insertAt(
+        m_ui->editor().insertAt(
             "while (blue == 1 && ((volatile global uchar*)dst)[3] != 7) {} if (blue == 2) dst[1L << 45] = 0;", 3, 0);
-        type("step.0.args.blue", "1");
-        press(Qt::Key_F5);
-        WAIT_FOR(find<QLabel>("status")->text().contains("running kernel"));
-        press(Qt::Key_F5, Qt::ShiftModifier);
-        WAIT_FOR(find<QLabel>("status")->text() == "Stopped.");
-        type("step.0.args.blue", "2");
-        run();
-        VERIFY_HAS(problems(), "the driver crashed while running kernel 'k'");
-        type("step.0.args.blue", "3");
-        run();
-        QCOMPARE(shown("output", {5, 2}), qRgb(100, 100, 3));
-        answering<QMessageBox>([&] { m_window->close(); },
-                               [](QMessageBox& box) { box.button(QMessageBox::Cancel)->click(); });
-        QVERIFY(m_window->isVisible() && editor().text().contains("while"));
+        m_ui->type("step.0.args.blue", "1");
+        m_ui->press(Qt::Key_F5);
+        WAIT_FOR(m_ui->label("status").find("running kernel") != std::string::npos);
+        // The source is still read meanwhile.
+        m_ui->trigger("live");
+        m_ui->editor().insertAt("oops ", 0, 0);
+        WAIT_FOR(m_ui->problems().find("oops") != std::string::npos);
+        m_ui->editor().undo();
+        m_ui->press(Qt::Key_F5, Qt::ShiftModifier);
+        WAIT_FOR(m_ui->label("status") == "Stopped.");
+
+        m_ui->type("step.0.args.blue", "2");
+        m_ui->run();
+        VERIFY_HAS(m_ui->problems(), "the driver crashed while running kernel 'k'");
+        m_ui->type("step.0.args.blue", "3");
+        m_ui->run();
+        QCOMPARE(m_ui->shown({5, 2}), qRgb(100, 100, 3));
+        Driver::replying([&] { m_ui->window->close(); }, QMessageBox::Cancel);
+        QVERIFY(m_ui->window->isVisible() && m_ui->editor().text().contains("while"));
     }
 
-    void aProjectKeepsItsTextAndShowsTables()
+    void unsavedWorkComesBackAfterAKill()
     {
-        const std::string text =
-            "format = 1 # Mine.\n[program]\nsources = ['t.cl']\n[data.a]\ntype = 'int2'\ncount = 3\n"
-            "[[step]]\nkernel = 'k'\nglobal = [3]\nargs = { a = 'a', n = 0x10 } # Sixteen.\n";
-        m_folder->write("t.cl", "kernel void k(global int2* a, int n) { a[get_global_id(0)].y = n; printf(\"<i>\"); }");
-        m_window->openFiles({m_folder->write("p.klathe", text).c_str()});
-        auto* table = find<DataView>("output")->findChild<ElementTable*>();
-        const QAbstractItemModelTester tester(table);
-        type("step.0.args.n", "5");
-        run();
-        QCOMPARE(table->data(table->index(2, 1), Qt::DisplayRole), "5");
-        QCOMPARE(find<TextPane>("printed")->toPlainText(), "<i><i><i>");
-        press(Qt::Key_S, Qt::ControlModifier);
-        QCOMPARE(m_folder->read("p.klathe"), QString(text.c_str()).replace("0x10", "5").toStdString());
+        openAndFillIn();
+        m_ui->editor().insertAt("// Mine.\r\n", 0, 0);
+        // The file as a killed process leaves it: with no living owner of its lock.
+        const QDir unsaved(m_ui->path("state/kernlathe/unsaved"));
+        const auto backup = [&] {
+            return "state/kernlathe/unsaved/" + unsaved.entryList({"*.work"}).value(0).toStdString();
+        };
+        WAIT_FOR(!unsaved.entryList({"*.work"}).isEmpty() &&
+                 m_ui->folder.read(backup()).find("// Mine.") != std::string::npos);
+        const std::string kept = m_ui->folder.read(backup());
+        QVERIFY(Backup::abandoned().isEmpty());
+        m_ui->folder.write("state/kernlathe/unsaved/killed.work", kept);
 
-        m_folder->write("p.klathe", text + "# Added elsewhere.");
-        type("step.0.args.n", "6");
-        answering<QMessageBox>([&] { press(Qt::Key_S, Qt::ControlModifier); }, [](QMessageBox& box) { box.accept(); });
-        QCOMPARE(m_folder->read("p.klathe"), text + "# Added elsewhere.");
-        m_window->openFiles({path("photo.png")});
-        WAIT_FOR(problems().find("photo.png' is not used") != std::string::npos);
+        m_ui->restart();
+        VERIFY_HAS(m_ui->label("recovery"), "with unsaved work");
+        m_ui->click("restore");
+        QCOMPARE(m_ui->editor().contents(), "// Mine.\r\n" + m_source);
+        QCOMPARE(m_ui->folder.read("k.cl"), m_source);
+        QVERIFY(m_ui->window->isWindowModified() && m_ui->label("recovery").empty());
+        m_ui->run();
+        QCOMPARE(m_ui->shown({5, 2}), qRgb(100, 100, 77));
+    }
+
+    void aFaultyDriverShowsItsWorkaroundItsDiffAndWithoutItTheFault()
+    {
+        for (const std::string name : {"structs.cl", "structs.klathe"})
+            m_ui->folder.write(name, readFile(KERNLATHE_SOURCE_DIR "/tests/cases/" + name, {1 << 20}));
+        m_ui->window->openFiles({m_ui->path("structs.klathe")});
+        m_ui->run();
+        const auto* dock = m_ui->find<QDockWidget>("workaroundsDock");
+        QCOMPARE(dock->windowTitle(), "Workarounds");
+        m_ui->choose("devices", "rusticl");
+        WAIT_FOR(dock->windowTitle() == "Workarounds (2)");
+        const QTreeWidgetItem* first = dock->findChild<QTreeWidget*>()->topLevelItem(0);
+        QCOMPARE(first->text(0) + " " + first->text(2), "struct-by-buffer active");
+        WAIT_FOR(m_ui->find<TextPane>("diff")->toPlainText().contains("- kernel void unpack(struct Four four"));
+        VERIFY_HAS(m_ui->find<TextPane>("diff")->toPlainText().toStdString(),
+                   "+ { struct Four four = *kernlathe_struct0;");
+
+        m_ui->choose("workarounds.struct-by-buffer", "off");
+        WAIT_FOR(m_ui->problems().find("the driver crashed") != std::string::npos);
+        QCOMPARE(first->text(2), "needed, but off");
+        m_ui->choose("workarounds.struct-by-buffer", "auto");
+        WAIT_FOR(m_ui->problems().empty());
+        // Nothing was inferred into the file either.
+        m_ui->press(Qt::Key_S, Qt::ControlModifier);
+        QCOMPARE(m_ui->folder.read("structs.klathe"),
+                 readFile(KERNLATHE_SOURCE_DIR "/tests/cases/structs.klathe", {1 << 20}));
+    }
+
+    void anErrorInTheBuildLogLeadsToItsOwnLine()
+    {
+        m_ui->folder.write("common.h", "\n\nint f() { return oops; }\n");
+        openAndFillIn();
+        m_ui->editor().insertAt("#include \"common.h\"\r\n", 0, 0);
+        m_ui->run();
+        m_ui->press(Qt::Key_6, Qt::AltModifier);
+        auto* log = m_ui->find<BuildLogPane>();
+        QTest::mouseClick(log->viewport(), Qt::LeftButton, {},
+                          log->cursorRect(log->document()->find("common.h:3")).center());
+        QCOMPARE(caret(), "common.h:3:18");
     }
 
     void aFileThatCannotBeOpenedChangesNothing()
     {
         openAndFillIn();
-        run();
-        for (const std::string& file : {m_folder->path("absent.cl"), m_folder->write("bad.klathe", "format = ["),
-                                        m_folder->write("bad.png", "text")}) {
-            QString message;
-            answering<QMessageBox>([&] { m_window->openFiles({file.c_str()}); },
-                                   [&](QMessageBox& box) {
-                                       message = box.text();
-                                       box.accept();
-                                   });
-            VERIFY_HAS(message.toStdString(), file);
-        }
-        m_window->openFiles({m_folder->write("cut.png", m_folder->read("photo.png").substr(0, 60)).c_str()});
-        WAIT_FOR(problems().find("cut.png': the image") != std::string::npos);
-        m_window->openFiles({path("photo.png")});
-        run();
-        QCOMPARE(shown("output", {5, 2}), qRgb(100, 100, 77));
+        m_ui->run();
+        for (const std::string& file : {m_ui->folder.path("absent.cl"), m_ui->folder.write("bad.klathe", "format = ["),
+                                        m_ui->folder.write("bad.png", "text")})
+            VERIFY_HAS(Driver::replying([&] { m_ui->window->openFiles({file.c_str()}); }, QMessageBox::Ok), file);
+        m_ui->window->openFiles({m_ui->folder.write("cut.png", m_ui->folder.read("photo.png").substr(0, 60)).c_str()});
+        WAIT_FOR(m_ui->problems().find("cut.png': the image") != std::string::npos);
+        m_ui->window->openFiles({m_ui->path("photo.png")});
+        m_ui->run();
+        QCOMPARE(m_ui->shown({5, 2}), qRgb(100, 100, 77));
     }
 };
 

@@ -1,151 +1,90 @@
 #include "ui/arguments/ArgumentsPane.h"
 
-#include "core/model/Plan.h"
+#include "core/model/Refuse.h"
 #include "core/model/Text.h"
-#include "ui/Text.h"
-
-#include <QBoxLayout>
-#include <QToolButton>
+#include "core/project/Editing.h"
 
 namespace kernlathe::ui {
 namespace {
 
-void collectKernelSteps(const Value& root, const Path& list, std::vector<Path>& steps)
+/// All about a type, and the value given for it, that shows in the form's build.
+std::string outlineOf(const Type& type, const Value* given)
 {
-    const Value* found = root.find(list);
-    for (size_t i = 0; found && i < found->asList().size(); ++i) {
-        const Path step = found->isArray() ? extended(list, std::to_string(i)) : list;
-        if (root.find(extended(step, "steps")))
-            collectKernelSteps(root, extended(step, "steps"), steps);
-        else if (!root.find(extended(step, "reset")))
-            steps.push_back(step);
-    }
-}
-
-const Kernel* kernelOf(const Value& root, const Path& step, const Program& program)
-{
-    const Value* name = root.find(extended(step, "kernel"));
-    return name ? findNamed(program.kernels, name->text) : nullptr;
-}
-
-/// All about a type that shows in the form.
-std::string outlineOf(const Type& type)
-{
-    std::string outline = type.name + "{" + joined(namesOf(type.enumerators));
+    std::string outline = fmt::format("{} {} {}{{{}", type.name, type.size,
+                                      type.isRecord() && given && given->isArray(), joined(namesOf(type.enumerators)));
     for (const Field& field : type.fields)
-        outline += field.name + ":" + outlineOf(field.type);
+        outline += fmt::format("{}@{}:{}", field.name, field.offset,
+                               outlineOf(field.type, given && given->isTable() ? given->find(field.name) : nullptr));
     return outline + "}";
 }
 
 } // namespace
 
 ArgumentsPane::ArgumentsPane(Document& document, QWidget* parent)
-    : ValueForm(document, {tr("Name"), tr("Type"), tr("Value")}, parent)
+    : ValueForm(document, tr("Arguments"), {tr("Name"), tr("Type"), tr("Value")}, parent)
 {
-    setAccessibleName(tr("Arguments"));
+    connect(&document, &Document::edited, this, &ArgumentsPane::refresh);
 }
 
-void ArgumentsPane::setProgram(std::shared_ptr<const Program> program)
+void ArgumentsPane::showOutline(const Outline& outline, const std::optional<Device>& device)
 {
-    m_program = std::move(program);
-    if (!m_program) {
-        startOver("");
-        return;
-    }
-    const Value& root = document().project().root;
-    std::vector<Path> steps;
-    collectKernelSteps(root, {"step"}, steps);
-    std::vector<std::string> outline{joined(namesOf(root.membersOf("params"))), joined(namesOf(root.membersOf("data"))),
-                                     joined(namesOf(m_program->kernels))};
-    for (const Path& step : steps) {
-        outline.push_back(joined(step));
-        const Kernel* kernel = kernelOf(root, step, *m_program);
+    m_program = outline.program;
+    // While a parameter is half typed there are no ranges, and the sliders stay.
+    if (!outline.ranges.empty() || outline.report.status == Status::Ok || !m_program)
+        m_ranges = outline.ranges;
+    m_device = device;
+    refresh();
+}
+
+const Kernel* ArgumentsPane::kernelOf(const Path& step) const
+{
+    const Value* name = root().find(extended(step, "kernel"));
+    if (!name || !m_program)
+        return nullptr;
+    // The kernels that an expression chooses among take the same arguments.
+    const size_t brace = name->text.find('{');
+    const auto found = std::ranges::find_if(m_program->kernels, [&](const Kernel& kernel) {
+        return brace == npos ? kernel.name == name->text : kernel.name.starts_with(name->text.substr(0, brace));
+    });
+    return found == m_program->kernels.end() ? nullptr : &*found;
+}
+
+std::string ArgumentsPane::outlineOfSteps(const Path& list) const
+{
+    std::string outline;
+    for (const Path& step : itemsIn(root(), list)) {
+        outline += fmt::format("\n{} {} ({})", joined(step), root().find(extended(step, "reset")) != nullptr,
+                               outlineOfSteps(extended(step, "steps")));
+        const Kernel* kernel = kernelOf(step);
         for (const Parameter& parameter : kernel ? kernel->parameters : std::vector<Parameter>())
-            outline.push_back(joined(
-                {parameter.name, parameter.spelling, std::string(nameOf(parameter.space)), outlineOf(parameter.type)}));
+            outline +=
+                joined({parameter.name, parameter.spelling, std::string(kernlathe::nameOf(parameter.space)),
+                        outlineOf(parameter.type, root().find(extended(extended(step, "args"), parameter.name)))});
     }
-    if (startOver(joined(outline, "\n"))) {
-        QTreeWidgetItem* group = root.membersOf("params").empty() ? nullptr : addRow(nullptr, {tr("Parameters")});
-        for (const Value& parameter : root.membersOf("params")) {
-            const Path path{"params", parameter.name};
-            setField(addRow(group, {toQt(parameter.name)}),
-                     textField(parameter.isTable() ? extended(path, "value") : path, "0", true));
-        }
-        for (const Path& step : steps)
-            addStep(step);
-    }
-    reload();
+    return outline;
 }
 
-void ArgumentsPane::addStep(const Path& step)
+void ArgumentsPane::refresh()
 {
-    QTreeWidgetItem* group = addRow(nullptr, {tr("Kernel")});
-    setField(group, choiceField(extended(step, "kernel"), namesOf(m_program->kernels), false));
-    const Kernel* kernel = kernelOf(document().project().root, step, *m_program);
-    if (!kernel)
+    if (!document().isOpen() || !m_program) {
+        present("", [] {});
         return;
-    for (const Parameter& parameter : kernel->parameters)
-        addArgument(group, parameter, extended(extended(step, "args"), parameter.name));
-    setField(addRow(group, {tr("Global size")}), textField(extended(step, "global"), tr("needed")));
-    setField(addRow(group, {tr("Local size")}), textField(extended(step, "local"), tr("automatic")));
-}
-
-void ArgumentsPane::addArgument(QTreeWidgetItem* step, const Parameter& parameter, const Path& path)
-{
-    QTreeWidgetItem* row = addRow(step, {toQt(parameter.name), toQt(parameter.spelling)});
-    if (parameter.takesData()) {
-        setField(row, dataField(path));
-    } else if (parameter.kind == Parameter::Kind::Pointer) {
-        setField(row, textField(extended(path, "local"), tr("local elements")));
-    } else if (parameter.kind == Parameter::Kind::Sampler) {
-        setField(addRow(row, {"normalized"}), choiceField(extended(path, "normalized"), {"false", "true"}, true));
-        setField(
-            addRow(row, {"address"}),
-            choiceField(extended(path, "address"), {samplerAddressNames.begin(), samplerAddressNames.end()}, false));
-        setField(addRow(row, {"filter"}), choiceField(extended(path, "filter"), {"nearest", "linear"}, true));
-    } else if (parameter.kind == Parameter::Kind::Value) {
-        addValue(row, parameter.type, path, tr("needed"));
     }
+    present(joined({joined(namesOf(root().membersOf("params"))), joined(namesOf(root().membersOf("data"))),
+                    joined(namesOf(m_program->kernels)), outlineOfSteps({"step"})},
+                   "\n"),
+            [this] {
+                addParameters();
+                addSteps(nullptr, {"step"});
+                addRow(nullptr, {}, menuButton("step.add", tr("Add"), additionsTo({"step"}), {}));
+            });
 }
 
-void ArgumentsPane::addValue(QTreeWidgetItem* row, const Type& type, const Path& path, const QString& placeholder)
+void ArgumentsPane::addStep()
 {
-    // A struct that the project gives as an array stays one line, so that editing loses none of it.
-    const Value* given = document().project().root.find(path);
-    if (type.isRecord() && !(given && given->isArray())) {
-        row->setText(2, tr("%n bytes", nullptr, static_cast<int>(type.size)));
-        addFields(row, type, path);
-    } else if (!type.enumerators.empty()) {
-        setField(row, choiceField(path, namesOf(type.enumerators), false, placeholder));
-    } else if (type.kind != Type::Kind::Opaque) {
-        setField(row, textField(path, placeholder));
-    }
-}
-
-void ArgumentsPane::addFields(QTreeWidgetItem* row, const Type& record, const Path& path)
-{
-    for (const Field& field : record.fields) {
-        if (field.name.empty())
-            addFields(row, field.type, path);
-        else
-            addValue(addRow(row, {toQt(field.name), toQt(field.type.name)}), field.type, extended(path, field.name),
-                     "0");
-    }
-}
-
-QWidget* ArgumentsPane::dataField(const Path& path)
-{
-    auto* field = new QWidget(this);
-    auto* button = new QToolButton(field);
-    button->setText(tr("File…"));
-    button->setToolTip(tr("Take this data from a file"));
-    connect(button, &QToolButton::clicked, this, [this, path] { Q_EMIT fileWanted(path); });
-    auto* layout = new QHBoxLayout(field);
-    layout->setContentsMargins({});
-    layout->setSpacing(2);
-    layout->addWidget(choiceField(path, namesOf(document().project().root.membersOf("data")), false), 1);
-    layout->addWidget(button);
-    return field;
+    if (!m_program)
+        refuse({}, "{}", tr("A step needs a kernel, and the source has not been read yet.").toStdString());
+    document().rebuild([this](Project& project) { addKernelStep(project, {"step"}, *m_program); });
 }
 
 } // namespace kernlathe::ui

@@ -1,45 +1,290 @@
 #include "ui/arguments/MemoryPane.h"
 
 #include "core/model/Text.h"
+#include "core/project/Editing.h"
+#include "ui/Controls.h"
 #include "ui/Text.h"
 
-namespace kernlathe::ui {
+#include <QCompleter>
+#include <QLineEdit>
+#include <QRegularExpression>
 
-MemoryPane::MemoryPane(Document& document, QWidget* parent) : ValueForm(document, {tr("Data"), tr("Size")}, parent)
+namespace kernlathe::ui {
+namespace {
+
+/// The one of the keys that the table has; empty if none.
+std::string keyAmong(const Value* table, std::string_view keys)
 {
-    setAccessibleName(tr("Memory"));
+    for (const std::string_view key : split(keys)) {
+        if (table && table->find(key))
+            return std::string(key);
+    }
+    return "";
 }
 
-void MemoryPane::showOutline(const Outline& outline)
+std::string kindOfContents(const Value* table)
 {
-    const std::vector<std::string> names = namesOf(document().project().root.membersOf("data"));
-    if (startOver(joined(names, "\n"))) {
-        for (const std::string& name : names) {
-            QTreeWidgetItem* group = addRow(nullptr, {toQt(name)});
-            setField(addRow(group, {tr("Memory")}),
-                     choiceField({"data", name, "memory"}, {memoryModeNames.begin(), memoryModeNames.end()}, true));
-            setField(addRow(group, {tr("Pin")}), textField({"data", name, "pin"}, tr("all; or elements, or 128 KiB")));
-            addRow(group, {tr("At once")});
-        }
+    return keyAmong(table, "file values fill formula random");
+}
+
+/// Sets one of the keys, and removes the others.
+void setOneOf(Project& project, const Path& table, std::string_view keys, const std::string& key,
+              const std::optional<Value>& value)
+{
+    for (const std::string_view other : split(keys)) {
+        if (other != key || !value)
+            project.root.erase(extended(table, std::string(other)));
     }
-    reload();
-    for (int i = 0; i < topLevelItemCount(); ++i) {
-        QTreeWidgetItem* group = topLevelItem(i);
-        const auto shape = outline.shapes.find(names.at(static_cast<size_t>(i)));
-        const auto pin = outline.pins.find(names.at(static_cast<size_t>(i)));
-        QString size = tr("unknown: see Problems");
-        QString atOnce = tr("not possible: see Problems");
-        if (shape != outline.shapes.end())
-            size = tr("%1, %L2 bytes").arg(toQt(toString(shape->second))).arg(shape->second.bytes());
-        if (shape != outline.shapes.end() && pin != outline.pins.end()) {
-            const bool isAll = pin->second.count == 0;
-            atOnce = tr("%L1 elements = %L2 bytes")
-                         .arg(isAll ? shape->second.count() : (pin->second / Bytes{shape->second.element.size}).count)
-                         .arg(isAll ? shape->second.bytes() : pin->second.count);
+    if (value)
+        project.root.set(extended(table, key), *value);
+}
+
+Value sizeValueOf(const Shape& shape)
+{
+    std::vector<Value> sides;
+    std::ranges::transform(shape.extent, std::back_inserter(sides), Value::ofSize);
+    return Value::ofArray(sides);
+}
+
+} // namespace
+
+MemoryPane::MemoryPane(Document& document, QWidget* parent)
+    : ValueForm(document, tr("Memory"), {tr("Data"), tr("Value")}, parent)
+{
+    connect(&document, &Document::edited, this, &MemoryPane::refresh);
+}
+
+void MemoryPane::showOutline(const Outline& outline, const std::optional<Device>& device)
+{
+    m_shapes = outline.shapes;
+    m_pins = outline.pins;
+    m_problems = outline.report.diagnostics;
+    m_device = device;
+    refresh();
+}
+
+void MemoryPane::refresh()
+{
+    std::string outline = document().isOpen() ? "open" : "";
+    for (const Value& each : root().membersOf("data"))
+        outline +=
+            "\n" + joined({each.name, kindOfContents(&each), kindOfContents(root().find(Path{"expect", each.name}))});
+    present(outline, [this] {
+        for (const Value& each : root().membersOf("data"))
+            addRows(each.name);
+        if (document().isOpen())
+            addRow(nullptr, {}, button({"data.add", tr("Add Data"), [this] { addData(); }}));
+    });
+}
+
+void MemoryPane::addData()
+{
+    document().rebuild([](Project& project) {
+        project.root.set({"data", freshName(project, "data")}, Value::typed(R"({ type = "float", count = 1024 })"));
+    });
+}
+
+QString MemoryPane::summaryOf(const std::string& name) const
+{
+    const auto shape = m_shapes.find(name);
+    return shape == m_shapes.end() ? tr("unknown: see Problems")
+                                   : tr("%1, %L2 bytes").arg(toQt(toString(shape->second))).arg(shape->second.bytes());
+}
+
+void MemoryPane::addRows(const std::string& name)
+{
+    const Path table{"data", name};
+    QTreeWidgetItem* row = addRow(nullptr, {toQt(name)});
+    onReload([this, row, name] {
+        row->setText(1, summaryOf(name));
+        row->setToolTip(1, plainTip(row->text(1)));
+    });
+    addShape(row, table);
+    addContents(row, tr("Contents"), table, {tr("zeros"), "file", "values", "fill", "formula", "random"});
+    addRow(row, {tr("Memory")},
+           choiceField(extended(table, "memory"), {memoryModeNames.begin(), memoryModeNames.end()}, true));
+    addPin(row, table);
+
+    const Path expectation{"expect", name};
+    QTreeWidgetItem* more =
+        addRow(row, {tr("Name, layout and expectation")}, nullptr, root().find(expectation) != nullptr);
+    more->setFirstColumnSpanned(true);
+    const auto remove = [this, table, expectation] {
+        document().rebuild([&](Project& project) {
+            project.root.erase(table);
+            project.root.erase(expectation);
+        });
+    };
+    addRow(more, {tr("Name")},
+           sideBySide(this, {nameField(table),
+                             button({nameOf(table) + ".remove", tr("Remove %1").arg(toQt(name)), remove}, "remove")}));
+    std::vector<std::string> others = namesOf(root().membersOf("data"));
+    std::erase(others, name);
+    others.insert(others.begin(), tr("no other").toStdString());
+    addRow(more, {tr("Like")}, choiceField(extended(table, "like"), others, true));
+    addRow(more, {tr("Align rows")}, textField(extended(table, "row_align"), tr("to bytes")));
+    addRow(more, {tr("Access")},
+           choiceField(extended(table, "access"), {tr("as the code does").toStdString(), "read", "write", "read-write"},
+                       true));
+    addRow(more, {tr("Normalized")},
+           choiceField(extended(table, "normalized"), {tr("if pixels").toStdString(), "true", "false"}, true));
+    QTreeWidgetItem* expected =
+        addContents(more, tr("Expect"), expectation, {tr("nothing"), "file", "values", "fill", "formula"});
+    if (root().find(expectation))
+        addRow(expected, {tr("Within")},
+               sideBySide(this, {textField(extended(expectation, "abs"), "abs"),
+                                 textField(extended(expectation, "rel"), "rel"),
+                                 textField(extended(expectation, "ulp"), "ulp")}));
+}
+
+void MemoryPane::addShape(QTreeWidgetItem* row, const Path& table)
+{
+    const auto getter = [this, table](const char* keys) {
+        return [this, table, keys] { return textAt(extended(table, keyAmong(root().find(table), keys))); };
+    };
+    const auto setElement = [this, table](const QString& text) {
+        const std::string key = pixelTypeNamed(text.trimmed().toStdString()) ? "pixels" : "type";
+        document().change(
+            [&](Project& project) {
+                setOneOf(project, table, "type pixels", key, valueOf(text.trimmed(), Reading::Text));
+            },
+            joined(extended(table, "type")));
+    };
+    const auto setSize = [this, table](QString text) {
+        static const QRegularExpression times("(?<=^[1-9]|\\d\\d|\\d )\\s*[x×]\\s*(?=\\d)");
+        const std::optional<Value> size = valueOf(text.replace(times, ","));
+        document().change(
+            [&](Project& project) {
+                setOneOf(project, table, "count size", size && size->isArray() ? "size" : "count", size);
+            },
+            joined(extended(table, "size")));
+    };
+    QLineEdit* element = boundField(nameOf(extended(table, "element")), {}, getter("type pixels"), setElement);
+    QLineEdit* size = boundField(nameOf(extended(table, "size")), {}, getter("count size"), setSize);
+    QStringList names;
+    std::ranges::transform(pixelTypeNames(), std::back_inserter(names), toQt);
+    for (const Scalar scalar : numericScalars)
+        names << toQt(kernlathe::nameOf(scalar)) << toQt(vectorType(scalar, 4).name);
+    element->setCompleter(new QCompleter(names, element));
+    connect(element->completer(), qOverload<const QString&>(&QCompleter::activated), this, setElement);
+    addRow(row, {tr("Element, size")}, sideBySide(this, {element, size}));
+    onReload([this, element, size, name = table.back()] {
+        const bool isKnown = m_shapes.contains(name);
+        const Value sides = isKnown ? sizeValueOf(m_shapes[name]) : Value::ofText(tr("640, 480").toStdString());
+        element->setPlaceholderText(isKnown ? toQt(m_shapes[name].element.name) : tr("float or rgb8"));
+        size->setPlaceholderText(textOf(&sides));
+    });
+}
+
+void MemoryPane::addPin(QTreeWidgetItem* row, const Path& table)
+{
+    const Path path = extended(table, "pin");
+    const std::string name = table.back();
+    const auto isInBytes = [this, path] { return splitByteUnit(textAt(path).toStdString()).has_value(); };
+    const auto pinned = [this, name](bool inBytes) {
+        if (!m_pins.contains(name) || !m_shapes.contains(name))
+            return QString();
+        const kernlathe::Shape& shape = m_shapes[name];
+        const uint64_t elements = m_pins[name].count == 0 ? shape.count() : m_pins[name].count / shape.element.size;
+        return QString::number(inBytes ? elements * shape.element.size : elements);
+    };
+    // Each field shows what was typed in its unit, and otherwise in gray what that comes to.
+    QLineEdit* elements = boundField(
+        nameOf(path), {}, [=, this] { return isInBytes() ? QString() : textAt(path); },
+        [this, path](const QString& text) { document().set(path, valueOf(text)); });
+    QLineEdit* bytes = boundField(
+        nameOf(path) + ".bytes", {}, [=, this] { return isInBytes() ? textAt(path).remove(" bytes") : QString(); },
+        [this, path](const QString& text) {
+            const bool needsUnit = !text.trimmed().isEmpty() && !splitByteUnit(text.toStdString());
+            document().set(path, valueOf(text + (needsUnit ? " bytes" : ""), Reading::Text));
+        });
+    QTreeWidgetItem* pin =
+        addRow(row, {tr("Pin")}, sideBySide(this, {elements, new QLabel(tr("el. =")), bytes, new QLabel(tr("B "))}));
+    QTreeWidgetItem* most = addRow(row, {tr("Device's limit")});
+    elements->setToolTip(tr("The most that is pinned at once, in elements"));
+
+    const auto offered = [this, path]() -> std::optional<Fix> {
+        for (const Diagnostic& each : m_problems) {
+            if (!each.fixes.empty() && each.fixes[0].key == path)
+                return each.fixes[0];
         }
-        group->setText(1, size);
-        group->child(2)->setText(1, atOnce);
+        return std::nullopt;
+    };
+    auto* mend = qobject_cast<QToolButton*>(button({nameOf(path) + ".fix", tr("Correct the pin"),
+                                                    [this, offered] { document().apply(offered().value_or(Fix{})); }}));
+    QTreeWidgetItem* offer = addRow(row, {tr("In bytes?")}, mend);
+    onReload([=, this] {
+        elements->setPlaceholderText(pinned(false));
+        bytes->setPlaceholderText(pinned(true));
+        const QString limit = m_device ? toQt(toString(Bytes{m_device->allocationBytes})) : tr("not known");
+        bytes->setToolTip(
+            tr("The same in bytes, or with a unit such as 128 KiB. The device's limit is %1.").arg(limit));
+        pin->setToolTip(0, bytes->toolTip());
+        most->setText(1, limit);
+        most->setHidden(!root().find(path));
+        offer->setHidden(!offered());
+        mend->setText(toQt(offered().value_or(Fix{}).title));
+    });
+}
+
+QTreeWidgetItem* MemoryPane::addContents(QTreeWidgetItem* row, const QString& title, const Path& table,
+                                         const QStringList& kinds)
+{
+    const std::string kind = kindOfContents(root().find(table));
+    const Path path = extended(table, kind);
+    QList<QWidget*> fields{boundChoice(
+        nameOf(extended(table, "contents")), kinds, [=] { return kind.empty() ? kinds[0] : toQt(kind); },
+        [this, table, kinds](const QString& chosen) {
+            setKind(table, chosen == kinds[0] ? "" : chosen.toStdString());
+        })};
+    if (!kind.empty() && kind != "random") {
+        const auto set = [this, path, kind](const QString& text) {
+            Value value = valueOf(text, kind == "file" ? Reading::Text : Reading::Typed).value_or(Value::ofText(""));
+            document().set(path, kind == "values" && !value.isArray() ? Value::ofArray({value}) : value);
+        };
+        fields << boundField(nameOf(path), {}, [this, path] { return textAt(path); }, set, kind == "file");
+        fields[0]->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     }
+    if (kind == "file")
+        fields << button({nameOf(path) + ".choose", tr("Choose the file"), [this, table] { Q_EMIT fileWanted(table); }},
+                         "open");
+    QTreeWidgetItem* own = addRow(row, {title}, sideBySide(this, fields));
+    if (kind == "random")
+        addRow(own, {tr("Seed, range")},
+               sideBySide(this, {textField(extended(path, "seed"), "seed"), textField(extended(path, "min"), "min"),
+                                 textField(extended(path, "max"), "max")}));
+    return own;
+}
+
+void MemoryPane::setKind(const Path& table, const std::string& kind)
+{
+    static const std::map<std::string, std::string> starts{
+        {"values", "[0]"}, {"fill", "0"}, {"formula", "i"}, {"random", "{ seed = 1, min = 0, max = 1 }"}};
+    if (kind == "file") {
+        Q_EMIT fileWanted(table);
+        refresh();
+        return;
+    }
+    const std::string before = kindOfContents(root().find(table));
+    document().rebuild([&](Project& project) {
+        if (kind == before)
+            return;
+        if (table[0] == "expect" && kind.empty()) {
+            project.root.erase(table);
+            return;
+        }
+        // The file or the values may have been all that gave the data its size and its element.
+        if (const auto shape = m_shapes.find(table.back()); table[0] == "data" && shape != m_shapes.end()) {
+            const Type& element = shape->second.element;
+            if (keyAmong(root().find(table), "count size like").empty())
+                project.root.set(extended(table, "size"), sizeValueOf(shape->second));
+            if (keyAmong(root().find(table), "type pixels like").empty())
+                project.root.set(extended(table, element.channels == Channels::None ? "type" : "pixels"),
+                                 Value::ofText(element.name));
+        }
+        setOneOf(project, table, "file values fill formula random", kind,
+                 kind.empty() ? std::nullopt : std::optional(Value::typed(starts.at(kind))));
+    });
 }
 
 } // namespace kernlathe::ui

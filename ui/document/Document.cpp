@@ -4,49 +4,97 @@
 #include "core/model/Files.h"
 #include "core/model/Limits.h"
 #include "core/model/Refuse.h"
+#include "core/model/Text.h"
 #include "core/project/Adaptation.h"
 #include "core/toml/Toml.h"
 
 #include <filesystem>
 
 namespace kernlathe::ui {
+namespace {
+
+/// Removes the key, and the tables that say nothing without it.
+void eraseKey(Value& root, Path path)
+{
+    static const std::set<std::string> needless{"workarounds", "tune", "defines", "expect", "params", "data"};
+    root.erase(path);
+    path.pop_back();
+    if (const Value* table = root.find(path); !path.empty() && table && table->items.empty() &&
+                                              needless.contains(path.back()) &&
+                                              (path.size() == 1 || path[0] == "program"))
+        root.erase(path);
+}
+
+} // namespace
+
+void Document::open(Project project, std::string text)
+{
+    m_revisionBeforeOpening = m_revision;
+    m_savedId = m_revision + 1;
+    m_now = {std::move(project), {}, "", m_savedId};
+    m_earlier.clear();
+    m_later.clear();
+    m_mergeKey.clear();
+    m_text = std::move(text);
+    const std::vector<std::string> names = namesOf(m_now.project.root.membersOf("data"));
+    m_writtenData = {names.begin(), names.end()};
+}
 
 void Document::openProject(const std::string& path)
 {
-    std::string text = readFile(path, {limits::projectBytes});
-    m_project = parseProject(text, path);
-    m_text = std::move(text);
-    m_inference = {};
-    m_pendingPicture.clear();
-    m_revisionBeforeOpening = m_revision;
-    markEdited(false);
+    const std::string text = readFile(path, {limits::projectBytes});
+    open(parseProject(text, path), text);
+    announce();
 }
 
 void Document::openSource(const std::string& path)
 {
-    m_project = bareProject(path);
-    m_text = "";
-    m_inference = {};
-    m_pendingPicture = m_lastPicture;
-    m_revisionBeforeOpening = m_revision;
-    markEdited(false);
+    open(bareProject(path), "");
+    m_now.pendingPicture = m_lastPicture;
+    announce();
 }
 
 void Document::openPicture(const std::string& path)
 {
-    m_lastPicture = m_pendingPicture = path;
-    markEdited(m_isModified || !m_project.path.empty());
+    m_lastPicture = path;
+    State next = m_now;
+    next.pendingPicture = path;
+    // A kernel and a picture are no project to lose.
+    const bool staysUnsaved = !isModified() && project().path.empty();
+    if (staysUnsaved)
+        m_savedId = m_revision + 1;
+    moveOn(std::move(next), "");
+}
+
+void Document::close()
+{
+    open({}, "");
+    m_lastPicture.clear();
+    announce();
+}
+
+std::string Document::text() const
+{
+    return patchToml(m_text, project().root);
+}
+
+void Document::restore(const std::string& path, const std::string& savedText, const std::string& text)
+{
+    // A project that is being edited need not be a sound one.
+    open({path, parseToml(text, "")}, savedText);
+    m_savedId = text == savedText ? m_savedId : 0;
+    announce();
 }
 
 void Document::saveAs(const std::string& path)
 {
-    Project moved = m_project;
+    Project moved = project();
     moveProject(moved, path);
     std::string text = patchToml(m_text, moved.root);
     // Read again, so that messages point to the lines as they now are.
     Project saved = parseProject(text, path);
     std::error_code ignored; // Writing says what is wrong with the path.
-    const bool isOwnFile = !m_project.path.empty() && canonicalPath(path) == canonicalPath(m_project.path) &&
+    const bool isOwnFile = !project().path.empty() && canonicalPath(path) == canonicalPath(project().path) &&
                            std::filesystem::exists(path, ignored);
     if (isOwnFile && text != m_text && readFile(path, {limits::projectBytes}) != m_text)
         refuse(
@@ -55,39 +103,87 @@ void Document::saveAs(const std::string& path)
             path);
     if (!isOwnFile || text != m_text)
         writeText(path, text);
-    saved.replaced = m_project.replaced;
-    m_project = std::move(saved);
+    for (std::vector<State>* states : {&m_earlier, &m_later}) {
+        for (State& state : *states)
+            moveProject(state.project, path);
+    }
+    saved.replaced = project().replaced;
+    m_now.project = std::move(saved);
     m_text = std::move(text);
-    markEdited(false);
+    m_savedId = m_now.id;
+    m_mergeKey.clear();
+    announce();
 }
 
 void Document::set(const Path& path, const std::optional<Value>& value)
 {
-    const Value* now = m_project.root.find(path);
-    if (value ? now && *now == *value : !now)
-        return;
-    if (value)
-        m_project.root.set(path, *value);
-    else
-        m_project.root.erase(path);
-    markEdited(true);
+    change([&](Project& project) { value ? project.root.set(path, *value) : eraseKey(project.root, path); },
+           joined(path, "."));
+}
+
+void Document::change(const std::function<void(Project&)>& edit, const std::string& mergeKey)
+{
+    State next = m_now;
+    edit(next.project);
+    if (next.project.root != project().root)
+        moveOn(std::move(next), mergeKey);
+}
+
+void Document::rebuild(const std::function<void(Project&)>& edit)
+{
+    State next{project(), {}, m_now.pendingPicture};
+    edit(next.project);
+    if (next.project.root != project().root)
+        moveOn(std::move(next), "");
 }
 
 void Document::bindFile(const Path& argument, const std::string& file)
 {
-    Project changed = m_project;
-    kernlathe::bindFile(changed, argument, file);
-    m_project = std::move(changed);
+    State next = m_now;
+    kernlathe::bindFile(next.project, argument, file);
     // The binding is now the user's own.
-    std::erase_if(m_inference.additions,
+    std::erase_if(next.inference.additions,
                   [&](const Inference::Addition& addition) { return addition.path == argument; });
-    markEdited(true);
+    moveOn(std::move(next), "");
+}
+
+void Document::apply(const Fix& fix)
+{
+    if (fix.key.empty())
+        return;
+    Q_EMIT jumped();
+    change([&](Project& project) { project.root.set(fix.key, Value::typed(fix.text)); });
+}
+
+void Document::moveOn(State next, const std::string& mergeKey)
+{
+    constexpr size_t mostUndos = 500;
+    if (mergeKey.empty() || mergeKey != m_mergeKey)
+        m_earlier.push_back(std::move(m_now));
+    if (m_earlier.size() > mostUndos)
+        m_earlier.erase(m_earlier.begin());
+    m_mergeKey = mergeKey;
+    m_later.clear();
+    m_now = std::move(next);
+    m_now.id = m_revision + 1;
+    announce();
+}
+
+void Document::travel(std::vector<State>& from, std::vector<State>& to)
+{
+    if (from.empty())
+        return;
+    to.push_back(std::exchange(m_now, std::move(from.back())));
+    from.pop_back();
+    m_mergeKey.clear();
+    Q_EMIT jumped();
+    announce();
 }
 
 Document::Snapshot Document::snapshot() const
 {
-    Snapshot snapshot{m_project, m_pendingPicture, m_revision};
-    retract(snapshot.project, m_inference);
+    Snapshot snapshot{project(), m_now.pendingPicture, m_writtenData, m_revision};
+    retract(snapshot.project, m_now.inference);
     return snapshot;
 }
 
@@ -95,15 +191,12 @@ void Document::adopt(const Snapshot& from, Project project, Inference inference)
 {
     if (from.revision != m_revision)
         return;
-    m_project = std::move(project);
-    m_project.unsaved.clear();
-    m_inference = std::move(inference);
-    m_pendingPicture.clear();
+    project.unsaved.clear();
+    m_now = {std::move(project), std::move(inference), "", m_now.id};
 }
 
-void Document::markEdited(bool isModified)
+void Document::announce()
 {
-    m_isModified = isModified;
     ++m_revision;
     Q_EMIT edited();
 }

@@ -6,57 +6,103 @@
 
 namespace kernlathe::ui {
 
-/// The open project: what the user has said, and what was inferred from that. Its functions throw Errors, and then
-/// change nothing.
+/// The open project: what the user has said, what was inferred from that, and how it was before. Its functions throw
+/// Errors, and then change nothing.
 class Document : public QObject {
     Q_OBJECT
 
 public:
     /// What to work on in the background.
     struct Snapshot {
-        Project project;     ///< With nothing inferred.
-        std::string picture; ///< Opened, and not yet bound to a parameter.
+        Project project;                   ///< With nothing inferred.
+        std::string picture;               ///< Opened, and not yet bound to a parameter.
+        std::set<std::string> writtenData; ///< That the project's file describes. Nothing is inferred for it.
         uint64_t revision = 0;
+        bool isByHand = false; ///< Only then is the driver asked about a source in which Clang finds errors.
     };
 
     using QObject::QObject;
 
-    bool isOpen() const { return m_project.root.find("program") != nullptr; }
-    const Project& project() const { return m_project; }
-    bool isModified() const { return m_isModified; }
+    bool isOpen() const { return project().root.find("program") != nullptr; }
+    const Project& project() const { return m_now.project; }
+    bool isModified() const { return m_now.id != m_savedId; }
 
     void openProject(const std::string& path);
+
     /// Starts a project without a file. The picture that was opened last stays.
     void openSource(const std::string& path);
     void openPicture(const std::string& path);
+    void close();
+
+    /// What the project's file had when it was last read or written, and what saving would write.
+    const std::string& savedText() const { return m_text; }
+    std::string text() const;
+
+    /// Opens the project as savedText() and text() once gave it.
+    void restore(const std::string& path, const std::string& savedText, const std::string& text);
+
     /// Keeps the comments and the order of the file that was opened, and never overwrites another program's changes to
     /// it.
     void saveAs(const std::string& path);
 
-    /// Without a value, the key is removed.
+    /// Without a value, the key is removed. Changes in a row to one key are undone together.
     void set(const Path& path, const std::optional<Value>& value);
+
+    /// Any other change. Those in a row with the same `mergeKey`, if there is one, are undone together.
+    void change(const std::function<void(Project&)>& edit, const std::string& mergeKey = "");
+
+    /// A change to the project's build, before which all that was inferred becomes the user's own.
+    void rebuild(const std::function<void(Project&)>& edit);
+
     void bindFile(const Path& argument, const std::string& file);
 
+    /// One that has a key.
+    void apply(const Fix& fix);
+
+    bool canUndo() const { return !m_earlier.empty(); }
+    bool canRedo() const { return !m_later.empty(); }
+    void undo() { travel(m_earlier, m_later); }
+    void redo() { travel(m_later, m_earlier); }
+
+    /// The next change is undone by itself.
+    void endMerging() { m_mergeKey.clear(); }
+
     Snapshot snapshot() const;
+
     /// Whether no other project has been opened since the snapshot.
     bool isSameProject(const Snapshot& snapshot) const { return snapshot.revision > m_revisionBeforeOpening; }
+
     /// Takes over what became of a snapshot, unless the document has changed since.
     void adopt(const Snapshot& from, Project project, Inference inference);
 
 Q_SIGNALS:
     void edited();
+    /// Comes before edited() where the change was not made in a field.
+    void jumped();
 
 private:
-    void markEdited(bool isModified);
+    struct State {
+        Project project;
+        Inference inference;
+        std::string pendingPicture;
+        uint64_t id = 0;
+    };
 
-    Project m_project;
+    void open(Project project, std::string text);
+    void moveOn(State next, const std::string& mergeKey);
+    void travel(std::vector<State>& from, std::vector<State>& to);
+    void announce();
+
+    State m_now;
+    std::vector<State> m_earlier;
+    std::vector<State> m_later;
+    std::string m_mergeKey;
     std::string m_text;
-    Inference m_inference;
+    std::set<std::string> m_writtenData;
     std::string m_lastPicture;
-    std::string m_pendingPicture;
+    uint64_t m_savedId = 0;
     uint64_t m_revision = 0;
     uint64_t m_revisionBeforeOpening = 0;
-    bool m_isModified = false;
 };
 
 } // namespace kernlathe::ui

@@ -1,72 +1,68 @@
 #pragma once
 
 #include "core/runner/Runner.h"
+#include "ui/document/Background.h"
 #include "ui/document/Document.h"
-#include "ui/preview/Picture.h"
-
-#include <condition_variable>
-#include <deque>
-#include <thread>
 
 namespace kernlathe::ui {
 
-/// Does all that waits for a driver, Clang or a large file on a thread of its own. Signals arrive on the owner's
-/// thread.
+using Arrays = std::map<std::string, Array>;
+
+/// Does all that waits for a driver, Clang or a large file on threads of its own, so that a long run holds up neither
+/// the reading of the source nor the list of devices. Signals arrive on the owner's thread.
 class Engine : public QObject {
     Q_OBJECT
 
 public:
-    enum class Task : uint8_t { Read, Build, Run };
+    enum class Task : uint8_t { Outline, Build, Run, Examine };
 
     struct Result {
-        Task task = Task::Read;
+        Task task = Task::Outline;
         Document::Snapshot from;
         std::optional<Project> adapted; ///< Unset if the program is not sound.
         Outline outline;
-        Report report;
-        Pictures inputs;
-        Pictures outputs;
+        Report report; ///< Its outputs are copies, which no later run touches.
+        Diagnosis diagnosis;
     };
 
     explicit Engine(QObject* parent = nullptr);
-    ~Engine() override;
 
     void listDevices();
-    /// It replaces a task of its kind that is still waiting. `device` is an index into the last list.
-    void start(Task task, Document::Snapshot snapshot, int device);
+
+    /// It replaces a task of its kind that is still waiting. All but Outline need a device.
+    void start(Task task, Document::Snapshot snapshot, const std::optional<Device>& device);
+
+    /// Has Clang read the sources, with their symbols.
+    void read(Sources sources, const std::optional<Device>& device);
+
     /// The data stays as it is until it is written.
     void save(const Output& output);
+
     /// Ends the build or run that is under way, and drops those that wait.
     void stop();
+
+    /// Whether a task other than Outline is under way or waiting.
+    bool isBusy() const { return m_finished != m_started; }
 
 Q_SIGNALS:
     void devicesListed(const kernlathe::DeviceList& list);
     void progressed(const QString& activity);
     void finished(const kernlathe::ui::Engine::Result& result);
+    void sourcesRead(const std::shared_ptr<const kernlathe::Program>& program,
+                     const std::map<std::string, std::string>& unsaved);
     void saved(const QString& path, const kernlathe::Diagnostics& diagnostics);
 
 private:
-    struct Job {
-        std::optional<Task> task;
-        std::function<void(const std::stop_token&)> work;
-        std::stop_source stop;
-    };
+    Result perform(Task task, const Document::Snapshot& snapshot, const std::optional<Device>& device,
+                   const std::stop_token& stop);
 
-    void enqueue(Job job);
-    void serve(const std::stop_token& quit);
-    Result perform(Task task, const Document::Snapshot& snapshot, int device, const std::stop_token& stop);
-    void deliver(std::function<void()> emitter);
-
-    // Used by the thread alone.
-    Runner m_runner;
-    DeviceList m_devices;
-    Pictures m_inputs;
-
-    std::mutex m_mutex;
-    std::condition_variable_any m_wake;
-    std::deque<Job> m_jobs;
-    std::optional<Job> m_current;
-    std::jthread m_thread;
+    uint64_t m_started = 0;
+    uint64_t m_finished = 0;
+    Runner m_runner; ///< Of m_running alone.
+    Runner m_reader; ///< Of m_reading alone.
+    Background m_running{*this};
+    Background m_reading{*this};
+    Background m_errands{*this};
 };
 
 } // namespace kernlathe::ui

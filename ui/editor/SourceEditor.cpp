@@ -2,123 +2,162 @@
 
 #include "core/formats/DataFile.h"
 #include "core/model/Files.h"
-#include "core/model/Number.h"
 #include "core/model/Text.h"
+#include "ui/Text.h"
+#include "ui/Theme.h"
+#include "ui/editor/OpenClLexer.h"
 
-#include <QFontDatabase>
-#include <Qsci/qscilexercpp.h>
+#include <QApplication>
+#include <QFileInfo>
+#include <Qsci/qscicommand.h>
+#include <Qsci/qscicommandset.h>
 
 namespace kernlathe::ui {
 namespace {
 
-constexpr int errorIndicator = 8;
-constexpr int warningIndicator = 9;
-
-class OpenClLexer final : public QsciLexerCPP {
-public:
-    OpenClLexer(const QPalette& palette, QObject* parent) : QsciLexerCPP(parent)
-    {
-        const bool isDark = palette.base().color().lightness() < 128;
-        const auto colour = [&](QRgb light, QRgb dark, std::initializer_list<int> styles) {
-            for (const int style : styles)
-                setColor(isDark ? dark : light, style);
-        };
-        setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-        setDefaultPaper(palette.base().color());
-        setPaper(palette.base().color());
-        setColor(palette.text().color());
-        colour(0x6a737d, 0x8b949e, {Comment, CommentLine, CommentDoc, CommentLineDoc});
-        colour(0x0033b3, 0x6cb6ff, {Keyword});
-        colour(0x7a1fa2, 0xd2a8ff, {KeywordSet2});
-        colour(0x00796b, 0x56d4bc, {Number});
-        colour(0xa31515, 0xffa657, {DoubleQuotedString, SingleQuotedString});
-        colour(0x8a6100, 0xe3b341, {PreProcessor});
-    }
-
-    const char* keywords(int set) const override
-    {
-        static const std::string types = [] {
-            std::string words =
-                "void bool size_t ptrdiff_t intptr_t uintptr_t event_t sampler_t image1d_t image1d_array_t "
-                "image1d_buffer_t image2d_t image2d_array_t image3d_t";
-            for (const Scalar scalar : numericScalars) {
-                for (const char* lanes : {"", "2", "3", "4", "8", "16"})
-                    words.append(" ").append(nameOf(scalar)).append(lanes);
-            }
-            return words;
-        }();
-        if (set == 2)
-            return types.c_str();
-        return set != 1
-                   ? nullptr
-                   : "break case const continue default do else enum extern false for goto if inline restrict return "
-                     "signed sizeof static struct switch true typedef union unsigned volatile while __attribute__ "
-                     "kernel __kernel global __global local __local constant __constant private __private "
-                     "read_only __read_only write_only __write_only read_write __read_write";
-    }
-
-    // Scintilla knows none of the device's macros, so it would gray out the wrong branches.
-    void refreshProperties() override
-    {
-        QsciLexerCPP::refreshProperties();
-        Q_EMIT propertyChanged("lexer.cpp.track.preprocessor", "0");
-    }
-};
+// Both indicators and markers.
+constexpr int errorMark = 8;
+constexpr int warningMark = 9;
 
 } // namespace
 
-SourceEditor::SourceEditor(const std::string& path, QWidget* parent)
-    : QsciScintilla(parent), m_path(canonicalPath(path))
+SourceEditor::SourceEditor(const std::string& path, const std::optional<std::string>& unsaved, QWidget* parent)
+    : QsciScintilla(nullptr), m_path(canonicalPath(path)),
+      m_onDisk(unsaved && !QFileInfo::exists(toQt(path)) ? "" : readSource(path)), m_lexer(new OpenClLexer(this))
 {
-    const std::string bytes = readSource(path);
-    const std::string_view text = withoutByteOrderMark(bytes);
-    m_byteOrderMark = bytes.substr(0, bytes.size() - text.size());
-
+    setParent(parent);
     setUtf8(true);
     // Dropped files are the window's to open.
     setAcceptDrops(false);
     viewport()->setAcceptDrops(false);
-    setLexer(new OpenClLexer(palette(), this));
+    setLexer(m_lexer);
     setAccessibleName(tr("Source editor"));
-    setEolMode(text.find("\r\n") == std::string_view::npos ? EolUnix : EolWindows);
     setAutoIndent(true);
     setIndentationsUseTabs(false);
+    setBackspaceUnindents(true);
     setTabWidth(4);
     setBraceMatching(SloppyBraceMatch);
     setScrollWidth(1);
     setScrollWidthTracking(true);
-    setCaretForegroundColor(palette().text().color());
     setCaretLineVisible(true);
-    setCaretLineBackgroundColor(palette().alternateBase().color());
-    setMarginsFont(lexer()->font(0));
-    setMarginsBackgroundColor(palette().window().color());
-    setMarginsForegroundColor(palette().placeholderText().color());
     setMarginLineNumbers(0, true);
-    setMarginWidth(1, 4);
+    setMarginWidth(1, 10);
+    setFolding(PlainFoldStyle);
+    setMarginWidth(2, 12);
+    // These keys are the window's.
+    for (const QKeyCombination keys : {Qt::CTRL | Qt::Key_Slash, Qt::CTRL | Qt::Key_Plus, Qt::CTRL | Qt::Key_Minus,
+                                       Qt::CTRL | Qt::Key_T, Qt::CTRL | Qt::Key_L, Qt::CTRL | Qt::Key_BracketLeft}) {
+        if (QsciCommand* command = standardCommands()->boundTo(keys.toCombined()))
+            command->setKey(0);
+    }
+    for (const auto& [mark, colour] : {std::pair(errorMark, 0xe5484d), std::pair(warningMark, 0xd99a00)}) {
+        indicatorDefine(SquigglePixmapIndicator, mark);
+        setIndicatorForegroundColor(QColor(static_cast<QRgb>(colour)), mark);
+        markerDefine(Circle, mark);
+        setMarkerBackgroundColor(QColor(static_cast<QRgb>(colour)), mark);
+        setMarkerForegroundColor(QColor(static_cast<QRgb>(colour)), mark);
+    }
+    setColours();
     const auto fitMargin = [this] { setMarginWidth(0, QString::number(std::max(lines(), 10) * 10)); };
     connect(this, &QsciScintilla::linesChanged, this, fitMargin);
-    for (const auto& [indicator, colour] :
-         {std::pair(errorIndicator, 0xe5484d), std::pair(warningIndicator, 0xd99a00)}) {
-        indicatorDefine(SquigglePixmapIndicator, indicator);
-        setIndicatorForegroundColor(QColor(static_cast<QRgb>(colour)), indicator);
-    }
-
-    SendScintilla(SCI_APPENDTEXT, text.size(), text.data());
+    connect(this, &QsciScintillaBase::SCN_ZOOM, this, fitMargin);
+    replaceAll(m_onDisk);
     SendScintilla(SCI_EMPTYUNDOBUFFER);
     SendScintilla(SCI_SETSAVEPOINT);
+    if (unsaved)
+        replaceAll(*unsaved);
     fitMargin();
+}
+
+void SourceEditor::setColours()
+{
+    const QPalette colours = QApplication::palette();
+    m_lexer->setColours(colours);
+    setCaretForegroundColor(colours.text().color());
+    setCaretLineBackgroundColor(colours.alternateBase().color());
+    setSelectionBackgroundColor(colourFor(colours, 0xb8d4f8, 0x264f78));
+    resetSelectionForegroundColor();
+    setMarginsFont(m_lexer->font(0));
+    setMarginsBackgroundColor(colours.base().color());
+    setMarginsForegroundColor(colours.placeholderText().color());
+    setFoldMarginColors(colours.base().color(), colours.base().color());
+    for (const int marker : {SC_MARKNUM_FOLDER, SC_MARKNUM_FOLDEROPEN}) {
+        SendScintilla(SCI_MARKERSETFORE, static_cast<unsigned long>(marker), colours.base().color());
+        SendScintilla(SCI_MARKERSETBACK, static_cast<unsigned long>(marker), colours.placeholderText().color());
+    }
+    setMatchedBraceBackgroundColor(colourFor(colours, 0xcdeccd, 0x35553a));
+    setMatchedBraceForegroundColor(colours.text().color());
+    setUnmatchedBraceBackgroundColor(colours.base().color());
+    setUnmatchedBraceForegroundColor(errorColour(colours));
+    setCallTipsBackgroundColor(colours.window().color());
+    setCallTipsForegroundColor(colours.text().color());
+    setCallTipsHighlightColor(colours.link().color());
+}
+
+bool SourceEditor::event(QEvent* event)
+{
+    if (event->type() == QEvent::PaletteChange)
+        setColours();
+    return QsciScintilla::event(event);
+}
+
+void SourceEditor::replace(long start, long end, std::string_view text)
+{
+    SendScintilla(SCI_SETTARGETRANGE, static_cast<unsigned long>(start), end);
+    SendScintilla(SCI_REPLACETARGET, text.size(), std::string(text).c_str());
+}
+
+void SourceEditor::replaceAll(std::string_view bytes)
+{
+    const std::string_view text = withoutByteOrderMark(bytes);
+    m_byteOrderMark = bytes.substr(0, bytes.size() - text.size());
+    if (const size_t end = text.find_first_of("\r\n"); end != npos && text[end] == '\r')
+        setEolMode(text.substr(end, 2) == "\r\n" ? EolWindows : EolMac);
+    else
+        setEolMode(EolUnix);
+    const long caret = position();
+    const int top = firstVisibleLine();
+    replace(0, length(), text);
+    SendScintilla(SCI_GOTOPOS, static_cast<unsigned long>(caret));
+    setFirstVisibleLine(top);
+}
+
+std::string_view SourceEditor::textBefore(long position) const
+{
+    return {static_cast<const char*>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER)), static_cast<size_t>(position)};
 }
 
 std::string SourceEditor::contents() const
 {
-    const auto* text = static_cast<const char*>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER));
-    return m_byteOrderMark + std::string(text, static_cast<size_t>(length()));
+    return m_byteOrderMark + std::string(textBefore(length()));
 }
 
 void SourceEditor::save()
 {
     writeText(m_path, contents());
+    m_onDisk = contents();
     SendScintilla(SCI_SETSAVEPOINT);
+}
+
+bool SourceEditor::isChangedOnDisk() const
+{
+    try {
+        return QFileInfo::exists(toQt(m_path)) && readSource(m_path) != m_onDisk;
+    } catch (const Error&) {
+        return true;
+    }
+}
+
+void SourceEditor::reload()
+{
+    m_onDisk = readSource(m_path);
+    replaceAll(m_onDisk);
+    SendScintilla(SCI_SETSAVEPOINT);
+}
+
+int SourceEditor::lineAt(long position) const
+{
+    return static_cast<int>(SendScintilla(SCI_LINEFROMPOSITION, static_cast<unsigned long>(position)));
 }
 
 long SourceEditor::positionOf(const Place& place) const
@@ -131,8 +170,10 @@ long SourceEditor::positionOf(const Place& place) const
 
 void SourceEditor::showDiagnostics(const Diagnostics& diagnostics)
 {
-    for (const int indicator : {errorIndicator, warningIndicator}) {
-        SendScintilla(SCI_SETINDICATORCURRENT, static_cast<unsigned long>(indicator));
+    m_marked.clear();
+    for (const int mark : {errorMark, warningMark}) {
+        markerDeleteAll(mark);
+        SendScintilla(SCI_SETINDICATORCURRENT, static_cast<unsigned long>(mark));
         SendScintilla(SCI_INDICATORCLEARRANGE, 0UL, static_cast<long>(length()));
     }
     for (const Diagnostic& each : diagnostics) {
@@ -140,21 +181,67 @@ void SourceEditor::showDiagnostics(const Diagnostics& diagnostics)
             continue;
         long start = positionOf(each.place);
         const long end = std::max(SendScintilla(SCI_WORDENDPOSITION, static_cast<unsigned long>(start), 1L), start + 1);
+        const int mark = each.severity == Severity::Error ? errorMark : warningMark;
+        m_marked.emplace_back(markerAdd(lineAt(start), mark), each);
         // A missing token is reported at the end of its line, where there is nothing to underline.
         if (start == positionOf({"", each.place.line, INT_MAX}))
             start = std::max(start - 1, 0L);
-        SendScintilla(SCI_SETINDICATORCURRENT,
-                      static_cast<unsigned long>(each.severity == Severity::Error ? errorIndicator : warningIndicator));
+        SendScintilla(SCI_SETINDICATORCURRENT, static_cast<unsigned long>(mark));
         SendScintilla(SCI_INDICATORFILLRANGE, static_cast<unsigned long>(start),
                       std::min(end, static_cast<long>(length())) - start);
     }
 }
 
+Diagnostics SourceEditor::diagnosticsOn(int line) const
+{
+    Diagnostics found;
+    for (const auto& [marker, diagnostic] : m_marked) {
+        if (markerLine(marker) == line)
+            found.push_back(diagnostic);
+    }
+    return found;
+}
+
 void SourceEditor::jumpTo(const Place& place)
 {
+    ensureLineVisible(lineAt(positionOf(place)));
     SendScintilla(SCI_GOTOPOS, static_cast<unsigned long>(positionOf(place)));
     SendScintilla(SCI_VERTICALCENTRECARET);
     setFocus();
+}
+
+void SourceEditor::apply(const Fix& fix)
+{
+    const long start = positionOf(fix.place);
+    replace(start, std::min(start + fix.length, positionOf({"", fix.place.line, INT_MAX})), fix.text);
+    jumpTo(fix.place);
+}
+
+void SourceEditor::toggleComment()
+{
+    const long from = SendScintilla(SCI_GETSELECTIONSTART);
+    const int first = lineAt(from);
+    const int last = lineAt(std::max(from, SendScintilla(SCI_GETSELECTIONEND) - 1));
+    // Each line that is not blank, with where its text starts.
+    std::vector<std::pair<long, std::string>> starts;
+    long leastIndent = LONG_MAX;
+    for (int line = last; line >= first; --line) {
+        const long start = positionOf({"", line + 1});
+        const std::string text(textBefore(positionOf({"", line + 1, INT_MAX})).substr(static_cast<size_t>(start)));
+        if (const size_t indent = text.find_first_not_of(" \t"); indent != npos) {
+            starts.emplace_back(start, text);
+            leastIndent = std::min(leastIndent, static_cast<long>(indent));
+        }
+    }
+    const bool areComments =
+        std::ranges::all_of(starts, [](const auto& each) { return trimmed(each.second).starts_with("//"); });
+    beginUndoAction();
+    for (const auto& [start, text] : starts) {
+        const long at = start + (areComments ? static_cast<long>(text.find("//")) : leastIndent);
+        const long slashes = trimmed(text).starts_with("// ") ? 3 : 2;
+        replace(at, at + (areComments ? slashes : 0), areComments ? "" : "// ");
+    }
+    endUndoAction();
 }
 
 } // namespace kernlathe::ui

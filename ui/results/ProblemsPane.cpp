@@ -1,37 +1,54 @@
 #include "ui/results/ProblemsPane.h"
 
+#include "ui/Controls.h"
 #include "ui/Text.h"
 
 #include <QFileInfo>
 #include <QHeaderView>
-#include <QStyle>
 
 namespace kernlathe::ui {
 
 ProblemsPane::ProblemsPane(QWidget* parent) : QTreeWidget(parent)
 {
     setAccessibleName(tr("Problems"));
-    setColumnCount(2);
+    setColumnCount(3);
     setHeaderHidden(true);
     setRootIsDecorated(false);
     setWordWrap(true);
-    header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
+    header()->setMinimumSectionSize(0);
+    header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     connect(this, &QTreeWidget::itemClicked, this, &ProblemsPane::choose);
     connect(this, &QTreeWidget::itemActivated, this, &ProblemsPane::choose);
 }
 
 void ProblemsPane::setDiagnostics(const Diagnostics& diagnostics)
 {
-    static constexpr std::array icons{QStyle::SP_MessageBoxInformation, QStyle::SP_MessageBoxWarning,
-                                      QStyle::SP_MessageBoxCritical};
+    const std::array icons{iconNamed("note"), iconNamed("warning"), iconNamed("error")};
+    const auto summary = [](const Diagnostic& each) { return toString(each) + std::to_string(each.fixes.size()); };
+    const bool areSame = std::ranges::equal(diagnostics, m_diagnostics, {}, summary, summary);
     m_diagnostics = diagnostics;
+    if (areSame)
+        return;
+    for (QObject* button : viewport()->findChildren<QObject*>("fix"))
+        button->setObjectName({});
     clear();
     for (const Diagnostic& each : diagnostics) {
         QString place = QFileInfo(toQt(each.place.file)).fileName();
         if (each.place.line > 0)
             place += ":" + QString::number(each.place.line);
-        auto* row = new QTreeWidgetItem(this, {place, toQt(each.message)});
-        row->setIcon(0, style()->standardIcon(icons.at(static_cast<size_t>(each.severity))));
+        auto* row = new QTreeWidgetItem(this, {place, {}, toQt(each.message)});
+        row->setIcon(0, icons.at(static_cast<size_t>(each.severity)));
+        row->setToolTip(2, plainTip(row->text(2)));
+        if (each.fixes.empty())
+            continue;
+        const Fix fix = each.fixes[0];
+        QToolButton* button = toolButton(this, "fix", toQt(fix.title), {});
+        // Once only: the text has moved by the second time.
+        connect(button, &QToolButton::clicked, this, [this, button, fix] {
+            button->setEnabled(false);
+            Q_EMIT fixChosen(fix);
+        });
+        setItemWidget(row, 1, button);
     }
 }
 

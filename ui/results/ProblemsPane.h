@@ -14,11 +14,13 @@ public:
 
     void setDiagnostics(const Diagnostics& diagnostics);
     const Diagnostics& diagnostics() const { return m_diagnostics; }
+
     /// Chooses the next problem that has a line, starting over after the last.
     void chooseNext();
 
 Q_SIGNALS:
     void placeChosen(const kernlathe::Place& place);
+    void fixChosen(const kernlathe::Fix& fix);
 
 private:
     void choose(QTreeWidgetItem* row);

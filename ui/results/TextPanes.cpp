@@ -40,20 +40,26 @@ private:
 TextPane::TextPane(const QString& placeholder, QWidget* parent) : QPlainTextEdit(parent)
 {
     setReadOnly(true);
+    setAccessibleName(placeholder);
+    setTabChangesFocus(true);
+    setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     setPlaceholderText(placeholder);
     setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    setMaximumBlockCount(20'000);
 }
 
-BuildLogPane::BuildLogPane(QWidget* parent) : TextPane(tr("The driver's build log appears here."), parent)
+void TextPane::showText(std::string_view text)
 {
-    setMaximumBlockCount(0);
+    constexpr size_t longest = 64 * size_t{1024};
+    const QString more = text.size() > longest ? tr("\n… and %L1 bytes more.").arg(text.size() - longest) : QString();
+    setPlainText(toQt(text.substr(0, longest)) + more);
 }
+
+BuildLogPane::BuildLogPane(QWidget* parent) : TextPane(tr("The driver's build log appears here."), parent) {}
 
 void BuildLogPane::showReport(const Report& report)
 {
-    const QString log = report.buildLog.empty() ? tr("The driver's log is empty.") : toQt(report.buildLog);
-    setPlainText(tr("Options: %1").arg(toQt(report.buildOptions)) + "\n" + log);
+    const std::string log = report.buildLog.empty() ? tr("The driver's log is empty.").toStdString() : report.buildLog;
+    showText(tr("Options: %1").arg(toQt(report.buildOptions)).toStdString() + "\n" + log);
     m_places.clear();
     QTextCharFormat link;
     link.setForeground(palette().link());
@@ -79,8 +85,10 @@ void BuildLogPane::mouseReleaseEvent(QMouseEvent* event)
         Q_EMIT placeChosen(found->second);
 }
 
-LogPane::LogPane(QWidget* parent) : TextPane({}, parent), m_sink(std::make_shared<PaneSink>(*this))
+LogPane::LogPane(QWidget* parent)
+    : TextPane(tr("Kernlathe's own log appears here."), parent), m_sink(std::make_shared<PaneSink>(*this))
 {
+    setMaximumBlockCount(500);
     m_sink->set_pattern("%H:%M:%S.%e %-7l %v");
     addLogSink(m_sink);
 }

@@ -16,6 +16,9 @@ class TextPane : public QPlainTextEdit {
 
 public:
     explicit TextPane(const QString& placeholder, QWidget* parent = nullptr);
+
+    /// Of a long text it shows the start, since laying out all of it would hold up the window.
+    void showText(std::string_view text);
 };
 
 /// The driver's own log and the exact options. A click on an error leads to the user's line.

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/model/Shape.h"
+
+#include <stop_token>
+
+namespace kernlathe {
+
+/// Of some of the numbers in each element. NaN and infinity are counted, and otherwise left out.
+struct Statistics {
+    static constexpr size_t bins = 256;
+
+    double least = 0;
+    double greatest = 0;
+    uint64_t nans = 0;
+    uint64_t infinities = 0;
+    std::vector<std::array<uint64_t, bins>> histograms; ///< One for each leaf, from least to greatest.
+};
+
+/// With a reference, they are those of the distances from it. These functions throw an Error if they are stopped.
+Statistics statisticsOf(const Array& array, const std::vector<Leaf>& leaves, const Array* reference = nullptr,
+                        const std::stop_token& stop = {});
+
+/// Whether the two can be compared number by number.
+bool areAlike(const Shape& one, const Shape& other);
+
+/// How far apart two numbers are. NaN equals only NaN.
+double distanceBetween(double one, double other);
+
+/// These look from the element `from` on, and then from the start.
+std::optional<uint64_t> nextNonFinite(const Array& array, uint64_t from, const std::stop_token& stop = {});
+std::optional<uint64_t> nextDifference(const Array& array, const Array& reference, uint64_t from,
+                                       const std::stop_token& stop = {});
+
+/// Reads `count` numbers that lie `stride` bytes apart.
+void loadRun(Scalar scalar, const std::byte* first, uint64_t stride, uint64_t count, double* to);
+
+} // namespace kernlathe

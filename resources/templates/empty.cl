@@ -1,0 +1,1 @@
+// Write a kernel here, and then add a step that launches it (Ctrl+T).

@@ -1,0 +1,86 @@
+#include "ui/Controls.h"
+
+#include "ui/Text.h"
+
+#include <QCoreApplication>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QWheelEvent>
+
+namespace kernlathe::ui {
+namespace {
+
+class Choice final : public QComboBox {
+public:
+    using QComboBox::QComboBox;
+
+protected:
+    void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
+
+} // namespace
+
+QIcon iconNamed(const QString& name)
+{
+    return QIcon(QString(":/icons/%1.svg").arg(name));
+}
+
+QToolButton* toolButton(QWidget* parent, const QString& name, const QString& title, const std::function<void()>& act,
+                        const QString& icon)
+{
+    auto* button = new QToolButton(parent);
+    button->setObjectName(name);
+    button->setText(plainCaption(title));
+    button->setAccessibleName(title);
+    button->setFocusPolicy(Qt::TabFocus);
+    if (!icon.isEmpty()) {
+        button->setIcon(iconNamed(icon));
+        button->setToolTip(plainTip(title));
+        button->setAutoRaise(true);
+    }
+    if (act)
+        QObject::connect(button, &QToolButton::clicked, parent, act);
+    return button;
+}
+
+QComboBox* comboBox(QWidget* parent, const QString& name, const QString& title)
+{
+    auto* box = new Choice(parent);
+    box->setObjectName(name);
+    box->setAccessibleName(title);
+    box->setToolTip(plainTip(title));
+    box->setFocusPolicy(Qt::StrongFocus);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box->setMinimumContentsLength(3);
+    box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    return box;
+}
+
+QWidget* sideBySide(QWidget* parent, const QList<QWidget*>& parts)
+{
+    auto* row = new QWidget(parent);
+    auto* layout = new QHBoxLayout(row);
+    layout->setContentsMargins({});
+    layout->setSpacing(2);
+    for (QWidget* part : parts)
+        layout->addWidget(part, part->sizePolicy().expandingDirections().testFlag(Qt::Horizontal) ? 1 : 0);
+    return row;
+}
+
+int ask(QWidget* parent, const QString& text, int buttons)
+{
+    QMessageBox box(buttons == QMessageBox::Ok ? QMessageBox::Warning : QMessageBox::Question,
+                    QCoreApplication::applicationName(), text, QMessageBox::StandardButtons(buttons), parent);
+    box.setTextFormat(Qt::PlainText);
+    return box.exec();
+}
+
+QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestion, const QString& filter)
+{
+    QFileDialog dialog(parent, title, suggestion, filter);
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix(QFileInfo(suggestion).suffix());
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+} // namespace kernlathe::ui

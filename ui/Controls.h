@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QComboBox>
+#include <QHBoxLayout>
+#include <QToolButton>
+
+#include <functional>
+
+namespace kernlathe::ui {
+
+/// One of resources/icons.
+QIcon iconNamed(const QString& name);
+
+/// With an icon the title is its tool tip, and otherwise its caption.
+QToolButton* toolButton(QWidget* parent, const QString& name, const QString& title, const std::function<void()>& act,
+                        const QString& icon = {});
+
+/// The wheel scrolls its pane, and does not change whatever value happens to pass under it.
+QComboBox* comboBox(QWidget* parent, const QString& name, const QString& title);
+
+/// Those that can grow share the spare width.
+QWidget* sideBySide(QWidget* parent, const QList<QWidget*>& parts);
+
+/// Asks with plain text, and returns the QMessageBox::StandardButton chosen.
+int ask(QWidget* parent, const QString& text, int buttons);
+
+/// Empty if the user cancels.
+QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestion, const QString& filter);
+
+} // namespace kernlathe::ui
