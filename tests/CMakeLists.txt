@@ -53,7 +53,7 @@ kernlathe_suites(test-core MAIN support/main.cpp SUITES
     compat/RealFaultsTest.cpp formats/ImagesTest.cpp formats/TablesTest.cpp fuzz/ParsersTest.cpp
     language/RewritesTest.cpp language/SourcesTest.cpp project/PlanningTest.cpp project/ProjectTextTest.cpp runner/BinariesTest.cpp
     runner/FailuresTest.cpp runner/StepsTest.cpp runner/TypesTest.cpp)
-target_link_libraries(test-core PRIVATE fuzz-targets)
+target_link_libraries(test-core PRIVATE fuzz-targets Kernlathe::offload)
 target_precompile_headers(test-core PRIVATE <QProcess> <QTemporaryDir> <QTest> <random> <stop_token>)
 
 if(KERNLATHE_WINDOW)

@@ -88,8 +88,10 @@ MainWindow::MainWindow()
     connect(&m_engine, &Engine::sourcesRead, this,
             [this](const auto& program, const auto& unsaved) { showSourceProblems(*program, unsaved); });
     connect(&m_engine, &Engine::progressed, this, [this](const QString& activity) {
-        if (m_engine.isBusy())
-            m_status->setText(tr("Now %1…").arg(activity));
+        if (!m_engine.isBusy())
+            return;
+        m_status->setText(tr("Now %1…").arg(activity));
+        m_panes.preview->setStale(true);
     });
     connect(&m_engine, &Engine::saved, this, [this](const QString& path, const Diagnostics& diagnostics) {
         m_status->setText(hasErrors(diagnostics) ? tr("The data was not saved.") : tr("Saved %1").arg(path));
@@ -243,8 +245,8 @@ void MainWindow::showResult(const Engine::Result& result)
         if (result.adapted)
             m_document.adopt(result.from, *result.adapted, result.outline.inference);
         const std::shared_ptr<const Program>& program = result.outline.program;
-        // While the source is broken, the forms and the inputs stay as they were.
-        if (program && !hasErrors(program->diagnostics)) {
+        // While the source is broken, the forms and the inputs stay as they were, if there are any.
+        if (program && (!hasErrors(program->diagnostics) || !m_panes.arguments->hasProgram())) {
             Outline outline = result.outline;
             outline.report = {report.status, report.diagnostics};
             m_panes.arguments->showOutline(outline, device());

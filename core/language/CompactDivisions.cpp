@@ -164,7 +164,7 @@ bool isCostlyDivision(const clang::Stmt& statement, const clang::ASTContext& con
         return false;
     const clang::Expr& divisor = *division->getRHS();
     const auto value = constantOf(divisor.getType()->isVectorType() ? *divisor.IgnoreParenCasts() : divisor, context);
-    return !value || !(value->isPowerOf2() || constantOf(*division, context));
+    return !value || !((*value > 0 && (*value & (*value - 1)) == 0) || constantOf(*division, context));
 }
 
 void compactDivisions(Pass& pass)

@@ -127,8 +127,7 @@ private:
         if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(&statement))
             return tripsOf(*loop, m_context);
         if (const auto* loop = llvm::dyn_cast<clang::DoStmt>(&statement)) {
-            const std::optional<llvm::APSInt> condition = constantOf(*loop->getCond(), m_context);
-            return condition && condition->isZero() ? std::nullopt : std::optional(Kernel::unknownRounds);
+            return constantOf(*loop->getCond(), m_context) == 0 ? std::nullopt : std::optional(Kernel::unknownRounds);
         }
         const auto* jump = llvm::dyn_cast<clang::GotoStmt>(&statement);
         if (llvm::isa<clang::WhileStmt>(statement) ||

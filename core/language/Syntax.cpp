@@ -53,11 +53,8 @@ public:
             if ((name == "get_local_id" || name == "get_local_size") && !call->getDirectCallee()->hasBody())
                 return Bounds{0, INT32_MAX};
         }
-        const std::optional<llvm::APSInt> value = constantOf(expression, m_context);
-        if (!value || value->getBitWidth() > 64)
-            return std::nullopt;
-        const __int128 exact = value->isSigned() ? __int128{value->getSExtValue()} : value->getZExtValue();
-        return Bounds{exact, exact};
+        const std::optional<__int128> value = constantOf(expression, m_context);
+        return value ? std::optional(Bounds{*value, *value}) : std::nullopt;
     }
 
 private:
@@ -170,12 +167,14 @@ bool cannotOverflow(const clang::BinaryOperator& operation, const clang::ASTCont
     return bounds && bounds->within(boundsOfType(operation.getType(), context));
 }
 
-std::optional<llvm::APSInt> constantOf(const clang::Expr& expression, const clang::ASTContext& context)
+std::optional<__int128> constantOf(const clang::Expr& expression, const clang::ASTContext& context)
 {
     clang::Expr::EvalResult result;
-    if (expression.isValueDependent() || !expression.EvaluateAsInt(result, context))
+    if (expression.isValueDependent() || !expression.EvaluateAsInt(result, context) ||
+        result.Val.getInt().getBitWidth() > 64)
         return std::nullopt;
-    return result.Val.getInt();
+    const llvm::APSInt& value = result.Val.getInt();
+    return value.isSigned() ? __int128{value.getSExtValue()} : value.getZExtValue();
 }
 
 std::string qualifiersOf(clang::QualType type)

@@ -43,7 +43,8 @@ Bounds boundsOf(const clang::Expr& integer, const clang::ASTContext& context);
 /// Whether the +, - or * of integers certainly stays within its type.
 bool cannotOverflow(const clang::BinaryOperator& operation, const clang::ASTContext& context);
 
-std::optional<llvm::APSInt> constantOf(const clang::Expr& expression, const clang::ASTContext& context);
+/// Unset unless it is a constant integer of at most 64 bits.
+std::optional<__int128> constantOf(const clang::Expr& expression, const clang::ASTContext& context);
 
 /// "__global", "__private" and so on, with "volatile" where the type has it.
 std::string qualifiersOf(clang::QualType type);

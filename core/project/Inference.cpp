@@ -122,6 +122,7 @@ private:
         const bool isFirst = m_first.empty() && (m_isLater || !table->find("like"));
         if (isFirst) {
             m_first = data;
+            m_firstTakesPixels = channelCount(channelsOf(parameter.type)) > 1;
             m_firstFile = isPicture ? file : "";
             if (const Value* pixels = m_isLater && !isPicture ? table->find("pixels") : nullptr)
                 m_firstChannels = pixelTypeNamed(pixels->text).value_or(Type{}).channels;
@@ -174,14 +175,16 @@ private:
             return;
         add({"data", data, size ? "size" : "like"}, size.value_or(Value::ofText(m_first)));
         const bool followsPicture = !m_firstFile.empty() || m_firstChannels != Channels::None;
+        // A work-item that takes a whole pixel and gives one number makes a gray picture.
+        const bool isOneEach = parameter.fillsOwnElement && m_firstTakesPixels;
         const bool isPicture = followsPicture || (m_first.empty() && size && size->asList().size() == 2);
         if (isImage && m_first.empty())
             addElement(data, pixelType(Channels::Rgba, Scalar::UChar));
         if (!isImage) {
             const std::optional<Type> pixel =
-                isPicture
-                    ? pixelsFor(parameter.type, [&] { return followsPicture ? channelsOfFirst() : Channels::Gray; })
-                    : std::nullopt;
+                isPicture ? pixelsFor(parameter.type,
+                                      [&] { return followsPicture && !isOneEach ? channelsOfFirst() : Channels::Gray; })
+                          : std::nullopt;
             addElement(data, pixel.value_or(parameter.type));
         }
         if (m_first.empty())
@@ -224,6 +227,7 @@ private:
     Inference m_result;
     std::string m_first;     ///< The first input, which outputs and the range follow.
     std::string m_firstFile; ///< Its file, if that is a picture.
+    bool m_firstTakesPixels = false;
     Channels m_firstChannels = Channels::None;
 };
 

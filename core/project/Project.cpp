@@ -72,6 +72,7 @@ void checkSteps(const Value& steps)
             if (step.find(key) && !step.find("kernel"))
                 refuse(step.find(key)->keyPlace(), "'{}' belongs to a step that has a kernel.", key);
         }
+        step.membersOf("args");
         if (const Value* cut = step.find("split"))
             cut->allowKeys("by halo whole chunk");
         if (const Value* inner = step.find("steps"))
@@ -87,6 +88,7 @@ void checkKeys(const Project& project)
     if (!root.find("program"))
         refuse({project.path, 1}, "the project has no [program]. Name its sources there.");
     root.find("program")->allowKeys("sources include defines options standard binaries");
+    root.find("program")->membersOf("defines");
     if (const Value* tune = root.find("tune"))
         tune->allowKeys("require");
     checkParameters(root);

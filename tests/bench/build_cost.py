@@ -58,7 +58,7 @@ def peak_of_worker(parent: int) -> int:
 def measure(folder: Path, device: str, switches: list[str]) -> tuple[str, bytes]:
     output = folder / "dst.raw"
     output.unlink(missing_ok=True)
-    command = [str(CLI), "run", "p.klathe", "--json", "--device", device, "--out", "dst=dst.raw", "--timeout", "300"]
+    command = [str(CLI), "run", "p.klathe", "--json", "--device", device, "--out", "dst=dst.raw", "--timeout", "120"]
     command += ["--build-memory", "8GiB", *(f"--workaround={switch}" for switch in switches)]
     with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile() as answer:
         environment = os.environ | {"POCL_CACHE_DIR": cache, "MESA_SHADER_CACHE_DISABLE": "true"}

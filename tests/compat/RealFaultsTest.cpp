@@ -1,3 +1,4 @@
+#include "core/offload/Executor.h"
 #include "tests/support/Simulation.h"
 
 using namespace kernlathe;
@@ -137,6 +138,20 @@ private Q_SLOTS:
         VERIFY_HAS(describe(runWith("400", "rusticl").diagnostics), "make up to 80400");
         VERIFY_HAS(describe(runWith("n", "rusticl").diagnostics), "have no bound that can be seen");
         QCOMPARE(describe(runWith("n", "oclgrind").diagnostics), "");
+    }
+
+    void theExecutorAppliesTheBuiltInRulesInItsCallersProcess()
+    {
+        const std::vector<Device> devices = listDevices();
+        const auto rusticl = std::ranges::find(devices, "rusticl", &Device::platform);
+        QVERIFY(rusticl != devices.end());
+        Plan plan{{Code::Form::Source, "kernel void k(global int* a) { *a = 7; }"}};
+        plan.data.push_back({.name = "a", .shape = {scalarType(Scalar::Int)}, .result = allocateOnHeap(4)});
+        plan.steps.push_back({{}, {{"k", {}, {Formula::ofSize(1)}, {}, {}, {{"a", Argument::Kind::Buffer}}}}});
+        const Report report = Executor(rusticl->position).run(plan);
+        VERIFY_STATUS(report, Ok);
+        QCOMPARE(*plan.data[0].result->data(), std::byte{7});
+        QCOMPARE(report.workarounds.at(0).which, Workaround::HostClock);
     }
 
     void aMebibyteOfPrivateMemoryRunsOnPocl()

@@ -204,6 +204,19 @@ private Q_SLOTS:
         WAIT_FOR(ui.label("caption") == "No element differs.");
     }
 
+    void aBrokenSourceStillOpensWithItsFormsAndOneNumberAPixelIsGray()
+    {
+        const Driver ui;
+        ui.folder.write("k.cl", "kernel void k(global const uchar4* src, global float* dst, float f) { size_t i = "
+                                "get_global_id(0); dst[i] = src[i].y * f }");
+        ui.window->openFiles({ui.path("k.cl"), KERNLATHE_SOURCE_DIR "/kernels/samples/hills.png"});
+        WAIT_FOR(ui.find<QComboBox>("step.0.kernel"));
+        ui.click("fix");
+        ui.type("step.0.args.f", "0.004");
+        ui.run();
+        VERIFY_HAS(ui.label("caption"), "960x600 grayf");
+    }
+
     void picturesKeepTheirChannelsAndShowWhatIsNoNumber()
     {
         const Array array = makeArray({*pixelTypeNamed("bgraf"), {3, 1}});

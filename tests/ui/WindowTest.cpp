@@ -335,6 +335,7 @@ private Q_SLOTS:
         openAndFillIn();
         m_ui->run();
         for (const std::string& file : {m_ui->folder.path("absent.cl"), m_ui->folder.write("bad.klathe", "format = ["),
+                                        m_ui->folder.write("odd.klathe", "format = 1\nprogram.defines = 5"),
                                         m_ui->folder.write("bad.png", "text")})
             VERIFY_HAS(Driver::replying([&] { m_ui->window->openFiles({file.c_str()}); }, QMessageBox::Ok), file);
         m_ui->window->openFiles({m_ui->folder.write("cut.png", m_ui->folder.read("photo.png").substr(0, 60)).c_str()});

@@ -15,6 +15,7 @@ public:
     /// An outline without a program empties the pane.
     void showOutline(const Outline& outline, const std::optional<Device>& device);
     void refresh();
+    bool hasProgram() const { return m_program != nullptr; }
 
     /// Throws an Error if there is no kernel.
     void addStep();

@@ -179,7 +179,7 @@ void MemoryPane::addShape(QTreeWidgetItem* row, const Path& table)
 void MemoryPane::addPin(QTreeWidgetItem* row, const Path& table)
 {
     const Path path = extended(table, "pin");
-    const std::string name = table.back();
+    const std::string& name = table.back();
     const auto isInBytes = [this, path] { return splitByteUnit(textAt(path).toStdString()).has_value(); };
     const auto pinned = [this, name](bool inBytes) {
         if (!m_pins.contains(name) || !m_shapes.contains(name))

@@ -35,6 +35,8 @@ EditorTabs::EditorTabs(QWidget* parent)
     layout->setSpacing(0);
     layout->addWidget(m_tabs, 1);
     layout->addWidget(m_findBar);
+    // The first editor pays for loading fonts, which would otherwise add to the wait for the first project.
+    QTimer::singleShot(0, this, [] { SourceEditor("", "int i;").grab(); });
     connect(m_tabs, &QTabWidget::tabCloseRequested, this, &EditorTabs::closeTab);
     // Other editors save in several steps, and often by replacing the file.
     m_lookSoon.setSingleShot(true);

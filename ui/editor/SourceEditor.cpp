@@ -45,9 +45,8 @@ SourceEditor::SourceEditor(const std::string& path, const std::optional<std::str
     setFolding(PlainFoldStyle);
     setMarginWidth(2, 12);
     // These keys are the window's.
-    for (const QKeyCombination keys : {Qt::CTRL | Qt::Key_Slash, Qt::CTRL | Qt::Key_Plus, Qt::CTRL | Qt::Key_Minus,
-                                       Qt::CTRL | Qt::Key_T, Qt::CTRL | Qt::Key_L, Qt::CTRL | Qt::Key_BracketLeft}) {
-        if (QsciCommand* command = standardCommands()->boundTo(keys.toCombined()))
+    for (const Qt::Key key : {Qt::Key_Slash, Qt::Key_Plus, Qt::Key_Minus, Qt::Key_T, Qt::Key_L, Qt::Key_BracketLeft}) {
+        if (QsciCommand* command = standardCommands()->boundTo(QKeyCombination(Qt::ControlModifier, key).toCombined()))
             command->setKey(0);
     }
     for (const auto& [mark, colour] : {std::pair(errorMark, 0xe5484d), std::pair(warningMark, 0xd99a00)}) {

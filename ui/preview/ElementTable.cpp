@@ -128,6 +128,12 @@ void ElementTable::setArrays(std::optional<Array> array, std::optional<Array> re
     if (!array || array->shape.count() != m_model->count())
         m_selected.reset();
     const uint64_t first = array && array->shape.count() == m_model->count() ? m_model->first() : 0;
+    // Wide enough for any number of the widest scalar, and for the reference's beside it.
+    size_t widest = 1;
+    for (const Leaf& leaf : leavesOf(array ? array->shape.element : Type{}))
+        widest = std::max(widest, sizeOf(leaf.scalar));
+    const int digits = (3 * static_cast<int>(widest) + 2) * (reference ? 2 : 1);
+    m_view->horizontalHeader()->setDefaultSectionSize(std::max(digits, 7) * fontMetrics().horizontalAdvance('0') + 12);
     m_model->setArrays(std::move(array), std::move(reference));
     scrollTo(first);
 }

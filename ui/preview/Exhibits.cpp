@@ -26,11 +26,14 @@ void Exhibits::addRun(const Report& report, const std::vector<std::string>& orde
 std::vector<Exhibit> Exhibits::all() const
 {
     std::vector<Exhibit> exhibits;
+    exhibits.reserve(m_inputs.size() + m_results.size());
+    for (const auto& [name, array] : m_inputs)
+        exhibits.push_back({tr("%1 (input)").arg(toQt(name)), name, array});
     for (const auto& [name, array] : m_results)
         exhibits.push_back({tr("%1 (result)").arg(toQt(name)), name, array, true});
-    std::ranges::stable_sort(exhibits, {}, [&](const Exhibit& each) { return std::ranges::find(m_order, each.name); });
-    for (auto input = m_inputs.rbegin(); input != m_inputs.rend(); ++input)
-        exhibits.insert(exhibits.begin(), {tr("%1 (input)").arg(toQt(input->first)), input->first, input->second});
+    std::ranges::stable_sort(exhibits, {}, [&](const Exhibit& each) {
+        return std::pair(each.isResult, std::ranges::find(m_order, each.name));
+    });
     return exhibits;
 }
 

@@ -117,7 +117,8 @@ void WorkaroundsPane::refresh()
         row->setFont(2, weight);
         // Those that matter on this driver come first, and stay where they are when switched.
         const bool matters = isActive || switches.of(workaround) != Switch::Auto;
-        const QString rank = QString::number((matters ? 200 : 400) - (isNeeded ? 50 : 0) - static_cast<int>(workaround));
+        const QString rank =
+            QString::number((matters ? 200 : 400) - (isNeeded ? 50 : 0) - static_cast<int>(workaround));
         isReordered = isReordered || rank != row->text(rankColumn);
         row->setText(rankColumn, rank);
     }
