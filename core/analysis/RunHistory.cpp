@@ -59,7 +59,8 @@ std::string RunHistory::asCsv() const
 {
     std::string text = "run,device,build_ms,first_launch_ms,upload_ms,kernel_ms,download_ms,total_ms,bytes_uploaded,"
                        "bytes_downloaded,steady\n";
-    for (auto record = m_records.rbegin(); record != m_records.rend(); ++record) {
+    for (size_t left = m_records.size(); left > 0; --left) {
+        const RunRecord* record = &m_records[left - 1];
         const Report& report = record->report;
         const Timings& ms = report.timings;
         text += fmt::format("{},{},{},{},{},{},{},{},{},{},{:d}\n", record->number, csvText(report.device), ms.buildMs,

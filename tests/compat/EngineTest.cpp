@@ -249,14 +249,14 @@ private Q_SLOTS:
 
     void aUsersOwnBugIsNotBlamedOnTheDriver()
     {
-        const Simulation simulation{};
+        Simulation simulation{};
         const std::string project = oneStep("a.count = 1", "values = [0]", ", s = { at = 35184372088832 }");
-        const auto runWith = [&](const std::string& body) {
+        const auto runWith = [&](const std::string& body, const QString& options = "") {
             writeProject(simulation,
                          "typedef struct { long at, n; } S;\nkernel void k(volatile global long* a, S s) { " + body +
                              " }",
                          project);
-            return simulation.cli("run p.klathe --timeout 4");
+            return simulation.cli("run p.klathe " + options);
         };
         QCOMPARE(runWith("while (a[0] != s.n) {}").status, "ok");
 
@@ -269,7 +269,11 @@ private Q_SLOTS:
         VERIFY_ANSWER(typo, "build-failed", "");
         QCOMPARE(typo.trace.join(' '), "context build");
 
-        const auto endless = runWith("while (a[0] == 0 && s.at / (s.n + 3)) {}");
+        VERIFY_ANSWER(simulation.cli("doctor"), "ok", "");
+
+        simulation.runtime = "oclgrind";
+        QCOMPARE(runWith("while (a[0] != s.n) {}").status, "ok");
+        const auto endless = runWith("while (a[0] == 0 && s.at / (s.n + 3)) {}", "--timeout 2");
         VERIFY_ANSWER(endless, "timed-out", "");
         QCOMPARE(endless.trace.count("launch"), 1);
         VERIFY_ANSWER(simulation.cli("doctor"), "ok", "");

@@ -59,6 +59,9 @@ class FoundingFaultsTest : public QObject {
         QCOMPARE(simulation.cli("compile add.cl --target spir64 -o 64.bc").status, "ok");
     }
 
+    /// Under a time limit, the runtime is one whose builds take no time.
+    static QString runtimeFor(const QString& command) { return command.contains("--timeout") ? "oclgrind" : "pocl"; }
+
     static void addColumns()
     {
         for (const char* name : {"faults", "command", "first", "second"})
@@ -98,7 +101,7 @@ private Q_SLOTS:
         QFETCH(QString, command);
         QFETCH(QString, first);
         QFETCH(QString, second);
-        const Simulation simulation{faults};
+        const Simulation simulation{faults, runtimeFor(command)};
         prepare(simulation, command);
         const auto answer = simulation.cli(command + " --workaround all=off");
         VERIFY_ANSWER(answer, first.toStdString(), "");
@@ -157,7 +160,7 @@ private Q_SLOTS:
         QFETCH(QString, command);
         QFETCH(QString, first);
         QFETCH(QString, second);
-        const Simulation simulation{faults};
+        const Simulation simulation{faults, runtimeFor(command)};
         prepare(simulation, command);
         const auto answer = simulation.cli(command);
         VERIFY_ANSWER(answer, "ok", first.toStdString());
@@ -204,7 +207,7 @@ private Q_SLOTS:
 
     void aStreamResumesAtTheLastFinishedPiece()
     {
-        const Simulation simulation{m_unknown + "gpu=1;hang=1800"};
+        const Simulation simulation{m_unknown + "gpu=1;hang=1800", "oclgrind"};
         const auto answer = simulation.cli("run --timeout 3 " + caseFile("copy.klathe"));
         VERIFY_ANSWER(answer, "ok", "recycle-context");
         // Of 1,000 pieces, nearly 900 came before the hang.
@@ -228,7 +231,7 @@ private Q_SLOTS:
     void aSoakFindsTheRoundAtWhichADriverFails()
     {
         // Each run makes three transfers, as the guard bytes are read too, and the first makes one more.
-        const Simulation simulation{m_unknown + "gpu=1;hang=1800"};
+        const Simulation simulation{m_unknown + "gpu=1;hang=1800", "oclgrind"};
         writeProjects(simulation.folder);
         const auto bare = simulation.cli("soak small.klathe --runs 1000 --timeout 3 --workaround all=off");
         VERIFY_ANSWER(bare, "timed-out", "");
