@@ -227,7 +227,9 @@ void EditorTabs::goToDefinition()
 void EditorTabs::mend()
 {
     SourceEditor* editor = current();
-    for (const Diagnostic& each : editor ? editor->diagnosticsOn(editor->lineAt(editor->position())) : Diagnostics()) {
+    if (!editor)
+        return;
+    for (const Diagnostic& each : editor->diagnosticsOn(editor->lineAt(editor->position()))) {
         if (each.fixes.empty() || canonicalPath(each.fixes[0].place.file) != editor->path())
             continue;
         editor->apply(each.fixes[0]);
