@@ -1,15 +1,15 @@
 find_library(KERNLATHE_QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 
 add_library(kernlathe_ui STATIC
-    Controls.cpp MainWindow.cpp MainWindowFiles.cpp MainWindowMenus.cpp Panes.cpp Theme.cpp
+    Controls.cpp MainWindow.cpp MainWindowFiles.cpp MainWindowMenus.cpp MainWindowResults.cpp Panes.cpp Theme.cpp
     arguments/ArgumentRows.cpp arguments/ArgumentsPane.cpp arguments/LayoutBar.cpp arguments/MemoryPane.cpp
     arguments/ParameterRows.cpp arguments/ProgramPane.cpp arguments/StepRows.cpp arguments/ValueForm.cpp
     document/Background.cpp document/Backup.cpp document/Document.cpp document/Engine.cpp
     editor/Assistant.cpp editor/EditorTabs.cpp editor/FindBar.cpp editor/OpenClLexer.cpp editor/SourceEditor.cpp
     preview/ElementTable.cpp preview/Exhibits.cpp preview/Histogram.cpp preview/ImageView.cpp preview/PreviewPane.cpp
     preview/Rendering.cpp
-    results/DevicePane.cpp results/ProblemsPane.cpp results/TextPanes.cpp results/Timeline.cpp results/TimingPane.cpp
-    results/WorkaroundsPane.cpp
+    results/BenchmarkView.cpp results/DevicePane.cpp results/ProblemsPane.cpp results/RunsView.cpp results/TextPanes.cpp
+    results/Timeline.cpp results/TimingPane.cpp results/TuningPlot.cpp results/TuningView.cpp results/WorkaroundsPane.cpp
     start/Banner.cpp start/StartPage.cpp)
 set_target_properties(kernlathe_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(kernlathe_ui PUBLIC Kernlathe::analysis Qt6::Widgets ${KERNLATHE_QSCINTILLA_LIBRARY})

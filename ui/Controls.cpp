@@ -4,7 +4,9 @@
 
 #include <QCoreApplication>
 #include <QFileDialog>
+#include <QHeaderView>
 #include <QMessageBox>
+#include <QTreeWidget>
 #include <QWheelEvent>
 
 namespace kernlathe::ui {
@@ -54,6 +56,27 @@ QComboBox* comboBox(QWidget* parent, const QString& name, const QString& title)
     box->setMinimumContentsLength(3);
     box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     return box;
+}
+
+QTreeWidget* flatTable(QWidget* parent, const QString& name, const QString& title, const QStringList& headers)
+{
+    auto* table = new QTreeWidget(parent);
+    table->setObjectName(name);
+    table->setAccessibleName(title);
+    table->setHeaderLabels(headers);
+    table->setRootIsDecorated(false);
+    table->setUniformRowHeights(true);
+    table->header()->setResizeContentsPrecision(0);
+    return table;
+}
+
+QTreeWidgetItem* addFigures(QTreeWidget& table, const QStringList& texts, int first, int end)
+{
+    auto* row = new QTreeWidgetItem(texts);
+    for (int column = first; column < end; ++column)
+        row->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+    table.addTopLevelItem(row);
+    return row;
 }
 
 QWidget* sideBySide(QWidget* parent, const QList<QWidget*>& parts)

@@ -6,6 +6,9 @@
 
 #include <functional>
 
+class QTreeWidget;
+class QTreeWidgetItem;
+
 namespace kernlathe::ui {
 
 /// One of resources/icons.
@@ -17,6 +20,12 @@ QToolButton* toolButton(QWidget* parent, const QString& name, const QString& tit
 
 /// The wheel scrolls its pane, and does not change whatever value happens to pass under it.
 QComboBox* comboBox(QWidget* parent, const QString& name, const QString& title);
+
+/// A list with columns, and no tree.
+QTreeWidget* flatTable(QWidget* parent, const QString& name, const QString& title, const QStringList& headers);
+
+/// Adds a row whose columns from `first` up to `end` hold numbers.
+QTreeWidgetItem* addFigures(QTreeWidget& table, const QStringList& texts, int first, int end);
 
 /// Those that can grow share the spare width.
 QWidget* sideBySide(QWidget* parent, const QList<QWidget*>& parts);

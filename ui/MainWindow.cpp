@@ -11,11 +11,12 @@
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/SourceEditor.h"
 #include "ui/preview/PreviewPane.h"
+#include "ui/results/BenchmarkView.h"
 #include "ui/results/DevicePane.h"
 #include "ui/results/ProblemsPane.h"
 #include "ui/results/TextPanes.h"
 #include "ui/results/TimingPane.h"
-#include "ui/results/WorkaroundsPane.h"
+#include "ui/results/TuningView.h"
 #include "ui/start/StartPage.h"
 
 #include <QDockWidget>
@@ -31,24 +32,6 @@ using Task = Engine::Task;
 QString titleOf(const Device& device)
 {
     return toQt(device.name + " (" + device.platform + ")");
-}
-
-/// The names of the data in the order in which steps are last given it.
-std::vector<std::string> orderOfUse(const Project& project)
-{
-    std::vector<std::string> order;
-    for (const Path& step : kernelSteps(project.root)) {
-        for (const Value& argument : project.root.find(step)->membersOf("args")) {
-            std::erase(order, argument.text);
-            order.push_back(argument.text);
-        }
-    }
-    return order;
-}
-
-void showCount(const QWidget& pane, const QString& title, qsizetype count)
-{
-    Panes::dockOf(pane).setWindowTitle(count == 0 ? title : MainWindow::tr("%1 (%2)").arg(title).arg(count));
 }
 
 } // namespace
@@ -84,14 +67,19 @@ MainWindow::MainWindow()
         changed();
     });
     connect(&m_engine, &Engine::devicesListed, this, &MainWindow::showDevices);
+    connect(&m_engine, &Engine::triedChoice, this, [this](const Tuning& soFar) {
+        m_status->setText(tr("Tuning: %n tried…", nullptr, static_cast<int>(soFar.trials.size())));
+        m_panes.timing->tuning->showTuning(soFar, m_status->text());
+    });
     connect(&m_engine, &Engine::finished, this, &MainWindow::showResult);
     connect(&m_engine, &Engine::sourcesRead, this,
             [this](const auto& program, const auto& unsaved) { showSourceProblems(*program, unsaved); });
-    connect(&m_engine, &Engine::progressed, this, [this](const QString& activity) {
+    connect(&m_engine, &Engine::progressed, this, [this](const QString& activity, bool replacesPreview) {
         if (!m_engine.isBusy())
             return;
         m_status->setText(tr("Now %1…").arg(activity));
-        m_panes.preview->setStale(true);
+        if (replacesPreview)
+            m_panes.preview->setStale(true);
     });
     connect(&m_engine, &Engine::saved, this, [this](const QString& path, const Diagnostics& diagnostics) {
         m_status->setText(hasErrors(diagnostics) ? tr("The data was not saved.") : tr("Saved %1").arg(path));
@@ -202,6 +190,12 @@ void MainWindow::start(Task task)
     Document::Snapshot snapshot = m_document.snapshot();
     snapshot.project.unsaved = m_panes.editors->unsaved();
     snapshot.isByHand = m_showsFailure;
+    snapshot.tuningSeconds = m_panes.timing->tuning->budgetSeconds();
+    if (task == Task::Benchmark || task == Task::Tune) {
+        m_panes.timing->showView(task == Task::Tune ? static_cast<QWidget*>(m_panes.timing->tuning)
+                                                    : m_panes.timing->benchmark);
+        Panes::bringForward(*m_panes.timing);
+    }
     m_engine.start(task, std::move(snapshot), device());
     updateState();
 }
@@ -232,99 +226,6 @@ void MainWindow::showSourceProblems(const Program& program, const std::map<std::
         showProblems(program.diagnostics);
     if (hasErrors(program.diagnostics))
         m_panes.preview->setStale(true);
-}
-
-void MainWindow::showResult(const Engine::Result& result)
-{
-    const Report& report = result.report;
-    m_sinceAnswer = {};
-    if (report.status == Status::Cancelled) {
-        m_status->setText(tr("Stopped."));
-        m_panes.preview->setStale(true);
-    } else if (m_document.isSameProject(result.from)) {
-        if (result.adapted)
-            m_document.adopt(result.from, *result.adapted, result.outline.inference);
-        const std::shared_ptr<const Program>& program = result.outline.program;
-        // While the source is broken, the forms and the inputs stay as they were, if there are any.
-        if (program && (!hasErrors(program->diagnostics) || !m_panes.arguments->hasProgram())) {
-            Outline outline = result.outline;
-            outline.report = {report.status, report.diagnostics};
-            m_panes.arguments->showOutline(outline, device());
-            m_panes.memory->showOutline(outline, device());
-            if (!report.inputs.empty() && (result.task != Task::Run || !report.finished()))
-                m_panes.preview->showInputs(report.inputs);
-        }
-        if (m_sources)
-            m_sources->unsaved.clear();
-        if (program && program->sources != m_sources) {
-            m_sources = program->sources;
-            readSources();
-        }
-        // Underlines for an older text would be in the wrong places.
-        if (result.from.project.unsaved == m_panes.editors->unsaved()) {
-            m_problemsAreOf = result.from.project.unsaved;
-            showProblems(report.diagnostics);
-        }
-        m_panes.workarounds->showDiagnosis(result.diagnosis);
-        if (result.task != Task::Outline)
-            showOutcome(result);
-    }
-    m_showsFailure = m_showsFailure && (m_engine.isBusy() || m_waitsForDevices);
-    updateState();
-}
-
-void MainWindow::showOutcome(const Engine::Result& result)
-{
-    const Report& report = result.report;
-    const Timings& ms = report.timings;
-    if (result.task == Task::Examine) {
-        m_status->setText(
-            tr("Probed: %1.")
-                .arg(toQt(joined({result.diagnosis.findings.probed.begin(), result.diagnosis.findings.probed.end()}))));
-        return;
-    }
-    if (report.rebuilt || !report.buildLog.empty() || m_showsFailure)
-        m_panes.buildLog->showReport(report);
-    m_panes.device->showReport(report, result.task == Task::Build);
-    if (!report.device.empty()) {
-        m_panes.workarounds->showReport(report);
-        showCount(*m_panes.workarounds, tr("Workarounds"), std::ssize(report.workarounds));
-    }
-    QString status = tr("It failed: see Problems.");
-    if (result.task == Task::Run) {
-        m_panes.printed->showText(report.printed);
-        m_panes.preview->setStale(true);
-    }
-    if (result.task == Task::Run && report.finished()) {
-        m_panes.preview->showRun(report, orderOfUse(m_document.project()));
-        m_panes.timing->addRun(report);
-        status = tr("Ran in %L1 ms on %5: upload %L2 ms, kernel %L3 ms, download %L4 ms")
-                     .arg(ms.totalMs, 0, 'f', 2)
-                     .arg(ms.uploadMs, 0, 'f', 2)
-                     .arg(ms.kernelMs, 0, 'f', 2)
-                     .arg(ms.downloadMs, 0, 'f', 2)
-                     .arg(toQt(report.device));
-        if (report.status == Status::Mismatch)
-            status = tr("Not as expected: see Problems. %1").arg(status);
-    } else if (report.status == Status::Ok) {
-        status = tr("Built in %L1 ms for %2").arg(ms.buildMs, 0, 'f', 0).arg(toQt(report.device));
-    }
-    m_status->setText(status);
-    if (hasErrors(report.diagnostics) && m_showsFailure)
-        Panes::bringForward(*m_panes.problems);
-}
-
-void MainWindow::showProblems(Diagnostics diagnostics)
-{
-    for (const Diagnostic& each : m_deviceList.value_or(DeviceList{}).failures) {
-        if (std::ranges::count(diagnostics, each.message, &Diagnostic::message) == 0)
-            diagnostics.push_back(each);
-    }
-    m_panes.problems->setDiagnostics(diagnostics);
-    m_panes.editors->showDiagnostics(diagnostics);
-    showCount(*m_panes.problems, tr("Problems"), std::ranges::count_if(diagnostics, [](const Diagnostic& each) {
-        return each.severity != Severity::Note;
-    }));
 }
 
 void MainWindow::jumpTo(const Place& place)

@@ -60,6 +60,13 @@ private:
     /// Shows an Error that the work throws, and then returns false.
     bool attempt(const std::function<void()>& work);
 
+    // MainWindowResults.cpp. Those that return a text return the status line.
+    void showResult(const Engine::Result& result);
+    void showOutcome(const Engine::Result& result);
+    QString showRun(const Report& report);
+    QString showBenchmark(const Benchmark& result);
+    void showProblems(Diagnostics diagnostics);
+
     // MainWindow.cpp
     void connectPanes();
     void changed();
@@ -71,9 +78,6 @@ private:
     std::optional<Device> device() const;
     void showDevices(const DeviceList& list);
     void showSourceProblems(const Program& program, const std::map<std::string, std::string>& unsaved);
-    void showResult(const Engine::Result& result);
-    void showOutcome(const Engine::Result& result);
-    void showProblems(Diagnostics diagnostics);
     void jumpTo(const Place& place);
     void mend(const Fix& fix);
     void updateState();

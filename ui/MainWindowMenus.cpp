@@ -12,6 +12,7 @@
 #include "ui/preview/ImageView.h"
 #include "ui/preview/PreviewPane.h"
 #include "ui/results/ProblemsPane.h"
+#include "ui/results/RunsView.h"
 #include "ui/results/TimingPane.h"
 #include "ui/results/WorkaroundsPane.h"
 #include "ui/start/StartPage.h"
@@ -42,7 +43,7 @@ QAction* MainWindow::addCommand(QMenu* menu, const QString& name, const QString&
 void MainWindow::addFileMenu()
 {
     const auto isOpen = [this] { return m_document.isOpen(); };
-    const auto hasRuns = [this] { return !m_panes.timing->history().records().empty(); };
+    const auto hasRuns = [this] { return !m_panes.timing->runs->history().records().empty(); };
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     QMenu* fresh = menu->addMenu(iconNamed("new"), tr("&New Project"));
     for (const StartPage::Template& each : StartPage::templates())
@@ -63,9 +64,10 @@ void MainWindow::addFileMenu()
     addCommand(
         menu, "saveOutput", tr("Save &Data…"), tr("Ctrl+E"), [this] { saveOutput(); },
         [this] { return m_panes.preview->current().has_value(); });
-    addCommand(menu, "exportCsv", tr("Export Timings as CS&V…"), {}, [this] { m_panes.timing->exportCsv(); }, hasRuns);
     addCommand(
-        menu, "exportTrace", tr("Export Chrome &Trace…"), {}, [this] { m_panes.timing->exportTrace(); }, hasRuns);
+        menu, "exportCsv", tr("Export Timings as CS&V…"), {}, [this] { m_panes.timing->runs->exportCsv(); }, hasRuns);
+    addCommand(
+        menu, "exportTrace", tr("Export Chrome &Trace…"), {}, [this] { m_panes.timing->runs->exportTrace(); }, hasRuns);
     menu->addSeparator();
     addCommand(
         menu, "closeSource", tr("&Close Source"), tr("Ctrl+W"), [this] { m_panes.editors->closeCurrent(); },
@@ -142,13 +144,14 @@ void MainWindow::addRunMenu()
 {
     const auto isOpen = [this] { return m_document.isOpen(); };
     QMenu* menu = menuBar()->addMenu(tr("&Run"));
-    addCommand(
-        menu, "build", tr("&Build"), tr("Ctrl+B"),
-        [this] {
+    const auto addTask = [&](const char* name, const QString& text, const QKeySequence& keys, Engine::Task task) {
+        const auto act = [this, task] {
             m_showsFailure = true;
-            start(Engine::Task::Build);
-        },
-        isOpen);
+            start(task);
+        };
+        addCommand(menu, name, text, keys, act, isOpen);
+    };
+    addTask("build", tr("&Build"), tr("Ctrl+B"), Engine::Task::Build);
     addCommand(menu, "run", tr("&Run"), Qt::Key_F5, [this] { runByHand(); }, isOpen);
     addCommand(
         menu, "stop", tr("&Stop"), tr("Shift+F5"),
@@ -167,6 +170,10 @@ void MainWindow::addRunMenu()
     m_live->setCheckable(true);
     m_live->setChecked(QSettings().value("live", true).toBool());
     m_live->setToolTip(tr("After the first F5, run again at each change"));
+    menu->addSeparator();
+    addTask("benchmark", tr("Bench&mark"), tr("Ctrl+F5"), Engine::Task::Benchmark);
+    addTask("tune", tr("&Tune"), tr("Ctrl+Shift+F5"), Engine::Task::Tune);
+    addTask("forgetTuning", tr("&Forget the Tuning"), {}, Engine::Task::ForgetTuning);
     menu->addSeparator();
     addCommand(
         menu, "nextProblem", tr("&Next Problem"), Qt::Key_F6, [this] { m_panes.problems->chooseNext(); }, isOpen);
@@ -254,6 +261,8 @@ void MainWindow::addMainToolBar()
     bar->addWidget(m_devices);
     bar->addSeparator();
     repeat({"build", "run", "stop", "live"});
+    bar->addSeparator();
+    repeat({"benchmark", "tune"});
 }
 
 void MainWindow::undoOrRedo(bool isUndo)

@@ -7,6 +7,7 @@
 #include "ui/preview/PreviewPane.h"
 #include "ui/results/DevicePane.h"
 #include "ui/results/ProblemsPane.h"
+#include "ui/results/RunsView.h"
 #include "ui/results/TextPanes.h"
 #include "ui/results/TimingPane.h"
 #include "ui/results/WorkaroundsPane.h"
@@ -75,7 +76,7 @@ Panes::Panes(QMainWindow& window, Document& document)
         dock->hide();
         docks << dock;
     }
-    QObject::connect(&dockOf(*timing), &QDockWidget::visibilityChanged, timing, &TimingPane::showRuns);
+    QObject::connect(&dockOf(*timing), &QDockWidget::visibilityChanged, timing->runs, &RunsView::showRuns);
 }
 
 void Panes::showWorkbench(bool isShown)

@@ -7,6 +7,8 @@
 namespace kernlathe::cli {
 
 // Each reports to the console and returns its status, or throws an Error.
+Status batch(const Options& options, Runner& runner, Console& console);
+Status bench(const Options& options, Runner& runner, Console& console);
 Status compile(const Options& options, Runner& runner, Console& console);
 Status doctor(const Options& options, Runner& runner, Console& console);
 Status soak(const Options& options, Runner& runner, Console& console);
@@ -14,6 +16,7 @@ Status devices(const Options& options, Runner& runner, Console& console);
 Status inspect(const Options& options, Runner& runner, Console& console);
 Status run(const Options& options, Runner& runner, Console& console);
 Status test(const Options& options, Runner& runner, Console& console);
+Status tune(const Options& options, Runner& runner, Console& console);
 
 /// The device that the options ask for. Drivers that could not be listed are reported.
 Device chosenDevice(const Options& options, Runner& runner, Console& console);
@@ -21,6 +24,12 @@ Device chosenDevice(const Options& options, Runner& runner, Console& console);
 /// Completes the project of a bare file, and says what was inferred.
 Report infer(Project& project, const Options& options, const Device& device, Runner& runner, Console& console);
 
+/// The keys that `run` and `bench` share.
+void putInJson(const Report& report, Json& json);
+Json toJson(const Choice& choice);
+
+/// What the kernels printed, the diagnostics, the workarounds and the tuned choice.
+void showRemarks(const Report& report, Console& console);
 void showWorkarounds(const Report& report, Console& console);
 
 bool isBareFile(const Options& options);

@@ -19,8 +19,11 @@ Status devices(const Options& options, Runner& runner, Console& console)
         console.say(fmt::format("   memory {} MiB, largest allocation {} MiB, local {} KiB, constant {} KiB",
                                 device.globalBytes / limits::MiB, device.allocationBytes / limits::MiB,
                                 device.localBytes / limits::KiB, device.constantBytes / limits::KiB));
-        for (const Diagnostic& warning : warningsAbout(device, builtInRules()))
-            console.say("   " + warning.message);
+        Report ignored; // A mistake in the user's rules is among the list's failures.
+        reporting(ignored, [&] {
+            for (const Diagnostic& warning : runner.knownOf(device).warnings)
+                console.say("   " + warning.message);
+        });
         all.push_back({{"index", all.size()},
                        {"name", device.name},
                        {"platform", device.platform},
@@ -45,9 +48,11 @@ Status devices(const Options& options, Runner& runner, Console& console)
 
 Device chosenDevice(const Options& options, Runner& runner, Console& console)
 {
-    const DeviceList list = runner.listDevices(options.control);
-    console.report(list.failures);
-    return chooseDevice(list, options.device);
+    const auto choose = [&](const DeviceList& list) {
+        console.report(list.failures);
+        return chooseDevice(list, options.device);
+    };
+    return runner.openDevice(choose, options.control);
 }
 
 } // namespace kernlathe::cli

@@ -24,13 +24,31 @@ void addAssignments(CLI::App& command, const std::string& flag, const std::strin
     command.add_option_function<std::vector<std::string>>(flag, take, help)->type_name(form)->allow_extra_args(false);
 }
 
+void addSeconds(CLI::App& command, const std::string& flag, double& seconds, const std::string& help)
+{
+    const auto take = [flag, &seconds](const std::string& text) {
+        seconds = parseNumber(text).value_or(Number{}).asReal();
+        if (!(seconds > 0))
+            refuse({}, "{} takes a number of seconds above 0, not '{}'.", flag, text);
+    };
+    command.add_option_function<std::string>(flag, take, help)->type_name("SECONDS");
+}
+
+void addCount(CLI::App& command, const std::string& flag, uint64_t& count, uint64_t least, uint64_t most,
+              const std::string& help)
+{
+    const auto take = [=, &count](const std::string& text) {
+        const std::optional<uint64_t> given = parseNumber(text).value_or(Number::ofSigned(-1)).asCount();
+        if (!given || *given < least || *given > most)
+            refuse({}, "{} takes a whole number from {}{}, not '{}'.", flag, least,
+                   most == UINT64_MAX ? " on" : fmt::format(" to {}", most), text);
+        count = *given;
+    };
+    command.add_option_function<std::string>(flag, take, help)->type_name("N");
+}
+
 void addLimits(CLI::App& command, Options& options)
 {
-    const auto takeTimeout = [&](const std::string& text) {
-        options.control.timeoutSeconds = parseNumber(text).value_or(Number{}).asReal();
-        if (!(options.control.timeoutSeconds > 0))
-            refuse({}, "--timeout takes a number of seconds above 0, not '{}'.", text);
-    };
     const auto takeMemory = [&](const std::string& text) {
         const Amount amount = splitByteUnit(text).value_or(Amount{text, {1}});
         const double bytes =
@@ -39,8 +57,7 @@ void addLimits(CLI::App& command, Options& options)
             refuse({}, "--build-memory takes a size such as 512MiB or 4GiB, not '{}'.", text);
         options.control.buildMemory = {static_cast<uint64_t>(bytes)};
     };
-    command.add_option_function<std::string>("--timeout", takeTimeout, "Limit for a build or a launch (default 60)")
-        ->type_name("SECONDS");
+    addSeconds(command, "--timeout", options.control.timeoutSeconds, "Limit for a build or a launch (default 60)");
     command
         .add_option_function<std::string>("--build-memory", takeMemory,
                                           "Limit for the compiler's memory (default 2GiB)")
@@ -97,6 +114,41 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& 
     return command;
 }
 
+void addUntuned(CLI::App& command, Options& options)
+{
+    command.add_flag_callback("--untuned", [&] { options.control.choice = Choice{}; }, "Ignore what tune has found");
+}
+
+void addSpeedCommands(CLI::App& app, Options& options)
+{
+    CLI::App& bench =
+        addCommand(app, "bench", "Time a project, and compare its bandwidth with the device's peak", options);
+    addLaunchOptions(bench, options);
+    addAssignments(bench, "--out", "NAME=FILE", options.outputs, "Save data after the last run");
+    addCount(bench, "--runs", options.runs, 1, limits::repetitions, "Timed runs (default: a second's worth, 5 to 100)");
+    addCount(bench, "--warm-up", options.warmUps, 0, limits::repetitions, "Runs before those (default 2)");
+    bench.add_flag("--quick", options.isQuick, "Do not measure the device's peak and transfer rates");
+    bench.add_option("--trace", options.tracePath, "Write the last run's timeline as a Chrome trace")
+        ->type_name("FILE");
+    addUntuned(bench, options);
+
+    CLI::App& tune =
+        addCommand(app, "tune", "Find the fastest local sizes and tune parameters, for later runs", options);
+    addLaunchOptions(tune, options);
+    addSeconds(tune, "--budget", options.budgetSeconds, "How long to search (default 30)");
+    tune.add_flag("--forget", options.forgets, "Do not search, but drop the winner");
+
+    CLI::App& batch = addCommand(app, "batch", "Run a project on each file of a folder", options);
+    addLaunchOptions(batch, options);
+    batch.get_option("--in")->type_name("NAME=FOLDER")->description("A folder of inputs, or one file for all runs");
+    addAssignments(batch, "--out", "NAME=FOLDER", options.outputs, "Where to save data, under each input's name");
+    batch.add_option("--format", options.format, "The outputs' ending, such as png (default: each input's)")
+        ->type_name("ENDING");
+    batch.add_flag("--resume", options.resumes, "Leave out what an earlier batch has done");
+    addCount(batch, "--jobs", options.jobs, 1, 256, "Files that are under way at once (default: by cores and memory)");
+    addUntuned(batch, options);
+}
+
 } // namespace
 
 Options parseOptions(const std::vector<std::string>& arguments, std::string& text)
@@ -112,15 +164,12 @@ Options parseOptions(const std::vector<std::string>& arguments, std::string& tex
     addLaunchOptions(run, options);
     addAssignments(run, "--out", "NAME=FILE", options.outputs, "Save data, in the format of the file's ending");
     run.add_flag("--show-source", options.showsSource, "Print the text that the driver got, after all workarounds");
+    addUntuned(run, options);
+    addSpeedCommands(app, options);
 
     CLI::App& soak = addCommand(app, "soak", "Repeat a run with its transfers, and report the first failure", options);
     addLaunchOptions(soak, options);
-    const auto takeRuns = [&](const std::string& count) {
-        options.runs = parseNumber(count).value_or(Number{}).asCount().value_or(0);
-        if (options.runs == 0)
-            refuse({}, "--runs takes a whole number above 0, not '{}'.", count);
-    };
-    soak.add_option_function<std::string>("--runs", takeRuns, "How often (default 2000)")->type_name("N");
+    addCount(soak, "--runs", options.runs, 1, UINT64_MAX, "How often (default 2000)");
     soak.add_flag("-y,--yes", options.isConfirmed, "Do not ask first on a driver that is listed as hanging");
 
     CLI::App& compile = addCommand(app, "compile", "Compile to SPIR or SPIR-V; needs no device", options);
@@ -146,8 +195,8 @@ Options parseOptions(const std::vector<std::string>& arguments, std::string& tex
         refuse({}, "{}. See kernlathe-cli --help.", error.what());
     }
     if (options.command.empty())
-        refuse({},
-               "a command is needed: devices, inspect, run, test, soak, compile or doctor. See kernlathe-cli --help.");
+        refuse({}, "a command is needed: devices, inspect, run, test, bench, tune, batch, soak, compile or doctor. See "
+                   "kernlathe-cli --help.");
     return options;
 }
 

@@ -20,7 +20,14 @@ struct Options {
     bool showsSource = false;
     bool forgets = false;
     bool isConfirmed = false;
-    uint64_t runs = 2000;
+    bool isQuick = false;
+    bool resumes = false;
+    uint64_t runs = 0; ///< 0 for the command's default.
+    uint64_t warmUps = 2;
+    uint64_t jobs = 0;
+    double budgetSeconds = 30;
+    std::string format;
+    std::string tracePath;
     std::string target;
     std::string outputPath;
 

@@ -5,40 +5,6 @@
 #include "core/toml/Toml.h"
 
 namespace kernlathe::cli {
-namespace {
-
-void putInJson(const Report& report, Json& json)
-{
-    const Timings& ms = report.timings;
-    json["device"] = report.device;
-    json["workarounds"] = Json::array();
-    json["printed"] = report.printed;
-    json["timings"] = {{"build_ms", ms.buildMs},
-                       {"upload_ms", ms.uploadMs},
-                       {"kernel_ms", ms.kernelMs},
-                       {"download_ms", ms.downloadMs},
-                       {"total_ms", ms.totalMs}};
-    json["bytes_uploaded"] = report.bytesUploaded;
-    json["bytes_downloaded"] = report.bytesDownloaded;
-    json["launches"] = report.launches;
-    json["build_log"] = report.buildLog;
-    json["memory"] = Json::array();
-    for (const Placement& placement : report.placements)
-        json["memory"].push_back({{"name", placement.name},
-                                  {"mode", memoryModeNames.at(static_cast<size_t>(placement.mode))},
-                                  {"window_bytes", placement.window.count}});
-}
-
-} // namespace
-
-void showWorkarounds(const Report& report, Console& console)
-{
-    Json& all = console.json["workarounds"] = Json::array();
-    for (const WorkaroundUse& use : report.workarounds) {
-        all.push_back({{"id", idOf(use.which)}, {"reason", use.reason}});
-        console.say(fmt::format("Workaround {}, because {}", idOf(use.which), use.reason));
-    }
-}
 
 Status run(const Options& options, Runner& runner, Console& console)
 {
@@ -56,10 +22,7 @@ Status run(const Options& options, Runner& runner, Console& console)
         report.timings.buildMs += earlierBuildMs;
     }
     putInJson(report, console.json);
-    if (const std::string_view printed = report.printed; !printed.empty())
-        console.say(printed.substr(0, printed.size() - (printed.ends_with('\n') ? 1 : 0)));
-    console.report(report.diagnostics);
-    showWorkarounds(report, console);
+    showRemarks(report, console);
     if (options.showsSource && report.source) {
         console.json["source"] = *report.source;
         console.say(*report.source);

@@ -23,10 +23,11 @@ Status soak(const Options& options, Runner& runner, Console& console)
         return inferred.status;
     }
 
+    const uint64_t runs = options.runs != 0 ? options.runs : 2000;
     Control control = options.control;
     control.progress = {};
-    const SoakResult result = kernlathe::soak(project, device, options.runs, runner, control, [&](uint64_t run) {
-        console.progress(fmt::format("run {} of {}", run, options.runs));
+    const SoakResult result = kernlathe::soak(project, device, runs, runner, control, [&](uint64_t run) {
+        console.progress(fmt::format("run {} of {}", run, runs));
     });
     console.report(result.report.diagnostics);
     showWorkarounds(result.report, console);
@@ -37,7 +38,7 @@ Status soak(const Options& options, Runner& runner, Console& console)
         console.say(fmt::format("The first failure was in run {}: {}{}", failure->run, failure->message,
                                 failure->wasOvercome ? " A workaround overcame it." : ""));
     }
-    console.say(fmt::format("{} of {} were right on {}.", result.goodRuns, counted(options.runs, "run"), device.name));
+    console.say(fmt::format("{} of {} were right on {}.", result.goodRuns, counted(runs, "run"), device.name));
     return result.report.status;
 }
 

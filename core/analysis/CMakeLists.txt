@@ -1,2 +1,4 @@
-kernlathe_library(analysis BuiltIns.cpp Completion.cpp LineDiff.cpp RunHistory.cpp Soak.cpp Statistics.cpp TestRun.cpp)
+kernlathe_library(analysis
+    Batch.cpp BatchFiles.cpp Benchmark.cpp BuiltIns.cpp Completion.cpp DeviceRates.cpp Journal.cpp LineDiff.cpp
+    Referee.cpp Repetition.cpp RunHistory.cpp Soak.cpp Statistics.cpp TestRun.cpp Tuner.cpp TuningSpace.cpp)
 target_link_libraries(kernlathe_analysis PUBLIC Kernlathe::runner PRIVATE Qt6::Core)

@@ -49,10 +49,7 @@ Spread RunHistory::spreadOf(const RunRecord& record, double Timings::* time) con
         if (each.isSteady && each.series == record.series)
             times.push_back(each.report.timings.*time);
     }
-    if (times.empty())
-        return {};
-    std::ranges::sort(times);
-    return {times.size(), (times[times.size() / 2] + times[(times.size() - 1) / 2]) / 2, times.front(), times.back()};
+    return Spread::of(std::move(times));
 }
 
 std::string RunHistory::asCsv() const

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/Spread.h"
 #include "core/model/Report.h"
 
 namespace kernlathe {
@@ -10,13 +11,6 @@ struct RunRecord {
     Report report;         ///< Without data, text or diagnostics.
     bool isSteady = false; ///< Nothing was built, pinned or launched for the first time.
     uint64_t series = 0;   ///< Runs of one build on one device share it.
-};
-
-struct Spread {
-    size_t count = 0;
-    double median = 0;
-    double least = 0;
-    double greatest = 0;
 };
 
 /// The last 200 runs, and one more that is the baseline.

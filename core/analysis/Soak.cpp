@@ -1,5 +1,7 @@
 #include "core/analysis/Soak.h"
 
+#include "core/analysis/Referee.h"
+#include "core/analysis/Repetition.h"
 #include "core/compat/Recovery.h"
 
 #include <algorithm>
@@ -10,22 +12,10 @@ namespace {
 /// Makes the next run upload all inputs, and shows up an output that it fails to bring back.
 void unsettle(const Plan& plan, uint64_t run)
 {
+    renewInputs(plan);
     for (const Data& data : plan.data) {
-        if (data.initial)
-            data.initial->touch();
         if (data.result)
             std::ranges::fill(data.result->bytes(), std::byte(0x5A + run % 2));
-    }
-}
-
-void expectSameAgain(Job& job)
-{
-    for (const Data& data : job.plan.data) {
-        if (!data.result || std::ranges::count(job.expectations, data.name, &Expectation::data) > 0)
-            continue;
-        const Array first = makeArray(data.shape);
-        std::ranges::copy(data.result->bytes(), first.memory->data());
-        job.expectations.push_back({data.name, first, {}, data.place});
     }
 }
 
@@ -51,7 +41,7 @@ SoakResult soak(const Project& project, const Device& device, uint64_t runs, Run
         result.goodRuns += report.status == Status::Ok ? 1 : 0;
         result.report = std::move(report);
         if (run == 1)
-            expectSameAgain(*job);
+            std::ranges::move(expectationsFrom(*job, Tolerance{}), std::back_inserter(job->expectations));
     }
     if (job)
         merge(result.report.diagnostics, ofTheSource);

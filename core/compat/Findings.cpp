@@ -46,6 +46,18 @@ std::string fingerprintOf(const Device& device)
                                 "\n"));
 }
 
+std::string withChecksum(std::string_view body)
+{
+    return fmt::format("{}\n{}", checksumLine(body), body);
+}
+
+std::string_view checkedBody(std::string_view text)
+{
+    if (const std::string_view first = takeLine(text); first != checksumLine(text))
+        refuse({}, "its checksum is wrong.");
+    return text;
+}
+
 std::string textOf(const Findings& findings)
 {
     Value root;
@@ -63,14 +75,12 @@ std::string textOf(const Findings& findings)
     std::string body;
     for (const Value& member : root.items)
         body += fmt::format("{} = {}\n", member.name, formatValue(member));
-    return checksumLine(body) + "\n" + body;
+    return withChecksum(body);
 }
 
 Findings parseFindings(std::string_view text)
 {
-    if (const std::string_view first = takeLine(text); first != checksumLine(text))
-        refuse({}, "its checksum is wrong.");
-    const Value root = parseToml(text, "");
+    const Value root = parseToml(checkedBody(text), "");
     const auto member = [](const Value& table, std::string_view key) {
         return table.find(key) ? *table.find(key) : Value::ofSize(0);
     };

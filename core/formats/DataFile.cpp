@@ -19,6 +19,9 @@ namespace {
 
 using namespace std::string_view_literals;
 
+constexpr std::string_view csvEndings = ".csv .tsv .txt";
+constexpr std::string_view rawEndings = ".raw .bin .dat";
+
 bool isOneOf(std::string_view ending, std::string_view list)
 {
     return std::ranges::count(split(list), ending) > 0;
@@ -26,12 +29,12 @@ bool isOneOf(std::string_view ending, std::string_view list)
 
 bool isCsv(const std::string& path)
 {
-    return isOneOf(endingOf(path), ".csv .tsv .txt");
+    return isOneOf(endingOf(path), csvEndings);
 }
 
 bool isRaw(const std::string& path)
 {
-    return isOneOf(endingOf(path), ".raw .bin .dat");
+    return isOneOf(endingOf(path), rawEndings);
 }
 
 /// An open file, mapped so that only what is looked at is read.
@@ -168,7 +171,7 @@ void checkFormat(const std::string& path, const Shape& shape)
     const std::string ending = endingOf(path);
     if (const ImageFormat* format = imageFormatFor(ending))
         checkFits(*format, shape);
-    else if (ending != ".npy" && !isCsv(path) && !isRaw(path))
+    else if (!isDataEnding(ending))
         refuse({}, "its ending names no format. Use .png, .jpg, .bmp, .pnm, .tiff, .webp, .npy, .csv or .raw.");
 }
 
@@ -193,6 +196,11 @@ void appendAbout(const std::string& path, const Warnings& found, Warnings& warni
 }
 
 } // namespace
+
+bool isDataEnding(const std::string& ending)
+{
+    return imageFormatFor(ending) || ending == ".npy" || isOneOf(ending, csvEndings) || isOneOf(ending, rawEndings);
+}
 
 FileKind kindOfFile(const std::string& path)
 {
@@ -235,6 +243,11 @@ Array readData(const std::string& path, const ReadRequest& request, Warnings& wa
 void checkWritable(const std::string& path, const Shape& shape)
 {
     blaming({}, fmt::format("cannot write '{}'", path), [&] { checkFormat(path, shape); });
+    checkWritable(path);
+}
+
+void checkWritable(const std::string& path)
+{
     const OutputFile discarded(path);
 }
 

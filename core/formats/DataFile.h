@@ -13,6 +13,9 @@ enum class FileKind { Image, Npy, StructuredNpy, Csv, Raw };
 /// Images and .npy files are known by their contents, CSV by its ending; anything else is raw bytes.
 FileKind kindOfFile(const std::string& path);
 
+/// Whether the ending, in lower case and with its dot, is that of a format that can be read and written.
+bool isDataEnding(const std::string& ending);
+
 /// The size and the pixels of an image file.
 Shape imageShape(const std::string& path);
 
@@ -29,6 +32,7 @@ Array readData(const std::string& path, const ReadRequest& request, Warnings& wa
 
 /// Throws if the path cannot be written, or its ending names no format that can hold such data.
 void checkWritable(const std::string& path, const Shape& shape);
+void checkWritable(const std::string& path);
 
 struct Output {
     std::string path;

@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 kernlathe_library(ipc
     Channel.cpp CrashNote.cpp Descriptor.cpp Helper.cpp Messages.cpp Parent.cpp SharedMemory.cpp System.cpp)
-target_link_libraries(kernlathe_ipc PUBLIC Kernlathe::model PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(kernlathe_ipc PUBLIC Kernlathe::model PRIVATE ${CMAKE_DL_LIBS})

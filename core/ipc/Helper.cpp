@@ -173,7 +173,7 @@ void Helper::waitFor(short events, const Patience& patience, const Stopwatch& wa
     }
     std::array<pollfd, 3> watch{
         {{m_channel.number(), events, 0}, {m_printed.end.number(), POLLIN, 0}, {m_errors.end.number(), POLLIN, 0}}};
-    ::poll(watch.data(), watch.size(), tickMs);
+    ::poll(watch.data(), watch.size(), waited.ms() < patience.wakefulMs ? 0 : tickMs);
     if (watch[1].revents != 0)
         m_printed.drain(false);
     if (watch[2].revents != 0)

@@ -12,6 +12,7 @@ struct Patience {
     Bytes growth; ///< How much its resident memory may grow meanwhile; 0 for any amount.
     std::stop_token stop;
     std::string likelyCauses; ///< Said of a crash that leaves no words of its own.
+    double wakefulMs = 0;     ///< For this long the caller does not sleep, since waking it would delay the answer.
 };
 
 /// A helper process, seen from its parent. It and all that it started are killed when this object goes.

@@ -2,16 +2,14 @@
 
 #include "core/model/Refuse.h"
 
-#include <nlohmann/json.hpp>
-
+#include <cstring>
 #include <tuple>
+#include <utility>
 
 namespace kernlathe::message {
 namespace {
 
-using Json = nlohmann::json;
-
-// A struct travels as the array of these members. Memory stays behind.
+// A struct travels as these members, one after the other. Memory stays behind.
 // clang-format off
 auto members(Place& v) { return std::tie(v.file, v.line, v.column); }
 auto members(Fix& v) { return std::tie(v.title, v.text, v.place, v.length, v.key); }
@@ -50,14 +48,14 @@ auto members(Device& v) {
                     v.imageLayers, v.imageBufferWidth);
 }
 auto members(DeviceList& v) { return std::tie(v.devices, v.failures); }
-auto members(Data& v) { return std::tie(v.name, v.place, v.shape, v.normalized, v.mode, v.pin); }
+auto members(Data& v) { return std::tie(v.name, v.place, v.shape, v.normalized, v.mode, v.pin, v.isOverwritten); }
 auto members(Sampler& v) { return std::tie(v.normalized, v.address, v.linear); }
 auto members(Argument& v) {
     return std::tie(v.name, v.kind, v.value, v.data, v.access, v.isConstant, v.fillsOwnElement, v.image, v.localBytes,
                     v.sampler);
 }
 auto members(Split& v) { return std::tie(v.byRows, v.halo, v.chunk, v.cut); }
-auto members(Launch& v) { return std::tie(v.kernel, v.place, v.global, v.local, v.offset, v.arguments, v.split, v.largestGroup); }
+auto members(Launch& v) { return std::tie(v.kernel, v.place, v.global, v.local, v.offset, v.arguments, v.split, v.largestGroup, v.tunedLocal); }
 auto members(Probe& v) { return std::tie(v.data, v.element, v.leaf); }
 auto members(Step& v) { return std::tie(v.place, v.launches, v.steps, v.reset, v.repeat, v.swap, v.until, v.untilText, v.probes); }
 auto members(Remedies& v) {
@@ -72,7 +70,7 @@ auto members(Placement& v) { return std::tie(v.name, v.mode, v.window); }
 auto members(Progress& v) { return std::tie(v.phase, v.subject, v.launches, v.isFirstLaunch, v.contextAge, v.finishedPieces); }
 auto members(Report& v) {
     return std::tie(v.status, v.diagnostics, v.device, v.buildLog, v.buildOptions, v.timings, v.bytesUploaded,
-                    v.bytesDownloaded, v.bytesPinned, v.launches, v.rebuilt, v.placements, v.workarounds,
+                    v.bytesDownloaded, v.bytesPinned, v.kernelBytes, v.launches, v.rebuilt, v.placements, v.workarounds,
                     v.loweredPinLimit, v.reached, v.overcome, v.spans, v.kernels, v.imageFormats, v.assembly);
 }
 auto members(Analyse& v) { return std::tie(v.sources, v.device, v.textOnly); }
@@ -119,155 +117,156 @@ template <typename T>
 concept Map = requires { typename T::mapped_type; };
 
 template <typename T>
-concept Plain = std::is_arithmetic_v<T> || std::same_as<T, std::string>;
+concept Resizable = requires(T value) { value.resize(0); };
 
 template <typename T>
 concept Sequence = requires(T value) { value.data(); };
 
 template <typename T>
-Json written(const T& value)
-{
-    if constexpr (Plain<T>) {
-        return value;
-    } else if constexpr (std::is_enum_v<T>) {
-        return static_cast<unsigned>(value);
-    } else if constexpr (std::same_as<T, std::vector<std::byte>>) {
-        return std::string(reinterpret_cast<const char*>(value.data()), value.size());
-    } else if constexpr (std::same_as<T, Formula>) {
-        return Json::array({written(value.op()), written(value.payload()), written(value.operands())});
-    } else if constexpr (Optional<T>) {
-        return value ? written(*value) : Json();
-    } else if constexpr (Map<T>) {
-        Json object = Json::object();
-        for (const auto& [key, item] : value)
-            object[key] = written(item);
-        return object;
-    } else {
-        Json array = Json::array();
-        if constexpr (Sequence<T>) {
-            for (const auto& item : value)
-                array.push_back(written(item));
-        } else {
-            // members() only forms references, which are not written through here.
-            std::apply([&](const auto&... each) { (array.push_back(written(each)), ...); },
-                       members(const_cast<T&>(value)));
-        }
-        return array;
-    }
-}
+concept Text = std::same_as<T, std::string> || std::same_as<T, std::vector<std::byte>>;
 
 template <typename T>
-void read(const Json& json, T& value)
+void write(const T& value, std::string& bytes)
 {
-    if constexpr (std::is_integral_v<T> && !std::same_as<T, bool>) {
-        if (!json.is_number_integer())
-            malformed("an integer was expected");
-        value = json.get<T>();
-    } else if constexpr (Plain<T>) {
-        value = json.get<T>();
+    if constexpr (std::is_arithmetic_v<T>) {
+        bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else if constexpr (std::is_enum_v<T>) {
-        uint64_t number = 0;
-        read(json, number);
-        if (number > static_cast<uint64_t>(last(T{})))
-            malformed("an enum is out of range");
-        value = static_cast<T>(number);
-    } else if constexpr (std::same_as<T, std::vector<std::byte>>) {
-        const auto bytes = std::as_bytes(std::span(json.get_ref<const std::string&>()));
-        value.assign(bytes.begin(), bytes.end());
+        write(static_cast<uint8_t>(value), bytes);
+    } else if constexpr (Text<T>) {
+        write(uint64_t{value.size()}, bytes);
+        bytes.append(reinterpret_cast<const char*>(value.data()), value.size());
     } else if constexpr (std::same_as<T, Formula>) {
-        Formula::Op op{};
-        Number payload;
-        std::vector<Formula> operands;
-        read(json.at(0), op);
-        read(json.at(1), payload);
-        read(json.at(2), operands);
-        if (op == Formula::Op::Constant)
-            value = Formula::constant(payload);
-        else if (op == Formula::Op::Variable)
-            value = Formula::ofVariable(payload.bits, payload.kind);
-        else
-            value = Formula::apply(op, std::move(operands));
+        write(value.op(), bytes);
+        write(value.payload(), bytes);
+        write(value.operands(), bytes);
     } else if constexpr (Optional<T>) {
-        if (!json.is_null())
-            read(json, value.emplace());
+        write(value.has_value(), bytes);
+        if (value)
+            write(*value, bytes);
     } else if constexpr (Map<T>) {
-        for (const auto& [key, item] : json.get_ref<const Json::object_t&>())
-            read(item, value[key]);
+        write(uint64_t{value.size()}, bytes);
+        for (const auto& [key, item] : value) {
+            write(key, bytes);
+            write(item, bytes);
+        }
     } else if constexpr (Sequence<T>) {
-        if constexpr (requires { value.clear(); })
-            value.resize(json.size());
-        for (size_t i = 0; i < value.size(); ++i)
-            read(json.at(i), value[i]);
+        if constexpr (Resizable<T>)
+            write(uint64_t{value.size()}, bytes);
+        for (const auto& item : value)
+            write(item, bytes);
     } else {
-        size_t next = 0;
-        std::apply([&](auto&... each) { (read(json.at(next++), each), ...); }, members(value));
+        // members() only forms references, which are not written through here.
+        std::apply([&](const auto&... each) { (write(each, bytes), ...); }, members(const_cast<T&>(value)));
     }
 }
 
-template <size_t Index = 0>
-Any readAlternative(size_t wanted, const Json& json)
-{
-    if constexpr (Index == std::variant_size_v<Any>) {
-        malformed("its kind is unknown");
-    } else {
-        if (wanted != Index)
-            return readAlternative<Index + 1>(wanted, json);
-        Any message(std::in_place_index<Index>);
-        read(json, std::get<Index>(message));
-        return message;
-    }
-}
-
-/// The library reads binary formats by recursion, with no limit of its own.
-class DepthCheck final : public nlohmann::json_sax<Json> {
+/// Allocates only for what it has read, so a damaged count costs no memory.
+class Reader {
 public:
-    bool start_object(size_t /*size*/) override { return ++m_depth < deepest; }
-    bool start_array(size_t /*size*/) override { return ++m_depth < deepest; }
-    bool end_object() override { return --m_depth >= 0; }
-    bool end_array() override { return --m_depth >= 0; }
-    bool null() override { return true; }
-    bool boolean(bool /*value*/) override { return true; }
-    bool number_integer(number_integer_t /*value*/) override { return true; }
-    bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
-    bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
-    bool string(string_t& /*value*/) override { return true; }
-    bool binary(binary_t& /*value*/) override { return true; }
-    bool key(string_t& /*value*/) override { return true; }
-    bool parse_error(size_t /*position*/, const std::string& /*token*/, const Json::exception& /*error*/) override
+    explicit Reader(std::string_view bytes) : m_rest(bytes) {}
+
+    template <size_t Index = 0>
+    Any message(uint8_t kind)
     {
-        return false;
+        if constexpr (Index == std::variant_size_v<Any>) {
+            malformed("its kind is unknown");
+        } else {
+            if (kind != Index)
+                return message<Index + 1>(kind);
+            Any found(std::in_place_index<Index>);
+            read(std::get<Index>(found));
+            if (!m_rest.empty())
+                malformed("it goes on after its end");
+            return found;
+        }
+    }
+
+    template <typename T>
+    T next()
+    {
+        T value{};
+        read(value);
+        return value;
     }
 
 private:
-    static constexpr int deepest = 1000;
+    std::string_view take(uint64_t size)
+    {
+        if (size > m_rest.size())
+            malformed("it is cut short");
+        return std::exchange(m_rest, m_rest.substr(size)).substr(0, size);
+    }
+
+    template <typename T>
+    void read(T& value)
+    {
+        constexpr int deepest = 1000;
+        if (++m_depth > deepest)
+            malformed("it is nested too deeply");
+        if constexpr (std::same_as<T, bool>) {
+            value = next<uint8_t>() != 0;
+        } else if constexpr (std::is_arithmetic_v<T>) {
+            std::memcpy(&value, take(sizeof value).data(), sizeof value);
+        } else if constexpr (std::is_enum_v<T>) {
+            const auto number = next<uint8_t>();
+            if (number > static_cast<uint8_t>(last(T{})))
+                malformed("an enum is out of range");
+            value = static_cast<T>(number);
+        } else if constexpr (Text<T>) {
+            const std::string_view text = take(next<uint64_t>());
+            const auto* first = reinterpret_cast<const typename T::value_type*>(text.data());
+            value.assign(first, first + text.size());
+        } else if constexpr (std::same_as<T, Formula>) {
+            value = formula();
+        } else if constexpr (Optional<T>) {
+            if (next<bool>())
+                read(value.emplace());
+        } else if constexpr (Map<T>) {
+            for (auto left = next<uint64_t>(); left > 0; --left)
+                read(value[next<std::string>()]);
+        } else if constexpr (Resizable<T>) {
+            value.clear();
+            for (auto left = next<uint64_t>(); left > 0; --left)
+                read(value.emplace_back());
+        } else if constexpr (Sequence<T>) {
+            for (auto& item : value)
+                read(item);
+        } else {
+            std::apply([this](auto&... each) { (this->read(each), ...); }, members(value));
+        }
+        --m_depth;
+    }
+
+    Formula formula()
+    {
+        const auto op = next<Formula::Op>();
+        const auto payload = next<Number>();
+        auto operands = next<std::vector<Formula>>();
+        if (op == Formula::Op::Constant)
+            return Formula::constant(payload);
+        if (op == Formula::Op::Variable)
+            return Formula::ofVariable(payload.bits, payload.kind);
+        return Formula::apply(op, std::move(operands));
+    }
+
+    std::string_view m_rest;
     int m_depth = 0;
 };
 
 } // namespace
 
-// MessagePack, because sources and file names need not be UTF-8.
+// Both ends are one build on one machine, so numbers travel as they lie in memory. Each run waits for two of these.
 std::string encode(const Any& message)
 {
-    Json json = Json::array({message.index()});
-    std::visit([&](const auto& each) { json.push_back(written(each)); }, message);
-    std::string bytes;
-    Json::to_msgpack(json, bytes);
+    std::string bytes(1, static_cast<char>(message.index()));
+    std::visit([&](const auto& each) { write(each, bytes); }, message);
     return bytes;
 }
 
 Any decode(std::string_view bytes)
 {
-    try {
-        DepthCheck check;
-        if (!Json::sax_parse(bytes, &check, Json::input_format_t::msgpack))
-            malformed("it cannot be parsed");
-        const Json json = Json::from_msgpack(bytes);
-        size_t kind = 0;
-        read(json.at(0), kind);
-        return readAlternative(kind, json.at(1));
-    } catch (const Json::exception& failure) {
-        malformed(failure.what());
-    }
+    Reader reader(bytes);
+    return reader.message(reader.next<uint8_t>());
 }
 
 } // namespace kernlathe::message

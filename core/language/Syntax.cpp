@@ -52,6 +52,12 @@ public:
             const std::string name = call->getDirectCallee()->getNameAsString();
             if ((name == "get_local_id" || name == "get_local_size") && !call->getDirectCallee()->hasBody())
                 return Bounds{0, INT32_MAX};
+            if ((name == "min" || name == "max") && !call->getDirectCallee()->hasBody() && call->getNumArgs() == 2) {
+                const Bounds one = of(*call->getArg(0));
+                const Bounds other = of(*call->getArg(1));
+                return name == "min" ? Bounds{std::min(one.low, other.low), std::min(one.high, other.high)}
+                                     : Bounds{std::max(one.low, other.low), std::max(one.high, other.high)};
+            }
         }
         const std::optional<__int128> value = constantOf(expression, m_context);
         return value ? std::optional(Bounds{*value, *value}) : std::nullopt;

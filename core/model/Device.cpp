@@ -23,6 +23,9 @@ Device typicalDevice()
 {
     Device device;
     device.hasImages = true;
+    device.computeUnits = 1;
+    device.groupSize = 256;
+    device.localBytes = 32768;
     for (const std::string_view name :
          split("fp64 fp16 byte_addressable_store 3d_image_writes global_int32_base_atomics "
                "global_int32_extended_atomics local_int32_base_atomics "

@@ -23,6 +23,12 @@ private:
     Block m_block;
 };
 
+class BorrowedMemory final : public Memory {
+public:
+    explicit BorrowedMemory(std::span<std::byte> bytes) : Memory(bytes, 0) {}
+    bool isBorrowed() const override { return true; }
+};
+
 } // namespace
 
 Memory::Memory(std::span<std::byte> bytes, uint64_t slack) : m_bytes(bytes), m_slack(slack)
@@ -46,6 +52,11 @@ MemoryPtr allocateOnHeap(uint64_t size)
         refuse({}, "there is not enough memory for {}.", toString(Bytes{size}));
     std::align(pageBytes, size, start, space);
     return std::make_shared<HeapMemory>(std::move(block), std::span(static_cast<std::byte*>(start), size));
+}
+
+MemoryPtr borrow(std::span<const std::byte> bytes)
+{
+    return std::make_shared<BorrowedMemory>(std::span(const_cast<std::byte*>(bytes.data()), bytes.size()));
 }
 
 } // namespace kernlathe

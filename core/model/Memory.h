@@ -29,6 +29,9 @@ public:
     /// Call this after changing the bytes. Until then a device may keep using its copy of the old ones.
     void touch();
 
+    /// The bytes are the caller's own, and may be gone after a run. They are never pinned where they lie.
+    virtual bool isBorrowed() const { return false; }
+
     /// Makes a write crash the process, where the kind of memory allows it.
     virtual void setWritable(bool /*writable*/) noexcept {}
 
@@ -48,5 +51,9 @@ using Allocator = std::function<MemoryPtr(uint64_t)>;
 
 /// An Allocator of ordinary memory.
 MemoryPtr allocateOnHeap(uint64_t size);
+
+/// Stands for an array of the caller's, which must live through each run that names it. A const one can only be a
+/// Data's `initial`.
+MemoryPtr borrow(std::span<const std::byte> bytes);
 
 } // namespace kernlathe

@@ -13,6 +13,9 @@ struct Piece {
     uint64_t keptLength = 0;
 };
 
+/// Whether the device's kernels can work on that data where it lies, and the data lets them.
+bool liesInPlace(const Data& data, const Device& device);
+
 /// How a split launch is cut for one device.
 class Pieces {
 public:

@@ -5,8 +5,11 @@
 namespace kernlathe {
 namespace {
 
-bool overwrites(const Launch& launch, const Argument& argument, const Shape& shape)
+bool overwrites(const Launch& launch, const Argument& argument, const Data& data)
 {
+    if (data.isOverwritten)
+        return writes(argument.access);
+    const Shape& shape = data.shape;
     const auto isThisData = [&](const Argument& other) { return other.usesData() && other.data == argument.data; };
     const bool isCut = launch.split && std::ranges::count(launch.split->cut, argument.data) > 0;
     const Formula length = Formula::ofVariable(variable::chunkLength);
@@ -27,7 +30,7 @@ void addUsage(const Plan& plan, const std::vector<Step>& steps, bool repeated, s
                     continue;
                 Usage& each = usage.at(argument.data);
                 if (!each.whole && each.cutLaunches == 0)
-                    each.overwritten = !repeats && overwrites(launch, argument, plan.data[argument.data].shape);
+                    each.overwritten = !repeats && overwrites(launch, argument, plan.data[argument.data]);
                 each.access = each.access | argument.access;
                 if (launch.split && std::ranges::count(launch.split->cut, argument.data) > 0)
                     each.cutLaunches += repeats ? 2 : 1;
@@ -55,6 +58,37 @@ void forEachStep(const std::vector<Step>& steps, const std::function<void(const 
     }
 }
 
+void forEachLaunch(const std::vector<Step>& steps, const std::function<void(const Launch&)>& visit)
+{
+    forEachStep(steps, [&](const Step& step) { std::ranges::for_each(step.launches, visit); });
+}
+
+void changeLaunches(std::vector<Step>& steps, const std::function<void(Launch&)>& change)
+{
+    for (Step& step : steps) {
+        std::ranges::for_each(step.launches, change);
+        changeLaunches(step.steps, change);
+    }
+}
+
+std::map<size_t, Access> accessesOf(const Launch& launch)
+{
+    std::map<size_t, Access> accesses;
+    for (const Argument& argument : launch.arguments) {
+        if (argument.usesData())
+            accesses[argument.data] = accesses[argument.data] | argument.access;
+    }
+    return accesses;
+}
+
+uint64_t bytesOf(const Plan& plan)
+{
+    uint64_t bytes = 0;
+    for (const Data& data : plan.data)
+        bytes += data.shape.bytes();
+    return bytes;
+}
+
 std::vector<Usage> usageOf(const Plan& plan)
 {
     std::vector<Usage> usage(plan.data.size());
@@ -62,6 +96,10 @@ std::vector<Usage> usageOf(const Plan& plan)
     forEachStep(plan.steps, [&](const Step& step) {
         for (const Probe& probe : step.probes)
             usage.at(probe.data).overwritten = false;
+    });
+    forEachLaunch(plan.steps, [&](const Launch& launch) {
+        for (const auto& [data, access] : accessesOf(launch))
+            usage[data].isOutput = writes(access);
     });
     for (Usage& each : usage)
         each.overwritten = each.overwritten && !each.swapped && !each.reset;

@@ -18,9 +18,12 @@ struct Data {
     Shape shape;
     bool normalized = false; ///< As an image object, integer samples read as 0 to 1.
     MemoryMode mode = MemoryMode::Auto;
-    Bytes pin;         ///< The most that is pinned at once; 0 for all of it.
-    MemoryPtr initial; ///< What every run starts from, and never changes. Null for zeros.
-    MemoryPtr result;  ///< Where the last contents go. Null if nobody wants them.
+    Bytes pin;                  ///< The most that is pinned at once; 0 for all of it.
+    MemoryPtr initial;          ///< What every run starts from, and never changes. Null for zeros.
+    MemoryPtr result;           ///< Where the last contents go. Null if nobody wants them.
+    bool isOverwritten = false; ///< A promise that the first launch to use it writes all of it, and reads none.
+
+    bool isBorrowed() const { return (initial && initial->isBorrowed()) || (result && result->isBorrowed()); }
 };
 
 struct Sampler {
@@ -69,6 +72,7 @@ struct Launch {
     std::vector<Argument> arguments;
     std::optional<Split> split;
     uint64_t largestGroup = 0; ///< Without `local`, work-groups are chosen no larger than this, if it is not 0.
+    Extent tunedLocal;         ///< Stands in for a missing `local` wherever it divides the range.
 };
 
 /// One number that `until` reads from the device.
@@ -106,6 +110,16 @@ struct Plan {
 /// Calls `visit` for each step, groups before their members.
 void forEachStep(const std::vector<Step>& steps, const std::function<void(const Step&)>& visit);
 
+/// Calls `visit` for each launch, in order.
+void forEachLaunch(const std::vector<Step>& steps, const std::function<void(const Launch&)>& visit);
+void changeLaunches(std::vector<Step>& steps, const std::function<void(Launch&)>& change);
+
+/// What the launch does with each data that it is given.
+std::map<size_t, Access> accessesOf(const Launch& launch);
+
+/// Of all the plan's data together.
+uint64_t bytesOf(const Plan& plan);
+
 /// How a plan's steps use one piece of data.
 struct Usage {
     Access access = Access::None; ///< Swapped data counts as written.
@@ -115,6 +129,7 @@ struct Usage {
     bool reset = false;
     /// The first launch to use it overwrites all of it, so its first contents cannot matter.
     bool overwritten = false;
+    bool isOutput = false; ///< It is written, and not merely for a later launch to read.
 };
 
 std::vector<Usage> usageOf(const Plan& plan);

@@ -21,6 +21,19 @@ void Report::use(Workaround workaround, const std::string& reason)
         workarounds.push_back({workaround, reason});
 }
 
+void reporting(Report& report, const std::function<void()>& work)
+{
+    try {
+        work();
+    } catch (const Error& error) {
+        // A build that failed has said why already.
+        if (report.status == Status::Ok || report.finished())
+            report.fail(error);
+    } catch (const std::bad_alloc&) {
+        report.fail({Status::BadInput, "there is not enough memory for this data."});
+    }
+}
+
 std::string toString(const Progress& progress)
 {
     switch (progress.phase) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Choice.h"
 #include "core/model/Plan.h"
 #include "core/model/Stopwatch.h"
 
@@ -29,7 +30,7 @@ struct Span {
 struct Placement {
     std::string name;
     MemoryMode mode = MemoryMode::Auto; ///< Never Auto: what was really used.
-    Bytes window;                       ///< The pinned window that it moved through, or 0.
+    Bytes window;                       ///< All of the ring of pinned windows that it moved through, or 0.
 };
 
 /// What a run is busy with. Each one that arrives starts the time limit anew.
@@ -55,6 +56,8 @@ struct Report {
     uint64_t bytesUploaded = 0;
     uint64_t bytesDownloaded = 0;
     uint64_t bytesPinned = 0; ///< Newly, in this run.
+    /// If each launch read all of its inputs once and wrote all of its outputs once.
+    uint64_t kernelBytes = 0;
     uint64_t launches = 0;
     bool rebuilt = false;
     std::vector<Span> spans; ///< The first 1,000.
@@ -64,6 +67,7 @@ struct Report {
     std::string assembly; ///< Where the driver gives it as text.
     std::vector<Placement> placements;
     std::vector<WorkaroundUse> workarounds; ///< Those that changed this run.
+    Choice tuned;                           ///< What the tuner's winner changed in this run.
     std::optional<Bytes> loweredPinLimit;   ///< What the pins came down to, if one failed.
     Progress reached;                       ///< What the run was last known to be doing.
     Diagnostics overcome;                   ///< Failures after which a remedy let the run go on.
@@ -91,6 +95,9 @@ struct Report {
     /// Whether the steps ran to their end, so that the outputs mean something.
     bool finished() const { return status == Status::Ok || status == Status::Mismatch; }
 };
+
+/// Turns what the work throws into the report's status, unless that is a failure already.
+void reporting(Report& report, const std::function<void()>& work);
 
 /// "running kernel 'sepia'".
 std::string toString(const Progress& progress);

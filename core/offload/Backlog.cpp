@@ -1,5 +1,7 @@
 #include "core/offload/Backlog.h"
 
+#include <algorithm>
+
 namespace kernlathe {
 
 Backlog::~Backlog()
@@ -8,9 +10,9 @@ Backlog::~Backlog()
         clWaitForEvents(1, &command.event());
 }
 
-void Backlog::add(cl::Event event, Span span, bool isTimed)
+void Backlog::add(cl::Event event, std::optional<Span> span, bool isTimed)
 {
-    m_run.report.reached.contextAge += span.kind == Span::Kind::Kernel ? 1 : 0;
+    m_run.report.reached.contextAge += span && span->kind == Span::Kind::Kernel ? 1 : 0;
     m_commands.push_back({std::move(event), std::move(span), isTimed});
 }
 
@@ -22,23 +24,37 @@ void Backlog::endPiece()
 void Backlog::settle(size_t left)
 {
     for (; m_commands.size() > left; m_commands.pop_front()) {
-        auto& [event, span, isTimed, endedPieces] = m_commands.front();
-        const bool isLaunch = span.kind == Span::Kind::Kernel;
-        if (isLaunch)
-            m_run.announce(Progress::Phase::Running, span.name);
+        auto& [event, span, isTimed, endedPieces, act] = m_commands.front();
+        if (span && span->kind == Span::Kind::Kernel)
+            m_run.announce(Progress::Phase::Running, span->name);
         event.wait();
-        if (!isTimed) {
-            const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-            const cl_ulong end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
-            const auto [deviceTime, reportTime] =
-                m_origin.emplace(m_origin.value_or(std::pair(end, m_run.report.clock.ms())));
-            span.startMs = reportTime + static_cast<double>(static_cast<int64_t>(start - deviceTime)) / 1e6;
-            span.ms = static_cast<double>(end - start) / 1e6;
+        if (act)
+            act();
+        if (span) {
+            if (!isTimed)
+                takeTimes(event, *span);
+            m_run.report.launches += span->kind == Span::Kind::Kernel ? 1 : 0;
+            m_run.report.add(std::move(*span));
         }
-        m_run.report.add(std::move(span));
-        m_run.report.launches += isLaunch ? 1 : 0;
         m_run.report.reached.finishedPieces += endedPieces;
     }
+}
+
+void Backlog::settleAllButLastPiece()
+{
+    const auto endsPiece = [](const Command& command) { return command.endedPieces > 0; };
+    while (std::ranges::count_if(m_commands, endsPiece) > 1)
+        settleOldest();
+}
+
+void Backlog::takeTimes(const cl::Event& event, Span& span)
+{
+    const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    const cl_ulong end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+    if (!m_origin)
+        m_origin = {event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), span.startMs};
+    span.startMs = m_origin->second + static_cast<double>(static_cast<int64_t>(start - m_origin->first)) / 1e6;
+    span.ms = static_cast<double>(end - start) / 1e6;
 }
 
 } // namespace kernlathe

@@ -16,8 +16,11 @@ public:
     Backlog(const Backlog&) = delete;
     Backlog& operator=(const Backlog&) = delete;
 
-    /// The span gets its times from the event, unless it has them already.
-    void add(cl::Event event, Span span, bool isTimed = false);
+    /// The span starts when the command was enqueued. Unless it is timed, it gets its true times from the event.
+    void add(cl::Event event, std::optional<Span> span, bool isTimed = false);
+
+    /// The act is done when the command that was added last has been waited for, and before its piece counts.
+    void then(std::function<void()> act) { m_commands.back().act = std::move(act); }
 
     /// Counts a piece as finished once all commands so far are.
     void endPiece();
@@ -25,14 +28,19 @@ public:
     bool isEmpty() const { return m_commands.empty(); }
     /// Waits until at most `left` are under way.
     void settle(size_t left = 0);
+    void settleOldest() { settle(m_commands.size() - 1); }
+    void settleAllButLastPiece();
 
 private:
     struct Command {
         cl::Event event;
-        Span span;
+        std::optional<Span> span;
         bool isTimed = false;
         uint64_t endedPieces = 0;
+        std::function<void()> act;
     };
+
+    void takeTimes(const cl::Event& event, Span& span);
 
     Run& m_run;
     std::deque<Command> m_commands;

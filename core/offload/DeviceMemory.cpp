@@ -5,9 +5,25 @@
 #include "core/model/Text.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace kernlathe {
 namespace {
+
+constexpr uint64_t ringBytes = 32 * limits::MiB;
+
+/// A split launch that comes to one piece needs all of its data at once, like any other.
+std::vector<Usage> usageOn(const Plan& plan, const Device& device)
+{
+    std::vector<Usage> usage = usageOf(plan);
+    forEachLaunch(plan.steps, [&](const Launch& launch) {
+        if (!launch.split || Pieces(plan, launch, *launch.split, device).count() > 1)
+            return;
+        for (const size_t data : launch.split->cut)
+            usage[data].whole = true;
+    });
+    return usage;
+}
 
 bool isStreamed(const Data& data, const Usage& usage, const Device& device, uint64_t allBytes)
 {
@@ -26,11 +42,17 @@ Placement routeFor(const Data& data, const Session& session, bool streamed, Repo
     Placement route{data.name, data.mode};
     if (route.mode == MemoryMode::Auto)
         route.mode = device.worksInPlace() && data.pin.count == 0 ? MemoryMode::ZeroCopy : MemoryMode::Pinned;
+    if (route.mode == MemoryMode::ZeroCopy && data.isBorrowed() && !liesInPlace(data, device))
+        route.mode = MemoryMode::Pageable;
     if (route.mode == MemoryMode::ZeroCopy && streamed)
         route.mode = MemoryMode::Pageable;
     if (route.mode == MemoryMode::Pageable)
         return route;
-    const uint64_t wanted = data.pin.count != 0 ? data.pin.count : data.shape.bytes();
+    // Pinning costs ten times what staging does, so it only pays for memory that is used again.
+    const bool isStaged = route.mode == MemoryMode::Pinned &&
+                          (data.isBorrowed() || (data.pin.count == 0 && data.shape.bytes() > device.allocationBytes));
+    const uint64_t usual = isStaged ? std::min(ringBytes, std::bit_ceil(data.shape.bytes())) : data.shape.bytes();
+    const uint64_t wanted = data.pin.count != 0 ? data.pin.count : usual;
     const uint64_t guard = route.mode == MemoryMode::ZeroCopy ? Store::guardBytes : 0;
     if (const std::optional<Bytes> limit = session.remedies.pinLimit; limit && wanted + guard > limit->count) {
         report.use(Workaround::PinLimit);
@@ -39,10 +61,8 @@ Placement routeFor(const Data& data, const Session& session, bool streamed, Repo
     }
     if (route.mode == MemoryMode::ZeroCopy)
         return route;
-    if (wanted > device.allocationBytes)
-        route.window = {std::min(64 * limits::MiB, device.allocationBytes)};
-    else if (wanted < data.shape.bytes())
-        route.window = {wanted};
+    if (isStaged || wanted < data.shape.bytes() || wanted > device.allocationBytes)
+        route.window = {std::min(wanted, device.allocationBytes)};
     return route;
 }
 
@@ -71,11 +91,8 @@ Placements::Placements(DeviceMemory& memory, Run& run) : m_memory(memory), m_run
     const Plan& plan = run.plan;
     const Device& device = memory.session.facts;
     std::erase_if(memory.kept, [&](const auto& entry) { return !findNamed(plan.data, entry.first); });
-    uint64_t allBytes = 0;
-    for (const Data& data : plan.data)
-        allBytes += data.shape.bytes();
-
-    const std::vector<Usage> usage = usageOf(plan);
+    const uint64_t allBytes = bytesOf(plan);
+    const std::vector<Usage> usage = usageOn(plan, device);
     m_slots.reserve(usage.size());
     for (size_t i = 0; i < usage.size(); ++i) {
         const Data& data = plan.data[i];
@@ -98,6 +115,14 @@ Placements::Placements(DeviceMemory& memory, Run& run) : m_memory(memory), m_run
         run.report.placements.push_back(slot.route);
     }
     memory.transfers.releaseUnused(run.report.placements);
+}
+
+Placements::~Placements()
+{
+    for (const Slot& slot : m_slots) {
+        if (slot.data->isBorrowed() && slot.route.mode == MemoryMode::ZeroCopy)
+            *slot.kept = {};
+    }
 }
 
 void Placements::pin(Slot& slot, const MemoryPtr& host)
@@ -181,8 +206,8 @@ void Placements::start()
             if (slot.kept->pristineWraps)
                 slot.kept->pristine->rewrap();
             else
-                m_memory.transfers.upload({initial, 0, 0, initial->size()}, slot.kept->pristine->bufferToReplace(),
-                                          slot.route, m_run.report);
+                m_memory.transfers.move(Span::Kind::Upload, {initial, 0, 0, initial->size()},
+                                        slot.kept->pristine->bufferToReplace(), slot.route, m_run);
             slot.kept->revision = initial->revision();
         }
         if (!slot.usage.overwritten)
@@ -231,12 +256,6 @@ Store& Placements::whole(size_t data)
     return *m_slots.at(data).store;
 }
 
-bool Placements::canOverlap(size_t data) const
-{
-    const Slot& slot = m_slots.at(data);
-    return !slot.store && slot.route.mode == MemoryMode::Pinned && slot.route.window.count == 0;
-}
-
 bool Placements::keepsPieces(size_t data) const
 {
     const Slot& slot = m_slots.at(data);
@@ -264,8 +283,8 @@ Store& Placements::loadPiece(size_t data, uint64_t offset, uint64_t size, const 
         m_memory.session.queue.enqueueCopyBuffer(slot.store->buffer(Access::Read), piece->bufferToReplace(), offset, 0,
                                                  size);
     else if (slot.current)
-        m_memory.transfers.upload({slot.current, offset, 0, size}, piece->bufferToReplace(), slot.route, m_run.report,
-                                  lane);
+        m_memory.transfers.move(Span::Kind::Upload, {slot.current, offset, 0, size}, piece->bufferToReplace(),
+                                slot.route, m_run, lane);
     else if (!slot.usage.overwritten)
         m_memory.zeros.fill(lane ? lane->queue : m_memory.session.queue, piece->bufferToReplace(), size, m_run.report);
     return *piece;
@@ -279,8 +298,8 @@ void Placements::savePiece(size_t data, Store& piece, uint64_t skipped, uint64_t
         m_memory.session.queue.enqueueCopyBuffer(piece.buffer(Access::Read), slot.store->buffer(Access::Write), skipped,
                                                  offset, size);
     else
-        m_memory.transfers.download({slot.own, offset, skipped, size}, piece.buffer(Access::Read), slot.route,
-                                    m_run.report, lane);
+        m_memory.transfers.move(Span::Kind::Download, {slot.own, offset, skipped, size}, piece.buffer(Access::Read),
+                                slot.route, m_run, lane);
 }
 
 void Placements::piecesSaved(size_t data)
@@ -297,8 +316,8 @@ void Placements::deliver(Slot& slot)
         ++m_run.report.reached.contextAge;
         slot.store->publish();
     } else if (slot.store) {
-        m_memory.transfers.download({result, 0, 0, result->size()}, slot.store->buffer(Access::Read), slot.route,
-                                    m_run.report);
+        m_memory.transfers.move(Span::Kind::Download, {result, 0, 0, result->size()}, slot.store->buffer(Access::Read),
+                                slot.route, m_run);
     } else if (!slot.current) {
         std::ranges::fill(result->bytes(), std::byte{0});
     } else if (slot.current != result) {

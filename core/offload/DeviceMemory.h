@@ -42,6 +42,10 @@ class Placements {
 public:
     /// Pins and allocates what the last run did not leave behind.
     Placements(DeviceMemory& memory, Run& run);
+    /// Lets go of borrowed memory.
+    ~Placements();
+    Placements(const Placements&) = delete;
+    Placements& operator=(const Placements&) = delete;
 
     /// Gives all data its first contents.
     void start();
@@ -53,7 +57,7 @@ public:
 
     Store& whole(size_t data);
     /// Whether the data's pieces may be given a lane.
-    bool canOverlap(size_t data) const;
+    bool canOverlap(size_t data) const { return !m_slots.at(data).store; }
     /// Whether the data's pieces go straight into its result and nowhere else, so that they outlive a failed run.
     bool keepsPieces(size_t data) const;
 

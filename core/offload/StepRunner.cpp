@@ -19,9 +19,15 @@ cl::NDRange rangeOf(const Extent& sizes)
     }
 }
 
-/// The largest work-group within `largest` that divides the range.
-Extent groupWithin(const Extent& global, uint64_t largest)
+/// For a launch that states none. Empty for the driver's choice.
+Extent localSizeFor(const Launch& launch, const Extent& global, const KernelLimits& kernel)
 {
+    const uint64_t largest = std::min(launch.largestGroup != 0 ? launch.largestGroup : UINT64_MAX, kernel.groupSize);
+    const auto divides = [](uint64_t side, uint64_t whole) { return side != 0 && whole % side == 0; };
+    if (std::ranges::equal(launch.tunedLocal, global, divides) && countOf(launch.tunedLocal) <= largest)
+        return launch.tunedLocal;
+    if (launch.largestGroup == 0)
+        return {};
     Extent local(global.size(), 1);
     local[0] = std::min(largest, global[0]);
     while (global[0] % local[0] != 0)
@@ -129,9 +135,17 @@ private:
             overlaps = overlaps && argument.kind != Argument::Kind::Image &&
                        (!isCut || m_placements.canOverlap(argument.data));
         }
+        if (pieces.count() == 1) {
+            choosePiece(pieces, 0, views, variables);
+            for (auto& [data, view] : views)
+                view.store = &m_placements.whole(data);
+            enqueue(launch, variables, views, nullptr);
+            return;
+        }
         settle();
         m_session.queue.finish();
 
+        std::set<Store*> earlier; // Those that only pieces before the last have written.
         for (uint64_t index = 0; index < pieces.count(); ++index) {
             if (m_pieces++ < m_session.remedies.finishedPieces && mayResume) {
                 m_backlog.endPiece();
@@ -141,14 +155,13 @@ private:
             const size_t turn = index % m_session.lanes.size();
             const Lane own{turn, m_session.lanes[turn], m_backlog};
             const Lane* lane = overlaps ? &own : nullptr;
-            const Piece piece = pieces.at(index);
-            variables[variable::chunkStart] = Number::ofSize(piece.start);
-            variables[variable::chunkLength] = Number::ofSize(piece.length);
+            const Piece piece = choosePiece(pieces, index, views, variables);
             for (auto& [data, view] : views) {
-                const Shape& whole = m_run.plan.data[data].shape;
-                view.shape = pieces.shapeOf(whole, piece);
-                view.store =
-                    &m_placements.loadPiece(data, piece.start * pieces.unitBytes(whole), view.shape.bytes(), lane);
+                const uint64_t offset = piece.start * pieces.unitBytes(m_run.plan.data[data].shape);
+                if (view.store && view.written)
+                    earlier.insert(view.store);
+                view.store = &m_placements.loadPiece(data, offset, view.shape.bytes(), lane);
+                earlier.erase(view.store);
             }
             enqueue(launch, variables, views, lane);
             if (!lane)
@@ -162,6 +175,9 @@ private:
             m_backlog.endPiece();
             own.queue.flush();
         }
+        // Their guard bytes are read while the last piece is under way, and not after it.
+        m_backlog.settleAllButLastPiece();
+        std::ranges::for_each(earlier, &Store::overrun);
         settle();
         for (const auto& [data, view] : views) {
             if (view.written)
@@ -169,15 +185,36 @@ private:
         }
     }
 
+    Piece choosePiece(const Pieces& pieces, uint64_t index, Views& views, std::vector<Number>& variables) const
+    {
+        const Piece piece = pieces.at(index);
+        variables[variable::chunkStart] = Number::ofSize(piece.start);
+        variables[variable::chunkLength] = Number::ofSize(piece.length);
+        for (auto& [data, view] : views)
+            view.shape = pieces.shapeOf(m_run.plan.data[data].shape, piece);
+        return piece;
+    }
+
+    uint64_t trafficOf(const Launch& launch, const Views& views) const
+    {
+        uint64_t bytes = 0;
+        for (const auto& [data, access] : accessesOf(launch)) {
+            const Shape& shape = views.contains(data) ? views.at(data).shape : m_run.plan.data[data].shape;
+            bytes += shape.count() * shape.element.size * ((reads(access) ? 1 : 0) + (writes(access) ? 1 : 0));
+        }
+        return bytes;
+    }
+
     void enqueue(const Launch& launch, std::span<const Number> variables, const Views& views, const Lane* lane)
     {
         const cl::CommandQueue& queue = lane ? lane->queue : m_session.queue;
         Report& report = m_run.report;
         cl::Kernel& kernel = m_program.kernels.at(launch.kernel);
-        Range range = checkedRange(launch, variables, m_session.facts, &m_program.limits.at(launch.kernel));
-        if (range.local.empty() && launch.largestGroup != 0)
-            range.local =
-                groupWithin(range.global, std::min(launch.largestGroup, m_program.limits.at(launch.kernel).groupSize));
+        const KernelLimits& limits = m_program.limits.at(launch.kernel);
+        Range range = checkedRange(launch, variables, m_session.facts, &limits);
+        if (range.local.empty())
+            range.local = localSizeFor(launch, range.global, limits);
+        report.kernelBytes += trafficOf(launch, views);
         const bool isFirst = m_program.launched.insert(launch.kernel).second;
         m_run.report.reached.isFirstLaunch = isFirst;
         if (m_backlog.isEmpty() || !views.empty() || isFirst)
@@ -195,10 +232,10 @@ private:
             queue.finish();
             m_run.report.use(Workaround::HostClock);
         }
-        m_backlog.add(
-            std::move(event),
-            {Span::Kind::Kernel, launch.kernel, lane ? lane->queueNumber() : 0, startMs, report.clock.ms() - startMs},
-            byHost);
+        m_backlog.add(std::move(event),
+                      Span{Span::Kind::Kernel, launch.kernel, lane ? lane->queueNumber() : 0, startMs,
+                           report.clock.ms() - startMs},
+                      byHost);
         // A GPU needs a queue to stay busy. On a CPU, waiting at once is cheap and lets a crash name its kernel.
         m_backlog.settle(m_session.facts.type == DeviceType::Cpu || isFirst ? 0 : 32);
         report.timings.firstLaunchMs += isFirst ? report.clock.ms() - startMs : 0;
@@ -279,12 +316,10 @@ private:
 
 void runSteps(const Session& session, BuiltProgram& program, DeviceMemory& memory, Run& run)
 {
-    forEachStep(run.plan.steps, [&](const Step& step) {
-        for (const Launch& launch : step.launches) {
-            if (!program.kernels.contains(launch.kernel))
-                refuse(launch.place, "the driver's build has no kernel '{}'. Does a macro of the driver hide it?",
-                       launch.kernel);
-        }
+    forEachLaunch(run.plan.steps, [&](const Launch& launch) {
+        if (!program.kernels.contains(launch.kernel))
+            refuse(launch.place, "the driver's build has no kernel '{}'. Does a macro of the driver hide it?",
+                   launch.kernel);
     });
     checkPlan(run.plan, session.facts, program.limits);
 

@@ -48,6 +48,8 @@ const cl::Buffer& Store::buffer(Access access)
         m_images.unload(*m_image, m_buffer);
     m_bufferIsCurrent = true;
     m_imageIsCurrent = m_imageIsCurrent && !writes(access);
+    if (writes(access))
+        m_overrun.reset();
     return m_buffer;
 }
 
@@ -108,15 +110,17 @@ void Store::publish()
     m_session.queue.finish();
 }
 
-uint64_t Store::overrun() const
+uint64_t Store::overrun()
 {
+    if (m_overrun)
+        return *m_overrun;
     Guard found = guardPattern;
     if (m_guard > 0)
         m_session.queue.enqueueReadBuffer(m_buffer, CL_TRUE, m_size, m_guard, found.data());
     uint64_t reach = m_guard;
     while (reach > 0 && found[reach - 1] == guardPattern[reach - 1])
         --reach;
-    return reach;
+    return m_overrun.emplace(reach);
 }
 
 } // namespace kernlathe

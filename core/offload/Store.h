@@ -33,8 +33,9 @@ public:
 
     /// Makes what the device wrote visible in the host's memory.
     void publish();
-    /// How far past the end a kernel has written, as far as the guard bytes reach.
-    uint64_t overrun() const;
+    /// How far past the end a kernel has written, as far as the guard bytes reach. The device is asked only if the
+    /// buffer has been given out for writing since the last call.
+    uint64_t overrun();
 
 private:
     const Session& m_session;
@@ -43,6 +44,7 @@ private:
     MemoryPtr m_host;
     bool m_protects;
     uint64_t m_guard = 0;
+    std::optional<uint64_t> m_overrun;
     cl::Buffer m_buffer;
     std::vector<std::byte> m_parked;
     std::optional<ImageObject> m_image;

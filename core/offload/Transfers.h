@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/offload/Backlog.h"
+#include "core/offload/Copier.h"
+#include "core/offload/Pins.h"
 
 namespace kernlathe {
 
@@ -17,17 +18,14 @@ class Transfers {
 public:
     explicit Transfers(const Session& session) : m_session(session) {}
 
-    /// Pins the memory, or a window for it, as `route` asks. Throws a PinFailure.
+    /// Pins the memory, or a ring of windows for it, as `route` asks. Throws a PinFailure.
     void prepare(const MemoryPtr& host, const Placement& route, Report& report);
 
-    /// These add their time and bytes to the report. They block, unless they are given a lane; that needs pinned
-    /// memory.
-    void upload(const Stretch& stretch, const cl::Buffer& to, const Placement& route, Report& report,
-                const Lane* lane = nullptr);
-    void download(const Stretch& stretch, const cl::Buffer& from, const Placement& route, Report& report,
-                  const Lane* lane = nullptr);
+    /// Adds the time and the bytes to the report. It blocks, unless it is given a lane.
+    void move(Span::Kind direction, const Stretch& stretch, const cl::Buffer& buffer, const Placement& route, Run& run,
+              const Lane* lane = nullptr);
 
-    /// Unpins memory that nobody else holds any more, and windows of other sizes than these.
+    /// Unpins memory that nobody else holds any more, and the rings of other routes than these.
     void releaseUnused(const std::vector<Placement>& routes);
 
     /// Between these two nothing is pinned.
@@ -35,28 +33,12 @@ public:
     void unpark();
 
 private:
-    /// A CL_MEM_USE_HOST_PTR buffer that stays mapped. It is never an argument or a transfer's target.
-    class Pin {
-    public:
-        Pin(const Session& session, MemoryPtr memory);
-        ~Pin();
-        Pin(const Pin&) = delete;
-        Pin& operator=(const Pin&) = delete;
-
-        const MemoryPtr& memory() const { return m_memory; }
-
-    private:
-        MemoryPtr m_memory;
-        cl::CommandQueue m_queue;
-        cl::Buffer m_wrapper;
-        void* m_mapped = nullptr;
-    };
-
     const Session& m_session;
     std::map<const Memory*, Pin> m_pins;
-    std::map<Bytes, Pin> m_windows;
+    std::map<std::string, Ring> m_rings; ///< By the name of their data.
     std::vector<MemoryPtr> m_parkedPins;
-    std::vector<MemoryPtr> m_parkedWindows;
+    std::map<std::string, MemoryPtr> m_parkedRings;
+    Copier m_copier;
 };
 
 } // namespace kernlathe

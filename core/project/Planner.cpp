@@ -22,6 +22,7 @@ Data planData(size_t index, Scope& scope)
     Data data{table.name, table.place(), scope.shapeOf(index)};
     const Value* normalized = table.find("normalized");
     data.normalized = normalized ? normalized->asBoolean() : data.shape.element.channels != Channels::None;
+    data.isOverwritten = table.find("overwritten") && table.find("overwritten")->asBoolean();
     if (const Value* memory = table.find("memory"))
         data.mode = static_cast<MemoryMode>(memory->asChoice(memoryModeNames));
     if (const Value* pin = statedPin(table)) {
@@ -33,6 +34,8 @@ Data planData(size_t index, Scope& scope)
     return data;
 }
 
+} // namespace
+
 Tolerance toleranceOf(const Value& table, const Names& names)
 {
     const auto real = [&](std::string_view key) {
@@ -43,8 +46,6 @@ Tolerance toleranceOf(const Value& table, const Names& names)
     };
     return {real("abs"), real("rel"), static_cast<uint64_t>(std::min(real("ulp"), 1e19))};
 }
-
-} // namespace
 
 Bytes pinOf(const Value& table, const Shape& shape, const Names& names)
 {
@@ -108,7 +109,7 @@ Job planProject(const Project& project, const Device& device, const Wanted& want
         Data& data = plan.data[i];
         data.initial = scope.contentsOf(i).memory;
         const bool isWritten = writes(usage[i].access);
-        if (!results.contains(i) && !(wanted.allWritten && isWritten))
+        if (!results.contains(i) && !(wanted.allWritten && isWritten) && !(wanted.allOutputs && usage[i].isOutput))
             continue;
         // What no kernel writes needs no download.
         if (isWritten || !data.initial)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Choice.h"
 #include "core/model/Device.h"
 #include "core/project/Expectation.h"
 #include "core/project/Scope.h"
@@ -10,6 +11,7 @@ namespace kernlathe {
 struct Wanted {
     std::set<std::string> names;
     bool allWritten = false;
+    bool allOutputs = false; ///< See Usage::isOutput.
 };
 
 /// A Plan, with what to make of its results.
@@ -20,10 +22,14 @@ struct Job {
     std::vector<Expectation> expectations;
     std::map<std::string, Array> outputs; ///< Their memory holds the results once the plan has run.
     Diagnostics warnings;
+    Choice tuned;
 };
 
 /// Resolves the project for that device. All that can be wrong with its sizes is found before contents are made.
 Job planProject(const Project& project, const Device& device, const Wanted& wanted, Scope& scope, DataCache& cache);
+
+/// What `abs`, `rel` and `ulp` of that table say.
+Tolerance toleranceOf(const Value& table, const Names& names);
 
 /// The pin that the table of some data asks for; 0 for all of the data. Throws an Error if it exceeds the data.
 Bytes pinOf(const Value& table, const Shape& shape, const Names& names);

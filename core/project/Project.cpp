@@ -90,11 +90,11 @@ void checkKeys(const Project& project)
     root.find("program")->allowKeys("sources include defines options standard binaries");
     root.find("program")->membersOf("defines");
     if (const Value* tune = root.find("tune"))
-        tune->allowKeys("require");
+        tune->allowKeys("require goal abs rel ulp");
     checkParameters(root);
     for (const Value& data : root.membersOf("data")) {
-        data.allowKeys(
-            "type pixels normalized access count size like row_align file values fill formula random memory pin");
+        data.allowKeys("type pixels normalized access count size like row_align file values fill formula random memory "
+                       "pin overwritten");
         for (const std::string_view keys :
              {std::string_view("type pixels"), std::string_view("count size"), contentKeys})
             atMostOne(data, keys);
@@ -184,9 +184,14 @@ Project bareProject(const std::string& source)
     return project;
 }
 
+const Value& dataNamed(const Project& project, const std::string& name)
+{
+    return memberNamed(project, "data", name, "data");
+}
+
 void replaceContents(Project& project, const std::string& data, const std::string& file)
 {
-    memberNamed(project, "data", data, "data");
+    dataNamed(project, data);
     for (const std::string_view key : split(contentKeys)) {
         if (key != "file")
             project.root.erase({"data", data, std::string(key)});
@@ -199,6 +204,7 @@ void setParameter(Project& project, const std::string& name, Value value)
 {
     const bool hasRange = memberNamed(project, "params", name, "parameter").isTable();
     project.root.set(hasRange ? Path{"params", name, "value"} : Path{"params", name}, std::move(value));
+    project.root.erase({"params", name, "tune"});
 }
 
 void moveProject(Project& project, const std::string& newPath)

@@ -33,8 +33,12 @@ Switches switchesOf(const Project& project);
 /// One source file, and one step that still lacks its kernel and arguments.
 Project bareProject(const std::string& source);
 
+/// The table of that data. Throws an Error that suggests another name.
+const Value& dataNamed(const Project& project, const std::string& name);
+
 /// Gives the data the contents of another file.
 void replaceContents(Project& project, const std::string& data, const std::string& file);
+/// A parameter that is set from outside is not tuned.
 void setParameter(Project& project, const std::string& name, Value value);
 
 /// Rewrites the project's relative paths for its new place.

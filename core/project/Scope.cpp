@@ -34,8 +34,9 @@ const Parameter* boundParameter(std::span<const Value> steps, const std::string&
 
 } // namespace
 
-Scope::Scope(const Project& project, Analyser analyse, DataCache& cache, std::stop_token stop)
-    : m_project(project), m_analyse(std::move(analyse)), m_cache(cache), m_stop(std::move(stop))
+Scope::Scope(const Project& project, Device device, Analyser analyse, DataCache& cache, std::stop_token stop)
+    : m_project(project), m_device(std::move(device)), m_analyse(std::move(analyse)), m_cache(cache),
+      m_stop(std::move(stop))
 {
 }
 
@@ -73,6 +74,8 @@ Formula Scope::valueOf(std::string_view name, const Where& where)
         // A step that is not split is one piece.
         return place == variable::chunkStart && !where.split ? Formula::ofSize(0) : Formula::ofVariable(place);
     }
+    if (name.starts_with("device.") && !m_project.root.find(Path{"data", "device"}))
+        return deviceProperty(name.substr(name.find('.') + 1));
     if (name.find('.') != std::string_view::npos)
         return property(name, where.split);
     if (const std::string lower = lowered(name); lower == "nan" || lower == "inf" || lower == "infinity")
@@ -95,6 +98,22 @@ Formula Scope::parameter(const Value& parameter, const Split* split)
     return m_parameters[key] = guarded(parameter.name, parameter.place(), [&] {
                return formulaOf(value, names({false, false, split}), fmt::format("parameter '{}'", parameter.name));
            });
+}
+
+Formula Scope::deviceProperty(std::string_view name) const
+{
+    struct Property {
+        std::string_view name;
+        uint64_t value;
+    };
+    const std::array properties{
+        Property{"cpu", m_device.type == DeviceType::Cpu}, Property{"gpu", m_device.type == DeviceType::Gpu},
+        Property{"compute_units", m_device.computeUnits}, Property{"max_group_size", m_device.groupSize},
+        Property{"local_bytes", m_device.localBytes}};
+    const Property* found = findNamed(properties, name);
+    if (!found)
+        refuse({}, "a device has no '{}'. {}", excerpt(name), suggestion(name, namesOf(properties)));
+    return Formula::ofSize(found->value);
 }
 
 Formula Scope::property(std::string_view name, const Split* split)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Device.h"
 #include "core/model/Plan.h"
 #include "core/project/Contents.h"
 #include "core/project/Project.h"
@@ -29,7 +30,7 @@ public:
         const Split* split = nullptr;
     };
 
-    Scope(const Project& project, Analyser analyse, DataCache& cache, std::stop_token stop);
+    Scope(const Project& project, Device device, Analyser analyse, DataCache& cache, std::stop_token stop);
 
     /// They refer to this Scope, and to the Split of `where`.
     Names names(Where where);
@@ -63,6 +64,7 @@ private:
     Formula valueOf(std::string_view name, const Where& where);
     Formula parameter(const Value& parameter, const Split* split);
     Formula property(std::string_view name, const Split* split);
+    Formula deviceProperty(std::string_view name) const;
     Type typeNamed(std::string_view name);
     Shape resolveShape(size_t index);
     std::optional<Type> elementOf(const Value& table);
@@ -71,6 +73,7 @@ private:
     const Program& provisionalProgram();
 
     const Project& m_project;
+    Device m_device;
     Analyser m_analyse;
     DataCache& m_cache;
     std::stop_token m_stop;

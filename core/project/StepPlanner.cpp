@@ -236,12 +236,7 @@ private:
 
     void checkSplit(const Launch& launch, const Split& split, const Place& place) const
     {
-        std::map<size_t, Access> accesses;
-        for (const Argument& argument : launch.arguments) {
-            if (argument.usesData())
-                accesses[argument.data] = accesses[argument.data] | argument.access;
-        }
-        for (const auto& [data, access] : accesses) {
+        for (const auto& [data, access] : accessesOf(launch)) {
             const std::string& name = m_plan.data[data].name;
             if (writes(access) && std::ranges::count(split.cut, data) == 0)
                 refuse(place, "the step writes '{}', which is in whole, so it cannot be split.", name);

@@ -12,6 +12,8 @@ struct Control {
     std::stop_token stop;               ///< Ends the call promptly, with the status Cancelled.
     ProgressHandler progress;           ///< Called on the caller's thread.
     Switches switches;                  ///< They win over a project's own.
+    bool recovers = true;               ///< A run that fails is tried again, if a workaround may cure it.
+    std::optional<Choice> choice;       ///< Takes the place of the tuner's remembered winner.
 };
 
 } // namespace kernlathe

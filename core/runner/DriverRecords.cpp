@@ -32,6 +32,7 @@ const Rules& DriverRecords::rules()
         if (fileExists(path))
             std::ranges::move(parseRules(readFile(path, {limits::projectBytes}), path), std::back_inserter(rules));
         m_rules = {std::move(rules), std::move(stamp)};
+        ++m_edition;
     }
     return m_rules.contents;
 }
@@ -42,6 +43,7 @@ const Findings& DriverRecords::findingsOf(const Device& device)
     File<Findings>& file = m_findings[path];
     if (std::string stamp = fileStamp(path); stamp != file.stamp) {
         file = {{}, std::move(stamp)};
+        ++m_edition;
         try {
             if (fileExists(path))
                 file.contents = parseFindings(readFile(path, {limits::projectBytes}));
@@ -63,6 +65,7 @@ void DriverRecords::keep(const Device& device, Findings findings)
         log().warn("What was found about {} is not cached: {}", device.name, error.what());
     }
     m_findings[path] = {std::move(findings), fileStamp(path)};
+    ++m_edition;
 }
 
 void DriverRecords::add(const Device& device, const Findings& more)

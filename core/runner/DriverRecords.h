@@ -16,6 +16,9 @@ public:
     void keep(const Device& device, Findings findings);
     void add(const Device& device, const Findings& more);
 
+    /// Rises whenever the rules or any findings have changed.
+    uint64_t edition() const { return m_edition; }
+
 private:
     template <typename Contents>
     struct File {
@@ -23,6 +26,7 @@ private:
         std::string stamp;
     };
 
+    uint64_t m_edition = 0;
     File<Rules> m_rules;
     std::map<std::string, File<Findings>> m_findings;
 };

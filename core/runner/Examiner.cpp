@@ -11,17 +11,27 @@
 
 namespace kernlathe {
 
-Diagnosis Examiner::known(const Device& device, const Switches& switches, const Findings& unproven)
+Diagnosis Examiner::known(const Device& device, const Switches& switches)
 {
-    const Rules& rules = records.rules();
-    Diagnosis diagnosis{verdictsByRules(rules, device), records.findingsOf(device), warningsAbout(device, rules)};
+    m_known.reset();
+    return lastKnown(device, switches);
+}
+
+Diagnosis Examiner::lastKnown(const Device& device, const Switches& switches, const Findings& unproven)
+{
+    if (!m_known || m_known->edition != records.edition() || m_known->device != device) {
+        const Rules& rules = records.rules();
+        Diagnosis byRules{verdictsByRules(rules, device), records.findingsOf(device), warningsAbout(device, rules)};
+        for (const Rule& rule : rules) {
+            if (rule.hangs && rule.matches(device))
+                byRules.hangWarning = rule.account();
+        }
+        m_known = {device, records.edition(), std::move(byRules)};
+    }
+    Diagnosis diagnosis = m_known->diagnosis;
     diagnosis.findings.add(unproven);
     addVerdicts(diagnosis.verdicts, diagnosis.findings.verdicts);
     diagnosis.verdicts = switched(std::move(diagnosis.verdicts), switches);
-    for (const Rule& rule : rules) {
-        if (rule.hangs && rule.matches(device))
-            diagnosis.hangWarning = rule.account();
-    }
     return diagnosis;
 }
 

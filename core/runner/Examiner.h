@@ -16,8 +16,12 @@ class Examiner {
 public:
     Examiner(Frontend& frontend, Workers& workers) : m_frontend(frontend), m_workers(workers) {}
 
-    /// What is known without running anything. `unproven` are remedies on trial.
-    Diagnosis known(const Device& device, const Switches& switches, const Findings& unproven = {});
+    /// What is known without running anything.
+    Diagnosis known(const Device& device, const Switches& switches);
+
+    /// The same, but files that were read for this device before are not looked at again. `unproven` are remedies on
+    /// trial.
+    Diagnosis lastKnown(const Device& device, const Switches& switches, const Findings& unproven = {});
 
     /// Runs those of the probes that have not run yet, and whose question is still open.
     void ask(const std::vector<FeatureProbe>& probes, const Device& device, const Control& control);
@@ -35,10 +39,17 @@ public:
     DriverRecords records;
 
 private:
+    struct Known {
+        Device device;
+        uint64_t edition = 0;
+        Diagnosis diagnosis; ///< Its verdicts are the rules' alone.
+    };
+
     Bench benchFor(const Device& device, const Control& control);
 
     Frontend& m_frontend;
     Workers& m_workers;
+    std::optional<Known> m_known;
     std::pair<std::shared_ptr<const Program>, std::shared_ptr<const Program>> m_lastMeasured;
 };
 

@@ -17,11 +17,16 @@ bool isCurrent(const Program& program)
 
 } // namespace
 
-template <typename Answer>
-Answer Frontend::ask(const message::Any& request, const Control& control)
+void Frontend::start()
 {
     if (!m_helper || !m_helper->isRunning())
         m_helper = std::make_unique<Helper>(helperPath("kernlathe-frontend"), "Clang");
+}
+
+template <typename Answer>
+Answer Frontend::ask(const message::Any& request, const Control& control)
+{
+    start();
     // A limit that is meant for launches must leave a cold Clang time to load.
     const Patience patience{"reading the source", std::max(control.timeoutSeconds, 20.0),
                             std::max(control.buildMemory, Bytes{512 * limits::MiB}), control.stop};

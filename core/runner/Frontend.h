@@ -10,6 +10,9 @@ namespace kernlathe {
 /// Supervises kernlathe-frontend, and remembers its last answers for as long as their files stay unchanged.
 class Frontend {
 public:
+    /// Starts the helper, unless it is running, and does not wait for it.
+    void start();
+
     /// Errors in the source, and a crash of Clang, are among the Program's diagnostics.
     std::shared_ptr<const Program> analyse(const Sources& sources, const std::optional<Device>& device,
                                            const Control& control);

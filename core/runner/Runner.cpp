@@ -10,6 +10,7 @@
 #include "core/runner/Frontend.h"
 #include "core/runner/Spirv.h"
 #include "core/runner/Treatment.h"
+#include "core/runner/Winners.h"
 #include "core/runner/Workers.h"
 
 #include <algorithm>
@@ -53,20 +54,6 @@ Program withDriversSignatures(Program program, std::vector<Kernel> kernels)
     program.kernels = std::move(kernels);
     program.traits.reset();
     return program;
-}
-
-/// Turns what the work throws into the report's status.
-void reporting(Report& report, const std::function<void()>& work)
-{
-    try {
-        work();
-    } catch (const Error& error) {
-        // A build that failed has said why already.
-        if (report.status == Status::Ok || report.finished())
-            report.fail(error);
-    } catch (const std::bad_alloc&) {
-        report.fail({Status::BadInput, "there is not enough memory for this data."});
-    }
 }
 
 Control forProject(const Project& project, Control control)
@@ -131,6 +118,19 @@ void outlineData(Scope& scope, Outline& outline)
 
 } // namespace
 
+std::vector<Output> checkedOutputs(const Job& job, const std::map<std::string, std::string>& saveAs)
+{
+    std::vector<Output> outputs;
+    for (const auto& [name, path] : saveAs) {
+        checkWritable(path, job.outputs.at(name).shape);
+        if (std::ranges::count(outputs, canonicalPath(path),
+                               [](const Output& each) { return canonicalPath(each.path); }) > 0)
+            refuse({}, "two outputs are to be written to '{}'.", path);
+        outputs.push_back({path, job.outputs.at(name)});
+    }
+    return outputs;
+}
+
 Diagnostics writeOutputs(const std::vector<Output>& outputs)
 {
     Warnings warnings;
@@ -161,8 +161,17 @@ DeviceList Runner::listDevices(const Control& control)
     return list;
 }
 
+Device Runner::openDevice(const std::function<Device(const DeviceList&)>& choose, const Control& control)
+{
+    m_frontend->start();
+    Device device = choose(listDevices(control));
+    m_workers->keepOnly(device);
+    return device;
+}
+
 Diagnosis Runner::knownOf(const Device& device, const Switches& switches)
 {
+    const std::scoped_lock turn(m_turn);
     return m_examiner->known(device, switches);
 }
 
@@ -173,6 +182,7 @@ Diagnosis Runner::examine(const Device& device, bool forgetsRecoveries, const Co
 
 Compiled Runner::compile(const Sources& given, const Device& device, const Control& control)
 {
+    const std::scoped_lock turn(m_turn);
     const Sources sources = underSwitches(given, control);
     Compiled compiled;
     Report& report = compiled.report;
@@ -213,7 +223,7 @@ Offline Runner::compileOffline(const Project& project, const Device& device, Cod
             sources.binaries.clear();
             return m_frontend->analyse(underSwitches(std::move(sources), control), device, control);
         };
-        offline.program = Scope(project, analyse, m_cache, control.stop).sharedProgram();
+        offline.program = Scope(project, device, analyse, m_cache, control.stop).sharedProgram();
         const Program& program = *offline.program;
         report.diagnostics = program.diagnostics;
         report.status = hasErrors(program.diagnostics) ? Status::BuildFailed : Status::Ok;
@@ -269,7 +279,8 @@ Outline Runner::outline(Project& project, const OutlineRequest& request, const C
         report.status = hasErrors(report.diagnostics) ? Status::BuildFailed : Status::Ok;
         return outline.program;
     };
-    std::optional<Scope> scope(std::in_place, project, analyse, m_cache, control.stop);
+    std::optional<Scope> scope(std::in_place, project, request.device.value_or(typicalDevice()), analyse, m_cache,
+                               control.stop);
     reporting(report, [&] {
         const Program& program = scope->program();
         if (request.infer && report.status == Status::Ok)
@@ -277,7 +288,9 @@ Outline Runner::outline(Project& project, const OutlineRequest& request, const C
     });
     // Inference may have changed what the names mean, and the program is not asked for again.
     if (outline.program && report.status != Status::Cancelled) {
-        scope.emplace(project, [&](const Sources&) { return outline.program; }, m_cache, control.stop);
+        scope.emplace(
+            project, request.device.value_or(typicalDevice()), [&](const Sources&) { return outline.program; }, m_cache,
+            control.stop);
         reporting(report, [&] { outlineData(*scope, outline); });
     }
     return outline;
@@ -288,7 +301,8 @@ Report Runner::build(const Project& project, const Device& device, const Control
     Report report;
     report.device = device.name;
     reporting(report, [&] {
-        Scope scope(project, analyser(device, report, forProject(project, control)), m_cache, control.stop);
+        Scope scope(project, device, analyser(device, report, forProject(project, control)), m_cache, control.stop);
+        knownOf(device); // Takes in the user's latest rules, as planning does.
         Job job{{.code = scope.program().code, .wantsDetails = true}, scope.sharedProgram(), switchesOf(project)};
         // The log then gives each kernel's registers.
         if (device.has("cl_nv_compiler_options"))
@@ -300,24 +314,59 @@ Report Runner::build(const Project& project, const Device& device, const Control
 }
 
 std::optional<Job> Runner::plan(const Project& project, const Device& device, const Wanted& wanted, Report& report,
-                                const Control& control)
+                                const Control& control, DataCache* ownCache)
 {
     std::optional<Job> job;
     report.device = device.name;
     reporting(report, [&] {
+        DataCache& cache = ownCache ? *ownCache : m_cache;
         const Control terms = forProject(project, control);
-        Scope scope(project, analyser(device, report, terms), m_cache, control.stop);
-        job = planProject(project, asTreated(device, knownOf(device, terms.switches).verdicts), wanted, scope, m_cache);
-        m_cache.dropUnused();
+        const Analyser analyse = analyser(device, report, terms);
+        Scope written(project, device, analyse, cache, control.stop);
+        // Its files are read while another run has the device.
+        for (size_t i = 0; ownCache && i < written.data().size(); ++i)
+            written.shapeOf(i);
+
+        Choice choice = control.choice.value_or(Choice{});
+        if (!control.choice && hasWinners(device))
+            choice = winnerOf(device, tuningTermsOf(project, written));
+        const Device treated = asTreated(device, knownOf(device, terms.switches).verdicts);
+        if (choice != Choice{}) {
+            const Project chosen = withChoice(project, choice);
+            Scope scope(chosen, device, analyse, cache, control.stop);
+            // A rule may name a parameter that has changed since the winner was found.
+            if (const std::string rule = brokenRule(chosen, scope); rule.empty())
+                job = withChoice(planProject(chosen, treated, wanted, scope, cache), choice);
+            else if (control.choice)
+                refuse({}, "it breaks the rule {}.", rule);
+        }
+        if (!job)
+            job = planProject(project, treated, wanted, written, cache);
+        cache.dropUnused();
     });
     return job;
+}
+
+std::optional<TuningTerms> Runner::tuningTerms(const Project& project, const Device& device, Report& report,
+                                               const Control& control)
+{
+    std::optional<TuningTerms> terms;
+    report.device = device.name;
+    reporting(report, [&] {
+        Scope scope(project, device, analyser(device, report, forProject(project, control)), m_cache, control.stop);
+        terms = tuningTermsOf(project, scope);
+    });
+    return terms;
 }
 
 Report Runner::execute(const Job& job, const Device& device, const Control& control)
 {
     Control terms = control;
     terms.switches = job.switches.under(control.switches);
+    std::unique_lock turn(m_turn);
     Report report = executeTreated(job.plan, job.program.get(), device, terms, *m_examiner, *m_frontend, *m_workers);
+    turn.unlock();
+    report.tuned = job.tuned;
     merge(report.diagnostics, job.warnings);
     if (const std::shared_ptr<const Program>& program = job.program)
         report.writtenSource = {program, program->writtenText.empty() ? &program->code.text : &program->writtenText};
@@ -345,16 +394,9 @@ Report Runner::run(const Project& project, const Device& device, const RunReques
     for (const auto& [name, path] : request.saveAs)
         wanted.names.insert(name);
     Report report;
-    if (const std::optional<Job> job = plan(project, device, wanted, report, control)) {
+    if (const std::optional<Job> job = plan(project, device, wanted, report, control, request.cache)) {
         reporting(report, [&] {
-            std::vector<Output> outputs;
-            for (const auto& [name, path] : request.saveAs) {
-                checkWritable(path, job->outputs.at(name).shape);
-                if (std::ranges::count(outputs, canonicalPath(path),
-                                       [](const Output& each) { return canonicalPath(each.path); }) > 0)
-                    refuse({}, "two outputs are to be written to '{}'.", path);
-                outputs.push_back({path, job->outputs.at(name)});
-            }
+            const std::vector<Output> outputs = checkedOutputs(*job, request.saveAs);
             report = following(report, execute(*job, device, control));
             if (report.finished())
                 append(report.diagnostics, writeOutputs(outputs));

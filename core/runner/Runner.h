@@ -1,9 +1,11 @@
 #pragma once
 
 #include "core/project/Inference.h"
-#include "core/project/Planner.h"
+#include "core/project/Tunables.h"
 #include "core/runner/Control.h"
 #include "core/runner/Diagnosis.h"
+
+#include <mutex>
 
 namespace kernlathe {
 
@@ -44,7 +46,14 @@ struct OutlineRequest {
 struct RunRequest {
     Wanted wanted;
     std::map<std::string, std::string> saveAs; ///< Data to write to files, whose paths are checked before any launch.
+    /// Keeps this run's data, in place of the Runner's cache. Its memory must be from allocateShared. Runs that each
+    /// have their own may be called on several threads: they read and write files at once, and take turns on the
+    /// device.
+    DataCache* cache = nullptr;
 };
+
+/// The job's outputs that are to go to those files. Throws an Error if one cannot be written there.
+std::vector<Output> checkedOutputs(const Job& job, const std::map<std::string, std::string>& saveAs);
 
 /// As writeData, with its warnings as diagnostics.
 Diagnostics writeOutputs(const std::vector<Output>& outputs);
@@ -61,6 +70,10 @@ public:
 
     /// Throws an Error if it is stopped.
     DeviceList listDevices(const Control& control = {});
+
+    /// For a caller who will use one device: Clang loads while the drivers are listed, and the other drivers then give
+    /// their memory back. `choose` may throw.
+    Device openDevice(const std::function<Device(const DeviceList&)>& choose, const Control& control = {});
 
     /// What rules and earlier runs say of the driver; nothing is run. Throws an Error for a mistake in the user's
     /// rules.
@@ -86,11 +99,15 @@ public:
 
     /// Clang reads the sources. If it finds errors the driver is asked, and the driver wins.
     Compiled compile(const Sources& sources, const Device& device, const Control& control = {});
-    /// Returns nothing if the project cannot run, and `report` says why.
+    /// Applies the tuner's winner, if there is one. Returns nothing if the project cannot run, and `report` says why.
     std::optional<Job> plan(const Project& project, const Device& device, const Wanted& wanted, Report& report,
-                            const Control& control = {});
+                            const Control& control = {}, DataCache* ownCache = nullptr);
+
+    /// Returns nothing if the project has a mistake, and `report` says why.
+    std::optional<TuningTerms> tuningTerms(const Project& project, const Device& device, Report& report,
+                                           const Control& control = {});
     /// Runs the plan, whose memory must be from allocateShared, under the workarounds needed, and checks the
-    /// expectations.
+    /// expectations. The user's rules count as they were when a job was last planned.
     Report execute(const Job& job, const Device& device, const Control& control = {});
 
 private:
@@ -100,6 +117,7 @@ private:
     std::unique_ptr<Workers> m_workers;
     std::unique_ptr<Examiner> m_examiner;
     DataCache m_cache;
+    std::mutex m_turn; ///< Guards the helpers and the records in what run() calls.
 };
 
 } // namespace kernlathe

@@ -37,7 +37,7 @@ public:
         Attempt last = attempt(m_control, 0);
         Report shown = last.report;
         std::optional<uint64_t> hungAt;
-        for (int retries = 0; retries < mostRetries; ++retries) {
+        for (int retries = 0; m_control.recovers && retries < mostRetries; ++retries) {
             const Report& failure = last.report;
             // Hangs do harm, so only a stream that got further is given another try.
             if ((isHang(failure) && hungAt >= failure.reached.finishedPieces) || !followLead(last))
@@ -64,7 +64,7 @@ public:
     }
 
 private:
-    Diagnosis diagnosis() { return m_examiner.known(m_device, m_control.switches, m_unproven); }
+    Diagnosis diagnosis() { return m_examiner.lastKnown(m_device, m_control.switches, m_unproven); }
 
     /// Returns whether there is something new to try.
     bool followLead(const Attempt& failed)
@@ -110,8 +110,13 @@ private:
 
     Attempt attempt(const Control& terms, uint64_t finishedPieces)
     {
-        m_examiner.ask(probesFor(m_plan, m_program, m_device, diagnosis().verdicts), m_device, m_control);
         Diagnosis known = diagnosis();
+        std::vector<FeatureProbe> probes = probesFor(m_plan, m_program, m_device, known.verdicts);
+        std::erase_if(probes, [&](const FeatureProbe& probe) { return known.findings.probed.contains(probe.name); });
+        if (!probes.empty()) {
+            m_examiner.ask(probes, m_device, m_control);
+            known = diagnosis();
+        }
         Attempt attempt{.verdicts = std::move(known.verdicts)};
         try {
             Prescription& prescription = attempt.prescription;

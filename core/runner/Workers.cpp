@@ -95,6 +95,11 @@ DeviceList Workers::listDevices(const Control& control)
     return list;
 }
 
+void Workers::keepOnly(const Device& device)
+{
+    std::erase_if(m_workers, [&](const auto& entry) { return entry.first != device.library; });
+}
+
 uint64_t Workers::attach(Worker& worker, const MemoryPtr& memory, const Patience& patience)
 {
     if (!memory)
@@ -107,11 +112,10 @@ uint64_t Workers::attach(Worker& worker, const MemoryPtr& memory, const Patience
     return shared->id();
 }
 
-message::Outcome Workers::exchange(Worker& worker, message::Execute request, const Control& control, Progress& reached)
+message::Outcome Workers::exchange(Worker& worker, message::Execute request, const Control& control, double wakefulMs,
+                                   Progress& reached)
 {
-    uint64_t dataBytes = 0;
-    for (const Data& data : request.plan.data)
-        dataBytes += data.shape.bytes();
+    const uint64_t dataBytes = bytesOf(request.plan);
     Patience patience = patienceFor({}, control, dataBytes);
     for (const Data& data : request.plan.data)
         request.bindings.push_back({attach(worker, data.initial, patience), data.initial ? data.initial->revision() : 0,
@@ -124,7 +128,8 @@ message::Outcome Workers::exchange(Worker& worker, message::Execute request, con
         worker.attached.erase(id);
 
     worker.helper->send(std::move(request), patience);
-    while (true) {
+    for (const Stopwatch age;;) {
+        patience.wakefulMs = wakefulMs - age.ms();
         message::Any answer = worker.helper->receive(patience);
         const auto* progress = std::get_if<Progress>(&answer);
         if (!progress)
@@ -143,8 +148,10 @@ message::Outcome Workers::execute(const Plan& plan, const Device& device, bool d
     bool isSound = false;
     try {
         throwIfStopped(control.stop);
-        outcome =
-            exchange(workerFor(device.library), {device.position, plan, {}, {}, describe}, control, report.reached);
+        // A CPU device needs the core more.
+        const double wakefulMs = device.type == DeviceType::Cpu ? 0 : 10;
+        outcome = exchange(workerFor(device.library), {device.position, plan, {}, {}, describe}, control, wakefulMs,
+                           report.reached);
         // A driver that has failed once is not trusted with the next run.
         isSound = report.status != Status::DeviceError;
     } catch (const Error& error) {

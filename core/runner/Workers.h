@@ -14,6 +14,9 @@ public:
     /// The plan's memory must be SharedMemory. Crashes and time-outs come back in the Report.
     message::Outcome execute(const Plan& plan, const Device& device, bool describe, const Control& control);
 
+    /// Ends the workers of all other drivers.
+    void keepOnly(const Device& device);
+
 private:
     struct Worker {
         std::unique_ptr<Helper> helper;
@@ -22,7 +25,7 @@ private:
 
     Worker& workerFor(const std::string& library);
     static uint64_t attach(Worker& worker, const MemoryPtr& memory, const Patience& patience);
-    static message::Outcome exchange(Worker& worker, message::Execute request, const Control& control,
+    static message::Outcome exchange(Worker& worker, message::Execute request, const Control& control, double wakefulMs,
                                      Progress& reached);
 
     std::map<std::string, Worker> m_workers;

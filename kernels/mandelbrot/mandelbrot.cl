@@ -13,9 +13,12 @@ kernel void mandelbrot(global uchar4* dst, View view)
     float2 c = view.centre + (pixel - size / 2) * (3.2f / size.x / exp2(view.zoom));
 
     float2 z = 0;
-    int round = 0;
-    for (; round < min(view.rounds, 2000) && dot(z, z) < 256.0f; ++round)
+    int round;
+    for (round = 0; round < min(view.rounds, 2000); ++round) {
+        if (dot(z, z) >= 256.0f)
+            break;
         z = (float2)(z.x * z.x - z.y * z.y, 2 * z.x * z.y) + c;
+    }
 
     // The logarithms take the steps out of the bands of colour.
     float smooth = round + 1 - log2(log2(max(dot(z, z), 4.0f)) / 2);

@@ -1,12 +1,15 @@
-// Times sepia on 7680x4320 RGB from host memory to host memory: through the worker, and with plain blocking host code.
-// Usage: bench-host-to-host [DEVICE [KERNEL.cl]]
+// Times sepia on 7680x4320 RGB from host memory to host memory, beside plain host code and the bus's own limit.
+// Usage: bench-host-to-host [DEVICE [CHECKOUT]]
 
+#include "core/analysis/Spread.h"
 #include "core/compat/DeviceChoice.h"
+#include "core/ipc/SharedMemory.h"
 #include "core/model/Files.h"
 #include "core/model/Parallel.h"
 #include "core/model/Refuse.h"
 #include "core/model/Stopwatch.h"
-#include "core/offload/OpenCl.h"
+#include "core/offload/Executor.h"
+#include "core/offload/Pins.h"
 #include "core/runner/Runner.h"
 
 #include <algorithm>
@@ -20,7 +23,7 @@ namespace {
 constexpr uint64_t pixels = uint64_t{7680} * 4320;
 constexpr uint64_t size = 3 * pixels;
 constexpr int warmUps = 2;
-constexpr int repetitions = 15;
+constexpr int repetitions = 21;
 
 void fillWithNoise(std::byte* image, uint64_t round)
 {
@@ -47,144 +50,146 @@ void verify(const std::byte* input, const std::byte* output)
     });
 }
 
-class Samples {
-public:
-    void add(int round, double ms)
-    {
-        if (round >= warmUps)
-            m_ms.insert(std::ranges::upper_bound(m_ms, ms), ms);
-    }
+void throwIfFailed(const Report& report)
+{
+    if (report.status != Status::Ok)
+        throw Error(report.status, toString(report.diagnostics.back()));
+}
 
-    double median() const { return m_ms.at(m_ms.size() / 2); }
-    void print(std::string_view name) const
-    {
-        fmt::print("{:<28}{:8.3f} ms  ({:.3f} to {:.3f})\n", name, median(), m_ms.front(), m_ms.back());
-    }
-
-private:
-    std::vector<double> m_ms;
-};
-
-/// What a user would write: ordinary memory, a blocking write, a launch and a blocking read.
-class PlainHost {
-public:
-    PlainHost(const Device& wanted, const std::string& source) : m_session(positionOf(wanted))
-    {
-        const cl::Program program(m_session.context, source);
-        program.build("-cl-std=CL1.2");
-        m_kernel = cl::Kernel(program, "sepia");
-        m_kernel.setArg(0, m_src);
-        m_kernel.setArg(1, m_dst);
-    }
-
-    double timeOnce(uint64_t round)
-    {
-        fillWithNoise(m_input.data(), round);
-        const Stopwatch watch;
-        m_session.queue.enqueueWriteBuffer(m_src, CL_TRUE, 0, size, m_input.data());
-        m_session.queue.enqueueNDRangeKernel(m_kernel, cl::NullRange, {pixels});
-        m_session.queue.enqueueReadBuffer(m_dst, CL_TRUE, 0, size, m_output.data());
-        const double ms = watch.ms();
-        verify(m_input.data(), m_output.data());
-        return ms;
-    }
-
-private:
-    static int positionOf(const Device& wanted)
-    {
-        const std::vector<cl::Device> all = allDevices();
-        return static_cast<int>(
-            std::ranges::find(all, wanted.name, [](const cl::Device& each) { return describe(each).name; }) -
-            all.begin());
-    }
-
-    Session m_session;
-    cl::Buffer m_src{m_session.context, CL_MEM_READ_ONLY, size};
-    cl::Buffer m_dst{m_session.context, CL_MEM_WRITE_ONLY, size};
-    cl::Kernel m_kernel;
-    std::vector<std::byte> m_input{size};
-    std::vector<std::byte> m_output{size};
-};
-
-/// The same job as a project, in a worker of its own.
-class ThroughWorker {
-public:
-    ThroughWorker(Device device, const std::string& source, bool isSplit) : m_device(std::move(device))
-    {
-        Project project = parseProject(R"(
-            format = 1
-            program.sources = []
-            data.src = { pixels = "rgb8", size = [7680, 4320], fill = 0 }
-            data.dst = { like = "src" }
-            step = [{ kernel = "sepia", global = "src.count", args = { src = "src", dst = "dst" } }])",
-                                       "");
-        project.root.set({"program", "sources"}, Value::ofText(source));
-        if (isSplit)
-            project.root.set({"step", "0", "split", "by"}, Value::ofText("elements"));
-        Report report;
-        m_job = m_runner.plan(project, m_device, {{"dst"}}, report);
-        throwIfFailed(report);
-    }
+/// One way from an input to an output.
+struct Way {
+    std::string name;
+    MemoryPtr input;
+    MemoryPtr output;
+    std::function<double()> run; ///< Returns the time that the executor reports, if there is one.
+    bool computes = true;
+    std::vector<double> wall;
+    std::vector<double> inner;
 
     void timeOnce(int round)
     {
-        Memory& input = *m_job->plan.data[0].initial;
-        fillWithNoise(input.data(), round);
-        input.touch();
+        fillWithNoise(input->data(), round);
+        input->touch();
         const Stopwatch watch;
-        const Report report = m_runner.execute(*m_job, m_device);
-        m_wall.add(round, watch.ms());
-        throwIfFailed(report);
-        verify(input.data(), report.outputs.at("dst").memory->data());
-        m_upload.add(round, report.timings.uploadMs);
-        m_kernel.add(round, report.timings.kernelMs);
-        m_download.add(round, report.timings.downloadMs);
-        m_total.add(round, report.timings.totalMs);
+        const double innerMs = run();
+        if (round >= warmUps) {
+            wall.push_back(watch.ms());
+            inner.push_back(innerMs);
+        }
+        if (computes)
+            verify(input->data(), output->data());
     }
-
-    void print(std::string_view name, const Samples& plain) const
-    {
-        m_wall.print(name);
-        fmt::print("    {:.2f} times as fast as plain host code; {:.2f} times the kernel's own time\n"
-                   "    in the worker {:.3f} ms: upload {:.3f}, kernel {:.3f}, download {:.3f}\n",
-                   plain.median() / m_wall.median(), m_wall.median() / m_kernel.median(), m_total.median(),
-                   m_upload.median(), m_kernel.median(), m_download.median());
-    }
-
-private:
-    static void throwIfFailed(const Report& report)
-    {
-        if (report.status != Status::Ok)
-            throw Error(report.status, toString(report.diagnostics.back()));
-    }
-
-    Device m_device;
-    Runner m_runner;
-    std::optional<Job> m_job;
-    Samples m_wall;
-    Samples m_upload;
-    Samples m_kernel;
-    Samples m_download;
-    Samples m_total;
 };
 
-void compare(const std::string& deviceName, const std::string& source)
+int positionHere(const Device& wanted)
+{
+    const std::vector<Device> all = listDevices();
+    return static_cast<int>(std::ranges::find(all, wanted.name, &Device::name) - all.begin());
+}
+
+/// What a user would write: ordinary memory, a blocking write, a launch and a blocking read.
+Way plainHost(const Session& session, const std::string& source)
+{
+    const cl::Program program(session.context, source);
+    program.build("-cl-std=CL1.2");
+    cl::Kernel kernel(program, "sepia");
+    const cl::Buffer src(session.context, CL_MEM_READ_ONLY, size);
+    const cl::Buffer dst(session.context, CL_MEM_WRITE_ONLY, size);
+    kernel.setArg(0, src);
+    kernel.setArg(1, dst);
+    const MemoryPtr input = allocateOnHeap(size);
+    const MemoryPtr output = allocateOnHeap(size);
+    return {"Plain host code", input, output, [=, &session] {
+                session.queue.enqueueWriteBuffer(src, CL_TRUE, 0, size, input->data());
+                session.queue.enqueueNDRangeKernel(kernel, cl::NullRange, {pixels});
+                session.queue.enqueueReadBuffer(dst, CL_TRUE, 0, size, output->data());
+                return 0.0;
+            }};
+}
+
+/// An upload and a download of pinned memory at once, with no kernel.
+Way ceiling(const Session& session)
+{
+    const auto input = std::make_shared<Pin>(session, allocateShared(size));
+    const auto output = std::make_shared<Pin>(session, allocateShared(size));
+    return {"Ceiling", input->memory(), output->memory(),
+            [=, &session, up = session.allocate(size), down = session.allocate(size)] {
+                const auto& lanes = session.lanes;
+                lanes[0].enqueueWriteBuffer(up, CL_FALSE, 0, size, input->memory()->data());
+                lanes[0].flush();
+                lanes[1].enqueueReadBuffer(down, CL_FALSE, 0, size, output->memory()->data());
+                lanes[1].finish();
+                lanes[0].finish();
+                return 0.0;
+            },
+            false};
+}
+
+/// The sepia example at this size.
+Job sepiaJob(Runner& runner, const Device& device, const std::string& checkout, bool isSplit)
+{
+    Project project = loadProject(checkout + "/kernels/sepia/sepia.klathe");
+    project.root.erase({"data", "src", "file"});
+    project.root.set({"data", "src", "size"}, Value::typed("7680, 4320"));
+    project.root.set({"data", "src", "fill"}, Value::ofSize(0));
+    if (!isSplit)
+        project.root.erase({"step", "0", "split"});
+    Report report;
+    std::optional<Job> job = runner.plan(project, device, {{"dst"}}, report, {.choice = Choice{}});
+    throwIfFailed(report);
+    return std::move(job).value_or(Job{});
+}
+
+Way throughWorker(const std::string& name, const Device& device, const std::string& checkout, bool isSplit)
+{
+    const auto runner = std::make_shared<Runner>();
+    const Job job = sepiaJob(*runner, device, checkout, isSplit);
+    return {name, job.plan.data[0].initial, job.plan.data[1].result, [=] {
+                const Report report = runner->execute(job, device);
+                throwIfFailed(report);
+                return report.timings.totalMs;
+            }};
+}
+
+/// In this process, on arrays that Kernlathe has not allocated.
+Way throughOffload(const Device& device, const std::string& checkout)
+{
+    Runner planner;
+    Plan plan = sepiaJob(planner, device, checkout, true).plan;
+    const auto executor = std::make_shared<Executor>(positionHere(device));
+    const MemoryPtr input = allocateOnHeap(size);
+    const MemoryPtr output = allocateOnHeap(size);
+    return {"Offload, ordinary memory", input, output, [=]() mutable {
+                plan.data[0].initial = borrow(input->bytes());
+                plan.data[1].result = borrow(output->bytes());
+                const Report report = executor->run(plan);
+                throwIfFailed(report);
+                return report.timings.totalMs;
+            }};
+}
+
+void compare(const std::string& deviceName, const std::string& checkout)
 {
     const Device device = chooseDevice(Runner().listDevices(), deviceName);
-    PlainHost plainHost(device, readSource(source));
-    ThroughWorker whole(device, source, false);
-    ThroughWorker split(device, source, true);
-    Samples plain;
+    const Session session(positionHere(device));
+    std::vector ways{plainHost(session, readSource(checkout + "/tests/cases/sepia.cl")), ceiling(session),
+                     throughWorker("Worker", device, checkout, true),
+                     throughWorker("Worker, without split", device, checkout, false), throughOffload(device, checkout)};
     for (int round = 0; round < warmUps + repetitions; ++round) {
-        plain.add(round, plainHost.timeOnce(round));
-        whole.timeOnce(round);
-        split.timeOnce(round);
+        for (Way& way : ways)
+            way.timeOnce(round);
     }
     fmt::print("{}, driver {}: medians of {} verified runs, each on new input\n", device.name, device.driver,
                repetitions);
-    plain.print("Plain host code");
-    whole.print("Kernlathe", plain);
-    split.print("Kernlathe, with split", plain);
+    const double plain = Spread::of(ways[0].wall).median;
+    const double limit = Spread::of(ways[1].wall).median;
+    for (const Way& way : ways) {
+        const Spread ms = Spread::of(way.wall);
+        const double inner = Spread::of(way.inner).median;
+        fmt::print("{:<26}{:7.3f} ms ({:.3f} to {:.3f}), {:.2f} x as fast as plain, {:.2f} x the ceiling{}\n", way.name,
+                   ms.median, ms.least, ms.greatest, plain / ms.median, ms.median / limit,
+                   inner > 0 ? fmt::format(", total_ms {:.3f}", inner) : "");
+    }
 }
 
 } // namespace
@@ -192,7 +197,7 @@ void compare(const std::string& deviceName, const std::string& source)
 int main(int argc, char** argv)
 {
     try {
-        compare(argc > 1 ? argv[1] : "", argc > 2 ? argv[2] : KERNLATHE_SOURCE_DIR "/tests/cases/sepia.cl");
+        compare(argc > 1 ? argv[1] : "", argc > 2 ? argv[2] : KERNLATHE_SOURCE_DIR);
         return 0;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "error: %s\n", error.what());

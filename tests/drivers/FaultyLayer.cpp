@@ -199,8 +199,8 @@ cl_int readBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t 
                   cl_uint count, const cl_event* after, cl_event* event)
 {
     countTransfer();
-    if (state().transfers > number("stale") && !event)
-        return CL_SUCCESS;
+    if (state().transfers > number("stale"))
+        return real->clEnqueueMarkerWithWaitList(queue, count, after, event);
     return real->clEnqueueReadBuffer(queue, buffer, blocks, offset, arriving(to, size), to, count, after, event);
 }
 

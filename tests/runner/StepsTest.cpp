@@ -46,7 +46,7 @@ private Q_SLOTS:
         QTest::newRow("pinned where memory is not shared") << "oclgrind" << "memory = 'auto'" << 4000 << 8000;
         QTest::newRow("pinned") << "pocl" << "memory = 'pinned'" << 4000 << 8000;
         QTest::newRow("pageable") << "pocl" << "memory = 'pageable'" << 4000 << 0;
-        QTest::newRow("through a window") << "pocl" << "pin = '1 KiB'" << 4000 << 1024;
+        QTest::newRow("through a window") << "pocl" << "pin = '1 KiB'" << 4000 << 2048;
     }
 
     void onlyWhatMustMoveDoes()
@@ -178,7 +178,7 @@ private Q_SLOTS:
                 const Report report = m_bench.run(m_source, toml.toStdString(), runtime);
                 VERIFY_STATUS(report, Ok);
                 QCOMPARE(report.launches, static_cast<uint64_t>((22 + chunk) / chunk));
-                QCOMPARE(report.bytesDownloaded, 23U * 64);
+                QCOMPARE(report.bytesDownloaded, chunk >= 23 && runtime[0] == 'p' ? 0 : 23U * 64);
             }
         }
     }

@@ -4,7 +4,7 @@
 #include "ui/editor/SourceEditor.h"
 #include "ui/preview/ImageView.h"
 #include "ui/results/ProblemsPane.h"
-#include "ui/results/TimingPane.h"
+#include "ui/results/RunsView.h"
 
 #include <QComboBox>
 #include <QDropEvent>
@@ -60,12 +60,12 @@ std::string Driver::label(const QString& name) const
 
 const Report& Driver::lastRun() const
 {
-    return find<ui::TimingPane>()->history().records().at(0).report;
+    return find<ui::RunsView>()->history().records().at(0).report;
 }
 
 size_t Driver::runCount() const
 {
-    return find<ui::TimingPane>()->history().records().size();
+    return find<ui::RunsView>()->history().records().size();
 }
 
 QRgb Driver::shown(QPoint pixel) const

@@ -1,12 +1,14 @@
 #include "core/model/Files.h"
 #include "core/toml/Toml.h"
 #include "tests/ui/Driver.h"
+#include "ui/Theme.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/SourceEditor.h"
 #include "ui/preview/ElementTable.h"
 #include "ui/preview/ImageView.h"
 #include "ui/results/DevicePane.h"
 #include "ui/results/TextPanes.h"
+#include "ui/results/TuningPlot.h"
 
 #include <QAbstractItemModelTester>
 #include <QClipboard>
@@ -14,6 +16,7 @@
 #include <QDockWidget>
 #include <QLineEdit>
 #include <QSlider>
+#include <QSpinBox>
 #include <QToolButton>
 #include <QTreeWidget>
 #include <Qsci/qscilexer.h>
@@ -265,7 +268,7 @@ private Q_SLOTS:
         ui.press(Qt::Key_8, Qt::AltModifier);
         WAIT_FOR(ui.label("spread").starts_with("Median of 3 steady runs"));
         ui.click("pinBaseline");
-        QCOMPARE(ui.find<QDockWidget>("timingDock")->findChild<QTreeWidget*>()->topLevelItem(0)->text(2), "baseline");
+        QCOMPARE(ui.find<QTreeWidget>("runs")->topLevelItem(0)->text(2), "baseline");
         Driver::choosingFile([&] { ui.click("timingCsv"); }, ui.path("t.csv"));
         QCOMPARE(python(ui.folder, "import csv\nprint([row['device'] for row in csv.DictReader(open('t.csv'))][3])"),
                  "'=1+1,\"<b>\"\n");
@@ -326,6 +329,61 @@ private Q_SLOTS:
         QVERIFY(!ui.find<QDockWidget>("previewDock")->isVisible());
         ui.trigger("resetLayout");
         QVERIFY(ui.find<QDockWidget>("previewDock")->isVisible());
+    }
+
+    void aBenchmarkShowsItsFiguresAndGivesLaterRunsThePeak()
+    {
+        const Driver ui;
+        open(ui, "kernel void k(global const float* a, global float* b, float f) { *b = *a * f; }", m_scalingProject);
+        ui.press(Qt::Key_F5, Qt::ControlModifier);
+        WAIT_FOR(ui.label("bandwidth").find("of the measured peak") != std::string::npos);
+        const auto* times = ui.find<QTreeWidget>("benchmarkTimes");
+        QVERIFY(times->isVisible());
+        QVERIFY(QLocale().toDouble(times->topLevelItem(0)->text(1)) > 0);
+        QCOMPARE(times->topLevelItem(2)->text(1), "zero-copy");
+        const auto* rates = ui.find<QTreeWidget>("transferRates");
+        QCOMPARE(rates->topLevelItemCount(), 6);
+        QVERIFY(rates->topLevelItem(0)->text(1).endsWith("B/s"));
+        QCOMPARE(rates->topLevelItem(5)->text(1), "no transfer");
+        ui.run();
+        VERIFY_HAS(ui.label("status"), "% of peak");
+    }
+
+    void tuningIsPlottedUsedStoppedAndForgotten()
+    {
+        const Driver ui;
+        open(
+            ui,
+            "kernel void k(global int* b, int way) { *b = way == 2;\n"
+            "for (volatile int i = 0; way == 0 && i < 50000000; ++i) {} while (way == 3 && *(volatile global int*)b == "
+            "0) {} }",
+            "[params]\nway = { value = 0, tune = [0, 1, 2] }\n[data.b]\ncount = 1\n[[step]]\nkernel = 'k'\nglobal = 1\n"
+            "local = 1\nargs = { b = 'b', way = 'way' }\n");
+        ui.find<QSpinBox>("tuningBudget")->setValue(600);
+        ui.trigger("tune");
+        WAIT_FOR(ui.label("tuningSummary").starts_with("Later runs use way = 1"));
+        auto* choices = ui.find<QTreeWidget>("choices");
+        QCOMPARE(choices->topLevelItem(0)->text(1), "winner");
+        auto* plot = ui.find<TuningPlot>();
+        const auto pointOf = [&](size_t trial) { return plot->pointOf(trial).value_or(QPointF()).toPoint(); };
+        QVERIFY(pointOf(0).y() < pointOf(1).y());
+        QCOMPARE(plot->grab().toImage().pixelColor(pointOf(1)), goodColour(plot->palette()));
+        QTest::mouseClick(plot, Qt::LeftButton, {}, pointOf(2));
+        VERIFY_HAS(choices->currentItem()->text(3).toStdString(), "'b' differs");
+        ui.run();
+        VERIFY_HAS(ui.label("status"), "Tuned: way = 1");
+
+        ui.trigger("forgetTuning");
+        WAIT_FOR(choices->topLevelItemCount() == 0);
+        ui.run();
+        QCOMPARE(toString(ui.lastRun().tuned), "as written");
+
+        ui.trigger("live");
+        ui.type("params.way.tune", "0, 3");
+        ui.trigger("tune");
+        WAIT_FOR(choices->topLevelItemCount() == 1);
+        ui.trigger("stop");
+        WAIT_FOR(ui.label("tuningSummary").starts_with("Stopped"));
     }
 
     void withNoDriverTheStartPageSaysWhatToInstall()

@@ -128,6 +128,8 @@ void MemoryPane::addRows(const std::string& name)
                        true));
     addRow(more, {tr("Normalized")},
            choiceField(extended(table, "normalized"), {tr("if pixels").toStdString(), "true", "false"}, true));
+    addRow(more, {tr("Overwritten")},
+           choiceField(extended(table, "overwritten"), {tr("as the code shows").toStdString(), "true"}, true));
     QTreeWidgetItem* expected =
         addContents(more, tr("Expect"), expectation, {tr("nothing"), "file", "values", "fill", "formula"});
     if (root().find(expectation))

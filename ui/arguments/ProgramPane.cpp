@@ -3,6 +3,7 @@
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 #include "core/project/Editing.h"
+#include "core/project/Tunables.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"
 
@@ -52,6 +53,10 @@ void ProgramPane::refresh()
                    true));
         addList(tr("Tuning requires"), rules,
                 rebuilding([rules](Project& project) { appendTo(project.root, rules, Value::ofText("1")); }));
+        addRow(nullptr, {tr("Tuning goal")}, choiceField({"tune", "goal"}, {goalNames.begin(), goalNames.end()}, true));
+        addRow(nullptr, {tr("Tuned within")},
+               sideBySide(this, {textField({"tune", "abs"}, "abs"), textField({"tune", "rel"}, "rel"),
+                                 textField({"tune", "ulp"}, "ulp")}));
     });
 }
 

@@ -19,6 +19,7 @@ public:
         std::set<std::string> writtenData; ///< That the project's file describes. Nothing is inferred for it.
         uint64_t revision = 0;
         bool isByHand = false; ///< Only then is the driver asked about a source in which Clang finds errors.
+        double tuningSeconds = 0;
     };
 
     using QObject::QObject;

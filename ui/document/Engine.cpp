@@ -86,7 +86,7 @@ void Engine::save(const Output& output)
 void Engine::stop()
 {
     bool waited = false;
-    for (const Task task : {Task::Build, Task::Run, Task::Examine})
+    for (const Task task : {Task::Build, Task::Run, Task::Examine, Task::Benchmark, Task::Tune, Task::ForgetTuning})
         waited = m_running.cancel(static_cast<int>(task)) || waited;
     // A run that waits behind a large file is over at once, as far as the user is concerned.
     if (waited) {
@@ -94,6 +94,37 @@ void Engine::stop()
         result.report.fail({Status::Cancelled, "stopped before it started."});
         m_finished = m_started;
         Q_EMIT finished(result);
+    }
+}
+
+Report Engine::work(Result& result, const Project& project, const Device& device, const Control& control)
+{
+    switch (result.task) {
+    case Task::Build: return m_runner.build(project, device, control);
+    case Task::ForgetTuning: return forgetTuning(project, device, m_runner, control);
+    case Task::Benchmark: {
+        std::optional<Stopwatch> sinceShown;
+        result.benchmark = benchmark(project, device, {}, m_runner, control, [&](const std::string& stage) {
+            if (sinceShown && sinceShown->ms() < 100 && stage.starts_with("timing"))
+                return;
+            sinceShown.emplace();
+            m_running.deliver([this, text = toQt(stage)] { Q_EMIT progressed(text, false); });
+        });
+        Report& report = result.benchmark.report;
+        report.inputs = report.outputs = report.expected = {};
+        return report;
+    }
+    case Task::Tune: {
+        std::optional<Stopwatch> sinceShown;
+        result.tuning = tune(project, device, result.from.tuningSeconds, m_runner, control, [&](const Tuning& soFar) {
+            if (sinceShown && sinceShown->ms() < 100)
+                return;
+            sinceShown.emplace();
+            m_running.deliver([this, soFar] { Q_EMIT triedChoice(soFar); });
+        });
+        return result.tuning.report;
+    }
+    default: return m_runner.run(project, device, {{{}, true}}, control);
     }
 }
 
@@ -108,13 +139,15 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, co
                                   sinceShown.ms() < 100)
                                   return;
                               sinceShown = {};
-                              m_running.deliver([this, text = toQt(toString(progress))] { Q_EMIT progressed(text); });
+                              m_running.deliver([this, task, text = toQt(toString(progress))] {
+                                  Q_EMIT progressed(text, task == Task::Run);
+                              });
                           }};
     Report& report = result.report;
     try {
         if (task == Task::Examine && device)
             m_runner.examine(*device, false, control);
-        const bool builds = device && (task == Task::Build || task == Task::Run);
+        const bool builds = device && task != Task::Outline && task != Task::Examine;
         Project project = snapshot.project;
         const auto adapt = [&](Project& adapted, const Program& program) {
             Inference inference = adaptStep(adapted, program, snapshot.picture, snapshot.writtenData);
@@ -126,8 +159,7 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, co
         report = std::exchange(result.outline.report, {});
         if (builds && (report.status == Status::Ok || (task == Task::Build && result.adapted))) {
             const Arrays files = std::move(report.inputs);
-            report = task == Task::Run ? m_runner.run(project, *device, {{{}, true}}, control)
-                                       : m_runner.build(project, *device, control);
+            report = work(result, project, *device, control);
             report.inputs.insert(files.begin(), files.end());
         }
         if (result.adapted && !snapshot.picture.empty() && !readsFile(project, snapshot.picture))

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/analysis/Benchmark.h"
+#include "core/analysis/Tuner.h"
 #include "core/runner/Runner.h"
 #include "ui/document/Background.h"
 #include "ui/document/Document.h"
@@ -14,7 +16,7 @@ class Engine : public QObject {
     Q_OBJECT
 
 public:
-    enum class Task : uint8_t { Outline, Build, Run, Examine };
+    enum class Task : uint8_t { Outline, Build, Run, Examine, Benchmark, Tune, ForgetTuning };
 
     struct Result {
         Task task = Task::Outline;
@@ -23,6 +25,8 @@ public:
         Outline outline;
         Report report; ///< Its outputs are copies, which no later run touches.
         Diagnosis diagnosis;
+        Benchmark benchmark;
+        Tuning tuning;
     };
 
     explicit Engine(QObject* parent = nullptr);
@@ -46,7 +50,8 @@ public:
 
 Q_SIGNALS:
     void devicesListed(const kernlathe::DeviceList& list);
-    void progressed(const QString& activity);
+    void progressed(const QString& activity, bool replacesPreview);
+    void triedChoice(const kernlathe::Tuning& soFar);
     void finished(const kernlathe::ui::Engine::Result& result);
     void sourcesRead(const std::shared_ptr<const kernlathe::Program>& program,
                      const std::map<std::string, std::string>& unsaved);
@@ -55,6 +60,7 @@ Q_SIGNALS:
 private:
     Result perform(Task task, const Document::Snapshot& snapshot, const std::optional<Device>& device,
                    const std::stop_token& stop);
+    Report work(Result& result, const Project& project, const Device& device, const Control& control);
 
     uint64_t m_started = 0;
     uint64_t m_finished = 0;

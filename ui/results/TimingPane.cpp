@@ -1,151 +1,41 @@
 #include "ui/results/TimingPane.h"
 
-#include "core/formats/DataFile.h"
-#include "ui/Controls.h"
-#include "ui/Text.h"
-#include "ui/results/Timeline.h"
+#include "ui/results/BenchmarkView.h"
+#include "ui/results/RunsView.h"
+#include "ui/results/TuningView.h"
 
-#include <QHeaderView>
-#include <QMessageBox>
-#include <QSplitter>
-#include <QTreeWidget>
+#include <QHBoxLayout>
+#include <QListWidget>
+#include <QStackedWidget>
 
 namespace kernlathe::ui {
-namespace {
-
-QStringList textsOf(const RunRecord& record, const RunRecord* baseline)
-{
-    const QLocale locale;
-    const Report& report = record.report;
-    const Timings& ms = report.timings;
-    QString change;
-    if (baseline && baseline->report.timings.kernelMs > 0)
-        change = baseline == &record
-                     ? TimingPane::tr("baseline")
-                     : TimingPane::tr("%L1×").arg(ms.kernelMs / baseline->report.timings.kernelMs, 0, 'f', 2);
-    QStringList texts{QString::number(record.number), locale.toString(ms.kernelMs, 'f', 3), change};
-    for (const double time : {ms.uploadMs, ms.downloadMs, ms.totalMs})
-        texts << locale.toString(time, 'f', 3);
-    texts << locale.toString(ms.buildMs, 'f', 0) << locale.toString(ms.firstLaunchMs, 'f', 0);
-    for (const qulonglong bytes : {report.bytesUploaded, report.bytesDownloaded, report.bytesPinned})
-        texts << locale.toString(bytes);
-    QStringList modes;
-    for (const Placement& placement : report.placements)
-        modes << toQt(memoryModeNames.at(static_cast<size_t>(placement.mode)));
-    modes.removeDuplicates();
-    return texts << modes.join(", ") << toQt(report.device);
-}
-
-} // namespace
 
 TimingPane::TimingPane(QWidget* parent)
-    : QWidget(parent), m_runs(new QTreeWidget(this)), m_timeline(new Timeline(this)),
-      m_summary(plainLabel(this, "spread")),
-      m_buttons{toolButton(this, "pinBaseline", tr("Pin as Baseline"), [this] { pinBaseline(); }),
-                toolButton(this, "timingCsv", tr("CSV…"), [this] { exportCsv(); }),
-                toolButton(this, "timingTrace", tr("Trace…"), [this] { exportTrace(); })}
+    : QWidget(parent), runs(new RunsView(this)), benchmark(new BenchmarkView(this)), tuning(new TuningView(this)),
+      m_titles(new QListWidget(this))
 {
-    m_runs->setAccessibleName(tr("Runs"));
-    m_runs->setHeaderLabels({tr("Run"), tr("Kernel, ms"), tr("To baseline"), tr("Upload"), tr("Download"), tr("Total"),
-                             tr("Build"), tr("First launch"), tr("Bytes up"), tr("Bytes down"), tr("Newly pinned"),
-                             tr("Memory"), tr("Device")});
-    m_runs->setRootIsDecorated(false);
-    m_runs->setUniformRowHeights(true);
-    m_runs->header()->setResizeContentsPrecision(0);
-    m_summary->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    m_summary->setMinimumWidth(1);
-    auto* halves = new QSplitter(this);
-    halves->addWidget(m_runs);
-    halves->addWidget(m_timeline);
-    halves->setSizes({2000, 1000});
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(2, 0, 2, 0);
-    layout->setSpacing(2);
-    layout->addWidget(halves, 1);
-    layout->addWidget(sideBySide(this, {m_summary, m_buttons[0], m_buttons[1], m_buttons[2]}));
-    connect(m_runs, &QTreeWidget::currentItemChanged, this, &TimingPane::showChosen);
-    showChosen();
+    // The pane is low and wide, so tabs would cost too much of it.
+    m_titles->setObjectName("timingViews");
+    m_titles->setAccessibleName(tr("View"));
+    m_titles->addItems({tr("Runs"), tr("Benchmark"), tr("Tuning")});
+    m_titles->setFixedWidth(m_titles->sizeHintForColumn(0) + 16);
+    m_titles->setCurrentRow(0);
+    auto* views = new QStackedWidget(this);
+    for (QWidget* view : QList<QWidget*>{runs, benchmark, tuning})
+        views->addWidget(view);
+    connect(m_titles, &QListWidget::currentRowChanged, views, &QStackedWidget::setCurrentIndex);
+    connect(views, &QStackedWidget::currentChanged, runs, &RunsView::showRuns);
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(2, 0, 0, 0);
+    layout->setSpacing(0);
+    layout->addWidget(m_titles);
+    layout->addWidget(views, 1);
+    setFocusProxy(m_titles);
 }
 
-void TimingPane::addRun(const Report& report)
+void TimingPane::showView(const QWidget* view)
 {
-    m_history.add(report);
-    // A pane that is behind another is still visible to Qt, but has nowhere to paint.
-    if (!visibleRegion().isEmpty())
-        showRuns();
-}
-
-const RunRecord* TimingPane::chosen() const
-{
-    const std::vector<RunRecord>& records = m_history.records();
-    const auto index = static_cast<size_t>(std::max(m_runs->indexOfTopLevelItem(m_runs->currentItem()), 0));
-    return index < records.size() ? &records[index] : nullptr;
-}
-
-void TimingPane::pinBaseline()
-{
-    m_history.baseline = chosen()->number == m_history.baseline ? 0 : chosen()->number;
-    showRuns();
-}
-
-void TimingPane::showRuns()
-{
-    constexpr int numberColumns = 11;
-    const std::vector<RunRecord>& records = m_history.records();
-    const auto baseline = std::ranges::find(records, m_history.baseline, &RunRecord::number);
-    QList<QTreeWidgetItem*> rows;
-    for (const RunRecord& record : records) {
-        rows << new QTreeWidgetItem(textsOf(record, baseline == records.end() ? nullptr : &*baseline));
-        for (int column = 0; column < numberColumns; ++column)
-            rows.last()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
-    }
-    m_runs->clear();
-    m_runs->addTopLevelItems(rows);
-    m_runs->header()->resizeSections(QHeaderView::ResizeToContents);
-    showChosen();
-}
-
-void TimingPane::showChosen()
-{
-    const RunRecord* record = chosen();
-    for (QToolButton* button : m_buttons)
-        button->setEnabled(record != nullptr);
-    if (!record)
-        return;
-    m_timeline->setSpans(record->report.spans, record->report.timings.totalMs);
-    const Spread kernel = m_history.spreadOf(*record, &Timings::kernelMs);
-    const Spread total = m_history.spreadOf(*record, &Timings::totalMs);
-    const auto textOf = [](const Spread& spread) {
-        return tr("%L1 ms (%L2 to %L3)")
-            .arg(spread.median, 0, 'f', 3)
-            .arg(spread.least, 0, 'f', 3)
-            .arg(spread.greatest, 0, 'f', 3);
-    };
-    m_summary->setText(
-        kernel.count == 0
-            ? tr("Run again for the steady state, with nothing to build or pin.")
-            : tr("Median of %1 steady runs: kernel %2, total %3").arg(kernel.count).arg(textOf(kernel), textOf(total)));
-}
-
-void TimingPane::exportCsv()
-{
-    write(tr("Export Timings"), "timings.csv", tr("CSV (*.csv)"), m_history.asCsv());
-}
-
-void TimingPane::exportTrace()
-{
-    write(tr("Export Trace"), "trace.json", tr("Chrome traces (*.json)"),
-          chromeTraceOf(chosen() ? chosen()->report : Report{}));
-}
-
-void TimingPane::write(const QString& title, const QString& suggestion, const QString& filter, const std::string& text)
-{
-    try {
-        if (const QString path = askWhereToSave(this, title, suggestion, filter); !path.isEmpty())
-            writeText(path.toStdString(), text);
-    } catch (const Error& error) {
-        ask(this, toQt(error.what()), QMessageBox::Ok);
-    }
+    m_titles->setCurrentRow(findChild<QStackedWidget*>()->indexOf(view));
 }
 
 } // namespace kernlathe::ui

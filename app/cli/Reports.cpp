@@ -1,0 +1,66 @@
+// How commands show a Report.
+
+#include "app/cli/Commands.h"
+
+#include <fmt/core.h>
+
+namespace kernlathe::cli {
+
+Json toJson(const Choice& choice)
+{
+    Json json{{"params", Json::object()}, {"local", choice.locals}};
+    for (const auto& [name, value] : choice.parameters) {
+        Json& number = json["params"][name];
+        if (value.kind == Number::Kind::Real)
+            number = value.asReal();
+        else
+            number = value.kind == Number::Kind::Signed ? Json(value.asSigned()) : Json(value.bits);
+    }
+    return json;
+}
+
+void putInJson(const Report& report, Json& json)
+{
+    const Timings& ms = report.timings;
+    json["device"] = report.device;
+    json["workarounds"] = Json::array();
+    json["tuned"] = nullptr;
+    json["printed"] = report.printed;
+    json["timings"] = {{"build_ms", ms.buildMs},
+                       {"upload_ms", ms.uploadMs},
+                       {"kernel_ms", ms.kernelMs},
+                       {"download_ms", ms.downloadMs},
+                       {"total_ms", ms.totalMs}};
+    json["bytes_uploaded"] = report.bytesUploaded;
+    json["bytes_downloaded"] = report.bytesDownloaded;
+    json["launches"] = report.launches;
+    json["build_log"] = report.buildLog;
+    json["memory"] = Json::array();
+    for (const Placement& placement : report.placements)
+        json["memory"].push_back({{"name", placement.name},
+                                  {"mode", memoryModeNames.at(static_cast<size_t>(placement.mode))},
+                                  {"window_bytes", placement.window.count}});
+}
+
+void showWorkarounds(const Report& report, Console& console)
+{
+    Json& all = console.json["workarounds"] = Json::array();
+    for (const WorkaroundUse& use : report.workarounds) {
+        all.push_back({{"id", idOf(use.which)}, {"reason", use.reason}});
+        console.say(fmt::format("Workaround {}, because {}", idOf(use.which), use.reason));
+    }
+}
+
+void showRemarks(const Report& report, Console& console)
+{
+    if (const std::string_view printed = report.printed; !printed.empty())
+        console.say(printed.substr(0, printed.size() - (printed.ends_with('\n') ? 1 : 0)));
+    console.report(report.diagnostics);
+    showWorkarounds(report, console);
+    if (report.tuned == Choice{})
+        return;
+    console.json["tuned"] = toJson(report.tuned);
+    console.say("Tuned: " + toString(report.tuned));
+}
+
+} // namespace kernlathe::cli

@@ -1,0 +1,236 @@
+#include "core/analysis/Batch.h"
+
+#include "core/analysis/Journal.h"
+#include "core/compat/Recovery.h"
+#include "core/ipc/SharedMemory.h"
+#include "core/ipc/System.h"
+#include "core/model/Files.h"
+#include "core/model/Refuse.h"
+#include "core/toml/Toml.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <thread>
+
+namespace kernlathe {
+namespace {
+
+Project projectFor(Project project, const BatchItem& item)
+{
+    for (const auto& [data, path] : item.inputs)
+        replaceContents(project, data, path);
+    return project;
+}
+
+/// All that decides the outputs, but for the items' own files.
+std::string identityOf(Project project, const BatchItem& item, const Program* program)
+{
+    std::string identity;
+    for (const auto& [data, path] : item.inputs)
+        project.root.erase({"data", data, "file"});
+    for (const Value& data : project.root.membersOf("data"))
+        identity += data.find("file") ? fileStamp(project.resolve(*data.find("file"))) : "";
+    for (const auto& [path, stamp] : program ? program->stamps : std::map<std::string, std::string>())
+        identity += stamp;
+    return identity + formatValue(project.root);
+}
+
+class BatchRunner {
+public:
+    using OnItem = std::function<void(const BatchResult&, const Diagnostics&)>;
+
+    BatchRunner(const Project& project, const Device& device, const BatchRequest& request, Runner& runner,
+                Control control, const OnItem& onItem)
+        : m_project(project), m_device(device), m_request(request), m_runner(runner), m_control(std::move(control)),
+          m_onItem(onItem)
+    {
+        m_control.progress = {};
+        m_result.report.device = device.name;
+    }
+
+    BatchResult run()
+    {
+        reporting(m_result.report, [&] {
+            prepare();
+            runAll();
+        });
+        if (m_control.stop.stop_requested())
+            m_result.report.status = Status::Cancelled;
+        std::ranges::sort(m_result.failures, {}, &BatchResult::Failure::file);
+        return std::move(m_result);
+    }
+
+private:
+    void prepare()
+    {
+        const BatchItem& first = m_request.items.at(0);
+        Project sample = projectFor(m_project, first);
+        for (const auto& [data, path] : first.outputs) {
+            dataNamed(sample, data);
+            if (std::error_code problem; !std::filesystem::create_directories(folderOf(path), problem) && problem)
+                refuse({}, "cannot make the folder '{}': {}.", folderOf(path), problem.message());
+        }
+        const Outline outline = m_runner.outline(sample, {m_device}, m_control);
+        m_journal.emplace(m_request.items, identityOf(sample, first, outline.program.get()), m_request.resumes);
+        if (!m_journal->isWritable())
+            m_result.report.diagnostics.push_back(
+                {{},
+                 Severity::Warning,
+                 fmt::format("cannot write '{}', so this batch cannot be resumed.", m_journal->path())});
+    }
+
+    void runAll()
+    {
+        DataCache cache(allocateShared);
+        // The first file that works shows how much memory each takes.
+        bool hasMore = true;
+        while (hasMore && m_itemBytes == 0)
+            hasMore = runNext(cache);
+        std::vector<std::jthread> others;
+        for (uint64_t thread = threadCount(); hasMore && thread > 1; --thread)
+            others.emplace_back([this] {
+                DataCache own(allocateShared);
+                while (runNext(own)) {
+                }
+            });
+        while (runNext(cache)) {
+        }
+    }
+
+    uint64_t threadCount() const
+    {
+        // One each to decode, compute and encode; more where there are cores, within 1 GiB of data.
+        const uint64_t each = std::max<uint64_t>(m_itemBytes, 1);
+        const uint64_t wanted =
+            std::max<uint64_t>(std::min<uint64_t>(std::thread::hardware_concurrency() + 1, limits::GiB / each), 3);
+        return std::min<uint64_t>(m_request.threads != 0 ? m_request.threads
+                                                         : std::min(wanted, physicalMemory().count / 4 / each),
+                                  m_request.items.size());
+    }
+
+    /// Returns false if there was nothing to do.
+    bool runNext(DataCache& cache)
+    {
+        const size_t index = m_next++;
+        if (index >= m_request.items.size() || m_control.stop.stop_requested())
+            return false;
+        const BatchItem& item = m_request.items[index];
+        if (m_journal->has(item)) {
+            const std::scoped_lock lock(m_mutex);
+            ++m_result.resumed;
+            return true;
+        }
+        const std::string stamps = Journal::stampsOf(item.inputs);
+        Report report;
+        try {
+            if (!item.problem.empty())
+                refuse({}, "{}", item.problem);
+            for (const auto& [data, path] : item.inputs)
+                checkIsData(path);
+            RunRequest request;
+            request.saveAs = item.outputs;
+            request.cache = &cache;
+            report = m_runner.run(projectFor(m_project, item), m_device, request, m_control);
+        } catch (const Error& error) {
+            report.fail(error);
+        } catch (const std::exception& other) {
+            report.fail({Status::Crashed, fmt::format("internal error: {}", other.what())});
+        }
+        if (report.status != Status::Cancelled)
+            account(item, stamps, report);
+        return true;
+    }
+
+    void account(const BatchItem& item, const std::string& stamps, const Report& report)
+    {
+        const std::scoped_lock lock(m_mutex);
+        Report& whole = m_result.report;
+        for (const WorkaroundUse& use : report.workarounds)
+            whole.use(use.which, use.reason);
+        whole.tuned = report.tuned != Choice{} ? report.tuned : whole.tuned;
+        whole.printed +=
+            report.printed.substr(0, limits::printedBytes - std::min(whole.printed.size(), limits::printedBytes));
+        Diagnostics news = newsIn(report, item);
+        if (report.status == Status::Ok) {
+            ++m_result.done;
+            m_journal->add(item, stamps);
+            m_itemBytes = 1;
+            for (const auto* arrays : {&report.inputs, &report.outputs}) {
+                for (const auto& [name, array] : *arrays)
+                    m_itemBytes += array.shape.bytes();
+            }
+        } else {
+            m_result.failures.push_back({item.file, report.status, symptomOf(report)});
+            whole.status = std::max(whole.status, report.status);
+        }
+        if (const std::string why = reasonToEnd(report.status);
+            !why.empty() && m_next.exchange(over) < m_request.items.size())
+            news.push_back({{}, Severity::Error, fmt::format("the batch ends early, since {}.", why)});
+        m_onItem(m_result, news);
+    }
+
+    /// Hangs do harm, so a device that keeps failing is left alone.
+    std::string reasonToEnd(Status status)
+    {
+        if (status != Status::BadInput)
+            m_deviceFailures = status > Status::BuildFailed ? m_deviceFailures + 1 : 0;
+        if (status == Status::BuildFailed && m_result.done == 0)
+            return "the program does not build";
+        return m_deviceFailures >= 3 ? "the device failed on three files in a row" : "";
+    }
+
+    /// Errors name their file. A warning that every file would bring is given once.
+    Diagnostics newsIn(const Report& report, const BatchItem& item)
+    {
+        Diagnostics news;
+        for (Diagnostic each : report.diagnostics) {
+            std::string general = each.message;
+            for (const auto& [data, path] : item.outputs) {
+                if (const size_t at = general.find(path); at != std::string::npos)
+                    general.erase(at, path.size());
+            }
+            if (each.severity != Severity::Error && !m_said.insert(general).second)
+                continue;
+            if (each.severity == Severity::Error && report.status != Status::BuildFailed &&
+                each.message.find(item.file) == std::string::npos)
+                each.message = fmt::format("with '{}': {}", item.file, each.message);
+            news.push_back(std::move(each));
+        }
+        return news;
+    }
+
+    static constexpr size_t over = SIZE_MAX / 2;
+
+    const Project& m_project;
+    const Device& m_device;
+    const BatchRequest& m_request;
+    Runner& m_runner;
+    Control m_control;
+    const OnItem& m_onItem;
+    std::optional<Journal> m_journal;
+    std::atomic<size_t> m_next = 0;
+
+    std::mutex m_mutex; ///< Guards what follows, and writing to the journal.
+    BatchResult m_result;
+    std::set<std::string> m_said;
+    uint64_t m_itemBytes = 0;
+    int m_deviceFailures = 0;
+};
+
+} // namespace
+
+BatchResult runBatch(const Project& project, const Device& device, const BatchRequest& request, Runner& runner,
+                     const Control& control, const std::function<void(const BatchResult&, const Diagnostics&)>& onItem)
+{
+    return BatchRunner(project, device, request, runner, control, onItem).run();
+}
+
+void checkIsData(const std::string& path)
+{
+    if (kindOfFile(path) == FileKind::Raw && !isDataEnding(endingOf(path)))
+        refuse(
+            {},
+            "it is no picture, and its ending is not that of a data file. Raw bytes must end in .raw, .bin or .dat.");
+}
+
+} // namespace kernlathe

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/runner/Runner.h"
+
+namespace kernlathe {
+
+/// Makes the next run of the plan upload all its inputs, as if they were new.
+void renewInputs(const Plan& plan);
+
+/// A job that is run for its kernels' time alone, with its data on the device. It does the steps several times, each on
+/// a set of data of its own, so that no launch finds its data in a cache.
+class Rotation {
+public:
+    /// The most that is spent on further sets, and more than any device's cache.
+    static constexpr uint64_t bytes = 256 * limits::MiB;
+
+    /// Enough to outgrow a cache, unless the data is tiny or its kernels are too slow for a cache to matter.
+    static uint64_t setsFor(const Plan& plan, const Device& device, double kernelMs);
+
+    /// Split steps are done in one piece, unless they state a chunk or do not fit.
+    Rotation(const Job& job, const Device& device, uint64_t sets);
+
+    const Job& job() const { return m_job; }
+    double kernelMsOf(const Report& report) const { return report.timings.kernelMs / static_cast<double>(m_sets); }
+
+private:
+    Job m_job;
+    uint64_t m_sets;
+};
+
+} // namespace kernlathe

@@ -1,0 +1,93 @@
+#include "core/offload/Copier.h"
+
+#include "core/model/Limits.h"
+#include "core/model/Stopwatch.h"
+
+#include <algorithm>
+#include <cstring>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+namespace kernlathe {
+namespace {
+
+constexpr uint64_t blockBytes = 32 * limits::KiB;
+constexpr unsigned mostThreads = 16;
+constexpr double wakefulMs = 0.5;
+
+/// A plain store first reads its line of the cache. memcpy only avoids that for far larger blocks.
+void copyPastCache(std::byte* to, const std::byte* from, uint64_t size)
+{
+    uint64_t done = 0;
+#ifdef __SSE2__
+    done = std::min(size, -reinterpret_cast<uintptr_t>(to) % 16);
+    std::memcpy(to, from, done);
+    for (; done + 16 <= size; done += 16)
+        _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+    _mm_sfence();
+#endif
+    std::memcpy(to + done, from + done, size - done);
+}
+
+} // namespace
+
+Copier::~Copier()
+{
+    m_isOver = true;
+    ++m_copies;
+    m_copies.notify_all();
+}
+
+void Copier::copy(std::byte* to, const std::byte* from, uint64_t size)
+{
+    if (size <= 4 * blockBytes) {
+        std::memcpy(to, from, size);
+        return;
+    }
+    static const unsigned threads = std::min(std::thread::hardware_concurrency(), mostThreads);
+    while (m_threads.size() + 1 < threads)
+        m_threads.emplace_back([this] { help(); });
+    m_to = to;
+    m_from = from;
+    m_size = size;
+    m_untaken = m_unfinished = (size + blockBytes - 1) / blockBytes;
+    ++m_copies;
+    m_copies.notify_all();
+    while (m_unfinished > 0) {
+        if (!copyBlock())
+            std::this_thread::yield();
+    }
+}
+
+bool Copier::copyBlock()
+{
+    for (uint64_t untaken = m_untaken; untaken > 0;) {
+        if (!m_untaken.compare_exchange_weak(untaken, untaken - 1))
+            continue;
+        const uint64_t start = (untaken - 1) * blockBytes;
+        copyPastCache(m_to + start, m_from + start, std::min(blockBytes, m_size - start));
+        --m_unfinished;
+        return true;
+    }
+    return false;
+}
+
+void Copier::help()
+{
+    Stopwatch idle;
+    for (uint32_t copies = m_copies; !m_isOver; copies = m_copies) {
+        if (copyBlock()) {
+            idle = {};
+        } else if (idle.ms() < wakefulMs) {
+            std::this_thread::yield();
+        } else {
+            m_copies.wait(copies);
+            idle = {};
+        }
+    }
+}
+
+} // namespace kernlathe

@@ -1,0 +1,81 @@
+#include "core/runner/Winners.h"
+
+#include "core/compat/Findings.h"
+#include "core/ipc/System.h"
+#include "core/model/Files.h"
+#include "core/model/Limits.h"
+#include "core/model/Log.h"
+#include "core/toml/Toml.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace kernlathe {
+namespace {
+
+std::string winnersFolder(const Device& device)
+{
+    return fmt::format("{}/tuning/{}", cacheFolder(), fingerprintOf(device));
+}
+
+std::string winnerPath(const Device& device, const TuningTerms& terms)
+{
+    return fmt::format("{}/{}.toml", winnersFolder(device), fingerprintOf(terms.identity));
+}
+
+} // namespace
+
+bool hasWinners(const Device& device)
+{
+    std::error_code ignored;
+    return std::filesystem::exists(winnersFolder(device), ignored);
+}
+
+Choice winnerOf(const Device& device, const TuningTerms& terms)
+{
+    const std::string path = winnerPath(device, terms);
+    if (std::error_code ignored; !std::filesystem::exists(path, ignored))
+        return {};
+    try {
+        const Value root = parseToml(checkedBody(readFile(path, {limits::projectBytes})), "");
+        Choice winner;
+        for (const Tunable& tunable : terms.tunables) {
+            const Value* value = root.find(Path{"params", tunable.name});
+            for (const Number candidate : tunable.candidates) {
+                if (value && value->asText() == toLiteral(candidate))
+                    winner.parameters[tunable.name] = candidate;
+            }
+        }
+        for (const Value& local : root.membersOf("local")) {
+            for (const Value& side : local.asList())
+                winner.locals[local.name].push_back(side.number.bits);
+        }
+        return winner;
+    } catch (const Error& error) {
+        log().warn("A tuning result for {} is dropped: {}", device.name, error.what());
+        return {};
+    }
+}
+
+void keepWinner(const Device& device, const TuningTerms& terms, const Choice& winner)
+{
+    const std::string path = winnerPath(device, terms);
+    std::error_code ignored; // Writing says what is wrong with the path.
+    if (winner == Choice{}) {
+        std::filesystem::remove(path, ignored);
+        return;
+    }
+    std::string body;
+    // As text, since TOML has no unsigned integers.
+    for (const auto& [name, value] : winner.parameters)
+        body += fmt::format("params.{} = '{}'\n", formatKey(name), toLiteral(value));
+    for (const auto& [kernel, local] : winner.locals) {
+        std::vector<Value> sides;
+        std::ranges::transform(local, std::back_inserter(sides), Value::ofSize);
+        body += fmt::format("local.{} = {}\n", formatKey(kernel), formatValue(Value::ofArray(sides)));
+    }
+    std::filesystem::create_directories(folderOf(path), ignored);
+    writeText(path, withChecksum(body));
+}
+
+} // namespace kernlathe

@@ -1,0 +1,169 @@
+// What the window does with the engine's results.
+
+#include "core/model/Text.h"
+#include "core/project/Editing.h"
+#include "ui/MainWindow.h"
+#include "ui/Text.h"
+#include "ui/arguments/ArgumentsPane.h"
+#include "ui/arguments/MemoryPane.h"
+#include "ui/editor/EditorTabs.h"
+#include "ui/preview/PreviewPane.h"
+#include "ui/results/BenchmarkView.h"
+#include "ui/results/DevicePane.h"
+#include "ui/results/ProblemsPane.h"
+#include "ui/results/RunsView.h"
+#include "ui/results/TextPanes.h"
+#include "ui/results/TimingPane.h"
+#include "ui/results/TuningView.h"
+#include "ui/results/WorkaroundsPane.h"
+
+#include <QDockWidget>
+
+namespace kernlathe::ui {
+namespace {
+
+/// The names of the data in the order in which steps are last given it.
+std::vector<std::string> orderOfUse(const Project& project)
+{
+    std::vector<std::string> order;
+    for (const Path& step : kernelSteps(project.root)) {
+        for (const Value& argument : project.root.find(step)->membersOf("args")) {
+            std::erase(order, argument.text);
+            order.push_back(argument.text);
+        }
+    }
+    return order;
+}
+
+void showCount(const QWidget& pane, const QString& title, qsizetype count)
+{
+    Panes::dockOf(pane).setWindowTitle(count == 0 ? title : MainWindow::tr("%1 (%2)").arg(title).arg(count));
+}
+
+} // namespace
+
+void MainWindow::showResult(const Engine::Result& result)
+{
+    const Report& report = result.report;
+    m_sinceAnswer = {};
+    if (report.status == Status::Cancelled) {
+        m_status->setText(tr("Stopped."));
+        if (result.task == Engine::Task::Tune)
+            m_panes.timing->tuning->showTuning(result.tuning, tr("Stopped. Later runs are as they were."));
+        else if (result.task != Engine::Task::Benchmark)
+            m_panes.preview->setStale(true);
+    } else if (m_document.isSameProject(result.from)) {
+        if (result.adapted)
+            m_document.adopt(result.from, *result.adapted, result.outline.inference);
+        const std::shared_ptr<const Program>& program = result.outline.program;
+        // While the source is broken, the forms and the inputs stay as they were, if there are any.
+        if (program && (!hasErrors(program->diagnostics) || !m_panes.arguments->hasProgram())) {
+            Outline outline = result.outline;
+            outline.report = {report.status, report.diagnostics};
+            m_panes.arguments->showOutline(outline, device());
+            m_panes.memory->showOutline(outline, device());
+            if (!report.inputs.empty() && (result.task != Engine::Task::Run || !report.finished()))
+                m_panes.preview->showInputs(report.inputs);
+        }
+        if (m_sources)
+            m_sources->unsaved.clear();
+        if (program && program->sources != m_sources) {
+            m_sources = program->sources;
+            readSources();
+        }
+        // Underlines for an older text would be in the wrong places.
+        if (result.from.project.unsaved == m_panes.editors->unsaved()) {
+            m_problemsAreOf = result.from.project.unsaved;
+            showProblems(report.diagnostics);
+        }
+        m_panes.workarounds->showDiagnosis(result.diagnosis);
+        if (result.task != Engine::Task::Outline)
+            showOutcome(result);
+    }
+    m_showsFailure = m_showsFailure && (m_engine.isBusy() || m_waitsForDevices);
+    updateState();
+}
+
+void MainWindow::showOutcome(const Engine::Result& result)
+{
+    const Report& report = result.report;
+    if (result.task == Engine::Task::Examine) {
+        m_status->setText(
+            tr("Probed: %1.")
+                .arg(toQt(joined({result.diagnosis.findings.probed.begin(), result.diagnosis.findings.probed.end()}))));
+        return;
+    }
+    const bool isOfOneRun = result.task <= Engine::Task::Run || result.task == Engine::Task::Benchmark;
+    if (report.rebuilt || !report.buildLog.empty() || (m_showsFailure && isOfOneRun))
+        m_panes.buildLog->showReport(report);
+    if (isOfOneRun)
+        m_panes.device->showReport(report, result.task == Engine::Task::Build);
+    if (isOfOneRun && !report.device.empty()) {
+        m_panes.workarounds->showReport(report);
+        showCount(*m_panes.workarounds, tr("Workarounds"), std::ssize(report.workarounds));
+    }
+    if (result.task == Engine::Task::Run) {
+        m_panes.printed->showText(report.printed);
+        m_panes.preview->setStale(true);
+    }
+
+    QString status = tr("It failed: see Problems.");
+    if (result.task == Engine::Task::Run && report.finished())
+        status = showRun(report);
+    else if (report.status == Status::Ok && result.task == Engine::Task::Benchmark)
+        status = showBenchmark(result.benchmark);
+    else if (report.status == Status::Ok && result.task == Engine::Task::Tune)
+        status = toQt(summaryOf(result.tuning));
+    else if (report.status == Status::Ok && result.task == Engine::Task::ForgetTuning)
+        status = tr("Later runs on %1 take the project as written.").arg(toQt(report.device));
+    else if (report.status == Status::Ok)
+        status = tr("Built in %L1 ms for %2").arg(report.timings.buildMs, 0, 'f', 0).arg(toQt(report.device));
+    m_status->setText(status);
+    if (result.task == Engine::Task::Tune || result.task == Engine::Task::ForgetTuning)
+        m_panes.timing->tuning->showTuning(result.tuning, status);
+    if (hasErrors(report.diagnostics) && m_showsFailure)
+        Panes::bringForward(*m_panes.problems);
+}
+
+QString MainWindow::showRun(const Report& report)
+{
+    const Timings& ms = report.timings;
+    m_panes.preview->showRun(report, orderOfUse(m_document.project()));
+    m_panes.timing->runs->addRun(report);
+    QString status = tr("Ran in %L1 ms on %5: upload %L2 ms, kernel %L3 ms (%6), download %L4 ms")
+                         .arg(ms.totalMs, 0, 'f', 2)
+                         .arg(ms.uploadMs, 0, 'f', 2)
+                         .arg(ms.kernelMs, 0, 'f', 2)
+                         .arg(ms.downloadMs, 0, 'f', 2)
+                         .arg(toQt(report.device), m_panes.timing->runs->bandwidthOf(report));
+    if (report.tuned != Choice{})
+        status = tr("%1. Tuned: %2").arg(status, toQt(toString(report.tuned)));
+    return report.status == Status::Mismatch ? tr("Not as expected: see Problems. %1").arg(status) : status;
+}
+
+QString MainWindow::showBenchmark(const Benchmark& result)
+{
+    m_panes.timing->benchmark->showResult(result);
+    if (result.rates)
+        m_panes.timing->runs->setPeak(result.report.device, result.rates->peak);
+    m_panes.timing->runs->addRun(result.report);
+    return tr("Host to host in %L1 ms on %3. Kernels alone: %L2 ms, %4")
+        .arg(result.total.median, 0, 'f', 2)
+        .arg(result.onDevice.median, 0, 'f', 3)
+        .arg(toQt(result.report.device), toQt(bandwidthText(result)));
+}
+
+void MainWindow::showProblems(Diagnostics diagnostics)
+{
+    for (const Diagnostic& each : m_deviceList.value_or(DeviceList{}).failures) {
+        if (std::ranges::count(diagnostics, each.message, &Diagnostic::message) == 0)
+            diagnostics.push_back(each);
+    }
+    m_panes.problems->setDiagnostics(diagnostics);
+    m_panes.editors->showDiagnostics(diagnostics);
+    showCount(*m_panes.problems, tr("Problems"), std::ranges::count_if(diagnostics, [](const Diagnostic& each) {
+        return each.severity != Severity::Note;
+    }));
+}
+
+} // namespace kernlathe::ui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/analysis/Tuner.h"
+
+#include <QWidget>
+
+class QLabel;
+class QSpinBox;
+class QTreeWidget;
+
+namespace kernlathe::ui {
+
+class TuningPlot;
+
+/// The choices of the last search, the fastest first and as a plot, and the budget of the next.
+class TuningView : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit TuningView(QWidget* parent = nullptr);
+
+    double budgetSeconds() const;
+    void showTuning(const Tuning& tuning, const QString& summary);
+
+private:
+    QTreeWidget* m_choices;
+    TuningPlot* m_plot;
+    QLabel* m_summary;
+    QSpinBox* m_budget;
+};
+
+} // namespace kernlathe::ui
