@@ -144,7 +144,7 @@ std::string bandwidthText(const Benchmark& result)
     std::string text = rateText(result.bandwidth());
     const double peak = result.rates ? result.rates->peak : 0;
     if (peak > 0)
-        text += fmt::format(", {:.0f}% of the measured peak of {}", 100 * result.bandwidth() / peak, rateText(peak));
+        text += fmt::format(", {} of the measured peak of {}", shareText(result.bandwidth(), peak), rateText(peak));
     text += ", if each launch touches all its data once.";
     if (result.mayBeCached)
         text += " So little data may stay in a cache.";

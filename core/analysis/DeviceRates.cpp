@@ -145,6 +145,12 @@ std::string rateText(double bytesPerSecond)
     return fmt::format("{:.3g} {}/s", bytesPerSecond / unit, name);
 }
 
+std::string shareText(double rate, double peak)
+{
+    const double percent = 100 * rate / peak;
+    return fmt::format("{:.{}f}%", percent, percent < 1 ? 2 : 0);
+}
+
 std::string routeText(const TransferRate& rate)
 {
     const std::string_view mode = memoryModeNames.at(static_cast<size_t>(rate.mode));

@@ -26,6 +26,9 @@ DeviceRates measureRates(const Device& device, Runner& runner, const Control& co
 /// "23.4 GB/s", or "2.77 TB/s".
 std::string rateText(double bytesPerSecond);
 
+/// "92%", or "0.13%".
+std::string shareText(double rate, double peak);
+
 /// "pageable", "pin of 1 MiB" or "pinned whole".
 std::string routeText(const TransferRate& rate);
 

@@ -17,6 +17,13 @@ void loadWords(uint* words, global const uchar* from)
 #endif
 }
 
+// Of three bytes each, 4 * WORDS of them.
+void loadPixels(uint* words, global const uchar* from)
+{
+    for (int i = 0; i < 3; ++i)
+        loadWords(words + i * WORDS, from + 4 * i * WORDS);
+}
+
 void storeWords(const uint* words, global uchar* to)
 {
 #if WORDS == 4

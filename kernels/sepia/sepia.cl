@@ -52,8 +52,7 @@ kernel void sepia(global const Pixel* restrict src, global Pixel* restrict dst, 
 {
     size_t first = get_global_id(0) * 4 * WORDS;
     uint in[3 * WORDS], out[3 * WORDS];
-    UNROLLED for (int i = 0; i < 3 * WORDS; i += WORDS)
-        loadWords(in + i, &src[first].r + 4 * i);
+    loadPixels(in, &src[first].r);
     UNROLLED for (int i = 0; i < 12 * WORDS; i += 3) {
         float r = byteOf(in, i), g = byteOf(in, i + 1), b = byteOf(in, i + 2);
         setByte(out, i, red(r, g, b, look));

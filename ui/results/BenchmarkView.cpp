@@ -22,6 +22,8 @@ BenchmarkView::BenchmarkView(QWidget* parent)
     m_summary->setAlignment(Qt::AlignTop);
     m_summary->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    m_times->header()->setStretchLastSection(false);
+    m_transfers->header()->setStretchLastSection(false);
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(2, 0, 2, 0);
     layout->addWidget(m_times, 5);

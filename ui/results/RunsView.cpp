@@ -78,7 +78,7 @@ QString RunsView::bandwidthOf(const Report& report) const
     const auto peak = m_peaks.find(report.device);
     if (peak == m_peaks.end() || peak->second == 0)
         return toQt(rateText(rate));
-    return tr("%2, %L1% of peak").arg(100 * rate / peak->second, 0, 'f', 0).arg(toQt(rateText(rate)));
+    return tr("%1, %2 of peak").arg(toQt(rateText(rate)), toQt(shareText(rate, peak->second)));
 }
 
 const RunRecord* RunsView::chosen() const

@@ -137,15 +137,16 @@ void StartPage::showEvent(QShowEvent* /*event*/)
 void StartPage::fillGallery()
 {
     const QDir examples(QCoreApplication::applicationDirPath() + "/../share/kernlathe/kernels");
-    for (const QFileInfo& folder :
-         examples.entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name | QDir::Reversed)) {
+    for (const QFileInfo& folder : examples.entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name)) {
         const QDir files(folder.canonicalFilePath());
         QFile project(files.filePath(folder.fileName() + ".klathe"));
         if (!project.open(QIODevice::ReadOnly))
             continue;
         // An example's first line is a comment that says what it is.
-        auto* item = new QListWidgetItem(QIcon(files.filePath("thumbnail.png")),
-                                         QString(project.readLine()).mid(1).trimmed(), m_gallery);
+        auto* item =
+            new QListWidgetItem(QIcon(files.filePath("thumbnail.png")), QString(project.readLine()).mid(1).trimmed());
+        // The one to start with comes first.
+        m_gallery->insertItem(folder.fileName() == "sepia" ? 0 : m_gallery->count(), item);
         item->setData(Qt::UserRole, project.fileName());
     }
 }
