@@ -7,7 +7,8 @@ target_link_libraries(kernlathe-frontend PRIVATE Kernlathe::ipc Kernlathe::langu
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 add_executable(kernlathe-cli
-    cli/BareFile.cpp cli/Batch.cpp cli/Bench.cpp cli/Compile.cpp cli/Console.cpp cli/Devices.cpp cli/Doctor.cpp
+    cli/BareFile.cpp cli/Batch.cpp cli/Bench.cpp cli/Check.cpp cli/Compare.cpp cli/Compile.cpp
+    cli/Console.cpp cli/Devices.cpp cli/Doctor.cpp
     cli/Inspect.cpp cli/main.cpp cli/Options.cpp cli/ProjectOptions.cpp cli/Reports.cpp cli/Run.cpp cli/Soak.cpp
     cli/Test.cpp cli/Tune.cpp)
 target_link_libraries(kernlathe-cli PRIVATE Kernlathe::analysis Qt6::Core CLI11::CLI11 nlohmann_json::nlohmann_json)

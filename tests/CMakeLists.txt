@@ -49,11 +49,13 @@ function(kernlathe_suites program)
 endfunction()
 
 kernlathe_suites(test-core MAIN support/main.cpp SUITES
-    analysis/BatchTest.cpp analysis/BenchmarkTest.cpp analysis/EditingTest.cpp analysis/TunerTest.cpp
+    analysis/BatchTest.cpp analysis/BenchmarkTest.cpp analysis/CheckTest.cpp analysis/ComparisonTest.cpp
+    analysis/EditingTest.cpp analysis/TunerTest.cpp
     app/CommandLineTest.cpp
     compat/BuildLogTest.cpp compat/EngineTest.cpp compat/FoundingFaultsTest.cpp compat/RealFaultsTest.cpp
     formats/ImagesTest.cpp formats/TablesTest.cpp fuzz/ParsersTest.cpp kernels/KernelsTest.cpp
-    language/RewritesTest.cpp language/SourcesTest.cpp project/PlanningTest.cpp project/ProjectTextTest.cpp
+    language/LintsTest.cpp language/RewritesTest.cpp language/SourcesTest.cpp
+    project/PlanningTest.cpp project/ProjectTextTest.cpp
     runner/BinariesTest.cpp runner/FailuresTest.cpp runner/StepsTest.cpp runner/StreamingTest.cpp runner/TypesTest.cpp)
 target_link_libraries(test-core PRIVATE fuzz-targets Kernlathe::offload)
 target_precompile_headers(test-core PRIVATE <QProcess> <QTemporaryDir> <QTest> <random> <stop_token>)

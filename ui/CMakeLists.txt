@@ -8,7 +8,8 @@ add_library(kernlathe_ui STATIC
     editor/Assistant.cpp editor/EditorTabs.cpp editor/FindBar.cpp editor/OpenClLexer.cpp editor/SourceEditor.cpp
     preview/ElementTable.cpp preview/Exhibits.cpp preview/Histogram.cpp preview/ImageView.cpp preview/PreviewPane.cpp
     preview/Rendering.cpp
-    results/BenchmarkView.cpp results/DevicePane.cpp results/ProblemsPane.cpp results/RunsView.cpp results/TextPanes.cpp
+    results/BenchmarkView.cpp results/ComparisonView.cpp results/DevicePane.cpp
+    results/ProblemsPane.cpp results/RunsView.cpp results/TextPanes.cpp
     results/Timeline.cpp results/TimingPane.cpp results/TuningPlot.cpp results/TuningView.cpp results/WorkaroundsPane.cpp
     start/Banner.cpp start/StartPage.cpp)
 set_target_properties(kernlathe_ui PROPERTIES AUTOMOC ON)

@@ -12,6 +12,7 @@
 #include "ui/editor/SourceEditor.h"
 #include "ui/preview/PreviewPane.h"
 #include "ui/results/BenchmarkView.h"
+#include "ui/results/ComparisonView.h"
 #include "ui/results/DevicePane.h"
 #include "ui/results/ProblemsPane.h"
 #include "ui/results/TextPanes.h"
@@ -123,6 +124,7 @@ void MainWindow::connectPanes()
     connect(m_panes.program, &ProgramPane::pathWanted, this, &MainWindow::addPath, Qt::QueuedConnection);
     connect(m_panes.program, &ProgramPane::sourceChosen, this, [this](const std::string& path) { jumpTo({path, 1}); });
     connect(m_panes.preview, &PreviewPane::currentChanged, this, &MainWindow::updateState);
+    connect(m_panes.timing->devices, &ComparisonView::differenceChosen, m_panes.preview, &PreviewPane::showDifference);
     connect(m_panes.problems, &ProblemsPane::placeChosen, this, &MainWindow::jumpTo);
     connect(m_panes.problems, &ProblemsPane::fixChosen, this, &MainWindow::mend);
     connect(m_panes.buildLog, &BuildLogPane::placeChosen, this, &MainWindow::jumpTo);
@@ -191,10 +193,17 @@ void MainWindow::start(Task task)
     snapshot.project.unsaved = m_panes.editors->unsaved();
     snapshot.isByHand = m_showsFailure;
     snapshot.tuningSeconds = m_panes.timing->tuning->budgetSeconds();
-    if (task == Task::Benchmark || task == Task::Tune) {
-        m_panes.timing->showView(task == Task::Tune ? static_cast<QWidget*>(m_panes.timing->tuning)
-                                                    : m_panes.timing->benchmark);
-        Panes::bringForward(*m_panes.timing);
+    if (task == Task::Compare) {
+        snapshot.compared = m_deviceList.value_or(DeviceList{}).devices;
+        const auto chosen = snapshot.compared.begin() + m_devices->currentIndex();
+        std::rotate(snapshot.compared.begin(), chosen, chosen + 1);
+    }
+    TimingPane& timing = *m_panes.timing;
+    if (const std::map<Task, QWidget*> views{
+            {Task::Benchmark, timing.benchmark}, {Task::Tune, timing.tuning}, {Task::Compare, timing.devices}};
+        views.contains(task)) {
+        timing.showView(views.at(task));
+        Panes::bringForward(timing);
     }
     m_engine.start(task, std::move(snapshot), device());
     updateState();

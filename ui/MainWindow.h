@@ -65,6 +65,8 @@ private:
     void showOutcome(const Engine::Result& result);
     QString showRun(const Report& report);
     QString showBenchmark(const Benchmark& result);
+    QString showCheck(const Check& check);
+    QString showComparison(const DeviceComparison& comparison);
     void showProblems(Diagnostics diagnostics);
 
     // MainWindow.cpp

@@ -175,6 +175,11 @@ void MainWindow::addRunMenu()
     addTask("tune", tr("&Tune"), tr("Ctrl+Shift+F5"), Engine::Task::Tune);
     addTask("forgetTuning", tr("&Forget the Tuning"), {}, Engine::Task::ForgetTuning);
     menu->addSeparator();
+    addTask("check", tr("&Check"), Qt::Key_F9, Engine::Task::Check);
+    addTask("checkAll", tr("Check &All Work-Groups"), tr("Shift+F9"), Engine::Task::CheckAll);
+    addTask("compare", tr("C&ompare Devices"), tr("Ctrl+F9"), Engine::Task::Compare);
+    findChild<QAction*>("compare")->setIconText(tr("Compare"));
+    menu->addSeparator();
     addCommand(
         menu, "nextProblem", tr("&Next Problem"), Qt::Key_F6, [this] { m_panes.problems->chooseNext(); }, isOpen);
     addCommand(menu, "chooseDevice", tr("Choose &Device"), tr("Ctrl+Shift+D"), [this] { m_devices->showPopup(); });
@@ -262,7 +267,7 @@ void MainWindow::addMainToolBar()
     bar->addSeparator();
     repeat({"build", "run", "stop", "live"});
     bar->addSeparator();
-    repeat({"benchmark", "tune"});
+    repeat({"benchmark", "tune", "check", "compare"});
 }
 
 void MainWindow::undoOrRedo(bool isUndo)

@@ -9,6 +9,7 @@
 #include "ui/editor/EditorTabs.h"
 #include "ui/preview/PreviewPane.h"
 #include "ui/results/BenchmarkView.h"
+#include "ui/results/ComparisonView.h"
 #include "ui/results/DevicePane.h"
 #include "ui/results/ProblemsPane.h"
 #include "ui/results/RunsView.h"
@@ -50,7 +51,7 @@ void MainWindow::showResult(const Engine::Result& result)
         m_status->setText(tr("Stopped."));
         if (result.task == Engine::Task::Tune)
             m_panes.timing->tuning->showTuning(result.tuning, tr("Stopped. Later runs are as they were."));
-        else if (result.task != Engine::Task::Benchmark)
+        else if (result.task == Engine::Task::Run)
             m_panes.preview->setStale(true);
     } else if (m_document.isSameProject(result.from)) {
         if (result.adapted)
@@ -110,6 +111,10 @@ void MainWindow::showOutcome(const Engine::Result& result)
     QString status = tr("It failed: see Problems.");
     if (result.task == Engine::Task::Run && report.finished())
         status = showRun(report);
+    else if (!result.comparison.runs.empty())
+        status = showComparison(result.comparison);
+    else if (report.finished() && (result.task == Engine::Task::Check || result.task == Engine::Task::CheckAll))
+        status = showCheck(result.check);
     else if (report.status == Status::Ok && result.task == Engine::Task::Benchmark)
         status = showBenchmark(result.benchmark);
     else if (report.status == Status::Ok && result.task == Engine::Task::Tune)
@@ -121,7 +126,7 @@ void MainWindow::showOutcome(const Engine::Result& result)
     m_status->setText(status);
     if (result.task == Engine::Task::Tune || result.task == Engine::Task::ForgetTuning)
         m_panes.timing->tuning->showTuning(result.tuning, status);
-    if (hasErrors(report.diagnostics) && m_showsFailure)
+    if (hasErrors(report.diagnostics) && m_showsFailure && !result.comparison.reference)
         Panes::bringForward(*m_panes.problems);
 }
 
@@ -136,7 +141,7 @@ QString MainWindow::showRun(const Report& report)
                          .arg(ms.kernelMs, 0, 'f', 2)
                          .arg(ms.downloadMs, 0, 'f', 2)
                          .arg(toQt(report.device), m_panes.timing->runs->bandwidthOf(report));
-    if (report.tuned != Choice{})
+    if (!report.tuned.isEmpty())
         status = tr("%1. Tuned: %2").arg(status, toQt(toString(report.tuned)));
     return report.status == Status::Mismatch ? tr("Not as expected: see Problems. %1").arg(status) : status;
 }
@@ -151,6 +156,37 @@ QString MainWindow::showBenchmark(const Benchmark& result)
         .arg(result.total.median, 0, 'f', 2)
         .arg(result.onDevice.median, 0, 'f', 3)
         .arg(toQt(result.report.device), toQt(bandwidthText(result)));
+}
+
+QString MainWindow::showCheck(const Check& check)
+{
+    if (!check.leftOut.empty()) {
+        Diagnostics all = m_panes.problems->diagnostics();
+        all.push_back(
+            {{},
+             Severity::Note,
+             check.leftOut + (!check.isPartial ? "" : tr(" Shift+F9 checks all, which can take long.").toStdString())});
+        showProblems(all);
+        Panes::bringForward(*m_panes.problems);
+    }
+    return toQt(summaryOf(check));
+}
+
+QString MainWindow::showComparison(const DeviceComparison& comparison)
+{
+    // The preview offers other devices' results beside those of the last.
+    for (const bool isReference : {false, true}) {
+        for (size_t i = 0; i < comparison.runs.size(); ++i) {
+            if (comparison.runs[i].report.finished() && (i == comparison.reference) == isReference)
+                m_panes.preview->showRun(comparison.runs[i].report, orderOfUse(m_document.project()));
+        }
+    }
+    m_panes.timing->devices->showResult(comparison);
+    switch (comparison.report.status) {
+    case Status::Ok: return tr("The %1 devices agree.").arg(comparison.runs.size());
+    case Status::Mismatch: return tr("The results differ: F8 steps to the next difference.");
+    default: return tr("Not all devices ran it: see Problems.");
+    }
 }
 
 void MainWindow::showProblems(Diagnostics diagnostics)

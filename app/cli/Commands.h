@@ -9,6 +9,8 @@ namespace kernlathe::cli {
 // Each reports to the console and returns its status, or throws an Error.
 Status batch(const Options& options, Runner& runner, Console& console);
 Status bench(const Options& options, Runner& runner, Console& console);
+Status check(const Options& options, Runner& runner, Console& console);
+Status compare(const Options& options, Runner& runner, Console& console);
 Status compile(const Options& options, Runner& runner, Console& console);
 Status doctor(const Options& options, Runner& runner, Console& console);
 Status soak(const Options& options, Runner& runner, Console& console);

@@ -91,12 +91,19 @@ void addLaunchOptions(CLI::App& command, Options& options)
 CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& help, Options& options)
 {
     CLI::App& command = *app.add_subcommand(name, help);
-    command.callback([name, &options] { options.command = name; });
+    command.callback([name, &options, &command] {
+        options.command = name;
+        options.hasTimeout = command.count("--timeout") > 0;
+    });
     command.add_flag("--json")->description("Print one JSON object, and nothing else");
     addLimits(command, options);
     if (name == "devices")
         return command;
-    command.add_option("--device", options.device, "An index, or part of a platform's or device's name");
+    if (name == "compare")
+        command.add_option("--device", options.devices, "Repeat it for each device (default: all)")
+            ->allow_extra_args(false);
+    else
+        command.add_option("--device", options.device, "An index, or part of a platform's or device's name");
     addSwitches(command, options);
     if (name == "doctor" || name == "test")
         return command;
@@ -149,6 +156,33 @@ void addSpeedCommands(CLI::App& app, Options& options)
     addUntuned(batch, options);
 }
 
+void addProvingCommands(CLI::App& app, Options& options)
+{
+    CLI::App& check =
+        addCommand(app, "check", "Find invalid accesses, races, divergent barriers and uninitialised values", options);
+    addLaunchOptions(check, options);
+    check.add_flag("--full", options.isFull, "Check every work-group, however long it takes");
+    addUntuned(check, options);
+
+    CLI::App& compare = addCommand(app, "compare", "Run on several devices, and compare outputs and times", options);
+    addLaunchOptions(compare, options);
+    addAssignments(compare, "--diff", "NAME=FILE", options.differences, "Save how far an output's numbers are apart");
+    for (const std::string key : {"abs", "rel", "ulp"}) {
+        const auto take = [key, &options](const std::string& text) {
+            const double bound = parseNumber(text).value_or(Number::ofSigned(-1)).asReal();
+            if (!(bound >= 0))
+                refuse({}, "--{} takes a number from 0 on, not '{}'.", key, text);
+            Tolerance& tolerance = options.tolerance.emplace(options.tolerance.value_or(Tolerance{}));
+            if (key == "ulp")
+                tolerance.ulps = static_cast<uint64_t>(std::min(bound, 1e19));
+            else
+                (key == "abs" ? tolerance.absolute : tolerance.relative) = bound;
+        };
+        compare.add_option_function<std::string>("--" + key, take, "A tolerance, as in [expect]")->type_name("NUMBER");
+    }
+    addUntuned(compare, options);
+}
+
 } // namespace
 
 Options parseOptions(const std::vector<std::string>& arguments, std::string& text)
@@ -166,6 +200,7 @@ Options parseOptions(const std::vector<std::string>& arguments, std::string& tex
     run.add_flag("--show-source", options.showsSource, "Print the text that the driver got, after all workarounds");
     addUntuned(run, options);
     addSpeedCommands(app, options);
+    addProvingCommands(app, options);
 
     CLI::App& soak = addCommand(app, "soak", "Repeat a run with its transfers, and report the first failure", options);
     addLaunchOptions(soak, options);
@@ -195,7 +230,8 @@ Options parseOptions(const std::vector<std::string>& arguments, std::string& tex
         refuse({}, "{}. See kernlathe-cli --help.", error.what());
     }
     if (options.command.empty())
-        refuse({}, "a command is needed: devices, inspect, run, test, bench, tune, batch, soak, compile or doctor. See "
+        refuse({}, "a command is needed: devices, inspect, run, test, bench, tune, batch, soak, check, compare, "
+                   "compile or doctor. See "
                    "kernlathe-cli --help.");
     return options;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/project/Expectation.h"
 #include "core/runner/Control.h"
 
 namespace kernlathe::cli {
@@ -20,6 +21,11 @@ struct Options {
     bool showsSource = false;
     bool forgets = false;
     bool isConfirmed = false;
+    bool isFull = false;
+    bool hasTimeout = false;
+    std::vector<std::string> devices; ///< For compare.
+    std::optional<Tolerance> tolerance;
+    std::vector<Assignment> differences;
     bool isQuick = false;
     bool resumes = false;
     uint64_t runs = 0; ///< 0 for the command's default.

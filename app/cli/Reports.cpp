@@ -57,7 +57,7 @@ void showRemarks(const Report& report, Console& console)
         console.say(printed.substr(0, printed.size() - (printed.ends_with('\n') ? 1 : 0)));
     console.report(report.diagnostics);
     showWorkarounds(report, console);
-    if (report.tuned == Choice{})
+    if (report.tuned.isEmpty())
         return;
     console.json["tuned"] = toJson(report.tuned);
     console.say("Tuned: " + toString(report.tuned));

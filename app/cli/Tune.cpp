@@ -17,7 +17,7 @@ Json trialJson(const Trial& trial)
 
 void sayTrial(const Trial& trial, bool isFirst, Console& console)
 {
-    const std::string choice = toString(trial.choice) + (isFirst && trial.choice != Choice{} ? " (as written)" : "");
+    const std::string choice = toString(trial.choice) + (isFirst && !trial.choice.isEmpty() ? " (as written)" : "");
     if (trial.verdict == Trial::Verdict::Right)
         console.say(fmt::format("{:10.4f} ms  {}", trial.ms.median, choice));
     else

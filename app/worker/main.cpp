@@ -44,7 +44,8 @@ private:
             bind(request.plan.data.at(i), request.bindings[i]);
 
         const ExecutorHooks hooks{[this, &parent](const Progress& progress) { tell(progress, parent); },
-                                  allocateGuarded, watchMemory};
+                                  allocateGuarded, watchMemory,
+                                  [](const std::string& mark) { std::fprintf(stderr, "\n%s\n", mark.c_str()); }};
         Executor& executor = m_executors.try_emplace(request.device, request.device, hooks).first->second;
         forgetWatchedMemory();
         m_told = {};

@@ -147,7 +147,7 @@ private:
         Report& whole = m_result.report;
         for (const WorkaroundUse& use : report.workarounds)
             whole.use(use.which, use.reason);
-        whole.tuned = report.tuned != Choice{} ? report.tuned : whole.tuned;
+        whole.tuned = !report.tuned.isEmpty() ? report.tuned : whole.tuned;
         whole.printed +=
             report.printed.substr(0, limits::printedBytes - std::min(whole.printed.size(), limits::printedBytes));
         Diagnostics news = newsIn(report, item);

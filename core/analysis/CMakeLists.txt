@@ -1,4 +1,6 @@
 kernlathe_library(analysis
-    Batch.cpp BatchFiles.cpp Benchmark.cpp BuiltIns.cpp Completion.cpp DeviceRates.cpp Journal.cpp LineDiff.cpp
-    Referee.cpp Repetition.cpp RunHistory.cpp Soak.cpp Statistics.cpp TestRun.cpp Tuner.cpp TuningSpace.cpp)
+    Batch.cpp BatchFiles.cpp Benchmark.cpp BuiltIns.cpp Check.cpp Comparison.cpp Completion.cpp
+    DeviceRates.cpp Journal.cpp LineDiff.cpp
+    Referee.cpp Repetition.cpp RunHistory.cpp SimulatorLog.cpp Soak.cpp
+    Statistics.cpp TestRun.cpp Tuner.cpp TuningSpace.cpp)
 target_link_libraries(kernlathe_analysis PUBLIC Kernlathe::runner PRIVATE Qt6::Core)

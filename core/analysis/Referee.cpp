@@ -9,17 +9,19 @@
 
 namespace kernlathe {
 
+Tolerance usualToleranceOf(const Type& element)
+{
+    return {.relative = std::ranges::all_of(leavesOf(element), isReal, &Leaf::scalar) ? 1e-5 : 0};
+}
+
 std::vector<Expectation> expectationsFrom(const Job& job, const std::optional<Tolerance>& tolerance)
 {
     std::vector<Expectation> expectations;
     for (const Data& data : job.plan.data) {
         if (!data.result || std::ranges::count(job.expectations, data.name, &Expectation::data) > 0)
             continue;
-        const Array copy = makeArray(data.shape);
-        std::ranges::copy(data.result->bytes(), copy.memory->data());
-        const bool isAllReal = std::ranges::all_of(leavesOf(data.shape.element), isReal, &Leaf::scalar);
-        expectations.push_back(
-            {data.name, copy, tolerance.value_or(Tolerance{.relative = isAllReal ? 1e-5 : 0}), data.place});
+        expectations.push_back({data.name, copyOf({data.shape, data.result}),
+                                tolerance.value_or(usualToleranceOf(data.shape.element)), data.place});
     }
     return expectations;
 }

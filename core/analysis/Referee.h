@@ -4,8 +4,10 @@
 
 namespace kernlathe {
 
+/// Integers must be equal, and reals within 1e-5 of their value.
+Tolerance usualToleranceOf(const Type& element);
+
 /// Expects the results of a job that has run to come again. Those with an expectation of their own are left to it.
-/// Without a tolerance, integers must be equal, and reals within 1e-5 of their value.
 std::vector<Expectation> expectationsFrom(const Job& job, const std::optional<Tolerance>& tolerance);
 
 /// Holds the variants of a project to the outputs of one that is trusted.

@@ -33,6 +33,8 @@ void shiftData(std::vector<Step>& steps, size_t by)
     }
 }
 
+} // namespace
+
 Plan inOnePiece(const Plan& plan, const Device& device)
 {
     Plan whole = plan;
@@ -47,8 +49,6 @@ Plan inOnePiece(const Plan& plan, const Device& device)
     }
     return bytesOf(plan) <= std::min(device.globalBytes / 2, 2 * limits::GiB) ? whole : plan;
 }
-
-} // namespace
 
 void renewInputs(const Plan& plan)
 {

@@ -4,6 +4,9 @@
 
 namespace kernlathe {
 
+/// The plan with its split steps in one piece each, unless they state a chunk or do not fit.
+Plan inOnePiece(const Plan& plan, const Device& device);
+
 /// Makes the next run of the plan upload all its inputs, as if they were new.
 void renewInputs(const Plan& plan);
 
@@ -17,7 +20,7 @@ public:
     /// Enough to outgrow a cache, unless the data is tiny or its kernels are too slow for a cache to matter.
     static uint64_t setsFor(const Plan& plan, const Device& device, double kernelMs);
 
-    /// Split steps are done in one piece, unless they state a chunk or do not fit.
+    /// Split steps are done as inOnePiece has them.
     Rotation(const Job& job, const Device& device, uint64_t sets);
 
     const Job& job() const { return m_job; }

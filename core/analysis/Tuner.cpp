@@ -1,5 +1,6 @@
 #include "core/analysis/Tuner.h"
 
+#include "core/analysis/Deadline.h"
 #include "core/analysis/Referee.h"
 #include "core/analysis/Repetition.h"
 #include "core/compat/Recovery.h"
@@ -8,33 +9,9 @@
 #include "core/runner/Winners.h"
 
 #include <cmath>
-#include <condition_variable>
-#include <thread>
 
 namespace kernlathe {
 namespace {
-
-/// A token that is stopped after some time, or with another.
-class Deadline {
-public:
-    Deadline(double seconds, const std::stop_token& outer)
-        : m_follower(outer, [this] { m_source.request_stop(); }), m_timer([this, seconds](const std::stop_token& over) {
-              std::mutex mutex;
-              std::unique_lock lock(mutex);
-              std::condition_variable_any().wait_for(lock, over, std::chrono::duration<double>(std::min(seconds, 1e8)),
-                                                     [] { return false; });
-              m_source.request_stop();
-          })
-    {
-    }
-
-    std::stop_token token() const { return m_source.get_token(); }
-
-private:
-    std::stop_source m_source;
-    std::stop_callback<std::function<void()>> m_follower;
-    std::jthread m_timer;
-};
 
 void throwIfFailed(const Report& report)
 {
@@ -96,7 +73,7 @@ private:
             m_tuning.report.status = report.status;
             throw Error(first.status, first.why);
         }
-        if (first.verdict == Trial::Verdict::Right && first.locals.empty() && m_space.start() == Choice{})
+        if (first.verdict == Trial::Verdict::Right && first.locals.empty() && m_space.start().isEmpty())
             m_tuning.report.diagnostics.push_back(
                 {{m_project.path},
                  Severity::Warning,

@@ -177,7 +177,7 @@ void Helper::waitFor(short events, const Patience& patience, const Stopwatch& wa
     if (watch[1].revents != 0)
         m_printed.drain(false);
     if (watch[2].revents != 0)
-        m_errors.drain(true);
+        m_errors.drain(m_keepsLastErrors);
     throwIfStopped(patience.stop);
     if (watch[0].revents != 0)
         return;
@@ -198,7 +198,7 @@ bool Helper::isRunning() const
 void Helper::throwDeath(const Patience& patience)
 {
     const int status = kill();
-    m_errors.drain(true);
+    m_errors.drain(m_keepsLastErrors);
     std::string how = fmt::format("exit code {}", WEXITSTATUS(status));
     if (WIFSIGNALED(status))
         how =
@@ -230,7 +230,7 @@ std::string Helper::takePrinted()
 
 std::string Helper::takeErrors()
 {
-    m_errors.drain(true);
+    m_errors.drain(m_keepsLastErrors);
     return std::exchange(m_errors.text, {});
 }
 

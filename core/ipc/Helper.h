@@ -35,6 +35,9 @@ public:
     std::string takePrinted();
     std::string takeErrors();
 
+    /// Keeps the start of its standard error, within the limit for what is printed, and not the end.
+    void keepAllErrors() { m_keepsLastErrors = false; }
+
 private:
     struct Pipe {
         Descriptor end;
@@ -50,6 +53,7 @@ private:
 
     std::string m_title;
     int m_process = 0;
+    bool m_keepsLastErrors = true;
     Channel m_channel{{}};
     Pipe m_printed;
     Pipe m_errors;

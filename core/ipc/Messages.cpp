@@ -25,7 +25,7 @@ auto members(Patch& v) { return std::tie(v.offset, v.scalar, v.value, v.name); }
 auto members(Packed& v) { return std::tie(v.bytes, v.patches); }
 auto members(LineMap::Run& v) { return std::tie(v.line, v.origin, v.column, v.shift); }
 auto members(Define& v) { return std::tie(v.name, v.value, v.place); }
-auto members(Sources& v) { return std::tie(v.files, v.includeFolders, v.defines, v.options, v.standard, v.binaries, v.unsaved, v.dropsLegacyQualifiers, v.wantsSymbols); }
+auto members(Sources& v) { return std::tie(v.files, v.includeFolders, v.defines, v.options, v.standard, v.binaries, v.unsaved, v.dropsLegacyQualifiers, v.wantsSymbols, v.lintsDivisions, v.lintsChains); }
 auto members(Code& v) { return std::tie(v.form, v.text, v.options, v.lines.runs, v.structsInBuffers); }
 auto members(Parameter& v) {
     return std::tie(v.name, v.spelling, v.kind, v.space, v.type, v.access, v.image, v.readsReals, v.readsIntegers,
@@ -61,7 +61,7 @@ auto members(Step& v) { return std::tie(v.place, v.launches, v.steps, v.reset, v
 auto members(Remedies& v) {
     return std::tie(v.pinLimit, v.lowersPinLimit, v.contextLife, v.finishedPieces, v.hostClock, v.fillByKernelFrom, v.largeBuffers);
 }
-auto members(Plan& v) { return std::tie(v.code, v.data, v.steps, v.toleratesOverrun, v.wantsDetails, v.remedies); }
+auto members(Plan& v) { return std::tie(v.code, v.data, v.steps, v.toleratesOverrun, v.wantsDetails, v.isSimulated, v.remedies); }
 auto members(Timings& v) { return std::tie(v.buildMs, v.uploadMs, v.kernelMs, v.downloadMs, v.totalMs, v.firstLaunchMs); }
 auto members(Span& v) { return std::tie(v.kind, v.name, v.queue, v.startMs, v.ms); }
 auto members(KernelLimits& v) { return std::tie(v.groupSize, v.localBytes, v.parameters, v.privateBytes, v.preferredMultiple); }

@@ -95,6 +95,22 @@ std::vector<std::string> installedDrivers()
     return libraries;
 }
 
+std::string simulatorDriver()
+{
+    if (const std::string named = environment("KERNLATHE_OCLGRIND"); !named.empty())
+        return named;
+    constexpr std::string_view name = "liboclgrind-rt-icd.so";
+    for (const std::string& library : installedDrivers()) {
+        if (library.ends_with(name))
+            return library;
+    }
+    for (const char* folder : {"/usr/lib/oclgrind", "/usr/lib64", "/usr/lib", "/usr/local/lib"}) {
+        if (std::error_code ignored; fs::exists(fs::path(folder) / name, ignored))
+            return (fs::path(folder) / name).string();
+    }
+    return "";
+}
+
 std::vector<std::string> environmentForDriver(const std::string& library)
 {
     // To the Khronos loader the second names a folder that does not exist, which hides the other drivers.

@@ -24,6 +24,9 @@ std::string logFilePath(std::string_view program);
 /// The libraries of the installed OpenCL drivers, as either ICD loader would find them.
 std::vector<std::string> installedDrivers();
 
+/// Oclgrind's driver, which its package does not register. Empty if it is not installed.
+std::string simulatorDriver();
+
 /// NAME=VALUE entries under which either ICD loader loads this driver and no other.
 std::vector<std::string> environmentForDriver(const std::string& library);
 

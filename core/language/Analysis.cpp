@@ -4,6 +4,7 @@
 #include "core/language/Dialect.h"
 #include "core/language/Effort.h"
 #include "core/language/Joiner.h"
+#include "core/language/Lints.h"
 #include "core/language/Parse.h"
 #include "core/language/Rewrite.h"
 #include "core/language/Signatures.h"
@@ -25,8 +26,10 @@ ParseResult readProgram(Program& program, const std::vector<std::string>& argume
         readSignatures(context, program);
         if (program.sources.wantsSymbols)
             readSymbols(context, program);
-        if (!context.getDiagnostics().hasErrorOccurred())
-            readEffort(context, program);
+        if (context.getDiagnostics().hasErrorOccurred())
+            return;
+        readEffort(context, program);
+        lint(context, program);
     });
 }
 
@@ -38,6 +41,8 @@ Program analyseSource(const Sources& sources, const Device& device, bool textOnl
         JoinedSource joined = joinSources(sources, computed);
         Program& program = joined.program;
         program.sources.wantsSymbols = sources.wantsSymbols;
+        program.sources.lintsDivisions = sources.lintsDivisions;
+        program.sources.lintsChains = sources.lintsChains;
         program.code.options = driverOptions(sources, device);
         if (textOnly)
             return std::move(program);

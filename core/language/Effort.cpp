@@ -10,12 +10,6 @@
 namespace kernlathe {
 namespace {
 
-const clang::ValueDecl* namedBy(const clang::Expr* expression)
-{
-    const auto* reference = llvm::dyn_cast<clang::DeclRefExpr>(expression->IgnoreParenImpCasts());
-    return reference ? reference->getDecl() : nullptr;
-}
-
 bool onlyReads(const clang::Stmt* statements, const clang::ValueDecl* variable)
 {
     const Body body(statements);

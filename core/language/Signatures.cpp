@@ -157,10 +157,6 @@ private:
         }
         parameter.name = declaration.getName().str();
         parameter.place = placeOf(declaration);
-        if (parameter.takesData() && parameter.type.isNumeric() && parameter.type.scalar == Scalar::Bool)
-            m_program.diagnostics.push_back(
-                {parameter.place, Severity::Warning,
-                 fmt::format("'{}' points to bool, whose size differs between devices; use uchar", parameter.name)});
         return parameter;
     }
 

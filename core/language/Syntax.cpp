@@ -155,6 +155,26 @@ bool Body::isOnlyRead(const clang::Stmt* use) const
     }
 }
 
+bool Body::isConditional(const clang::Stmt* statement) const
+{
+    while (statement && !llvm::isa<clang::IfStmt, clang::SwitchStmt, clang::ConditionalOperator>(statement))
+        statement = parentOf(statement);
+    return statement != nullptr;
+}
+
+const clang::ValueDecl* namedBy(const clang::Expr* expression)
+{
+    const auto* reference = llvm::dyn_cast<clang::DeclRefExpr>(expression->IgnoreParenImpCasts());
+    return reference ? reference->getDecl() : nullptr;
+}
+
+std::string builtInCalledBy(const clang::Stmt* statement)
+{
+    const auto* call = llvm::dyn_cast<clang::CallExpr>(statement);
+    const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+    return callee && !callee->hasBody() ? callee->getNameAsString() : "";
+}
+
 Bounds boundsOfType(clang::QualType integer, const clang::ASTContext& context)
 {
     const unsigned bits = integer->isIntegerType() ? std::min(context.getIntWidth(integer), 100U) : 100;

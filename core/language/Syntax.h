@@ -23,11 +23,19 @@ public:
 
     /// Whether all that is done with the variable named here is to read it, or a part of it.
     bool isOnlyRead(const clang::Stmt* use) const;
+    /// Whether it stands within an if, a switch or a ?:.
+    bool isConditional(const clang::Stmt* statement) const;
 
 private:
     std::vector<const clang::Stmt*> m_statements;
     llvm::DenseMap<const clang::Stmt*, const clang::Stmt*> m_parents;
 };
+
+/// The variable that the expression is just the name of, or null.
+const clang::ValueDecl* namedBy(const clang::Expr* expression);
+
+/// Empty unless the statement calls a function that the source does not define.
+std::string builtInCalledBy(const clang::Stmt* statement);
 
 /// The values that an integer expression can have.
 struct Bounds {

@@ -12,6 +12,7 @@ struct Choice {
     std::map<std::string, Number> parameters;
     std::map<std::string, Extent> locals; ///< By kernel, for launches that have no local size.
 
+    bool isEmpty() const { return parameters.empty() && locals.empty(); }
     bool operator==(const Choice&) const = default;
 };
 

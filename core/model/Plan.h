@@ -102,8 +102,10 @@ struct Plan {
     Code code;
     std::vector<Data> data;
     std::vector<Step> steps;
-    bool toleratesOverrun = false;    ///< A write into the guard bytes, which spoils no data, is then only a warning.
-    bool wantsDetails = false;        ///< Asks for the Report's image formats and assembly.
+    bool toleratesOverrun = false; ///< A write into the guard bytes, which spoils no data, is then only a warning.
+    bool wantsDetails = false;     ///< Asks for the Report's image formats and assembly.
+    bool isSimulated =
+        false; ///< For a simulator that checks accesses: no guard bytes, and each launch tells its addresses.
     std::optional<Remedies> remedies; ///< Unset, the executor chooses them by the built-in rules.
 };
 

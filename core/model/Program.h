@@ -96,6 +96,8 @@ struct Sources {
     std::map<std::string, std::string> unsaved; ///< Text to use in place of a file, by canonical path.
     bool dropsLegacyQualifiers = true;
     bool wantsSymbols = false;
+    bool lintsDivisions = false; ///< The device's compiler suffers from those of 64 bits.
+    bool lintsChains = false;    ///< Likewise from long chains of && and ||.
 
     bool operator==(const Sources&) const = default;
 };

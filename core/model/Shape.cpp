@@ -1,8 +1,11 @@
 #include "core/model/Shape.h"
 
 #include "core/model/Limits.h"
+#include "core/model/Parallel.h"
 #include "core/model/Refuse.h"
 #include "core/model/Units.h"
+
+#include <cstring>
 
 namespace kernlathe {
 
@@ -62,6 +65,15 @@ Array makeArray(Shape shape, const Allocator& allocate)
     checkShape(shape);
     MemoryPtr memory = allocate(shape.bytes());
     return {std::move(shape), std::move(memory)};
+}
+
+Array copyOf(const Array& array)
+{
+    Array copy = makeArray(array.shape);
+    forBlocks(array.memory->size(), 8 * limits::MiB, [&](uint64_t begin, uint64_t end) {
+        std::memcpy(copy.memory->data() + begin, array.memory->data() + begin, end - begin);
+    });
+    return copy;
 }
 
 } // namespace kernlathe

@@ -55,4 +55,7 @@ struct Array {
 /// Checks the shape and gives it zeros.
 Array makeArray(Shape shape, const Allocator& allocate = allocateOnHeap);
 
+/// In ordinary memory.
+Array copyOf(const Array& array);
+
 } // namespace kernlathe

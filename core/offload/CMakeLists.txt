@@ -1,7 +1,7 @@
 find_package(OpenCL REQUIRED)
 
 kernlathe_library(offload
-    Backlog.cpp Copier.cpp DeviceMemory.cpp Executor.cpp Images.cpp OpenCl.cpp Pins.cpp Programs.cpp StepRunner.cpp
+    Addresses.cpp Backlog.cpp Copier.cpp DeviceMemory.cpp Executor.cpp Images.cpp OpenCl.cpp Pins.cpp Programs.cpp StepRunner.cpp
     Store.cpp Transfers.cpp Zeros.cpp)
 target_link_libraries(kernlathe_offload PUBLIC Kernlathe::model PRIVATE Kernlathe::compat OpenCL::OpenCL)
 target_precompile_headers(kernlathe_offload PRIVATE OpenCl.h)

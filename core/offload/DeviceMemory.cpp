@@ -334,9 +334,10 @@ void Placements::finish()
             overrun = std::max(overrun, piece->overrun());
         if (overrun == 0)
             continue;
-        const std::string sentence = fmt::format("a kernel wrote at least {} past the end of '{}' ({}). If the global "
-                                                 "size is rounded up, the kernel must check its bounds.",
-                                                 counted(overrun, "byte"), slot.data->name, toString(slot.data->shape));
+        const std::string sentence =
+            fmt::format("a kernel wrote at least {} past the end of '{}' ({}). If the global "
+                        "size is rounded up, the kernel must check its bounds. A check finds the line.",
+                        counted(overrun, "byte"), slot.data->name, toString(slot.data->shape));
         if (!m_run.plan.toleratesOverrun)
             throw Error(Status::DeviceError, sentence, slot.data->place);
         m_run.report.diagnostics.push_back({slot.data->place, Severity::Warning, sentence});

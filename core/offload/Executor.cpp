@@ -101,6 +101,7 @@ Report Executor::run(const Plan& plan, std::vector<Kernel>* signatures)
         }
         Session& session = m_state->session;
         session.remedies = remedies;
+        session.guards = !plan.isSimulated;
         session.facts.allocationBytes = remedies.largeBuffers ? session.facts.globalBytes : m_state->allocationBytes;
         report.reached.contextAge = m_state->contextAge;
         report.device = session.facts.name;

@@ -14,6 +14,8 @@ struct ExecutorHooks {
     Allocator scratch;
     /// Told of each stretch of host memory that kernels are about to work on.
     std::function<void(std::string_view data, const Memory&)> inPlace;
+    /// Told of each launch of a simulated plan before it starts, as a LaunchMark's text.
+    std::function<void(const std::string&)> mark;
 };
 
 /// Runs Plans on one device, in this process. It keeps programs, buffers and pins from one run to the next, so

@@ -104,7 +104,8 @@ Error driverError(const cl::Error& failure, std::string_view activity)
     std::string_view advice;
     if (code == CL_OUT_OF_RESOURCES || code == nvidiaIllegalAccess || code == CL_INVALID_COMMAND_QUEUE ||
         code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-        advice = " This often means that a kernel read or wrote outside its data. The next run gets a new context.";
+        advice = " This often means that a kernel read or wrote outside its data, which a check finds. The next run "
+                 "gets a new context.";
     else if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
         advice = " The device is out of memory.";
     return {Status::DeviceError,

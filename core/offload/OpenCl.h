@@ -49,7 +49,8 @@ struct Session {
 
     cl::Device device;
     Device facts;
-    Remedies remedies; ///< Those of the current run.
+    Remedies remedies;  ///< Those of the current run.
+    bool guards = true; ///< Written data gets guard bytes.
     cl::Context context;
     cl::CommandQueue queue;
     std::array<cl::CommandQueue, 3> lanes; ///< See Lane.

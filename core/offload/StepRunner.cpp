@@ -1,8 +1,10 @@
 #include "core/offload/StepRunner.h"
 
+#include "core/model/LaunchMark.h"
 #include "core/model/Refuse.h"
 #include "core/model/Stopwatch.h"
 #include "core/model/Text.h"
+#include "core/offload/Addresses.h"
 
 #include <algorithm>
 
@@ -221,6 +223,9 @@ private:
             m_run.announce(Progress::Phase::Running, launch.kernel);
         const std::vector<cl::Buffer> structs = setArguments(kernel, launch, variables, views);
 
+        if (m_run.plan.isSimulated && m_run.hooks.mark)
+            m_run.hooks.mark(markOf(launch, variables, views).text());
+
         const bool byHost = m_session.remedies.hostClock;
         if (byHost)
             queue.finish();
@@ -240,6 +245,24 @@ private:
         m_backlog.settle(m_session.facts.type == DeviceType::Cpu || isFirst ? 0 : 32);
         report.timings.firstLaunchMs += isFirst ? report.clock.ms() - startMs : 0;
         report.reached.isFirstLaunch = false;
+    }
+
+    LaunchMark markOf(const Launch& launch, std::span<const Number> variables, const Views& views)
+    {
+        if (!m_addresses)
+            m_addresses.emplace(m_session);
+        LaunchMark mark{launch.split ? variables[variable::chunkStart].bits : 0};
+        for (const Argument& argument : launch.arguments) {
+            if (argument.kind == Argument::Kind::Buffer)
+                mark.buffers.push_back(
+                    {argument.data, m_addresses->of(storeOf(argument.data, views).buffer(Access::Read))});
+        }
+        return mark;
+    }
+
+    Store& storeOf(size_t data, const Views& views)
+    {
+        return views.contains(data) ? *views.at(data).store : m_placements.whole(data);
     }
 
     /// Returns the buffers that hold structs, which must live until the kernel is enqueued.
@@ -287,7 +310,7 @@ private:
         }
         const Data& data = m_run.plan.data.at(argument.data);
         const auto view = views.find(argument.data);
-        Store& store = view != views.end() ? *view->second.store : m_placements.whole(argument.data);
+        Store& store = storeOf(argument.data, views);
         if (argument.kind == Argument::Kind::Buffer)
             kernel.setArg(index, store.buffer(argument.access));
         else
@@ -309,6 +332,7 @@ private:
     Run& m_run;
     Backlog m_backlog;
     std::map<const Argument*, cl::Sampler> m_samplers;
+    std::optional<Addresses> m_addresses;
     uint64_t m_pieces = 0;
 };
 

@@ -21,7 +21,7 @@ Store::Store(const Session& session, Images& images, uint64_t size, MemoryPtr ho
       m_protects(m_host && !writable && session.facts.worksInPlace())
 {
     const Device& facts = session.facts;
-    if (writable)
+    if (writable && session.guards)
         m_guard = std::min({guardPattern.size(), facts.allocationBytes - size, m_host ? m_host->slack() : UINT64_MAX});
     if (m_host)
         rewrap();

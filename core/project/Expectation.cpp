@@ -25,6 +25,12 @@ uint64_t rankOf(Scalar scalar, const std::byte* at)
     return (bits & sign) != 0 ? middle - (bits ^ sign) : middle + bits;
 }
 
+uint64_t ulpsBetween(Scalar scalar, const std::byte* one, const std::byte* other)
+{
+    const auto [low, high] = std::minmax({rankOf(scalar, one), rankOf(scalar, other)});
+    return high - low;
+}
+
 /// How far off a number is, or nothing if it is within the tolerance.
 std::optional<double> errorOf(Scalar scalar, const std::byte* actualAt, const std::byte* wantedAt,
                               const Tolerance& tolerance)
@@ -33,9 +39,9 @@ std::optional<double> errorOf(Scalar scalar, const std::byte* actualAt, const st
     const double wanted = load(scalar, wantedAt).asReal();
     if (!std::isfinite(actual) || !std::isfinite(wanted))
         return actual == wanted || (std::isnan(actual) && std::isnan(wanted)) ? std::nullopt : std::optional(HUGE_VAL);
-    const auto [low, high] = std::minmax({rankOf(scalar, actualAt), rankOf(scalar, wantedAt)});
-    const double error = isReal(scalar) ? std::abs(actual - wanted) : static_cast<double>(high - low);
-    if (high - low <= tolerance.ulps || error <= tolerance.absolute || error <= tolerance.relative * std::abs(wanted))
+    const uint64_t ulps = ulpsBetween(scalar, actualAt, wantedAt);
+    const double error = isReal(scalar) ? std::abs(actual - wanted) : static_cast<double>(ulps);
+    if (ulps <= tolerance.ulps || error <= tolerance.absolute || error <= tolerance.relative * std::abs(wanted))
         return std::nullopt;
     return error;
 }
@@ -50,10 +56,12 @@ struct Tally {
     uint64_t elements = 0;
     Miss first;
     Miss worst;
+    uint64_t ulps = 0;
 
     void add(const Tally& other)
     {
         elements += other.elements;
+        ulps = std::max(ulps, other.ulps);
         if (other.first.index < first.index)
             first = other.first;
         if (other.worst.error > worst.error || (other.worst.error == worst.error && other.worst.index < worst.index))
@@ -63,8 +71,7 @@ struct Tally {
 
 } // namespace
 
-std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Memory& actual,
-                                       const std::stop_token& stop)
+Difference differenceOf(const Expectation& expectation, const Memory& actual, const std::stop_token& stop)
 {
     const Shape& shape = expectation.wanted.shape;
     const std::byte* wanted = expectation.wanted.memory->data();
@@ -84,7 +91,10 @@ std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Mem
                 const uint64_t at = offset + leaves[i].offset;
                 if (const std::optional<double> error =
                         errorOf(leaves[i].scalar, actual.data() + at, wanted + at, expectation.tolerance))
-                    own.add({std::exchange(isNew, 0), {index, i, *error}, {index, i, *error}});
+                    own.add({std::exchange(isNew, 0),
+                             {index, i, *error},
+                             {index, i, *error},
+                             std::isinf(*error) ? 0 : ulpsBetween(leaves[i].scalar, actual.data() + at, wanted + at)});
             }
         }
         const std::scoped_lock lock(tallyMutex);
@@ -92,7 +102,7 @@ std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Mem
     };
     forBlocks(shape.count(), 1 + (1 << 18) / shape.element.size, compareBlock, stop);
     if (tally.elements == 0)
-        return std::nullopt;
+        return {};
 
     const std::vector<std::string> names = leafNamesOf(shape.element);
     const auto describe = [&](const Miss& miss) {
@@ -103,10 +113,19 @@ std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Mem
                            toString(load(leaf.scalar, actual.data() + at), leaf.scalar),
                            toString(load(leaf.scalar, wanted + at), leaf.scalar));
     };
-    return Diagnostic{expectation.place, Severity::Error,
-                      fmt::format("'{}' differs in {} of {}. The first is at {}. The worst is at {}.", expectation.data,
-                                  tally.elements, counted(shape.count(), "element"), describe(tally.first),
-                                  describe(tally.worst))};
+    return {tally.elements, tally.worst.error, tally.ulps, tally.first.index,
+            fmt::format("'{}' differs in {} of {}. The first is at {}. The worst is at {}.", expectation.data,
+                        tally.elements, counted(shape.count(), "element"), describe(tally.first),
+                        describe(tally.worst))};
+}
+
+std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Memory& actual,
+                                       const std::stop_token& stop)
+{
+    const Difference difference = differenceOf(expectation, actual, stop);
+    if (difference.elements == 0)
+        return std::nullopt;
+    return Diagnostic{expectation.place, Severity::Error, difference.sentence};
 }
 
 } // namespace kernlathe

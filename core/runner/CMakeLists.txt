@@ -1,5 +1,6 @@
 kernlathe_library(runner
-    DriverRecords.cpp Examiner.cpp Frontend.cpp Logging.cpp Runner.cpp Spirv.cpp Treatment.cpp Winners.cpp Workers.cpp)
+    DriverRecords.cpp Examiner.cpp Frontend.cpp Logging.cpp Runner.cpp Simulator.cpp Spirv.cpp Treatment.cpp
+    Winners.cpp Workers.cpp)
 target_link_libraries(kernlathe_runner
     PUBLIC Kernlathe::model Kernlathe::compat Kernlathe::project Kernlathe::ipc PRIVATE Qt6::Core)
 set_source_files_properties(Logging.cpp PROPERTIES COMPILE_DEFINITIONS KERNLATHE_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include "core/compat/DeviceChoice.h"
 #include "core/compat/Prescription.h"
 #include "core/ipc/SharedMemory.h"
+#include "core/ipc/System.h"
 #include "core/model/Files.h"
 #include "core/model/Log.h"
 #include "core/model/Refuse.h"
@@ -60,12 +61,6 @@ Control forProject(const Project& project, Control control)
 {
     control.switches = switchesOf(project).under(control.switches);
     return control;
-}
-
-Sources underSwitches(Sources sources, const Control& control)
-{
-    sources.dropsLegacyQualifiers = control.switches.of(Workaround::LegacyQualifiers) != Switch::Off;
-    return sources;
 }
 
 /// Puts the report of a run after that of its preparation.
@@ -151,7 +146,7 @@ Runner::~Runner() = default;
 
 DeviceList Runner::listDevices(const Control& control)
 {
-    DeviceList list = m_workers->listDevices(control);
+    DeviceList list = m_workers->listDevices(installedDrivers(), control);
     try {
         rankDevices(list.devices, m_examiner->records.rules());
     } catch (const Error& error) {
@@ -180,11 +175,23 @@ Diagnosis Runner::examine(const Device& device, bool forgetsRecoveries, const Co
     return m_examiner->examine(device, forgetsRecoveries, control);
 }
 
+Sources Runner::sourcesFor(Sources sources, const std::optional<Device>& device, const Control& control)
+{
+    sources.dropsLegacyQualifiers = control.switches.of(Workaround::LegacyQualifiers) != Switch::Off;
+    const Verdicts verdicts = device ? knownOf(*device).verdicts : Verdicts();
+    sources.lintsDivisions = ifNeeded(verdicts, Workaround::CompactDiv64) != nullptr;
+    sources.lintsChains = ifNeeded(verdicts, Workaround::FlattenLogic) != nullptr;
+    return sources;
+}
+
 Compiled Runner::compile(const Sources& given, const Device& device, const Control& control)
 {
-    const std::scoped_lock turn(m_turn);
-    const Sources sources = underSwitches(given, control);
+    Sources sources = given;
     Compiled compiled;
+    reporting(compiled.report, [&] { sources = sourcesFor(given, device, control); });
+    if (compiled.report.status != Status::Ok)
+        return compiled;
+    const std::scoped_lock turn(m_turn);
     Report& report = compiled.report;
     report.device = device.name;
     reporting(report, [&] {
@@ -221,7 +228,7 @@ Offline Runner::compileOffline(const Project& project, const Device& device, Cod
             if (sources.files.empty())
                 refuse({project.path}, "the project has only binaries, so there is nothing to compile.");
             sources.binaries.clear();
-            return m_frontend->analyse(underSwitches(std::move(sources), control), device, control);
+            return m_frontend->analyse(sourcesFor(std::move(sources), std::nullopt, control), device, control);
         };
         offline.program = Scope(project, device, analyse, m_cache, control.stop).sharedProgram();
         const Program& program = *offline.program;
@@ -274,7 +281,7 @@ Outline Runner::outline(Project& project, const OutlineRequest& request, const C
     const Analyser analyse = [&](const Sources& sources) {
         if (request.mayBuild && request.device)
             return outline.program = analyser(*request.device, report, control)(sources);
-        outline.program = m_frontend->analyse(underSwitches(sources, control), request.device, control);
+        outline.program = m_frontend->analyse(sourcesFor(sources, request.device, control), request.device, control);
         report.diagnostics = outline.program->diagnostics;
         report.status = hasErrors(report.diagnostics) ? Status::BuildFailed : Status::Ok;
         return outline.program;
@@ -331,7 +338,7 @@ std::optional<Job> Runner::plan(const Project& project, const Device& device, co
         if (!control.choice && hasWinners(device))
             choice = winnerOf(device, tuningTermsOf(project, written));
         const Device treated = asTreated(device, knownOf(device, terms.switches).verdicts);
-        if (choice != Choice{}) {
+        if (!choice.isEmpty()) {
             const Project chosen = withChoice(project, choice);
             Scope scope(chosen, device, analyse, cache, control.stop);
             // A rule may name a parameter that has changed since the winner was found.

@@ -111,6 +111,8 @@ public:
     Report execute(const Job& job, const Device& device, const Control& control = {});
 
 private:
+    /// With what the switches and the device's known faults say of how to read them.
+    Sources sourcesFor(Sources sources, const std::optional<Device>& device, const Control& control);
     Analyser analyser(const Device& device, Report& report, const Control& control);
 
     std::unique_ptr<Frontend> m_frontend;

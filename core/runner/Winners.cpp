@@ -61,7 +61,7 @@ void keepWinner(const Device& device, const TuningTerms& terms, const Choice& wi
 {
     const std::string path = winnerPath(device, terms);
     std::error_code ignored; // Writing says what is wrong with the path.
-    if (winner == Choice{}) {
+    if (winner.isEmpty()) {
         std::filesystem::remove(path, ignored);
         return;
     }

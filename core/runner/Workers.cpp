@@ -49,19 +49,22 @@ Workers::Worker& Workers::workerFor(const std::string& library)
 {
     Worker& worker = m_workers[library];
     if (!worker.helper || !worker.helper->isRunning()) {
-        worker = {
-            std::make_unique<Helper>(helperPath("kernlathe-worker"), "the driver", environmentForDriver(library))};
+        std::vector<std::string> environment = environmentForDriver(library);
+        environment.insert(environment.end(), m_settings.begin(), m_settings.end());
+        worker = {std::make_unique<Helper>(helperPath("kernlathe-worker"), "the driver", environment)};
+        if (!m_settings.empty())
+            worker.helper->keepAllErrors();
         log().info("Started worker {} for {}", worker.helper->processId(), library);
     }
     return worker;
 }
 
-DeviceList Workers::listDevices(const Control& control)
+DeviceList Workers::listDevices(const std::vector<std::string>& libraries, const Control& control)
 {
     const Patience patience{
         "listing its devices", std::clamp(control.timeoutSeconds, 5.0, listingSeconds), {}, control.stop};
     std::vector<std::pair<std::string, std::future<DeviceList>>> answers;
-    for (const std::string& library : installedDrivers()) {
+    for (const std::string& library : libraries) {
         answers.emplace_back(
             library, std::async(std::launch::async, [&patience, library, helper = workerFor(library).helper.get()] {
                 helper->send(message::ListDevices{library}, patience);
@@ -161,7 +164,10 @@ message::Outcome Workers::execute(const Plan& plan, const Device& device, bool d
     report.buildOptions = plan.code.options;
     if (const std::unique_ptr<Helper>& helper = m_workers[device.library].helper) {
         report.printed = helper->takePrinted();
-        logErrors(*helper);
+        if (m_settings.empty())
+            logErrors(*helper);
+        else
+            m_reports += helper->takeErrors();
     }
     if (!isSound)
         m_workers.erase(device.library);

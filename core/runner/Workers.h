@@ -3,13 +3,21 @@
 #include "core/ipc/Helper.h"
 #include "core/runner/Control.h"
 
+#include <utility>
+
 namespace kernlathe {
 
 /// Supervises one kernlathe-worker for each driver. A worker lives from run to run, and is started anew after it dies.
 class Workers {
 public:
-    /// Asks all installed drivers at once, so that a broken one hides no other.
-    DeviceList listDevices(const Control& control);
+    Workers() = default;
+    /// For a simulator: its workers get these NAME=VALUE entries, and what it writes is kept for takeReports().
+    explicit Workers(std::vector<std::string> settings) : m_settings(std::move(settings)) {}
+
+    std::string takeReports() { return std::exchange(m_reports, {}); }
+
+    /// Asks all those drivers at once, so that a broken one hides no other.
+    DeviceList listDevices(const std::vector<std::string>& libraries, const Control& control);
 
     /// The plan's memory must be SharedMemory. Crashes and time-outs come back in the Report.
     message::Outcome execute(const Plan& plan, const Device& device, bool describe, const Control& control);
@@ -29,6 +37,8 @@ private:
                                      Progress& reached);
 
     std::map<std::string, Worker> m_workers;
+    std::vector<std::string> m_settings;
+    std::string m_reports;
 };
 
 } // namespace kernlathe

@@ -166,7 +166,8 @@ private Q_SLOTS:
         VERIFY_HAS(describe(analysed("kernel void k(size_t n) {}").diagnostics), "use uint, ulong or uchar");
         VERIFY_HAS(describe(analysed("typedef struct { bool on; } S; kernel void k(S s) {}").diagnostics),
                    "use uint, ulong or uchar");
-        VERIFY_HAS(describe(analysed("kernel void k(global bool* on) {}").diagnostics), "warning: 'on' points to bool");
+        VERIFY_HAS(describe(analysed("kernel void k(global bool* on) {}").diagnostics),
+                   "warning: 'on' points to data with a bool");
     }
 
     void whatIsPastALimitIsRefused()

@@ -386,6 +386,44 @@ private Q_SLOTS:
         WAIT_FOR(ui.label("tuningSummary").starts_with("Stopped"));
     }
 
+    void aCheckAndALintLeadToTheirLines()
+    {
+        const Driver ui;
+        open(ui,
+             "kernel void k(global const float* a, global float* b, float f) {\nb[get_global_id(0) + 1] = *a * f * "
+             "0.5;\n}",
+             m_scalingProject);
+        WAIT_FOR(ui.problems().find("[double-literal]") != std::string::npos);
+        ui.click("fix");
+        QVERIFY(ui.editor().text().contains("0.5f;"));
+        ui.press(Qt::Key_F9);
+        WAIT_FOR(ui.label("status") == "Found 1 fault.");
+        VERIFY_HAS(ui.problems(), "k.cl:2:25: error: invalid access: work-item 31 writes element 32 of 'b'");
+        ui.type("step.0.global", "300000");
+        ui.editor().setText("kernel void k(global const float* a, global float* b, float f) { if (get_global_id(0) == "
+                            "999) b[32] = 0; }");
+        ui.trigger("check");
+        WAIT_FOR(ui.problems().find("Shift+F9 checks all") != std::string::npos);
+        ui.trigger("checkAll");
+        WAIT_FOR(ui.problems().find("work-item 999 writes") != std::string::npos);
+    }
+
+    void aComparisonShowsWhereDevicesDiffer()
+    {
+        const Driver ui;
+        open(ui,
+             "kernel void k(global const float* a, global float* b, float f) { int i = get_global_id(0); b[i] = a[i];\n"
+             "#ifndef cl_khr_fp64\nif (i == 11) b[i] = 0.75f;\n#endif\n}",
+             m_scalingProject);
+        ui.press(Qt::Key_F9, Qt::ControlModifier);
+        WAIT_FOR(ui.label("status").starts_with("The results differ"));
+        const auto* rows = ui.find<QTreeWidget>("comparison");
+        QVERIFY(rows->isVisible());
+        QCOMPARE(rows->topLevelItemCount(), 3);
+        QCOMPARE(rows->currentItem()->text(4), "'b': 1 of 32 elements, by up to 0.25 (4194304 ULP), first at x=3, y=1");
+        WAIT_FOR(qGray(ui.shown({3, 1})) > 200 && qGray(ui.shown({2, 1})) == 0);
+    }
+
     void withNoDriverTheStartPageSaysWhatToInstall()
     {
         const Folder empty;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Device.h"
 #include "core/project/Inference.h"
 
 #include <QObject>
@@ -20,6 +21,7 @@ public:
         uint64_t revision = 0;
         bool isByHand = false; ///< Only then is the driver asked about a source in which Clang finds errors.
         double tuningSeconds = 0;
+        std::vector<Device> compared; ///< The reference first.
     };
 
     using QObject::QObject;

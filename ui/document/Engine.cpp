@@ -1,12 +1,9 @@
 #include "ui/document/Engine.h"
 
 #include "core/model/Files.h"
-#include "core/model/Parallel.h"
 #include "core/model/Stopwatch.h"
 #include "core/project/Adaptation.h"
 #include "ui/Text.h"
-
-#include <cstring>
 
 namespace kernlathe::ui {
 namespace {
@@ -16,15 +13,6 @@ bool readsFile(const Project& project, const std::string& path)
     return std::ranges::any_of(project.root.membersOf("data"), [&](const Value& data) {
         return data.find("file") && canonicalPath(project.resolve(*data.find("file"))) == canonicalPath(path);
     });
-}
-
-Array copyOf(const Array& array)
-{
-    Array copy = makeArray(array.shape);
-    forBlocks(array.memory->size(), 8 * limits::MiB, [&](uint64_t begin, uint64_t end) {
-        std::memcpy(copy.memory->data() + begin, array.memory->data() + begin, end - begin);
-    });
-    return copy;
 }
 
 } // namespace
@@ -86,8 +74,8 @@ void Engine::save(const Output& output)
 void Engine::stop()
 {
     bool waited = false;
-    for (const Task task : {Task::Build, Task::Run, Task::Examine, Task::Benchmark, Task::Tune, Task::ForgetTuning})
-        waited = m_running.cancel(static_cast<int>(task)) || waited;
+    for (int task = static_cast<int>(Task::Build); task <= static_cast<int>(Task::Compare); ++task)
+        waited = m_running.cancel(task) || waited;
     // A run that waits behind a large file is over at once, as far as the user is concerned.
     if (waited) {
         Result result{Task::Run};
@@ -124,6 +112,22 @@ Report Engine::work(Result& result, const Project& project, const Device& device
         });
         return result.tuning.report;
     }
+    case Task::Check:
+    case Task::CheckAll: {
+        const bool isFull = result.task == Task::CheckAll;
+        Control terms = control;
+        terms.timeoutSeconds = isFull ? fullCheckSeconds : control.timeoutSeconds;
+        result.check = check(project, device, isFull, m_runner, terms);
+        return result.check.report;
+    }
+    case Task::Compare:
+        result.comparison = compareDevices(project, result.from.compared, {}, m_runner, {.stop = control.stop},
+                                           [&](const Device& next) {
+                                               m_running.deliver([this, name = toQt(next.name)] {
+                                                   Q_EMIT progressed(tr("running on %1").arg(name), true);
+                                               });
+                                           });
+        return result.comparison.report;
     default: return m_runner.run(project, device, {{{}, true}}, control);
     }
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/analysis/Benchmark.h"
+#include "core/analysis/Check.h"
+#include "core/analysis/Comparison.h"
 #include "core/analysis/Tuner.h"
 #include "core/runner/Runner.h"
 #include "ui/document/Background.h"
@@ -16,7 +18,7 @@ class Engine : public QObject {
     Q_OBJECT
 
 public:
-    enum class Task : uint8_t { Outline, Build, Run, Examine, Benchmark, Tune, ForgetTuning };
+    enum class Task : uint8_t { Outline, Build, Run, Examine, Benchmark, Tune, ForgetTuning, Check, CheckAll, Compare };
 
     struct Result {
         Task task = Task::Outline;
@@ -27,6 +29,8 @@ public:
         Diagnosis diagnosis;
         Benchmark benchmark;
         Tuning tuning;
+        Check check;
+        DeviceComparison comparison;
     };
 
     explicit Engine(QObject* parent = nullptr);

@@ -155,6 +155,17 @@ void PreviewPane::showRun(const Report& report, const std::vector<std::string>& 
     refill(stays || titles.isEmpty() ? m_data->currentText() : titles.last());
 }
 
+void PreviewPane::showDifference(const std::string& name, const std::string& device)
+{
+    for (const Exhibit& each : m_exhibits.all()) {
+        if (each.isResult && each.name == name)
+            refill(each.title);
+    }
+    m_against->setCurrentText(tr("against %1").arg(toQt(device)));
+    m_comparison->setCurrentIndex(static_cast<int>(Comparison::Difference));
+    choose();
+}
+
 void PreviewPane::setStale(bool isStale)
 {
     m_isStale = isStale;

@@ -34,6 +34,8 @@ public:
     /// The first run brings its last result to the front. `order` is as for Exhibits::addRun.
     void showRun(const Report& report, const std::vector<std::string>& order);
 
+    /// Shows how far that result is from the one of another device that has run.
+    void showDifference(const std::string& name, const std::string& device);
     /// Marks the results as those of an earlier state of the project.
     void setStale(bool isStale);
 

@@ -39,7 +39,7 @@ void BenchmarkView::showResult(const Benchmark& result)
                           .arg(report.timings.buildMs, 0, 'f', 0)
                           .arg(report.timings.firstLaunchMs, 0, 'f', 0)
                           .arg(toQt(report.device))};
-    if (report.tuned != Choice{})
+    if (!report.tuned.isEmpty())
         lines << tr("Tuned: %1").arg(toQt(toString(report.tuned)));
     m_summary->setText(lines.join('\n'));
     m_summary->setToolTip(plainTip(m_summary->text()));

@@ -1,6 +1,7 @@
 #include "ui/results/TimingPane.h"
 
 #include "ui/results/BenchmarkView.h"
+#include "ui/results/ComparisonView.h"
 #include "ui/results/RunsView.h"
 #include "ui/results/TuningView.h"
 
@@ -12,16 +13,16 @@ namespace kernlathe::ui {
 
 TimingPane::TimingPane(QWidget* parent)
     : QWidget(parent), runs(new RunsView(this)), benchmark(new BenchmarkView(this)), tuning(new TuningView(this)),
-      m_titles(new QListWidget(this))
+      devices(new ComparisonView(this)), m_titles(new QListWidget(this))
 {
     // The pane is low and wide, so tabs would cost too much of it.
     m_titles->setObjectName("timingViews");
     m_titles->setAccessibleName(tr("View"));
-    m_titles->addItems({tr("Runs"), tr("Benchmark"), tr("Tuning")});
+    m_titles->addItems({tr("Runs"), tr("Benchmark"), tr("Tuning"), tr("Devices")});
     m_titles->setFixedWidth(m_titles->sizeHintForColumn(0) + 16);
     m_titles->setCurrentRow(0);
     auto* views = new QStackedWidget(this);
-    for (QWidget* view : QList<QWidget*>{runs, benchmark, tuning})
+    for (QWidget* view : QList<QWidget*>{runs, benchmark, tuning, devices})
         views->addWidget(view);
     connect(m_titles, &QListWidget::currentRowChanged, views, &QStackedWidget::setCurrentIndex);
     connect(views, &QStackedWidget::currentChanged, runs, &RunsView::showRuns);

@@ -81,7 +81,7 @@ void TuningView::showTuning(const Tuning& tuning, const QString& summary)
             addFigures(*m_choices,
                        {trial.verdict == Trial::Verdict::Right ? locale().toString(trial.ms.median, 'f', 4) : "",
                         index == tuning.winner ? tr("winner") : toQt(verdictName(trial)),
-                        index == 0 && trial.choice != Choice{} ? tr("%1 (as written)").arg(choice) : choice,
+                        index == 0 && !trial.choice.isEmpty() ? tr("%1 (as written)").arg(choice) : choice,
                         toQt(trial.why).simplified()},
                        0, 1);
         row->setData(0, Qt::UserRole, qulonglong{index});

@@ -1,0 +1,285 @@
+#include "core/analysis/SimulatorLog.h"
+
+#include "core/model/LaunchMark.h"
+#include "core/model/Pieces.h"
+#include "core/model/Text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace kernlathe {
+namespace {
+
+/// The numbers that follow those words in the text, up to the first other word.
+Extent numbersAfter(std::string_view text, std::string_view words)
+{
+    Extent numbers;
+    if (const size_t at = text.find(words); at != npos) {
+        for (const std::string_view word : split(text.substr(at + words.size()), " ,()")) {
+            const std::optional<Number> number = parseNumber(word);
+            if (!number)
+                break;
+            numbers.push_back(number->bits);
+        }
+    }
+    return numbers;
+}
+
+uint64_t numberAfter(std::string_view text, std::string_view words)
+{
+    const Extent numbers = numbersAfter(text, words);
+    return numbers.empty() ? 0 : numbers[0];
+}
+
+/// One report: a line, and those that are indented below it.
+struct Entry {
+    std::string_view headline;
+    std::string kernel;
+    std::vector<Extent> workItems;
+    Extent group;
+    std::vector<Place> places;
+    std::string_view tally; ///< "Only 3 out of 4 work-items executed barrier".
+
+    void take(std::string_view line, const LineMap& lines)
+    {
+        if (line.starts_with("Kernel:")) {
+            kernel = trimmed(line.substr(line.find(':') + 1));
+        } else if (line.starts_with("At line ")) {
+            places.push_back(lines.placeOf(static_cast<int>(numberAfter(line, "At line ")),
+                                           static_cast<int>(numberAfter(line, "column "))));
+        } else if (line.starts_with("Only ")) {
+            tally = line;
+        } else if (line.starts_with("Work-group:")) {
+            group = numbersAfter(line, ":");
+        } else if (line.starts_with("Entity:") || line.starts_with("First entity:") ||
+                   line.starts_with("Second entity:") || line.starts_with("Work-item:")) {
+            workItems.push_back(numbersAfter(line, "Global"));
+            group = group.empty() ? numbersAfter(line, "Group") : group;
+        }
+    }
+};
+
+bool isSameFault(const Fault& one, const Fault& other)
+{
+    const bool isSamePlace = one.place == other.place ||
+                             (one.kind == Fault::Kind::Race && one.place == other.other && one.other == other.place);
+    return one.kind == other.kind && isSamePlace && one.data == other.data;
+}
+
+class LogReader {
+public:
+    LogReader(const Plan& plan, bool racesOnly) : m_plan(plan), m_racesOnly(racesOnly)
+    {
+        forEachLaunch(plan.steps, [&](const Launch& launch) { m_launches.try_emplace(launch.kernel, &launch); });
+    }
+
+    std::vector<Fault> read(std::string_view log)
+    {
+        Entry entry;
+        while (!log.empty()) {
+            const std::string_view line = takeLine(log);
+            if (trimmed(line).empty())
+                continue;
+            if (line[0] == '\t') {
+                // Quoted source is indented further, and may say anything.
+                if (!line.starts_with("\t "))
+                    entry.take(trimmed(line), m_plan.code.lines);
+                continue;
+            }
+            add(std::exchange(entry, {line}));
+            if (const std::optional<LaunchMark> mark = LaunchMark::from(line)) {
+                m_mark = *mark;
+                m_spoilt.clear();
+            }
+        }
+        add(entry);
+        return std::move(m_faults);
+    }
+
+private:
+    void add(const Entry& entry)
+    {
+        // Kernlathe's own kernels are not the user's concern.
+        if (!m_launches.contains(entry.kernel))
+            return;
+        m_launch = m_launches.at(entry.kernel);
+        Fault fault{.place = entry.places.empty() ? m_launch->place : entry.places[0], .kernel = entry.kernel};
+        fault.workItem = entry.workItems.empty() ? Extent() : entry.workItems[0];
+        fault.workItem.resize(std::min(fault.workItem.size(), m_launch->global.size()));
+        describe(entry, fault);
+        if (fault.kind == Fault::Kind::InvalidAccess)
+            m_spoilt.insert(entry.group);
+        else if ((fault.kind == Fault::Kind::Uninitialised || m_racesOnly) && m_spoilt.contains(entry.group))
+            return;
+        if (m_racesOnly && fault.kind != Fault::Kind::Race)
+            return;
+        const auto known = std::ranges::find_if(m_faults, [&](const Fault& each) { return isSameFault(each, fault); });
+        if (known == m_faults.end())
+            m_faults.push_back(std::move(fault));
+        else if (!m_lastWasInvalid || !entry.headline.starts_with("Index ("))
+            ++known->count;
+        else if (known->count == 1) // It says more of the same access.
+            known->sentence = fault.sentence;
+        m_lastWasInvalid = entry.headline.starts_with("Invalid ");
+    }
+
+    std::string idOf(Extent id) const
+    {
+        id.resize(std::min(id.size(), m_launch->global.size()));
+        std::vector<std::string> parts;
+        std::ranges::transform(id, std::back_inserter(parts), [](uint64_t each) { return std::to_string(each); });
+        return parts.size() == 1 ? parts[0] : "(" + joined(parts) + ")";
+    }
+
+    std::string whoIn(const Entry& entry, size_t which) const
+    {
+        const bool isItem = which < entry.workItems.size() && !entry.workItems[which].empty();
+        return isItem       ? "work-item " + idOf(entry.workItems[which])
+               : which == 0 ? "work-group " + idOf(entry.group)
+                            : "another work-item";
+    }
+
+    void describe(const Entry& entry, Fault& fault) const
+    {
+        const std::string_view text = entry.headline;
+        const std::string who = whoIn(entry, 0);
+        const auto has = [&](std::string_view words) { return text.find(words) != npos; };
+        const char* verb = has("write") || has("store") ? "writes" : has("atomic") ? "changes" : "reads";
+        if (has("data race")) {
+            fault.kind = Fault::Kind::Race;
+            fault.other = entry.places.size() > 1 ? entry.places[1] : Place{};
+            fault.sentence = fmt::format(
+                "race: {} and {} {} {}, and nothing orders them. {}", who, whoIn(entry, 1),
+                text.starts_with("Write-write") ? "both write" : "read and write", target(text, fault),
+                has("local memory") ? "Is a barrier missing?"
+                                    : "Work-groups cannot wait for each other, and within one it takes a barrier.");
+        } else if (text.starts_with("Work-group divergence")) {
+            fault.kind = Fault::Kind::Divergence;
+            fault.sentence =
+                entry.tally.empty()
+                    ? fmt::format("barrier divergence: {} waits here, and others of its work-group at another barrier.",
+                                  who)
+                    : fmt::format("barrier divergence: only {} of the {} work-items of {} get here.",
+                                  numberAfter(entry.tally, "Only "), numberAfter(entry.tally, "out of "), who);
+        } else if (text.starts_with("Index (")) {
+            fault.kind = Fault::Kind::InvalidAccess;
+            fault.sentence = fmt::format("invalid access: {} uses index {} of an array of {}.", who,
+                                         static_cast<int64_t>(numberAfter(text, "Index ")), numberAfter(text, "size "));
+        } else if (text.starts_with("Invalid ") && has("address 0x")) {
+            fault.kind = Fault::Kind::InvalidAccess;
+            fault.sentence = fmt::format("invalid access: {} {} {}.", who, verb, target(text, fault, true));
+        } else if (has("ninitialized")) {
+            fault.kind = Fault::Kind::Uninitialised;
+            const std::string what = text.starts_with("Controlflow") ? "branches on"
+                                     : text.starts_with("Uninitialized value")
+                                         ? fmt::format("gives {}", target(text, fault))
+                                         : "indexes with";
+            fault.sentence = fmt::format("uninitialised value: {} {} a value that was never set.", who, what);
+        } else {
+            fault.kind = text.starts_with("Invalid ") ? Fault::Kind::InvalidAccess : Fault::Kind::Other;
+            fault.sentence = fmt::format("{}: {}.", who, lowered(text.substr(0, 1)).append(text.substr(1)));
+        }
+    }
+
+    /// Oclgrind's addresses have a buffer's number in their top 16 bits. One before a buffer's start is just below it.
+    std::string target(std::string_view text, Fault& fault, bool isOutside = false) const
+    {
+        constexpr uint64_t half = uint64_t{1} << 47;
+        const uint64_t address = numberAfter(text, "address ");
+        if (text.find("global memory") == npos && text.find("constant memory") == npos) {
+            const char* space = text.find("local memory") != npos ? "local" : "private";
+            return isOutside ? fmt::format("outside its {} memory", space)
+                             : fmt::format("byte {} of {} memory", address % half, space);
+        }
+        if (address < half)
+            return "through a null pointer";
+        for (const LaunchMark::Buffer& buffer : m_mark.buffers) {
+            if (address - buffer.address + half < 2 * half && buffer.data < m_plan.data.size())
+                return elementOf(buffer.data, static_cast<int64_t>(address - buffer.address),
+                                 isOutside ? numberAfter(text, "of size ") : 0, fault);
+        }
+        const bool isWrite = text.find("rite") != npos || text.find("written") != npos;
+        std::vector<std::string> images;
+        for (const Argument& argument : m_launch->arguments) {
+            if (argument.kind == Argument::Kind::Image && writes(argument.access) == isWrite)
+                images.push_back(m_plan.data[argument.data].name);
+        }
+        if (images.empty())
+            return fmt::format("address {:#x}, which is none of the step's data", address);
+        fault.data = images.size() == 1 ? images[0] : "";
+        return fmt::format("a pixel {} the image '{}'", isOutside ? "outside" : "of", joined(images, "' or '"));
+    }
+
+    /// `size` is that of an access outside the data, and otherwise 0.
+    std::string elementOf(size_t data, int64_t offset, uint64_t size, Fault& fault) const
+    {
+        const Shape& shape = m_plan.data[data].shape;
+        const Split* split = m_launch->split ? &*m_launch->split : nullptr;
+        if (split && std::ranges::count(split->cut, data) > 0)
+            offset += static_cast<int64_t>(m_mark.chunkStart * (split->byRows ? shape.pitch() : shape.element.size));
+        const auto bytes = static_cast<int64_t>(shape.bytes());
+        const bool leavesData = offset < 0 || offset + static_cast<int64_t>(size) > bytes;
+        offset = leavesData && offset >= 0 ? std::max(offset, bytes) : offset;
+        const auto each = static_cast<int64_t>(shape.element.size);
+        const auto pitch = static_cast<int64_t>(shape.pitch());
+        const int64_t index = offset < 0 ? -((each - 1 - offset) / each)
+                                         : offset / pitch * static_cast<int64_t>(shape.width()) + offset % pitch / each;
+        fault.data = m_plan.data[data].name;
+        fault.index = index;
+        if (leavesData)
+            return fmt::format("element {} of '{}', which has {}", index, fault.data, shape.count());
+        return fmt::format("{} of '{}'{}", coordinatesOf(shape, static_cast<uint64_t>(index)), fault.data,
+                           size == 0 ? ""
+                           : split   ? ", which is outside its piece or not aligned"
+                                     : " at an address that is not aligned for its type");
+    }
+
+    const Plan& m_plan;
+    bool m_racesOnly;
+    std::map<std::string, const Launch*> m_launches; ///< The first of each kernel.
+    const Launch* m_launch = nullptr;
+    LaunchMark m_mark;
+    std::set<Extent> m_spoilt; ///< Work-groups of this launch that have made an invalid access.
+    std::vector<Fault> m_faults;
+    bool m_lastWasInvalid = false;
+};
+
+} // namespace
+
+std::string_view nameOf(Fault::Kind kind)
+{
+    static constexpr std::array<std::string_view, 5> names{"invalid-access", "race", "barrier-divergence",
+                                                           "uninitialised", "other"};
+    return names.at(static_cast<size_t>(kind));
+}
+
+std::vector<Fault> faultsIn(std::string_view log, const Plan& plan, bool racesOnly)
+{
+    return LogReader(plan, racesOnly).read(log);
+}
+
+void mergeFaults(std::vector<Fault>& into, const std::vector<Fault>& more)
+{
+    for (const Fault& fault : more) {
+        const auto known = std::ranges::find_if(into, [&](const Fault& each) { return isSameFault(each, fault); });
+        if (known == into.end())
+            into.push_back(fault);
+        else
+            known->count = std::max(known->count, fault.count);
+    }
+}
+
+Diagnostics diagnosticsOf(const Fault& fault)
+{
+    Diagnostics diagnostics{{fault.place, Severity::Error,
+                             fmt::format("{} In kernel '{}'{}.", fault.sentence, fault.kernel,
+                                         fault.count > 1 ? fmt::format(", {} times", fault.count) : "")}};
+    if (fault.other.line != 0 && fault.other != fault.place)
+        diagnostics.push_back({fault.other, Severity::Note, "the other access is here."});
+    return diagnostics;
+}
+
+} // namespace kernlathe

@@ -1,0 +1,52 @@
+#include "core/runner/Simulator.h"
+
+#include "core/ipc/SharedMemory.h"
+#include "core/ipc/System.h"
+#include "core/model/Refuse.h"
+#include "core/runner/Workers.h"
+
+namespace kernlathe {
+
+Device findSimulator(const Control& control)
+{
+    const std::string library = simulatorDriver();
+    const DeviceList list = library.empty() ? DeviceList{} : Workers().listDevices({library}, control);
+    if (list.devices.empty())
+        refuse({},
+               "a check needs Oclgrind. Install Debian's package oclgrind, or set KERNLATHE_OCLGRIND to the path of "
+               "liboclgrind-rt-icd.so.{}",
+               list.failures.empty() ? "" : " " + list.failures[0].message);
+    return list.devices[0];
+}
+
+Simulated simulate(Plan plan, const Device& simulator, const Device& like, const Scrutiny& scrutiny,
+                   const Control& control)
+{
+    // Its check of uninitialised values is only right for code that is not optimised, and for buffers of its own that
+    // are written whole. It also fills a buffer byte by byte, so zeros are uploaded.
+    plan.code.options += " -cl-opt-disable";
+    plan.isSimulated = true;
+    plan.remedies = Remedies{};
+    for (Data& data : plan.data) {
+        data.mode = MemoryMode::Pageable;
+        data.pin = {};
+        data.result = nullptr;
+        data.initial = data.initial ? data.initial : allocateShared(data.shape.bytes());
+    }
+    const auto setting = [](std::string_view name, uint64_t value) {
+        return fmt::format("OCLGRIND_{}={}", name, value);
+    };
+    const auto limit = [&](uint64_t Device::* which) {
+        return std::max(simulator.*which, std::min(like.*which, limits::GiB));
+    };
+    // It reads its limits as 32 bits.
+    Workers workers(
+        {setting("DATA_RACES", scrutiny.races), setting("UNINITIALIZED", scrutiny.uninitialised),
+         setting("QUICK", scrutiny.endsOnly), setting("MAX_ERRORS", mostSimulatorReports), setting("INTERACTIVE", 0),
+         setting("MAX_WGSIZE", limit(&Device::groupSize)), setting("LOCAL_MEM_SIZE", limit(&Device::localBytes)),
+         setting("CONSTANT_MEM_SIZE", limit(&Device::constantBytes)), setting("GLOBAL_MEM_SIZE", UINT32_MAX)});
+    Report report = workers.execute(plan, simulator, false, control).report;
+    return {std::move(report), workers.takeReports()};
+}
+
+} // namespace kernlathe
