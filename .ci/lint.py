@@ -23,7 +23,7 @@ TIDY = "clang-tidy-19"
 
 
 def own_files() -> list[Path]:
-    folders = (ROOT / name for name in ("app", "core", "tests", "ui"))
+    folders = (ROOT / name for name in ("app", "core", "resources", "tests", "ui"))
     return sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".cpp", ".h"))
 
 

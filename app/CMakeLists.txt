@@ -9,9 +9,9 @@ find_package(nlohmann_json REQUIRED)
 add_executable(kernlathe-cli
     cli/BareFile.cpp cli/Batch.cpp cli/Bench.cpp cli/Check.cpp cli/Compare.cpp cli/Compile.cpp
     cli/Console.cpp cli/Devices.cpp cli/Doctor.cpp
-    cli/Inspect.cpp cli/main.cpp cli/Options.cpp cli/ProjectOptions.cpp cli/Reports.cpp cli/Run.cpp cli/Soak.cpp
+    cli/Export.cpp cli/Inspect.cpp cli/main.cpp cli/Options.cpp cli/ProjectOptions.cpp cli/Reports.cpp cli/Run.cpp cli/Soak.cpp
     cli/Test.cpp cli/Tune.cpp)
-target_link_libraries(kernlathe-cli PRIVATE Kernlathe::analysis Qt6::Core CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(kernlathe-cli PRIVATE Kernlathe::export Qt6::Core CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(kernlathe-cli PRIVATE KERNLATHE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(kernlathe-cli PRIVATE <nlohmann/json.hpp> <fmt/core.h> <algorithm> <stop_token>)
 add_dependencies(kernlathe-cli kernlathe-worker kernlathe-frontend)

@@ -32,7 +32,7 @@ add_library(test-support STATIC support/Simulation.cpp support/Support.cpp)
 target_compile_definitions(test-support PUBLIC
     KERNLATHE_FAULTY_LAYER="$<TARGET_FILE:faulty-layer>" KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
 add_dependencies(test-support broken-driver faulty-layer)
-target_link_libraries(test-support PUBLIC Kernlathe::analysis Qt6::Test Qt6::Gui)
+target_link_libraries(test-support PUBLIC Kernlathe::export Qt6::Test Qt6::Gui)
 
 # One program holds many suites, since linking each would take longer than running it. Each is a test of its own.
 function(kernlathe_suites program)
@@ -53,7 +53,7 @@ kernlathe_suites(test-core MAIN support/main.cpp SUITES
     analysis/EditingTest.cpp analysis/TunerTest.cpp
     app/CommandLineTest.cpp
     compat/BuildLogTest.cpp compat/EngineTest.cpp compat/FoundingFaultsTest.cpp compat/RealFaultsTest.cpp
-    formats/ImagesTest.cpp formats/TablesTest.cpp fuzz/ParsersTest.cpp kernels/KernelsTest.cpp
+    export/ExportTest.cpp formats/ImagesTest.cpp formats/TablesTest.cpp fuzz/ParsersTest.cpp kernels/KernelsTest.cpp
     language/LintsTest.cpp language/RewritesTest.cpp language/SourcesTest.cpp
     project/PlanningTest.cpp project/ProjectTextTest.cpp
     runner/BinariesTest.cpp runner/FailuresTest.cpp runner/StepsTest.cpp runner/StreamingTest.cpp runner/TypesTest.cpp)

@@ -193,6 +193,7 @@ void MainWindow::start(Task task)
     snapshot.project.unsaved = m_panes.editors->unsaved();
     snapshot.isByHand = m_showsFailure;
     snapshot.tuningSeconds = m_panes.timing->tuning->budgetSeconds();
+    snapshot.exported = m_export;
     if (task == Task::Compare) {
         snapshot.compared = m_deviceList.value_or(DeviceList{}).devices;
         const auto chosen = snapshot.compared.begin() + m_devices->currentIndex();

@@ -52,6 +52,7 @@ private:
     bool save();
     bool saveProjectAs();
     void saveOutput();
+    void exportHost(HostLanguage language);
     void chooseFileFor(const Path& path);
     void addPath(const std::string& key);
     void keepBackup();
@@ -102,6 +103,7 @@ private:
     std::map<std::string, std::string> m_problemsAreOf; ///< The unsaved texts that the problems were found in.
     Stopwatch m_sinceAnswer;
     QString m_folder;
+    ExportRequest m_export; ///< The last that was asked for.
     bool m_hasRunByHand = false;
     bool m_showsFailure = false; ///< The task under way was asked for by hand, so its problems come to the front.
 };

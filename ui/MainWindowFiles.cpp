@@ -211,6 +211,16 @@ bool MainWindow::saveProjectAs()
     return isSaved;
 }
 
+void MainWindow::exportHost(HostLanguage language)
+{
+    const QString folder = askWhereToSave(this, tr("Export to a New Folder"), QDir(m_folder).filePath("host"), {});
+    if (folder.isEmpty())
+        return;
+    m_export = {language, folder.toStdString()};
+    m_showsFailure = true;
+    start(Engine::Task::Export);
+}
+
 void MainWindow::saveOutput()
 {
     const Exhibit shown = m_panes.preview->current().value_or(Exhibit{});

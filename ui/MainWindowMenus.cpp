@@ -65,6 +65,11 @@ void MainWindow::addFileMenu()
         menu, "saveOutput", tr("Save &Data…"), tr("Ctrl+E"), [this] { saveOutput(); },
         [this] { return m_panes.preview->current().has_value(); });
     addCommand(
+        menu, "exportCpp", tr("Export a C++ &Host Program…"), {}, [this] { exportHost(HostLanguage::Cpp); }, isOpen);
+    addCommand(
+        menu, "exportPython", tr("Export a P&ython Host Program…"), {}, [this] { exportHost(HostLanguage::Python); },
+        isOpen);
+    addCommand(
         menu, "exportCsv", tr("Export Timings as CS&V…"), {}, [this] { m_panes.timing->runs->exportCsv(); }, hasRuns);
     addCommand(
         menu, "exportTrace", tr("Export Chrome &Trace…"), {}, [this] { m_panes.timing->runs->exportTrace(); }, hasRuns);

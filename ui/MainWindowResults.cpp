@@ -117,6 +117,8 @@ void MainWindow::showOutcome(const Engine::Result& result)
         status = showCheck(result.check);
     else if (report.status == Status::Ok && result.task == Engine::Task::Benchmark)
         status = showBenchmark(result.benchmark);
+    else if (report.status == Status::Ok && result.task == Engine::Task::Export)
+        status = tr("Exported to %1").arg(toQt(result.from.exported.folder));
     else if (report.status == Status::Ok && result.task == Engine::Task::Tune)
         status = toQt(summaryOf(result.tuning));
     else if (report.status == Status::Ok && result.task == Engine::Task::ForgetTuning)

@@ -12,6 +12,7 @@ Status bench(const Options& options, Runner& runner, Console& console);
 Status check(const Options& options, Runner& runner, Console& console);
 Status compare(const Options& options, Runner& runner, Console& console);
 Status compile(const Options& options, Runner& runner, Console& console);
+Status exportHost(const Options& options, Runner& runner, Console& console);
 Status doctor(const Options& options, Runner& runner, Console& console);
 Status soak(const Options& options, Runner& runner, Console& console);
 Status devices(const Options& options, Runner& runner, Console& console);

@@ -181,6 +181,15 @@ void addProvingCommands(CLI::App& app, Options& options)
         compare.add_option_function<std::string>("--" + key, take, "A tolerance, as in [expect]")->type_name("NUMBER");
     }
     addUntuned(compare, options);
+
+    CLI::App& host = addCommand(app, "export", "Write a host program that needs nothing of Kernlathe's", options);
+    addLaunchOptions(host, options);
+    host.add_option("--to", options.target, "The language")
+        ->required()
+        ->transform(CLI::IsMember({"cpp", "python"}, CLI::ignore_case));
+    host.add_option("-o,--output", options.outputPath, "The folder to write")->required();
+    host.add_flag("--force", options.overwrites, "Replace files that are there");
+    addUntuned(host, options);
 }
 
 } // namespace
@@ -230,9 +239,10 @@ Options parseOptions(const std::vector<std::string>& arguments, std::string& tex
         refuse({}, "{}. See kernlathe-cli --help.", error.what());
     }
     if (options.command.empty())
-        refuse({}, "a command is needed: devices, inspect, run, test, bench, tune, batch, soak, check, compare, "
-                   "compile or doctor. See "
-                   "kernlathe-cli --help.");
+        refuse({},
+               "a command is needed: devices, inspect, run, test, bench, tune, batch, soak, check, compare, export, "
+               "compile or doctor. See "
+               "kernlathe-cli --help.");
     return options;
 }
 

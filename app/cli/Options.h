@@ -22,6 +22,7 @@ struct Options {
     bool forgets = false;
     bool isConfirmed = false;
     bool isFull = false;
+    bool overwrites = false;
     bool hasTimeout = false;
     std::vector<std::string> devices; ///< For compare.
     std::optional<Tolerance> tolerance;

@@ -28,9 +28,10 @@ Status dispatch(const std::vector<std::string>& arguments, const std::stop_token
     };
     startLogFile("kernlathe-cli");
     const std::map<std::string, decltype(&cli::run)> commands{
-        {"check", cli::check}, {"compare", cli::compare}, {"batch", cli::batch},     {"bench", cli::bench},
-        {"tune", cli::tune},   {"compile", cli::compile}, {"devices", cli::devices}, {"doctor", cli::doctor},
-        {"soak", cli::soak},   {"inspect", cli::inspect}, {"run", cli::run},         {"test", cli::test}};
+        {"export", cli::exportHost}, {"check", cli::check}, {"compare", cli::compare}, {"batch", cli::batch},
+        {"bench", cli::bench},       {"tune", cli::tune},   {"compile", cli::compile}, {"devices", cli::devices},
+        {"doctor", cli::doctor},     {"soak", cli::soak},   {"inspect", cli::inspect}, {"run", cli::run},
+        {"test", cli::test}};
     Runner runner;
     return commands.at(options.command)(options, runner, console);
 }

@@ -395,6 +395,14 @@ Report Runner::execute(const Job& job, const Device& device, const Control& cont
     return report;
 }
 
+Plan Runner::treated(const Job& job, const Device& device, Report& report, const Control& control)
+{
+    Control terms = control;
+    terms.switches = job.switches.under(control.switches);
+    merge(report.diagnostics, job.warnings);
+    return treatedPlan(job.plan, job.program.get(), device, terms, *m_examiner, *m_frontend, *m_workers, report);
+}
+
 Report Runner::run(const Project& project, const Device& device, const RunRequest& request, const Control& control)
 {
     Wanted wanted = request.wanted;

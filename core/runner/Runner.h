@@ -110,6 +110,10 @@ public:
     /// expectations. The user's rules count as they were when a job was last planned.
     Report execute(const Job& job, const Device& device, const Control& control = {});
 
+    /// The plan as execute() would hand it to the driver, with its rewrites and remedies, which are listed in `report`.
+    /// Only probes are run. Throws an Error.
+    Plan treated(const Job& job, const Device& device, Report& report, const Control& control = {});
+
 private:
     /// With what the switches and the device's known faults say of how to read them.
     Sources sourcesFor(Sources sources, const std::optional<Device>& device, const Control& control);

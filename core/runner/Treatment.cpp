@@ -63,6 +63,21 @@ public:
         return shown;
     }
 
+    Plan plan(Report& report)
+    {
+        const Diagnosis known = probed();
+        Attempt attempt{report, {}, known.verdicts};
+        prepare(attempt, known.findings);
+        // A run lists these when the executor comes to use them.
+        for (const Workaround remedy : {Workaround::PinLimit, Workaround::RecycleContext, Workaround::HostClock}) {
+            if (ifNeeded(known.verdicts, remedy))
+                attempt.report.use(remedy);
+        }
+        account(attempt);
+        report = std::move(attempt.report);
+        return std::move(attempt.prescription.plan);
+    }
+
 private:
     Diagnosis diagnosis() { return m_examiner.lastKnown(m_device, m_control.switches, m_unproven); }
 
@@ -108,22 +123,33 @@ private:
         return next;
     }
 
-    Attempt attempt(const Control& terms, uint64_t finishedPieces)
+    /// What is known once the features that the plan uses have been probed.
+    Diagnosis probed()
     {
         Diagnosis known = diagnosis();
         std::vector<FeatureProbe> probes = probesFor(m_plan, m_program, m_device, known.verdicts);
         std::erase_if(probes, [&](const FeatureProbe& probe) { return known.findings.probed.contains(probe.name); });
-        if (!probes.empty()) {
-            m_examiner.ask(probes, m_device, m_control);
-            known = diagnosis();
-        }
+        if (probes.empty())
+            return known;
+        m_examiner.ask(probes, m_device, m_control);
+        return diagnosis();
+    }
+
+    void prepare(Attempt& attempt, const Findings& findings)
+    {
+        attempt.prescription = prescribe(m_plan, m_program, m_device, attempt.verdicts, findings);
+        rewrite(attempt, findings.loopCap != 0);
+    }
+
+    Attempt attempt(const Control& terms, uint64_t finishedPieces)
+    {
+        Diagnosis known = probed();
         Attempt attempt{.verdicts = std::move(known.verdicts)};
         try {
+            prepare(attempt, known.findings);
             Prescription& prescription = attempt.prescription;
-            prescription = prescribe(m_plan, m_program, m_device, attempt.verdicts, known.findings);
             if (std::optional<Remedies>& remedies = prescription.plan.remedies)
                 remedies->finishedPieces = finishedPieces;
-            rewrite(attempt, known.findings.loopCap != 0);
             attempt.report = m_workers.execute(prescription.plan, m_device, false, terms).report;
             account(attempt);
             if (prescription.plan.code.form == Code::Form::Source)
@@ -181,6 +207,12 @@ private:
 };
 
 } // namespace
+
+Plan treatedPlan(const Plan& plan, const Program* program, const Device& device, const Control& control,
+                 Examiner& examiner, Frontend& frontend, Workers& workers, Report& report)
+{
+    return Treatment(plan, program, device, control, examiner, frontend, workers).plan(report);
+}
 
 Report executeTreated(const Plan& plan, const Program* program, const Device& device, const Control& control,
                       Examiner& examiner, Frontend& frontend, Workers& workers)

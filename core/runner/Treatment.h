@@ -10,4 +10,8 @@ namespace kernlathe {
 Report executeTreated(const Plan& plan, const Program* program, const Device& device, const Control& control,
                       Examiner& examiner, Frontend& frontend, Workers& workers);
 
+/// The plan that executeTreated would try first. Its workarounds and warnings are added to the report.
+Plan treatedPlan(const Plan& plan, const Program* program, const Device& device, const Control& control,
+                 Examiner& examiner, Frontend& frontend, Workers& workers, Report& report);
+
 } // namespace kernlathe

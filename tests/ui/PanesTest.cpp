@@ -424,6 +424,20 @@ private Q_SLOTS:
         WAIT_FOR(qGray(ui.shown({3, 1})) > 200 && qGray(ui.shown({2, 1})) == 0);
     }
 
+    void anExportedProgramRunsWhatTheEditorHas()
+    {
+        const Driver ui;
+        open(ui, "kernel void k(global const float* a, global float* b, float f) { *b = 0; }", m_scalingProject);
+        ui.editor().setText(
+            "kernel void k(global const float* a, global float* b, float f) { b[get_global_id(0)] = *a * f; }");
+        Driver::choosingFile([&] { ui.trigger("exportPython"); }, ui.path("out"));
+        WAIT_FOR(ui.label("status").starts_with("Exported to"));
+        python(ui.folder, "import subprocess, sys\nsubprocess.run([sys.executable, 'out/host.py'], check=True)\nassert "
+                          "(np.fromfile('b.raw', 'f4') == 1).all()");
+        Driver::choosingFile([&] { ui.trigger("exportCpp"); }, ui.path("cpp"));
+        WAIT_FOR(QFile::exists(ui.path("cpp/types.h")));
+    }
+
     void withNoDriverTheStartPageSaysWhatToInstall()
     {
         const Folder empty;

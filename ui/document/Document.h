@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Device.h"
+#include "core/export/Export.h"
 #include "core/project/Inference.h"
 
 #include <QObject>
@@ -22,6 +22,7 @@ public:
         bool isByHand = false; ///< Only then is the driver asked about a source in which Clang finds errors.
         double tuningSeconds = 0;
         std::vector<Device> compared; ///< The reference first.
+        ExportRequest exported;
     };
 
     using QObject::QObject;

@@ -112,6 +112,7 @@ Report Engine::work(Result& result, const Project& project, const Device& device
         });
         return result.tuning.report;
     }
+    case Task::Export: return exportProject(project, device, result.from.exported, m_runner, control).report;
     case Task::Check:
     case Task::CheckAll: {
         const bool isFull = result.task == Task::CheckAll;

@@ -18,7 +18,19 @@ class Engine : public QObject {
     Q_OBJECT
 
 public:
-    enum class Task : uint8_t { Outline, Build, Run, Examine, Benchmark, Tune, ForgetTuning, Check, CheckAll, Compare };
+    enum class Task : uint8_t {
+        Outline,
+        Build,
+        Run,
+        Examine,
+        Benchmark,
+        Tune,
+        ForgetTuning,
+        Check,
+        CheckAll,
+        Export,
+        Compare
+    };
 
     struct Result {
         Task task = Task::Outline;
