@@ -2,6 +2,7 @@
 
 #include "app/cli/Commands.h"
 #include "core/compat/DeviceChoice.h"
+#include "core/model/Text.h"
 #include "core/runner/Simulator.h"
 
 namespace kernlathe::cli {
@@ -12,8 +13,8 @@ Status check(const Options& options, Runner& runner, Console& console)
     Project project = projectOf(options);
     const auto choose = [&](const DeviceList& list) {
         console.report(list.failures);
-        return list.devices.empty() || options.device == "oclgrind" ? findSimulator(options.control)
-                                                                    : chooseDevice(list, options.device);
+        return list.devices.empty() || lowered(options.device) == "oclgrind" ? findSimulator(options.control)
+                                                                             : chooseDevice(list, options.device);
     };
     const Device device = runner.openDevice(choose, options.control);
     console.json["device"] = device.name;

@@ -3,6 +3,7 @@
 #include "core/analysis/Deadline.h"
 #include "core/analysis/Repetition.h"
 #include "core/ipc/SharedMemory.h"
+#include "core/ipc/System.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 #include "core/runner/Simulator.h"
@@ -15,7 +16,8 @@ namespace {
 
 constexpr double wholeSeconds = 4;
 constexpr uint64_t fewRepeats = 3;
-/// Oclgrind keeps about 50 bytes for each byte of data to find races.
+/// What Oclgrind keeps for each byte of data, most of it to find races.
+constexpr uint64_t shadowBytes = 80;
 constexpr uint64_t raceBytes = 4 * limits::MiB;
 
 /// Returns whether any step repeats.
@@ -85,7 +87,10 @@ public:
         // Left to itself, Oclgrind makes groups of one, in which nothing can race or diverge.
         changeLaunches(plan.steps, [](Launch& launch) { launch.largestGroup = 64; });
         if (isFull) {
-            pass(plan, {}, m_control);
+            const bool hasRoom = bytesOf(plan) <= physicalMemory().count / 2 / shadowBytes;
+            pass(plan, {.races = hasRoom}, m_control);
+            if (!hasRoom)
+                findEarlyRaces(std::move(plan));
             return;
         }
         if (bytesOf(plan) <= raceBytes && !hasLargeRange(plan)) {
@@ -115,8 +120,13 @@ private:
         m_result.isPartial = true;
         const bool isSmall = bytesOf(plan) <= raceBytes;
         pass(plan, {isSmall, true, true}, m_control);
-        if (isSmall)
-            return;
+        if (!isSmall)
+            findEarlyRaces(std::move(plan));
+    }
+
+    void findEarlyRaces(Plan plan)
+    {
+        shortenRepeats(plan.steps);
         leaveOut("Races were looked for at the start of the data only.");
         const Plan shortened = withStartsOfData(std::move(plan));
         const Simulated simulated = simulate(shortened, m_simulator, m_like, {true, false, true}, m_control);

@@ -113,8 +113,7 @@ private:
     Report run(const Job& job)
     {
         Report report = m_runner.execute(job, m_device, m_control);
-        if (report.status != Status::Ok)
-            throw Error(report.status, symptomOf(report));
+        throwIfFailed(report);
         return report;
     }
 

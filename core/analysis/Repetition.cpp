@@ -1,5 +1,6 @@
 #include "core/analysis/Repetition.h"
 
+#include "core/compat/Recovery.h"
 #include "core/ipc/SharedMemory.h"
 #include "core/model/Pieces.h"
 #include "core/model/Preflight.h"
@@ -48,6 +49,12 @@ Plan inOnePiece(const Plan& plan, const Device& device)
         return plan;
     }
     return bytesOf(plan) <= std::min(device.globalBytes / 2, 2 * limits::GiB) ? whole : plan;
+}
+
+void throwIfFailed(const Report& report)
+{
+    if (report.status != Status::Ok)
+        throw Error(report.status, symptomOf(report));
 }
 
 void renewInputs(const Plan& plan)

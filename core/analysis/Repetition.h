@@ -7,6 +7,9 @@ namespace kernlathe {
 /// The plan with its split steps in one piece each, unless they state a chunk or do not fit.
 Plan inOnePiece(const Plan& plan, const Device& device);
 
+/// Throws an Error with the report's status and its first error, unless it is Ok.
+void throwIfFailed(const Report& report);
+
 /// Makes the next run of the plan upload all its inputs, as if they were new.
 void renewInputs(const Plan& plan);
 

@@ -13,12 +13,6 @@
 namespace kernlathe {
 namespace {
 
-void throwIfFailed(const Report& report)
-{
-    if (report.status != Status::Ok)
-        throw Error(report.status, symptomOf(report));
-}
-
 class Tuner {
 public:
     Tuner(const Project& project, const Device& device, TuningTerms terms, Runner& runner, Control control,

@@ -302,7 +302,7 @@ private:
         if (type.size != value.bytes.size())
             type = arrayType(scalarType(Scalar::UChar), value.bytes.size());
         const bool isScalar = type.kind == Type::Kind::Scalar;
-        const std::string name = isScalar ? "" : m_names.fresh(argument.name, "_value");
+        std::string name = isScalar ? "" : m_names.fresh(argument.name, "_value");
         if (!isScalar)
             say(m_text.isPython() ? fmt::format("{} = np.zeros((), {})", name, m_types.spellingOf(type))
                                   : fmt::format("{} {}{{}}", m_types.spellingOf(type), name));

@@ -4,6 +4,7 @@
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 #include "core/project/StepPlanner.h"
+#include "core/project/Tunables.h"
 
 #include <algorithm>
 
@@ -92,6 +93,7 @@ Job planProject(const Project& project, const Device& device, const Wanted& want
     Plan& plan = job.plan;
     plan.code = scope.program().code;
     scope.checkParameters();
+    tuningTableOf(project, scope); // Its mistakes show in every run.
     for (size_t i = 0; i < scope.data().size(); ++i)
         plan.data.push_back(planData(i, scope));
     if (project.steps().empty())

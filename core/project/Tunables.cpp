@@ -8,9 +8,21 @@
 
 namespace kernlathe {
 
-TuningTerms tuningTermsOf(const Project& project, Scope& scope)
+TuningTerms tuningTableOf(const Project& project, Scope& scope)
 {
     TuningTerms terms;
+    if (const Value* table = project.root.find("tune")) {
+        if (const Value* goal = table->find("goal"))
+            terms.goal = static_cast<TuningTerms::Goal>(goal->asChoice(goalNames));
+        if (table->find("abs") || table->find("rel") || table->find("ulp"))
+            terms.tolerance = toleranceOf(*table, scope.names());
+    }
+    return terms;
+}
+
+TuningTerms tuningTermsOf(const Project& project, Scope& scope)
+{
+    TuningTerms terms = tuningTableOf(project, scope);
     const auto note = [&](std::string_view text) { terms.identity += fmt::format("{}:{}", text.size(), text); };
     const Program& program = scope.program();
     note(program.code.text);
@@ -36,13 +48,8 @@ TuningTerms tuningTermsOf(const Project& project, Scope& scope)
                 tunable.candidates.push_back(number);
         }
     }
-    if (const Value* table = project.root.find("tune")) {
+    if (const Value* table = project.root.find("tune"))
         note(formatValue(*table));
-        if (const Value* goal = table->find("goal"))
-            terms.goal = static_cast<TuningTerms::Goal>(goal->asChoice(goalNames));
-        if (table->find("abs") || table->find("rel") || table->find("ulp"))
-            terms.tolerance = toleranceOf(*table, scope.names());
-    }
     return terms;
 }
 

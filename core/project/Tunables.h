@@ -25,7 +25,8 @@ struct TuningTerms {
 
 inline constexpr std::array<std::string_view, 2> goalNames{"kernel", "total"};
 
-/// Throws an Error for a mistake in them.
+/// Only the goal and the tolerance. These two throw an Error for a mistake.
+TuningTerms tuningTableOf(const Project& project, Scope& scope);
 TuningTerms tuningTermsOf(const Project& project, Scope& scope);
 
 /// The project with the choice's parameters.

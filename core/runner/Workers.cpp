@@ -64,6 +64,7 @@ DeviceList Workers::listDevices(const std::vector<std::string>& libraries, const
     const Patience patience{
         "listing its devices", std::clamp(control.timeoutSeconds, 5.0, listingSeconds), {}, control.stop};
     std::vector<std::pair<std::string, std::future<DeviceList>>> answers;
+    answers.reserve(libraries.size());
     for (const std::string& library : libraries) {
         answers.emplace_back(
             library, std::async(std::launch::async, [&patience, library, helper = workerFor(library).helper.get()] {

@@ -1,6 +1,7 @@
 // Times sepia on 7680x4320 RGB from host memory to host memory, beside plain host code and the bus's own limit.
 // Usage: bench-host-to-host [DEVICE [CHECKOUT]]
 
+#include "core/analysis/Repetition.h"
 #include "core/analysis/Spread.h"
 #include "core/compat/DeviceChoice.h"
 #include "core/ipc/SharedMemory.h"
@@ -48,12 +49,6 @@ void verify(const std::byte* input, const std::byte* output)
                 throw Error(Status::Mismatch, fmt::format("byte {} of the output is wrong.", i));
         }
     });
-}
-
-void throwIfFailed(const Report& report)
-{
-    if (report.status != Status::Ok)
-        throw Error(report.status, toString(report.diagnostics.back()));
 }
 
 /// One way from an input to an output.
