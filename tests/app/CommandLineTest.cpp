@@ -226,7 +226,7 @@ private Q_SLOTS:
             const std::unique_ptr<QProcess> process = start("run spin.cl --in src=in.png --timeout 1000");
             QVERIFY(process->waitForReadyRead(60'000));
             const std::vector<int> helpers = childrenOf(process->processId());
-            QCOMPARE(helpers.size(), 4U);
+            QCOMPARE(helpers.size(), 2U); // Clang and the chosen driver.
             QTest::qWait(500);
             ::kill(static_cast<int>(process->processId()), signal);
             QCOMPARE(finish(*process).code, signal == SIGINT ? 130 : -1);
