@@ -67,7 +67,8 @@ private Q_SLOTS:
     void onlyARightChoiceWinsAndFailuresAreSurvived()
     {
         const std::string project = waysProject("0, 2, 3, 4, 1, 5, 6", "[tune]\nrequire = 'way < 6'");
-        const Tuning tuning = search(m_ways, project, 25);
+        QCOMPARE(usedBy(m_ways, project), "as written"); // The cold build stays out of the short time limit.
+        const Tuning tuning = search(m_ways, project, 300, {.timeoutSeconds = 5});
         VERIFY_STATUS(tuning.report, Ok);
         QCOMPARE(verdictsOf(tuning), "right wrong crashed timed-out right wrong refused");
         VERIFY_HAS(tuning.trials[1].why, "'b' differs in 64 of 64");
