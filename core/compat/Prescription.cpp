@@ -28,7 +28,7 @@ public:
         if (program) {
             chooseRewrites(*program);
             chooseBinary(*program);
-            limitGroups(m_result.plan.steps, *program);
+            changeLaunches(m_result.plan.steps, [&](Launch& launch) { limitGroups(launch, *program); });
             warnOfLoopCap(*program);
             if (!program->relaidTypes.empty())
                 use(Workaround::StructLayout);
@@ -131,24 +131,19 @@ private:
         }
     }
 
-    void limitGroups(std::vector<Step>& steps, const Program& program)
+    void limitGroups(Launch& launch, const Program& program)
     {
         const Verdict* verdict = ifNeeded(m_verdicts, Workaround::SmallGroups);
-        for (Step& step : steps) {
-            limitGroups(step.steps, program);
-            for (Launch& launch : step.launches) {
-                const Kernel* kernel = findNamed(program.kernels, launch.kernel);
-                if (!verdict || !kernel || kernel->privateBytes * m_device.groupSize <= verdict->limit)
-                    continue;
-                const uint64_t largest = std::max<uint64_t>(verdict->limit / kernel->privateBytes, 1);
-                if (launch.local.empty() && mayExceed(launch.global, largest) && use(Workaround::SmallGroups))
-                    launch.largestGroup = largest;
-                else if (mayExceed(launch.local, 2 * largest))
-                    warn(launch.place, fmt::format("each work-item of '{}' has {} of private memory, so groups of more "
-                                                   "than {} may crash this driver. Give a smaller local size, or none.",
-                                                   kernel->name, toString(Bytes{kernel->privateBytes}), largest));
-            }
-        }
+        const Kernel* kernel = findNamed(program.kernels, launch.kernel);
+        if (!verdict || !kernel || kernel->privateBytes * m_device.groupSize <= verdict->limit)
+            return;
+        const uint64_t largest = std::max<uint64_t>(verdict->limit / kernel->privateBytes, 1);
+        if (launch.local.empty() && mayExceed(launch.global, largest) && use(Workaround::SmallGroups))
+            launch.largestGroup = largest;
+        else if (mayExceed(launch.local, 2 * largest))
+            warn(launch.place, fmt::format("each work-item of '{}' has {} of private memory, so groups of more "
+                                           "than {} may crash this driver. Give a smaller local size, or none.",
+                                           kernel->name, toString(Bytes{kernel->privateBytes}), largest));
     }
 
     static bool mayExceed(const std::vector<Formula>& sizes, uint64_t count)
@@ -204,12 +199,10 @@ Device asTreated(Device device, const Verdicts& verdicts)
 std::vector<const Kernel*> launchedKernels(const Plan& plan, const Program& program)
 {
     std::vector<const Kernel*> kernels;
-    forEachStep(plan.steps, [&](const Step& step) {
-        for (const Launch& launch : step.launches) {
-            const Kernel* kernel = findNamed(program.kernels, launch.kernel);
-            if (kernel && std::ranges::count(kernels, kernel) == 0)
-                kernels.push_back(kernel);
-        }
+    forEachLaunch(plan.steps, [&](const Launch& launch) {
+        const Kernel* kernel = findNamed(program.kernels, launch.kernel);
+        if (kernel && std::ranges::count(kernels, kernel) == 0)
+            kernels.push_back(kernel);
     });
     return kernels;
 }

@@ -216,12 +216,10 @@ std::vector<FeatureProbe> probesFor(const Plan& plan, const Program* program, co
     std::set<std::string> names;
     if (largestPinOf(plan).count > smallestProbedPin)
         names.insert("pins");
-    forEachStep(plan.steps, [&](const Step& step) {
-        for (const Launch& launch : step.launches) {
-            names.insert("clock");
-            if (const Kernel* kernel = program ? findNamed(program->kernels, launch.kernel) : nullptr)
-                addFeatures(*kernel, *program, verdicts, names);
-        }
+    forEachLaunch(plan.steps, [&](const Launch& launch) {
+        names.insert("clock");
+        if (const Kernel* kernel = program ? findNamed(program->kernels, launch.kernel) : nullptr)
+            addFeatures(*kernel, *program, verdicts, names);
     });
     for (size_t i = 0; program && !plan.steps.empty() && i < program->binaries.size(); ++i) {
         if (whyUnfit(program->binaries[i], device).empty())

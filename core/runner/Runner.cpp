@@ -309,7 +309,6 @@ Report Runner::build(const Project& project, const Device& device, const Control
     report.device = device.name;
     reporting(report, [&] {
         Scope scope(project, device, analyser(device, report, forProject(project, control)), m_cache, control.stop);
-        knownOf(device); // Takes in the user's latest rules, as planning does.
         Job job{{.code = scope.program().code, .wantsDetails = true}, scope.sharedProgram(), switchesOf(project)};
         // The log then gives each kernel's registers.
         if (device.has("cl_nv_compiler_options"))
