@@ -23,7 +23,7 @@ TIDY = "clang-tidy-19"
 
 
 def own_files() -> list[Path]:
-    folders = (ROOT / name for name in ("app", "core", "resources", "tests", "ui"))
+    folders = (ROOT / name for name in ("app", "core", "docs", "resources", "tests", "ui"))
     return sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".cpp", ".h"))
 
 
@@ -58,9 +58,10 @@ def with_includes(sources: list[Path]) -> set[Path]:
     waiting = list(sources)
     while waiting:
         path = waiting.pop()
-        if path not in seen and path.exists():
+        if path not in seen and path.is_file():
             seen.add(path)
-            waiting += [ROOT / name for name in re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE)]
+            names = re.findall(r'^#include ["<](.+)[">]', path.read_text(), re.MULTILINE)
+            waiting += [folder / name for name in names for folder in (ROOT, ROOT / "core/include")]
     return seen
 
 

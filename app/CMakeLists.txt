@@ -1,8 +1,14 @@
+# The programs find their parts as in an installation.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec ${PROJECT_BINARY_DIR}/share/kernlathe)
+file(CREATE_LINK ../bin ${PROJECT_BINARY_DIR}/libexec/kernlathe SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_BINARY_DIR}/share/kernlathe/kernels SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/docs ${PROJECT_BINARY_DIR}/share/kernlathe/docs SYMBOLIC)
+
 add_executable(kernlathe-worker worker/main.cpp)
-target_link_libraries(kernlathe-worker PRIVATE Kernlathe::ipc Kernlathe::offload)
+target_link_libraries(kernlathe-worker PRIVATE kernlathe_ipc kernlathe_offload)
 
 add_executable(kernlathe-frontend frontend/main.cpp)
-target_link_libraries(kernlathe-frontend PRIVATE Kernlathe::ipc Kernlathe::language)
+target_link_libraries(kernlathe-frontend PRIVATE kernlathe_ipc kernlathe_language)
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -11,7 +17,7 @@ add_executable(kernlathe-cli
     cli/Console.cpp cli/Devices.cpp cli/Doctor.cpp
     cli/Export.cpp cli/Inspect.cpp cli/main.cpp cli/Options.cpp cli/ProjectOptions.cpp cli/Reports.cpp cli/Run.cpp cli/Soak.cpp
     cli/Test.cpp cli/Tune.cpp)
-target_link_libraries(kernlathe-cli PRIVATE Kernlathe::export Qt6::Core CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(kernlathe-cli PRIVATE kernlathe_export Qt6::Core CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(kernlathe-cli PRIVATE KERNLATHE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(kernlathe-cli PRIVATE <nlohmann/json.hpp> <fmt/core.h> <algorithm> <stop_token>)
 add_dependencies(kernlathe-cli kernlathe-worker kernlathe-frontend)
@@ -19,6 +25,7 @@ add_dependencies(kernlathe-cli kernlathe-worker kernlathe-frontend)
 if(KERNLATHE_WINDOW)
     add_executable(kernlathe window/main.cpp)
     target_link_libraries(kernlathe PRIVATE kernlathe_ui)
-    target_compile_definitions(kernlathe PRIVATE KERNLATHE_VERSION="${PROJECT_VERSION}")
+    target_compile_definitions(kernlathe PRIVATE
+        KERNLATHE_VERSION="${PROJECT_VERSION}" KERNLATHE_APPLICATION_ID="${KERNLATHE_APPLICATION_ID}")
     add_dependencies(kernlathe kernlathe-worker kernlathe-frontend)
 endif()

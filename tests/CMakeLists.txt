@@ -3,11 +3,11 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 add_compile_definitions(KERNLATHE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KERNLATHE_TEST_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 
 add_executable(bench-host-to-host bench/HostToHost.cpp)
-target_link_libraries(bench-host-to-host PRIVATE Kernlathe::analysis Kernlathe::offload OpenCL::OpenCL)
+target_link_libraries(bench-host-to-host PRIVATE kernlathe_analysis kernlathe_offload OpenCL::OpenCL)
 add_dependencies(bench-host-to-host kernlathe-worker kernlathe-frontend)
 
 add_library(fuzz-targets STATIC fuzz/Targets.cpp)
-target_link_libraries(fuzz-targets PUBLIC Kernlathe::compat Kernlathe::ipc Kernlathe::project)
+target_link_libraries(fuzz-targets PUBLIC kernlathe_compat kernlathe_ipc kernlathe_project)
 # Every build compiles the entry point; only one with libFuzzer can link it.
 add_library(fuzz-entry OBJECT fuzz/LibFuzzer.cpp)
 target_link_libraries(fuzz-entry PUBLIC fuzz-targets)
@@ -32,7 +32,7 @@ add_library(test-support STATIC support/Simulation.cpp support/Support.cpp)
 target_compile_definitions(test-support PUBLIC
     KERNLATHE_FAULTY_LAYER="$<TARGET_FILE:faulty-layer>" KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
 add_dependencies(test-support broken-driver faulty-layer)
-target_link_libraries(test-support PUBLIC Kernlathe::export Qt6::Test Qt6::Gui)
+target_link_libraries(test-support PUBLIC kernlathe_export Qt6::Test Qt6::Gui)
 
 # One program holds many suites, since linking each would take longer than running it. Each is a test of its own.
 function(kernlathe_suites program)
@@ -53,12 +53,19 @@ kernlathe_suites(test-core MAIN support/main.cpp SUITES
     analysis/EditingTest.cpp analysis/TunerTest.cpp
     app/CommandLineTest.cpp
     compat/BuildLogTest.cpp compat/EngineTest.cpp compat/FoundingFaultsTest.cpp compat/RealFaultsTest.cpp
-    export/ExportTest.cpp formats/ImagesTest.cpp formats/TablesTest.cpp fuzz/ParsersTest.cpp kernels/KernelsTest.cpp
+    export/ExportTest.cpp export/ProjectCopyTest.cpp
+    formats/ImagesTest.cpp formats/TablesTest.cpp fuzz/ParsersTest.cpp kernels/KernelsTest.cpp
     language/LintsTest.cpp language/RewritesTest.cpp language/SourcesTest.cpp
+    library/LibraryTest.cpp packaging/InstallationTest.cpp
     project/PlanningTest.cpp project/ProjectTextTest.cpp
     runner/BinariesTest.cpp runner/FailuresTest.cpp runner/StepsTest.cpp runner/StreamingTest.cpp runner/TypesTest.cpp)
-target_link_libraries(test-core PRIVATE fuzz-targets Kernlathe::offload)
+target_link_libraries(test-core PRIVATE fuzz-targets kernlathe_offload Kernlathe::core Kernlathe::offload)
+add_dependencies(test-core library-example man-page)
 target_precompile_headers(test-core PRIVATE <QProcess> <QTemporaryDir> <QTest> <random> <stop_token>)
+
+# The manual's example, under this build's warnings and linters.
+add_executable(library-example ${PROJECT_SOURCE_DIR}/docs/example/main.cpp)
+target_link_libraries(library-example PRIVATE Kernlathe::offload)
 
 if(KERNLATHE_WINDOW)
     add_library(window-driver STATIC ui/Driver.cpp)

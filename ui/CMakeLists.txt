@@ -11,9 +11,9 @@ add_library(kernlathe_ui STATIC
     results/BenchmarkView.cpp results/ComparisonView.cpp results/DevicePane.cpp
     results/ProblemsPane.cpp results/RunsView.cpp results/TextPanes.cpp
     results/Timeline.cpp results/TimingPane.cpp results/TuningPlot.cpp results/TuningView.cpp results/WorkaroundsPane.cpp
-    start/Banner.cpp start/StartPage.cpp)
+    start/Banner.cpp start/Manual.cpp start/StartPage.cpp)
 set_target_properties(kernlathe_ui PROPERTIES AUTOMOC ON)
-target_link_libraries(kernlathe_ui PUBLIC Kernlathe::export Qt6::Widgets ${KERNLATHE_QSCINTILLA_LIBRARY})
+target_link_libraries(kernlathe_ui PUBLIC kernlathe_export Qt6::Widgets ${KERNLATHE_QSCINTILLA_LIBRARY})
 target_precompile_headers(kernlathe_ui PRIVATE <QtWidgets> <stop_token> <condition_variable> <deque> <thread>)
 # Only the loops over pixels are worth the compiler's time.
 target_compile_options(kernlathe_ui PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -21,7 +21,3 @@ set_source_files_properties(preview/Rendering.cpp PROPERTIES COMPILE_OPTIONS -O3
 
 file(GLOB resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg ${PROJECT_SOURCE_DIR}/resources/templates/*)
 qt_add_resources(kernlathe_ui resources BASE ${PROJECT_SOURCE_DIR}/resources PREFIX / FILES ${resources})
-
-# The gallery finds the examples beside the program's folder.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/kernlathe)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_BINARY_DIR}/share/kernlathe/kernels SYMBOLIC)

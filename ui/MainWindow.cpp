@@ -51,6 +51,7 @@ MainWindow::MainWindow()
     addEditMenu();
     addRunMenu();
     addViewMenu();
+    addHelpMenu();
     addMainToolBar();
 
     for (const auto& [timer, ms, act] : {std::tuple(&m_readSoon, 100, &MainWindow::readSources),

@@ -37,6 +37,7 @@ private:
     void addEditMenu();
     void addRunMenu();
     void addViewMenu();
+    void addHelpMenu();
     void addMainToolBar();
     void undoOrRedo(bool isUndo);
     void goTo();
@@ -47,10 +48,15 @@ private:
     void createProject(const QString& templateName);
     void createSource();
     bool closeProject();
+    void clearWorkbench();
+    void openProgram(const std::string& path);
     void showSources();
     bool mayDiscard();
     bool save();
     bool saveProjectAs();
+    /// Opens the copy in place of the project.
+    bool saveCopy(const QString& title);
+    bool hasReadOnlySources() const;
     void saveOutput();
     void exportHost(HostLanguage language);
     void chooseFileFor(const Path& path);

@@ -1,5 +1,6 @@
 // What the window does with files: making, opening and saving them, and seeing that nothing is lost.
 
+#include "core/export/ProjectCopy.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 #include "core/project/Editing.h"
@@ -28,6 +29,12 @@ namespace {
 bool isProgramFile(const std::string& path)
 {
     return endingOf(path) == ".cl" || endingOf(path) == ".klathe";
+}
+
+bool isReadOnly(const std::string& path)
+{
+    const QFileInfo file(toQt(path));
+    return file.exists() && !(file.isWritable() && file.permission(QFile::WriteOwner));
 }
 
 std::string templateText(const QString& name)
@@ -65,7 +72,7 @@ void MainWindow::openFiles(const QStringList& paths)
         files.push_back(QFileInfo(path).absoluteFilePath().toStdString());
     std::ranges::stable_sort(files, std::greater{}, isProgramFile);
     for (const std::string& file : files) {
-        if (attempt([&] { openFile(file, &file != files.data()); }))
+        if (attempt([&] { openFile(file, &file != files.data()); }) && !isReadOnly(file))
             m_folder = toQt(folderOf(file));
     }
 }
@@ -89,9 +96,13 @@ void MainWindow::openFile(const std::string& path, bool isFurtherSource)
         loadProject(path);
     else
         readSource(path);
-    if (!closeProject())
-        return;
-    if (isProject)
+    if (closeProject())
+        openProgram(path);
+}
+
+void MainWindow::openProgram(const std::string& path)
+{
+    if (endingOf(path) == ".klathe")
         m_document.openProject(path);
     else
         m_document.openSource(path);
@@ -145,6 +156,12 @@ bool MainWindow::closeProject()
 {
     if (!mayDiscard())
         return false;
+    clearWorkbench();
+    return true;
+}
+
+void MainWindow::clearWorkbench()
+{
     m_engine.stop();
     m_waitsForDevices.reset();
     m_sources.reset();
@@ -157,7 +174,6 @@ bool MainWindow::closeProject()
     m_panes.preview->clear();
     showProblems({});
     m_status->clear();
-    return true;
 }
 
 void MainWindow::showSources()
@@ -178,21 +194,48 @@ bool MainWindow::mayDiscard()
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
 
+bool MainWindow::hasReadOnlySources() const
+{
+    return std::ranges::any_of(m_panes.editors->unsaved(), [](const auto& source) { return isReadOnly(source.first); });
+}
+
 bool MainWindow::save()
 {
+    if (hasReadOnlySources() || (m_document.isModified() && isReadOnly(m_document.project().path)))
+        return saveCopy(tr("The Original Is Read-Only: Save a Copy in a New Folder"));
     bool isSaved = false;
     attempt([&] { isSaved = m_panes.editors->saveAll(); });
     const std::string path = m_document.project().path;
     if (isSaved && path.empty())
         isSaved = !m_document.isModified() || saveProjectAs();
-    else if (isSaved)
+    else if (isSaved && !isReadOnly(path))
         isSaved = attempt([&] { m_document.saveAs(path); });
     keepBackup();
     return isSaved;
 }
 
+bool MainWindow::saveCopy(const QString& title)
+{
+    Project project = m_document.project();
+    project.unsaved = m_panes.editors->unsaved();
+    const QString name = project.path.empty() ? tr("copy") : QFileInfo(toQt(project.path)).baseName();
+    const QString folder = askWhereToSave(this, title, QDir(m_folder).filePath(name), {});
+    return !folder.isEmpty() && attempt([&] {
+        Runner runner;
+        const std::string path = copyProject(project, m_document.savedText(), folder.toStdString(), runner);
+        clearWorkbench();
+        m_folder = toQt(folderOf(path));
+        openProgram(path);
+        keepBackup();
+        m_status->setText(tr("Saved a copy as %1").arg(toQt(path)));
+    });
+}
+
 bool MainWindow::saveProjectAs()
 {
+    // A project elsewhere would still have sources that cannot be saved.
+    if (hasReadOnlySources() || isReadOnly(m_document.project().path))
+        return saveCopy(tr("The Original Is Read-Only: Save a Copy in a New Folder"));
     const SourceEditor* editor = m_panes.editors->current();
     const QFileInfo model(
         toQt(m_document.project().path.empty() && editor ? editor->path() : m_document.project().path));
@@ -248,9 +291,7 @@ void MainWindow::chooseFileFor(const Path& path)
             m_document.change([&](Project& project) {
                 if (path[0] == "data")
                     return replaceFile(project, path[1], file);
-                for (const char* key : {"values", "fill", "formula"})
-                    project.root.erase(extended(path, key));
-                project.root.set(extended(path, "file"), Value::ofText(pathWithin(project, file)));
+                setFile(project, path, file);
             });
     });
 }

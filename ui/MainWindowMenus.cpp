@@ -15,6 +15,7 @@
 #include "ui/results/RunsView.h"
 #include "ui/results/TimingPane.h"
 #include "ui/results/WorkaroundsPane.h"
+#include "ui/start/Manual.h"
 #include "ui/start/StartPage.h"
 
 #include <QActionGroup>
@@ -61,6 +62,9 @@ void MainWindow::addFileMenu()
     menu->addSeparator();
     addCommand(menu, "save", tr("&Save"), QKeySequence::Save, [this] { save(); }, isOpen);
     addCommand(menu, "saveProjectAs", tr("Save Project &As…"), tr("Ctrl+Shift+S"), [this] { saveProjectAs(); }, isOpen);
+    addCommand(
+        menu, "saveCopy", tr("Save a Copy in a New Fo&lder…"), {},
+        [this] { saveCopy(tr("Save a Copy in a New Folder")); }, isOpen);
     addCommand(
         menu, "saveOutput", tr("Save &Data…"), tr("Ctrl+E"), [this] { saveOutput(); },
         [this] { return m_panes.preview->current().has_value(); });
@@ -251,6 +255,26 @@ void MainWindow::addViewMenu()
     }
     menu->addSeparator();
     addCommand(menu, "resetLayout", tr("&Reset the Layout"), {}, [this] { m_panes.resetLayout(); }, isOpen);
+}
+
+void MainWindow::addHelpMenu()
+{
+    QMenu* menu = menuBar()->addMenu(tr("&Help"));
+    addCommand(menu, "manual", tr("&Manual"), QKeySequence::HelpContents, [this] {
+        auto* manual = findChild<Manual*>();
+        if (!manual)
+            manual = new Manual(this);
+        manual->show();
+        manual->raise();
+        manual->activateWindow();
+    });
+    addCommand(menu, "about", tr("&About Kernlathe"), {}, [this] {
+        QMessageBox::about(
+            this, tr("About Kernlathe"),
+            tr("Kernlathe %1, a workbench for OpenCL kernels.\n\nThe application is under the GNU GPL 3, "
+               "with no warranty. Its libraries and examples are under the MIT licence.")
+                .arg(QCoreApplication::applicationVersion()));
+    });
 }
 
 void MainWindow::addMainToolBar()

@@ -33,9 +33,7 @@ Status doctor(const Options& options, Runner& runner, Console& console)
     for (const auto& [workaround, verdict] : diagnosis.verdicts) {
         if (!verdict.needed || verdict.origin == Verdict::Origin::Default)
             continue;
-        // These wait for a size that few runs reach.
-        if (workaround >= Workaround::FillByKernel && workaround <= Workaround::SmallGroups &&
-            verdict.origin == Verdict::Origin::Rule) {
+        if (waitsForLargeSizes(workaround) && verdict.origin == Verdict::Origin::Rule) {
             console.json["in_reserve"].push_back({{"id", idOf(workaround)}, {"reason", verdict.reason}});
             reserve +=
                 fmt::format("\nIn reserve for very large sizes is {}, because {}", idOf(workaround), verdict.reason);

@@ -1,10 +1,13 @@
 // kernlathe: the window.
 
+#include "core/ipc/System.h"
 #include "core/runner/Logging.h"
 #include "ui/MainWindow.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QDir>
+#include <QFontDatabase>
 
 int main(int argc, char** argv)
 {
@@ -12,6 +15,11 @@ int main(int argc, char** argv)
     QApplication::setOrganizationName("kernlathe");
     QApplication::setApplicationName("Kernlathe");
     QApplication::setApplicationVersion(KERNLATHE_VERSION);
+    QApplication::setDesktopFileName(KERNLATHE_APPLICATION_ID);
+    // The self-extracting installer brings fonts, for a machine that has none.
+    for (const QFileInfo& font :
+         QDir(QString::fromStdString(kernlathe::installedPath("share/kernlathe/fonts"))).entryInfoList({"*.ttf"}))
+        QFontDatabase::addApplicationFont(font.filePath());
     QCommandLineParser options;
     options.setApplicationDescription(QApplication::translate("main", "A workbench for OpenCL kernels."));
     options.addHelpOption();

@@ -3,4 +3,4 @@ kernlathe_library(analysis
     DeviceRates.cpp Journal.cpp LineDiff.cpp
     Referee.cpp Repetition.cpp RunHistory.cpp SimulatorLog.cpp Soak.cpp
     Statistics.cpp TestRun.cpp Tuner.cpp TuningSpace.cpp)
-target_link_libraries(kernlathe_analysis PUBLIC Kernlathe::runner PRIVATE Qt6::Core)
+target_link_libraries(kernlathe_analysis PUBLIC kernlathe_runner PRIVATE Qt6::Core)

@@ -85,7 +85,9 @@ public:
         if (plan.code.text.empty())
             plan.code = binaryOf(*job.program);
         // Left to itself, Oclgrind makes groups of one, in which nothing can race or diverge.
-        changeLaunches(plan.steps, [](Launch& launch) { launch.largestGroup = 64; });
+        changeLaunches(plan.steps, [](Launch& launch) {
+            launch.largestGroup = std::max<uint64_t>(countOf(launch.tunedLocal), 64);
+        });
         if (isFull) {
             const bool hasRoom = bytesOf(plan) <= physicalMemory().count / 2 / shadowBytes;
             pass(plan, {.races = hasRoom}, m_control);
@@ -185,24 +187,22 @@ private:
 
 } // namespace
 
-Check check(const Project& project, const std::optional<Device>& device, bool isFull, Runner& runner,
-            const Control& control)
+Check check(const Project& project, const Device& device, bool isFull, Runner& runner, const Control& control)
 {
     Check result;
     Report& report = result.report;
     reporting(report, [&] {
         const Device simulator = findSimulator(control);
-        const Device like = device.value_or(simulator);
         Project unexpecting = project;
         unexpecting.root.erase({"expect"});
         Control planning = control;
         planning.switches.set(idOf(Workaround::StructLayout), Switch::Off);
-        const std::optional<Job> job = runner.plan(unexpecting, like, {}, report, planning);
+        const std::optional<Job> job = runner.plan(unexpecting, device, {}, report, planning);
         if (!job)
             return;
         merge(report.diagnostics, job->warnings);
         report.tuned = job->tuned;
-        Checker(simulator, like, control, result).run(*job, isFull);
+        Checker(simulator, device, control, result).run(*job, isFull);
     });
     for (const Fault& fault : result.faults)
         append(report.diagnostics, diagnosticsOf(fault));

@@ -15,10 +15,9 @@ struct Check {
     bool isPartial = false; ///< A full check would cover more work-groups.
 };
 
-/// Runs the project under Oclgrind, with the sizes, variants and tuning that it would have on `device`; without one, on
-/// Oclgrind itself. Unless `isFull`, a project that would take more than a few seconds is checked in part.
-Check check(const Project& project, const std::optional<Device>& device, bool isFull, Runner& runner,
-            const Control& control);
+/// Runs the project under Oclgrind, with the sizes, variants and tuning that it would have on `device`.
+/// Unless `isFull`, a project that would take more than a few seconds is checked in part.
+Check check(const Project& project, const Device& device, bool isFull, Runner& runner, const Control& control);
 
 /// "No faults were found." and the like.
 std::string summaryOf(const Check& check);

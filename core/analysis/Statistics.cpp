@@ -65,6 +65,11 @@ void loadRun(Scalar scalar, const std::byte* first, uint64_t stride, uint64_t co
     }
 }
 
+bool areApart(Number one, Number other)
+{
+    return one.kind == Number::Kind::Real ? distanceBetween(one.asReal(), other.asReal()) != 0 : one != other;
+}
+
 bool areAlike(const Shape& one, const Shape& other)
 {
     return one.extent == other.extent && leavesOf(one.element) == leavesOf(other.element);
@@ -141,9 +146,8 @@ std::optional<uint64_t> nextDifference(const Array& array, const Array& referenc
     const std::vector<Leaf> leaves = leavesOf(array.shape.element);
     const auto differs = [&](uint64_t index) {
         return std::ranges::any_of(leaves, [&](const Leaf& leaf) {
-            const Number one = load(leaf.scalar, array.at(index) + leaf.offset);
-            const Number other = load(leaf.scalar, reference.at(index) + leaf.offset);
-            return isReal(leaf.scalar) ? distanceBetween(one.asReal(), other.asReal()) != 0 : one != other;
+            return areApart(load(leaf.scalar, array.at(index) + leaf.offset),
+                            load(leaf.scalar, reference.at(index) + leaf.offset));
         });
     };
     const uint64_t size = array.shape.element.size;

@@ -27,6 +27,9 @@ bool areAlike(const Shape& one, const Shape& other);
 /// How far apart two numbers are. NaN equals only NaN.
 double distanceBetween(double one, double other);
 
+/// Integers are compared exactly, which their distance as reals is not.
+bool areApart(Number one, Number other);
+
 /// These look from the element `from` on, and then from the start.
 std::optional<uint64_t> nextNonFinite(const Array& array, uint64_t from, const std::stop_token& stop = {});
 std::optional<uint64_t> nextDifference(const Array& array, const Array& reference, uint64_t from,

@@ -178,8 +178,9 @@ private:
         constexpr int mostSamples = 7;
         constexpr double longestMs = 150;
         const bool isTotal = m_terms.goal == TuningTerms::Goal::Total;
-        const Rotation rotation(job, m_device, isTotal ? 1 : m_sets);
-        const Job timed = isTotal ? Job{job.plan, job.program, job.switches} : rotation.job();
+        std::optional<Rotation> rotation;
+        const Job timed =
+            isTotal ? Job{job.plan, job.program, job.switches} : rotation.emplace(job, m_device, m_sets).job();
         trial.locals = localSizesFor(timed.plan, m_device, report.kernels);
         execute(timed, report);
         const Stopwatch watch;
@@ -187,7 +188,7 @@ private:
             if (isTotal)
                 renewInputs(timed.plan);
             execute(timed, report);
-            samples.push_back(isTotal ? report.timings.totalMs : rotation.kernelMsOf(report));
+            samples.push_back(isTotal ? report.timings.totalMs : rotation->kernelMsOf(report));
             if (samples.back() > 2 * m_fastestMs || (sample >= 2 && watch.ms() > longestMs))
                 break;
         }

@@ -10,9 +10,7 @@ namespace {
 
 bool takesStructByValue(const Kernel& kernel)
 {
-    return std::ranges::any_of(kernel.parameters, [](const Parameter& each) {
-        return each.kind == Parameter::Kind::Value && each.type.isRecord();
-    });
+    return std::ranges::any_of(kernel.parameters, &Parameter::isStructByValue);
 }
 
 class Prescriber {
@@ -71,7 +69,7 @@ private:
             {Workaround::CompactDiv64, traits.longDivisions > 0}};
         for (const auto& [workaround, isRelevant] : applies) {
             const Verdict* verdict = ifNeeded(m_verdicts, workaround);
-            if (!verdict || !isRelevant || (workaround >= Workaround::FlattenLogic && operators < verdict->limit))
+            if (!verdict || !isRelevant || (easesBuild(workaround) && operators < verdict->limit))
                 continue;
             if (program.traits)
                 m_result.rewrites.push_back(workaround);
@@ -122,7 +120,7 @@ private:
             refuse({}, "no binary fits the device, and there are no sources to fall back on: {}.", all);
         if (!objections.empty())
             warn({}, fmt::format("no binary fits the device, so the sources are built: {}.", all));
-        if (program.traits && program.traits->droppedQualifiers)
+        if (program.traits && !program.writtenText.empty())
             m_result.used.push_back({Workaround::LegacyQualifiers, "the source has access qualifiers on what is no "
                                                                    "image, which today's compilers reject."});
         if (mayTakeNewerStandard(program, m_device) && use(Workaround::NewerStandard)) {

@@ -1,3 +1,4 @@
+#include "core/compat/Prescription.h"
 #include "core/compat/ProbePlans.h"
 #include "core/model/Limits.h"
 #include "core/model/Text.h"
@@ -216,11 +217,9 @@ std::vector<FeatureProbe> probesFor(const Plan& plan, const Program* program, co
     std::set<std::string> names;
     if (largestPinOf(plan).count > smallestProbedPin)
         names.insert("pins");
-    forEachLaunch(plan.steps, [&](const Launch& launch) {
-        names.insert("clock");
-        if (const Kernel* kernel = program ? findNamed(program->kernels, launch.kernel) : nullptr)
-            addFeatures(*kernel, *program, verdicts, names);
-    });
+    forEachLaunch(plan.steps, [&](const Launch&) { names.insert("clock"); });
+    for (const Kernel* kernel : program ? launchedKernels(plan, *program) : std::vector<const Kernel*>())
+        addFeatures(*kernel, *program, verdicts, names);
     for (size_t i = 0; program && !plan.steps.empty() && i < program->binaries.size(); ++i) {
         if (whyUnfit(program->binaries[i], device).empty())
             names.insert(lowered(nameOf(program->binaries[i].code.form)));

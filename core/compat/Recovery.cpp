@@ -114,7 +114,7 @@ public:
         std::vector<uint64_t> sizes;
         for (size_t i = 0; m_kernel && i < m_kernel->parameters.size(); ++i) {
             const Parameter& parameter = m_kernel->parameters[i];
-            if (parameter.kind == Parameter::Kind::Value && parameter.type.isRecord() && parameter.type.size > 0)
+            if (parameter.isStructByValue() && parameter.type.size > 0)
                 sizes.push_back(parameter.type.size);
         }
         if (!isFatalCall() || sizes.empty() || !isNew(Workaround::StructByBuffer))

@@ -140,7 +140,7 @@ Rules parseRules(std::string_view text, const std::string& file)
 const Rules& builtInRules()
 {
     static const Rules rules = parseRules(
-#include "BuiltInRules.inc"
+#include "rules.toml.inc"
         , "");
     return rules;
 }

@@ -216,12 +216,14 @@ private:
         const auto divides = [&](uint64_t side, const Formula& whole) {
             return !settled(whole).usesVariables() && settled(whole).evaluate().asCount().value_or(1) % side == 0;
         };
-        if (launch.local.empty() && launch.largestGroup != 0)
-            return fmt::format("{}({}, {})", m_text.either("groupWithin", "group_within"), sizesOf(launch.global),
-                               std::min(launch.largestGroup, m_device.groupSize));
+        const uint64_t largest = launch.groupLimit(m_device.groupSize);
         std::vector<Formula> local = launch.local;
-        if (local.empty() && std::ranges::equal(launch.tunedLocal, launch.global, divides))
+        if (local.empty() && std::ranges::equal(launch.tunedLocal, launch.global, divides) &&
+            countOf(launch.tunedLocal) <= largest)
             std::ranges::transform(launch.tunedLocal, std::back_inserter(local), Formula::ofSize);
+        if (local.empty() && launch.largestGroup != 0)
+            return fmt::format("{}({}, {})", m_text.either("groupWithin", "group_within"), sizesOf(launch.global),
+                               largest);
         return sizesOf(local);
     }
 

@@ -5,4 +5,4 @@ kernlathe_library(formats
     Codecs.cpp Csv.cpp CsvTable.cpp DataFile.cpp Jpeg.cpp Npy.cpp NpyHeader.cpp Pixels.cpp Pnm.cpp QtImages.cpp Sink.cpp
     Tiff.cpp)
 target_link_libraries(kernlathe_formats
-    PUBLIC Kernlathe::model PRIVATE Qt6::Gui TIFF::TIFF ${KERNLATHE_TURBOJPEG_LIBRARY})
+    PUBLIC kernlathe_model PRIVATE Qt6::Gui TIFF::TIFF ${KERNLATHE_TURBOJPEG_LIBRARY})

@@ -34,8 +34,7 @@ auto members(Parameter& v) {
 auto members(Kernel& v) { return std::tie(v.name, v.parameters, v.requiredGroup, v.dimensions, v.usesLocalMemory, v.place, v.loopRounds, v.longestLoop, v.privateBytes); }
 auto members(Binary& v) { return std::tie(v.code, v.addressBits, v.kernels, v.path); }
 auto members(Traits& v) {
-    return std::tie(v.shortCircuits, v.longDivisions, v.hasRiskyCopies, v.usesDouble, v.usesImages, v.hasPlainInline,
-                    v.droppedQualifiers);
+    return std::tie(v.shortCircuits, v.longDivisions, v.hasRiskyCopies, v.usesDouble, v.usesImages, v.hasPlainInline);
 }
 auto members(Rewritten& v) { return std::tie(v.code, v.changedBy, v.hints); }
 auto members(Symbol& v) { return std::tie(v.name, v.kind, v.detail, v.place, v.lastLine, v.owner, v.record, v.lanes); }

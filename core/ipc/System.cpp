@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -32,6 +33,16 @@ std::string libraryNamedIn(const fs::path& icdFile)
     return std::string(trimmed(line));
 }
 
+/// The program or the shared library that holds this code.
+fs::path ownFile()
+{
+    Dl_info info{};
+    link_map* module = nullptr;
+    ::dladdr1(reinterpret_cast<void*>(&ownFile), &info, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP);
+    std::error_code ignored; // Starting a helper then says what is missing.
+    return fs::canonical(module && *module->l_name != '\0' ? module->l_name : "/proc/self/exe", ignored);
+}
+
 } // namespace
 
 Bytes physicalMemory()
@@ -39,10 +50,15 @@ Bytes physicalMemory()
     return {static_cast<uint64_t>(::sysconf(_SC_PHYS_PAGES)) * static_cast<uint64_t>(::sysconf(_SC_PAGESIZE))};
 }
 
-std::string programFolder()
+std::string installedPath(std::string_view part)
 {
-    std::error_code ignored;
-    return fs::read_symlink("/proc/self/exe", ignored).parent_path().string();
+    static const fs::path root = ownFile().parent_path().parent_path();
+    return (root / part).string();
+}
+
+std::string helperPath(std::string_view name)
+{
+    return installedPath(fmt::format("libexec/kernlathe/{}", name));
 }
 
 std::string cacheFolder()
@@ -95,6 +111,13 @@ std::vector<std::string> installedDrivers()
     return libraries;
 }
 
+std::string bundledDriver()
+{
+    const std::string library = installedPath("lib/pocl/libpocl.so.2");
+    std::error_code ignored;
+    return fs::exists(library, ignored) ? library : "";
+}
+
 std::string simulatorDriver()
 {
     if (const std::string named = environment("KERNLATHE_OCLGRIND"); !named.empty())
@@ -114,7 +137,13 @@ std::string simulatorDriver()
 std::vector<std::string> environmentForDriver(const std::string& library)
 {
     // To the Khronos loader the second names a folder that does not exist, which hides the other drivers.
-    return {"OCL_ICD_FILENAMES=" + library, "OCL_ICD_VENDORS=" + library};
+    std::vector<std::string> entries{"OCL_ICD_FILENAMES=" + library, "OCL_ICD_VENDORS=" + library};
+    // PoCL has Clang link each kernel, and these tell Clang where the linker and the libraries are.
+    if (library == bundledDriver()) {
+        for (const char* name : {"COMPILER_PATH", "LIBRARY_PATH"})
+            entries.push_back(fmt::format("{}={}", name, installedPath("libexec/kernlathe/linker")));
+    }
+    return entries;
 }
 
 std::string whyDriverDoesNotLoad(const std::string& library)

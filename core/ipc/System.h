@@ -10,8 +10,10 @@ namespace kernlathe {
 
 Bytes physicalMemory();
 
-/// The folder of the running program.
-std::string programFolder();
+/// A part of Kernlathe, such as "share/kernlathe". It is found from the program or library that holds this code, which
+/// lies in bin/ or lib/, so that an installation can be moved.
+std::string installedPath(std::string_view part);
+std::string helperPath(std::string_view name);
 
 /// Kernlathe's folders under XDG_CACHE_HOME, XDG_CONFIG_HOME and XDG_STATE_HOME. They need not exist.
 std::string cacheFolder();
@@ -23,6 +25,9 @@ std::string logFilePath(std::string_view program);
 
 /// The libraries of the installed OpenCL drivers, as either ICD loader would find them.
 std::vector<std::string> installedDrivers();
+
+/// The CPU runtime that the self-extracting installer brings. Empty in other installations.
+std::string bundledDriver();
 
 /// Oclgrind's driver, which its package does not register. Empty if it is not installed.
 std::string simulatorDriver();

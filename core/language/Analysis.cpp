@@ -9,6 +9,7 @@
 #include "core/language/Rewrite.h"
 #include "core/language/Signatures.h"
 #include "core/language/Symbols.h"
+#include "core/model/BuildOptions.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
@@ -54,8 +55,6 @@ Program analyseSource(const Sources& sources, const Device& device, bool textOnl
             program.writtenText = program.code.text;
             program.diagnostics = dropLegacyQualifiers(program.code, arguments);
             parsed = readProgram(program, arguments);
-            if (program.traits)
-                program.traits->droppedQualifiers = true;
         }
         const auto open = joined.openIncludes.find(parsed.missingIncludeLine);
         if (open == joined.openIncludes.end()) {

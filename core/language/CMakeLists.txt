@@ -1,5 +1,7 @@
 # Debian's CMake files for Clang insist on packages that nothing here needs, so the parts are found one by one.
-set(KERNLATHE_LLVM_ROOT /usr/lib/llvm-${KERNLATHE_CLANG_VERSION})
+if(NOT KERNLATHE_LLVM_ROOT)
+    set(KERNLATHE_LLVM_ROOT /usr/lib/llvm-${KERNLATHE_CLANG_VERSION})
+endif()
 find_library(KERNLATHE_CLANG_LIBRARY clang-cpp PATHS ${KERNLATHE_LLVM_ROOT}/lib NO_DEFAULT_PATH NO_CACHE REQUIRED)
 find_library(KERNLATHE_LLVM_LIBRARY LLVM PATHS ${KERNLATHE_LLVM_ROOT}/lib NO_DEFAULT_PATH NO_CACHE REQUIRED)
 file(GLOB clang_includes ${KERNLATHE_LLVM_ROOT}/lib/clang/*/include)
@@ -14,8 +16,8 @@ kernlathe_library(language
 target_precompile_headers(kernlathe_language PRIVATE
     <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/Expr.h> <clang/Basic/SourceManager.h>)
 target_include_directories(kernlathe_language SYSTEM PRIVATE ${KERNLATHE_LLVM_ROOT}/include)
-target_compile_definitions(kernlathe_language PRIVATE KERNLATHE_OPENCL_HEADER="${KERNLATHE_OPENCL_HEADER}")
+kernlathe_embed(language ${KERNLATHE_OPENCL_HEADER})
 # GCC 12 warns of a null `this` inside Clang's inline functions.
 target_compile_options(kernlathe_language PRIVATE -Wno-nonnull)
 target_link_libraries(kernlathe_language
-    PUBLIC Kernlathe::model PRIVATE ${KERNLATHE_CLANG_LIBRARY} ${KERNLATHE_LLVM_LIBRARY})
+    PUBLIC kernlathe_model PRIVATE ${KERNLATHE_CLANG_LIBRARY} ${KERNLATHE_LLVM_LIBRARY})

@@ -1,35 +1,11 @@
 #include "core/language/Dialect.h"
 
+#include "core/model/BuildOptions.h"
 #include "core/model/Text.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace kernlathe {
-namespace {
-
-int standardFor(const Sources& sources, const Device& device)
-{
-    return sources.standard != 0 ? sources.standard : std::min(120, device.languageVersion);
-}
-
-std::string standardOption(int standard)
-{
-    return fmt::format("-cl-std=CL{}.{}", standard / 100, standard / 10 % 10);
-}
-
-} // namespace
-
-std::string driverOptions(const Sources& sources, const Device& device)
-{
-    std::vector<std::string> words = sources.options;
-    // PoCL compiles as OpenCL C 3.0 unless told. The option came with 1.1.
-    if (const int standard = standardFor(sources, device); standard >= 110)
-        words.insert(words.begin(), standardOption(standard));
-    return joined(words, " ");
-}
-
 std::vector<std::string> clangArguments(const Sources& sources, const Device& device)
 {
     std::vector<std::string> arguments{"-triple",

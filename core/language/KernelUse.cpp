@@ -1,5 +1,7 @@
 #include "core/language/KernelUse.h"
 
+#include "core/language/Syntax.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
 #include <clang/AST/Stmt.h>
@@ -21,8 +23,7 @@ std::string calleeName(const clang::CallExpr& call)
 
 const clang::VarDecl* variableIn(const clang::Expr* expression)
 {
-    const auto* reference = dyn_cast<clang::DeclRefExpr>(expression->IgnoreParenImpCasts());
-    return reference ? dyn_cast<clang::VarDecl>(reference->getDecl()) : nullptr;
+    return dyn_cast_or_null<clang::VarDecl>(namedBy(expression));
 }
 
 /// The dimension that a call such as get_global_id(1) asks for, or -1.

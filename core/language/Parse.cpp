@@ -1,9 +1,6 @@
 #include "core/language/Parse.h"
 
 #include "core/language/TokenEdits.h"
-#include "core/model/Files.h"
-#include "core/model/Limits.h"
-#include "core/model/Refuse.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticLex.h>
@@ -11,6 +8,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Lexer.h>
+#include <fmt/core.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 namespace kernlathe {
@@ -100,20 +98,17 @@ private:
     TokenEdits* m_edits;
 };
 
-/// Without this header Clang takes `float4` for `int` and carries on, so its absence is an error here.
-const std::string& baseHeader()
-{
-    static const std::string text = blaming({}, "Clang's OpenCL header is needed",
-                                            [] { return readFile(KERNLATHE_OPENCL_HEADER, {limits::sourceBytes}); });
-    return text;
-}
+/// Without this header Clang takes `float4` for `int` and carries on, so it is compiled in.
+constexpr const char* baseHeader =
+#include "opencl-c-base.h.inc"
+    ;
 
 ParseResult execute(const Code& code, const std::vector<std::string>& arguments, clang::FrontendAction& action)
 {
     const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
     std::ignore = files->setCurrentWorkingDirectory("/source");
     files->addFile(mainFile, 0, llvm::MemoryBuffer::getMemBuffer(code.text));
-    files->addFile("/clang/opencl-c-base.h", 0, llvm::MemoryBuffer::getMemBuffer(baseHeader()));
+    files->addFile("/clang/opencl-c-base.h", 0, llvm::MemoryBuffer::getMemBuffer(baseHeader));
     std::vector<const char*> words{"-nostdsysteminc", "-nobuiltininc", "-isystem", "/clang"};
     for (const std::string& argument : arguments)
         words.push_back(argument.c_str());

@@ -43,7 +43,7 @@ Diagnostics hintsOf(Workaround workaround, const Pass& pass)
 {
     constexpr size_t mostHints = 20;
     // A struct that stays as it is risks wrong results; an operator, only a slow build.
-    const Severity severity = workaround < Workaround::FlattenLogic ? Severity::Warning : Severity::Note;
+    const Severity severity = easesBuild(workaround) ? Severity::Note : Severity::Warning;
     Diagnostics hints;
     for (const auto& [location, sentence] : pass.hints) {
         Diagnostic hint{placeOf(pass.context.getSourceManager(), location, pass.code.lines), severity,

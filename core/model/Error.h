@@ -1,52 +1,11 @@
 #pragma once
 
-#include <stdexcept>
+#include <kernlathe/Error.h>
+
 #include <stop_token>
-#include <string>
-#include <string_view>
-#include <vector>
 
 namespace kernlathe {
 
-enum class Status { Ok, Mismatch, BadInput, BuildFailed, Crashed, TimedOut, DeviceError, Cancelled };
-
-/// The name that JSON output uses, such as "bad-input".
-std::string_view statusName(Status status);
-
-/// A position in a user's file. Lines and columns count from 1, and 0 means unknown.
-struct Place {
-    std::string file;
-    int line = 0;
-    int column = 0;
-
-    bool operator==(const Place&) const = default;
-};
-
-enum class Severity { Note, Warning, Error };
-
-std::string_view severityName(Severity severity);
-
-/// A change that mends what a diagnostic is about: in a source, or with `key` in the project.
-struct Fix {
-    std::string title;
-    std::string text; ///< For the project, as Value::typed reads it.
-    Place place;
-    int length = 0; ///< The bytes from `place` on that the text replaces.
-    std::vector<std::string> key;
-};
-
-struct Diagnostic {
-    Place place;
-    Severity severity = Severity::Error;
-    std::string message;
-    int logLine = 0; ///< The line of the driver's build log that says it, if any.
-    std::vector<Fix> fixes;
-};
-
-using Diagnostics = std::vector<Diagnostic>;
-
-/// "file:line:column: severity: message", less the parts that are unknown.
-std::string toString(const Diagnostic& diagnostic);
 bool hasErrors(const Diagnostics& diagnostics);
 void append(Diagnostics& to, const Diagnostics& more);
 
@@ -55,21 +14,6 @@ bool isSameRemark(const Diagnostic& fuller, const Diagnostic& other);
 
 /// Adds what the list does not say yet. Clang and a driver that is built on it often say the same.
 void merge(Diagnostics& into, const Diagnostics& more);
-
-/// The one exception that Kernlathe throws: a kind, a sentence for the user, and a place.
-class Error : public std::runtime_error {
-public:
-    Error(Status status, const std::string& sentence, Place place = {}, std::vector<Fix> fixes = {});
-
-    Status status() const { return m_status; }
-    const Place& place() const { return m_place; }
-    Diagnostic diagnostic() const;
-
-private:
-    Status m_status;
-    Place m_place;
-    std::vector<Fix> m_fixes;
-};
 
 /// Throws an Error of kind Cancelled once a stop has been asked for.
 void throwIfStopped(const std::stop_token& stop);

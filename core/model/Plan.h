@@ -23,6 +23,8 @@ struct Data {
     MemoryPtr result;           ///< Where the last contents go. Null if nobody wants them.
     bool isOverwritten = false; ///< A promise that the first launch to use it writes all of it, and reads none.
 
+    /// One memory is both. Only data that is never reset or swapped may be so.
+    bool isUpdated() const { return initial && initial == result; }
     bool isBorrowed() const { return (initial && initial->isBorrowed()) || (result && result->isBorrowed()); }
 };
 
@@ -73,6 +75,9 @@ struct Launch {
     std::optional<Split> split;
     uint64_t largestGroup = 0; ///< Without `local`, work-groups are chosen no larger than this, if it is not 0.
     Extent tunedLocal;         ///< Stands in for a missing `local` wherever it divides the range.
+
+    /// The most work-items that a group may be given, where the driver allows `most`.
+    uint64_t groupLimit(uint64_t most) const { return largestGroup != 0 && largestGroup < most ? largestGroup : most; }
 };
 
 /// One number that `until` reads from the device.

@@ -54,6 +54,7 @@ struct Parameter {
     Place place;
 
     bool takesData() const { return kind == Kind::Image || (kind == Kind::Pointer && space != AddressSpace::Local); }
+    bool isStructByValue() const { return kind == Kind::Value && type.isRecord(); }
     bool operator==(const Parameter&) const = default;
 };
 
@@ -138,7 +139,6 @@ struct Traits {
     bool usesDouble = false;
     bool usesImages = false;
     bool hasPlainInline = false;
-    bool droppedQualifiers = false; ///< Access qualifiers on what is no image have been taken out of the code.
 };
 
 /// A name that a source declares, for an editor.

@@ -41,6 +41,19 @@ Workaround workaroundNamed(std::string_view id, const Place& place);
 
 std::vector<Workaround> allWorkarounds();
 
+/// A rewrite that only spares the compiler work, and mends no wrong result.
+constexpr bool easesBuild(Workaround workaround)
+{
+    return workaround == Workaround::FlattenLogic || workaround == Workaround::CompactDiv64;
+}
+
+/// A remedy for sizes that few runs reach.
+constexpr bool waitsForLargeSizes(Workaround workaround)
+{
+    return workaround == Workaround::FillByKernel || workaround == Workaround::LargeBuffers ||
+           workaround == Workaround::SmallGroups;
+}
+
 enum class Switch : uint8_t { Auto, On, Off };
 
 inline constexpr std::array<std::string_view, 3> switchNames{"auto", "on", "off"};

@@ -90,7 +90,17 @@ Placements::Placements(DeviceMemory& memory, Run& run) : m_memory(memory), m_run
 {
     const Plan& plan = run.plan;
     const Device& device = memory.session.facts;
-    std::erase_if(memory.kept, [&](const auto& entry) { return !findNamed(plan.data, entry.first); });
+    // Memory may come back under another name, and no two buffers may wrap it.
+    std::erase_if(memory.kept, [&](const auto& entry) {
+        const auto wrapsOthers = [&](const StorePtr& store) {
+            return store && store->host() && std::ranges::any_of(plan.data, [&](const Data& data) {
+                       return data.name != entry.first &&
+                              (data.initial == store->host() || data.result == store->host());
+                   });
+        };
+        return !findNamed(plan.data, entry.first) || wrapsOthers(entry.second.pristine) ||
+               wrapsOthers(entry.second.working);
+    });
     const uint64_t allBytes = bytesOf(plan);
     const std::vector<Usage> usage = usageOn(plan, device);
     m_slots.reserve(usage.size());
@@ -165,7 +175,7 @@ void Placements::placeResident(Slot& slot)
     };
     kept.scratch.reset();
 
-    if (data.initial && !slot.usage.overwritten) {
+    if (data.initial && !slot.usage.overwritten && !data.isUpdated()) {
         if (provide(kept.pristine, kept.pristineWraps, inPlace ? data.initial : nullptr, false))
             kept.revision = inPlace ? data.initial->revision() : 0;
     } else {
@@ -202,15 +212,20 @@ void Placements::start()
         const Slot& slot = m_slots[i];
         const MemoryPtr& initial = slot.data->initial;
         m_run.announce(Progress::Phase::Uploading, slot.data->name);
-        if (slot.kept->pristine && slot.kept->revision != initial->revision()) {
-            if (slot.kept->pristineWraps)
-                slot.kept->pristine->rewrap();
+        const auto load = [&](Store& store) {
+            if (store.host() == initial)
+                store.rewrap();
             else
-                m_memory.transfers.move(Span::Kind::Upload, {initial, 0, 0, initial->size()},
-                                        slot.kept->pristine->bufferToReplace(), slot.route, m_run);
+                m_memory.transfers.move(Span::Kind::Upload, {initial, 0, 0, initial->size()}, store.bufferToReplace(),
+                                        slot.route, m_run);
+        };
+        if (slot.kept->pristine && slot.kept->revision != initial->revision()) {
+            load(*slot.kept->pristine);
             slot.kept->revision = initial->revision();
         }
-        if (!slot.usage.overwritten)
+        if (!slot.usage.overwritten && slot.store && slot.data->isUpdated())
+            load(*slot.store);
+        else if (!slot.usage.overwritten)
             reset(i);
         else if (slot.store)
             slot.store->bufferToReplace();

@@ -24,7 +24,7 @@ cl::NDRange rangeOf(const Extent& sizes)
 /// For a launch that states none. Empty for the driver's choice.
 Extent localSizeFor(const Launch& launch, const Extent& global, const KernelLimits& kernel)
 {
-    const uint64_t largest = std::min(launch.largestGroup != 0 ? launch.largestGroup : UINT64_MAX, kernel.groupSize);
+    const uint64_t largest = launch.groupLimit(kernel.groupSize);
     const auto divides = [](uint64_t side, uint64_t whole) { return side != 0 && whole % side == 0; };
     if (std::ranges::equal(launch.tunedLocal, global, divides) && countOf(launch.tunedLocal) <= largest)
         return launch.tunedLocal;

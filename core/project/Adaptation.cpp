@@ -74,7 +74,7 @@ void addEmptyStructs(Project& project, const Path& step, const Kernel& kernel, I
 {
     for (const Parameter& parameter : kernel.parameters) {
         const Path path = extended(extended(step, "args"), parameter.name);
-        if (parameter.kind == Parameter::Kind::Value && parameter.type.isRecord() && !project.root.find(path)) {
+        if (parameter.isStructByValue() && !project.root.find(path)) {
             project.root.set(path, {});
             inference.additions.push_back({path, {}});
         }

@@ -1,9 +1,9 @@
 #include "core/project/PiglitFile.h"
 
+#include "core/model/BuildOptions.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
-#include "core/project/ProgramSpec.h"
 
 #include <algorithm>
 #include <charconv>

@@ -1,11 +1,11 @@
 #include "core/project/Project.h"
 
+#include "core/model/BuildOptions.h"
 #include "core/model/Files.h"
 #include "core/model/Limits.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 #include "core/project/Expression.h"
-#include "core/project/ProgramSpec.h"
 #include "core/toml/Toml.h"
 
 #include <algorithm>
@@ -14,8 +14,6 @@
 
 namespace kernlathe {
 namespace {
-
-constexpr std::string_view contentKeys = "file values fill formula random";
 
 /// Returns the one of these keys that the table has, if any.
 const Value* atMostOne(const Value& table, std::string_view keys)
@@ -111,8 +109,7 @@ void checkKeys(const Project& project)
     switchesOf(project);
 }
 
-/// A relative -I among the options is made to lead to the same folder.
-void moveIncludeOptions(const Value& options, const Project& old, Project& project)
+void moveIncludeOptions(const Value& options, const Relocation& respelled, Project& project)
 {
     std::vector<std::string> texts;
     std::ranges::transform(options.asList(), std::back_inserter(texts), &Value::asText);
@@ -120,8 +117,8 @@ void moveIncludeOptions(const Value& options, const Project& old, Project& proje
     if (std::ranges::none_of(words, [](const std::string& word) { return word.starts_with("-I"); }))
         return;
     for (std::string& word : words) {
-        if (word.starts_with("-I") && !word.starts_with("-I/"))
-            word = "-I" + pathWithin(project, pathFrom(folderOf(old.path), word.substr(2)));
+        if (word.starts_with("-I"))
+            word = "-I" + respelled(word.substr(2));
         if (word.find_first_of(whitespace) != npos)
             word = fmt::format("\"{}\"", word);
     }
@@ -189,14 +186,24 @@ const Value& dataNamed(const Project& project, const std::string& name)
     return memberNamed(project, "data", name, "data");
 }
 
+void eraseContents(Project& project, const Path& table, std::string_view keptKey)
+{
+    for (const std::string_view key : split(contentKeys)) {
+        if (key != keptKey)
+            project.root.erase(extended(table, std::string(key)));
+    }
+}
+
+void setFile(Project& project, const Path& table, const std::string& file)
+{
+    eraseContents(project, table, "file");
+    project.root.set(extended(table, "file"), Value::ofText(pathWithin(project, file)));
+}
+
 void replaceContents(Project& project, const std::string& data, const std::string& file)
 {
     dataNamed(project, data);
-    for (const std::string_view key : split(contentKeys)) {
-        if (key != "file")
-            project.root.erase({"data", data, std::string(key)});
-    }
-    project.root.set({"data", data, "file"}, Value::ofText(pathWithin(project, file)));
+    setFile(project, {"data", data}, file);
     project.replaced.insert(data);
 }
 
@@ -207,28 +214,32 @@ void setParameter(Project& project, const std::string& name, Value value)
     project.root.erase({"params", name, "tune"});
 }
 
-void moveProject(Project& project, const std::string& newPath)
+void moveProject(Project& project, const std::string& newPath, const Relocation& relocation)
 {
     const Project old = project;
     project.path = newPath;
+    if (!old.path.empty() && canonicalPath(folderOf(old.path)) == canonicalPath(folderOf(newPath)))
+        return;
+    const Relocation respelled = [&](const std::string& written) {
+        const std::string file = pathFrom(folderOf(old.path), written);
+        const std::string moved = relocation ? relocation(file) : file;
+        return !old.path.empty() && moved == written && written.starts_with('/') ? written : pathWithin(project, moved);
+    };
     const auto move = [&](const Path& path) {
         const Value* value = old.root.find(path);
         if (!value)
             return;
         std::vector<Value> moved;
         for (const Value& each : value->asList()) {
-            const bool stays =
-                !old.path.empty() && (each.asText().starts_with('/') ||
-                                      canonicalPath(folderOf(old.path)) == canonicalPath(folderOf(newPath)));
-            moved.push_back(stays ? each : Value::ofText(pathWithin(project, old.resolve(each))));
+            const std::string text = respelled(each.asText());
+            moved.push_back(text == each.text ? each : Value::ofText(text));
         }
         project.root.set(path, value->isArray() ? Value::ofArray(moved) : moved.at(0));
     };
     for (const char* key : {"sources", "include", "binaries"})
         move({"program", key});
-    if (const Value* options = old.root.find(Path{"program", "options"});
-        options && canonicalPath(folderOf(old.path)) != canonicalPath(folderOf(newPath)))
-        moveIncludeOptions(*options, old, project);
+    if (const Value* options = old.root.find(Path{"program", "options"}))
+        moveIncludeOptions(*options, respelled, project);
     for (const char* table : {"data", "expect"}) {
         for (const Value& member : old.root.membersOf(table))
             move({table, member.name, "file"});

@@ -3,6 +3,7 @@
 #include "core/model/Workaround.h"
 #include "core/toml/Value.h"
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -10,6 +11,9 @@ namespace kernlathe {
 
 /// The format of project files that this version reads and writes.
 constexpr int projectFormat = 1;
+
+/// A table of data or an expectation has at most one of these.
+constexpr std::string_view contentKeys = "file values fill formula random";
 
 /// A project as its file has it. docs/project-file.md describes the keys.
 struct Project {
@@ -36,13 +40,22 @@ Project bareProject(const std::string& source);
 /// The table of that data. Throws an Error that suggests another name.
 const Value& dataNamed(const Project& project, const std::string& name);
 
+/// Removes `file`, `values` and the like from the table of some data or expectation.
+void eraseContents(Project& project, const Path& table, std::string_view keptKey = {});
+
+/// Makes the file that table's contents.
+void setFile(Project& project, const Path& table, const std::string& file);
+
 /// Gives the data the contents of another file.
 void replaceContents(Project& project, const std::string& data, const std::string& file);
 /// A parameter that is set from outside is not tuned.
 void setParameter(Project& project, const std::string& name, Value value);
 
-/// Rewrites the project's relative paths for its new place.
-void moveProject(Project& project, const std::string& newPath);
+/// Gives the new place of a file or a folder.
+using Relocation = std::function<std::string(const std::string&)>;
+
+/// Rewrites the project's relative paths for its new place; with a relocation, all its paths.
+void moveProject(Project& project, const std::string& newPath, const Relocation& relocation = {});
 
 /// The path as the project should have it: relative to its file, if it has one.
 std::string pathWithin(const Project& project, const std::string& file);

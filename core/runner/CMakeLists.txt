@@ -2,7 +2,7 @@ kernlathe_library(runner
     DriverRecords.cpp Examiner.cpp Frontend.cpp Logging.cpp Runner.cpp Simulator.cpp Spirv.cpp Treatment.cpp
     Winners.cpp Workers.cpp)
 target_link_libraries(kernlathe_runner
-    PUBLIC Kernlathe::model Kernlathe::compat Kernlathe::project Kernlathe::ipc PRIVATE Qt6::Core)
+    PUBLIC kernlathe_model kernlathe_compat kernlathe_project kernlathe_ipc PRIVATE Qt6::Core)
 set_source_files_properties(Logging.cpp PROPERTIES COMPILE_DEFINITIONS KERNLATHE_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(Spirv.cpp PROPERTIES
     COMPILE_DEFINITIONS KERNLATHE_SPIRV_TRANSLATOR="llvm-spirv-${KERNLATHE_CLANG_VERSION}")

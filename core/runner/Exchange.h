@@ -1,16 +1,8 @@
 #pragma once
 
 #include "core/ipc/Helper.h"
-#include "core/ipc/System.h"
-#include "core/model/Files.h"
 
 namespace kernlathe {
-
-/// Helpers lie beside the program that starts them, so an installation can be moved.
-inline std::string helperPath(const std::string& name)
-{
-    return pathFrom(programFolder(), name);
-}
 
 /// The answer, if it is of the kind expected. A Failure becomes the Error that it was.
 template <typename Expected>

@@ -1,5 +1,7 @@
 #include "core/runner/Frontend.h"
 
+#include "core/ipc/System.h"
+#include "core/model/Files.h"
 #include "core/model/Log.h"
 #include "core/runner/Exchange.h"
 

@@ -57,10 +57,16 @@ Program withDriversSignatures(Program program, std::vector<Kernel> kernels)
     return program;
 }
 
-Control forProject(const Project& project, Control control)
+/// The caller's switches win over a project's.
+Control over(const Switches& own, Control control)
 {
-    control.switches = switchesOf(project).under(control.switches);
+    control.switches = own.under(control.switches);
     return control;
+}
+
+Control forProject(const Project& project, const Control& control)
+{
+    return over(switchesOf(project), control);
 }
 
 /// Puts the report of a run after that of its preparation.
@@ -147,6 +153,11 @@ Runner::~Runner() = default;
 DeviceList Runner::listDevices(const Control& control)
 {
     DeviceList list = m_workers->listDevices(installedDrivers(), control);
+    if (const std::string spare = bundledDriver(); list.devices.empty() && !spare.empty()) {
+        DeviceList ours = m_workers->listDevices({spare}, control);
+        list.devices = std::move(ours.devices);
+        append(list.failures, ours.failures);
+    }
     try {
         rankDevices(list.devices, m_examiner->records.rules());
     } catch (const Error& error) {
@@ -241,7 +252,9 @@ Offline Runner::compileOffline(const Project& project, const Device& device, Cod
 
         // The other workarounds need the host's help, which a binary does not get.
         Verdicts verdicts = switched(verdictsByRules({}, device), control.switches);
-        std::erase_if(verdicts, [](const auto& entry) { return entry.first < Workaround::StructByField; });
+        std::erase_if(verdicts, [](const auto& entry) {
+            return entry.first != Workaround::StructByField && !easesBuild(entry.first);
+        });
         const Prescription prescription = prescribe({program.code}, &program, device, verdicts, {});
         const auto rewritten =
             m_frontend->rewrite({program.code, program.sources, device, prescription.rewrites}, control);
@@ -367,8 +380,7 @@ std::optional<TuningTerms> Runner::tuningTerms(const Project& project, const Dev
 
 Report Runner::execute(const Job& job, const Device& device, const Control& control)
 {
-    Control terms = control;
-    terms.switches = job.switches.under(control.switches);
+    const Control terms = over(job.switches, control);
     std::unique_lock turn(m_turn);
     Report report = executeTreated(job.plan, job.program.get(), device, terms, *m_examiner, *m_frontend, *m_workers);
     turn.unlock();
@@ -396,8 +408,7 @@ Report Runner::execute(const Job& job, const Device& device, const Control& cont
 
 Plan Runner::treated(const Job& job, const Device& device, Report& report, const Control& control)
 {
-    Control terms = control;
-    terms.switches = job.switches.under(control.switches);
+    const Control terms = over(job.switches, control);
     merge(report.diagnostics, job.warnings);
     return treatedPlan(job.plan, job.program.get(), device, terms, *m_examiner, *m_frontend, *m_workers, report);
 }

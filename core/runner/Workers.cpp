@@ -1,6 +1,7 @@
 #include "core/runner/Workers.h"
 
 #include "core/ipc/SharedMemory.h"
+#include "core/ipc/System.h"
 #include "core/model/Log.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"

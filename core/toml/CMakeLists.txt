@@ -1,4 +1,4 @@
 find_package(tomlplusplus REQUIRED)
 
 kernlathe_library(toml Toml.cpp TomlPatch.cpp Value.cpp)
-target_link_libraries(kernlathe_toml PUBLIC Kernlathe::model PRIVATE tomlplusplus::tomlplusplus)
+target_link_libraries(kernlathe_toml PUBLIC kernlathe_model PRIVATE tomlplusplus::tomlplusplus)

@@ -6,6 +6,7 @@
 #include "ui/preview/ElementTable.h"
 #include "ui/results/ProblemsPane.h"
 #include "ui/results/TextPanes.h"
+#include "ui/start/Manual.h"
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>
@@ -13,6 +14,8 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QSlider>
+#include <QTextBlock>
+#include <QTextBrowser>
 #include <QTextDocument>
 #include <QToolButton>
 
@@ -343,6 +346,46 @@ private Q_SLOTS:
         m_ui->window->openFiles({m_ui->path("photo.png")});
         m_ui->run();
         QCOMPARE(m_ui->shown({5, 2}), qRgb(100, 100, 77));
+    }
+
+    void aReadOnlyProjectRunsAndIsSavedAsACopy()
+    {
+        const std::string source = "#include \"../common/n.h\"\nkernel void k(global int* a) { *a += N; }\n";
+        for (const std::string& file :
+             {m_ui->folder.write("shipped/add/add.cl", source),
+              m_ui->folder.write("shipped/common/n.h", "#define N 4\n"),
+              m_ui->folder.write("shipped/samples/a.csv", "30\n"),
+              m_ui->folder.write("shipped/add/add.klathe", "format = 1\nprogram.sources = ['add.cl']\n[data.a]\n"
+                                                           "file = '../samples/a.csv'\n[[step]]\nkernel = 'k'\n"
+                                                           "global = 1\nargs.a = 'a'\n")})
+            QVERIFY(QFile::setPermissions(file.c_str(), QFile::ReadOwner));
+        m_ui->drop({m_ui->path("shipped/add/add.klathe")});
+        m_ui->run();
+        VERIFY_STATUS(m_ui->lastRun(), Ok);
+
+        m_ui->editor().insertAt("#define N 5\n// ", 0, 0);
+        m_ui->editor().insertAt("#include \"../common/n.h\"\n#undef N\n", 0, 0);
+        Driver::choosingFile([&] { m_ui->trigger("save"); }, m_ui->path("mine"));
+        QCOMPARE(m_ui->folder.read("shipped/add/add.cl"), source);
+        QCOMPARE(m_ui->editor().path(), m_ui->folder.path("mine/add/add.cl"));
+        QVERIFY(!m_ui->window->isWindowModified());
+        QVERIFY(QDir(m_ui->path("shipped")).removeRecursively());
+        QCOMPARE(m_ui->cli("run mine/add/add.klathe --out a=a.csv").code, 0);
+        QVERIFY(m_ui->folder.read("a.csv").ends_with("35\n"));
+
+        m_ui->editor().append("// More.");
+        m_ui->trigger("save");
+        QVERIFY(m_ui->folder.read("mine/add/add.cl").ends_with("// More."));
+    }
+
+    void theManualStartsWithTheTutorialAndFollowsLinks()
+    {
+        m_ui->trigger("manual");
+        auto* text = m_ui->find<Manual>()->findChild<QTextBrowser*>();
+        QVERIFY(text->toPlainText().startsWith("Tutorial"));
+        Q_EMIT text->anchorClicked(QUrl("command-line.md#exit-codes"));
+        QCOMPARE(m_ui->find<Manual>()->findChild<QListWidget*>()->currentItem()->text(), "kernlathe-cli");
+        QCOMPARE(text->cursorForPosition({20, 12}).block().text(), "Exit codes");
     }
 };
 

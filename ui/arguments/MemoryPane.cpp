@@ -24,7 +24,7 @@ std::string keyAmong(const Value* table, std::string_view keys)
 
 std::string kindOfContents(const Value* table)
 {
-    return keyAmong(table, "file values fill formula random");
+    return keyAmong(table, contentKeys);
 }
 
 /// Sets one of the keys, and removes the others.
@@ -284,7 +284,7 @@ void MemoryPane::setKind(const Path& table, const std::string& kind)
                 project.root.set(extended(table, element.channels == Channels::None ? "type" : "pixels"),
                                  Value::ofText(element.name));
         }
-        setOneOf(project, table, "file values fill formula random", kind,
+        setOneOf(project, table, contentKeys, kind,
                  kind.empty() ? std::nullopt : std::optional(Value::typed(starts.at(kind))));
     });
 }

@@ -15,6 +15,21 @@ bool readsFile(const Project& project, const std::string& path)
     });
 }
 
+/// Lets the first news through, and then ten a second.
+class Throttle {
+public:
+    bool passes(bool isUrgent = false)
+    {
+        if (!isUrgent && m_sincePassed && m_sincePassed->ms() < 100)
+            return false;
+        m_sincePassed.emplace();
+        return true;
+    }
+
+private:
+    std::optional<Stopwatch> m_sincePassed;
+};
+
 } // namespace
 
 Engine::Engine(QObject* parent) : QObject(parent) {}
@@ -35,6 +50,8 @@ void Engine::listDevices()
 void Engine::start(Task task, Document::Snapshot snapshot, const std::optional<Device>& device)
 {
     const uint64_t number = task == Task::Outline ? 0 : ++m_started;
+    if (number != 0)
+        m_stoppable.insert(task);
     m_running.post(
         [=, this, snapshot = std::move(snapshot)](const std::stop_token& stop) {
             return [this, number, result = perform(task, snapshot, device, stop)] {
@@ -74,8 +91,8 @@ void Engine::save(const Output& output)
 void Engine::stop()
 {
     bool waited = false;
-    for (int task = static_cast<int>(Task::Build); task <= static_cast<int>(Task::Compare); ++task)
-        waited = m_running.cancel(task) || waited;
+    for (const Task task : m_stoppable)
+        waited = m_running.cancel(static_cast<int>(task)) || waited;
     // A run that waits behind a large file is over at once, as far as the user is concerned.
     if (waited) {
         Result result{Task::Run};
@@ -87,28 +104,23 @@ void Engine::stop()
 
 Report Engine::work(Result& result, const Project& project, const Device& device, const Control& control)
 {
+    Throttle throttle;
     switch (result.task) {
     case Task::Build: return m_runner.build(project, device, control);
     case Task::ForgetTuning: return forgetTuning(project, device, m_runner, control);
     case Task::Benchmark: {
-        std::optional<Stopwatch> sinceShown;
         result.benchmark = benchmark(project, device, {}, m_runner, control, [&](const std::string& stage) {
-            if (sinceShown && sinceShown->ms() < 100 && stage.starts_with("timing"))
-                return;
-            sinceShown.emplace();
-            m_running.deliver([this, text = toQt(stage)] { Q_EMIT progressed(text, false); });
+            if (throttle.passes(!stage.starts_with("timing")))
+                m_running.deliver([this, text = toQt(stage)] { Q_EMIT progressed(text, false); });
         });
         Report& report = result.benchmark.report;
         report.inputs = report.outputs = report.expected = {};
         return report;
     }
     case Task::Tune: {
-        std::optional<Stopwatch> sinceShown;
         result.tuning = tune(project, device, result.from.tuningSeconds, m_runner, control, [&](const Tuning& soFar) {
-            if (sinceShown && sinceShown->ms() < 100)
-                return;
-            sinceShown.emplace();
-            m_running.deliver([this, soFar] { Q_EMIT triedChoice(soFar); });
+            if (throttle.passes())
+                m_running.deliver([this, soFar] { Q_EMIT triedChoice(soFar); });
         });
         return result.tuning.report;
     }
@@ -138,16 +150,14 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, co
 {
     Result result{task, snapshot};
     // A quick run shows only its result.
-    Stopwatch sinceShown;
-    const Control control{.stop = stop, .progress = [&](const Progress& progress) {
-                              if (progress.phase > Progress::Phase::Building && !progress.isFirstLaunch &&
-                                  sinceShown.ms() < 100)
-                                  return;
-                              sinceShown = {};
-                              m_running.deliver([this, task, text = toQt(toString(progress))] {
-                                  Q_EMIT progressed(text, task == Task::Run);
-                              });
-                          }};
+    Throttle throttle;
+    throttle.passes();
+    const Control control{
+        .stop = stop, .progress = [&](const Progress& progress) {
+            if (throttle.passes(progress.phase <= Progress::Phase::Building || progress.isFirstLaunch))
+                m_running.deliver(
+                    [this, task, text = toQt(toString(progress))] { Q_EMIT progressed(text, task == Task::Run); });
+        }};
     Report& report = result.report;
     try {
         if (task == Task::Examine && device)

@@ -78,6 +78,7 @@ private:
                    const std::stop_token& stop);
     Report work(Result& result, const Project& project, const Device& device, const Control& control);
 
+    std::set<Task> m_stoppable; ///< The kinds that have been started, but for Outline.
     uint64_t m_started = 0;
     uint64_t m_finished = 0;
     Runner m_runner; ///< Of m_running alone.

@@ -70,7 +70,7 @@ QVariant ElementModel::data(const QModelIndex& index, int role) const
     };
     const Number own = numberIn(*m_array);
     const Number other = m_reference ? numberIn(*m_reference) : own;
-    const bool differs = isReal(leaf.scalar) ? distanceBetween(own.asReal(), other.asReal()) != 0 : own != other;
+    const bool differs = areApart(own, other);
     if (role == Qt::DisplayRole)
         return toQt(toString(own, leaf.scalar) + (differs ? " (" + toString(other, leaf.scalar) + ")" : ""));
     if (role == Qt::TextAlignmentRole)

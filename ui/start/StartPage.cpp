@@ -1,5 +1,6 @@
 #include "ui/start/StartPage.h"
 
+#include "core/ipc/System.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"
 #include "ui/start/Banner.h"
@@ -136,7 +137,7 @@ void StartPage::showEvent(QShowEvent* /*event*/)
 
 void StartPage::fillGallery()
 {
-    const QDir examples(QCoreApplication::applicationDirPath() + "/../share/kernlathe/kernels");
+    const QDir examples(toQt(installedPath("share/kernlathe/kernels")));
     for (const QFileInfo& folder : examples.entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name)) {
         const QDir files(folder.canonicalFilePath());
         QFile project(files.filePath(folder.fileName() + ".klathe"));

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <kernlathe/Offloader.h>
+
+#include <map>
+#include <stop_token>
+
+namespace kernlathe {
+
+/// An array of the caller's that stands for the data of that name in a project.
+struct NamedArray {
+    std::string name;
+    Operand array;
+    std::vector<uint64_t> size = {}; ///< Width, height and depth. Empty keeps the project's.
+};
+
+/// Of Kernlathe::core. The driver and Clang work in helper processes, so a crash or a hang ends in an Error, and the
+/// next run works. Every workaround applies, and so do the user's rules. A run that fails changes no array, but for a
+/// PinnedArray.
+class KERNLATHE_API IsolatedOffload final : public Offloader {
+public:
+    /// The best first.
+    static std::vector<Device> devices();
+
+    /// `wanted` is an index into devices(), or part of a device's or a platform's name. Empty is the best device.
+    explicit IsolatedOffload(std::string_view wanted = {});
+    ~IsolatedOffload() override;
+
+    /// For each build and each launch. It starts at 60.
+    void setTimeoutSeconds(double seconds);
+    /// Once it is stopped, from any thread, runs end with Status::Cancelled.
+    void setStopToken(std::stop_token stop);
+
+    const Device& device() const override;
+    Completed runWith(const Source& source, std::string_view kernel, const Grid& grid,
+                      const std::vector<Operand>& arguments) override;
+
+    /// Runs a .klathe file with what the tuner has found for it, and without its expectations. `parameters` are as
+    /// after --set on the command line. An array's rows may be packed, or padded as the project's are.
+    Completed runProject(const std::string& path, const std::vector<NamedArray>& arrays,
+                         const std::map<std::string, std::string>& parameters = {});
+
+private:
+    struct State;
+
+    std::shared_ptr<std::byte> allocateElements(size_t count, size_t size) override;
+
+    std::unique_ptr<State> m_state;
+};
+
+} // namespace kernlathe

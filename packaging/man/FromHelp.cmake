@@ -1,0 +1,25 @@
+# Writes kernlathe-cli.1, with the commands and options that `program --help` gives, so that the two cannot differ.
+
+# Each row of two columns becomes a tagged paragraph. CMake's lists cannot hold the text, which has ; and [.
+function(help_of result)
+    execute_process(COMMAND ${program} ${ARGN} --help OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+    string(REPLACE "\\" "\\e" text "${text}")
+    string(REPLACE "-" "\\-" text "${text}")
+    string(REGEX REPLACE "\n   +" "  " text "${text}")
+    string(REGEX REPLACE "\n\n[A-Za-z]+:" "" text "${text}")
+    string(REGEX REPLACE "\nUsage: ([^\n]*)" ".\n.PP\n\\\\fB\\1\\\\fR" text "${text}")
+    string(REGEX REPLACE "\n  (([^ \n]| [^ \n])+)  +" "\n.TP\n\\\\fB\\1\\\\fR\n\\\\&" text "${text}")
+    string(REGEX REPLACE "\n+$" "" text "${text}")
+    set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+execute_process(COMMAND ${program} --help OUTPUT_VARIABLE overview COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "\n  [a-z]+" names "${overview}")
+set(commands "")
+foreach(name IN LISTS names)
+    string(STRIP "${name}" name)
+    help_of(text ${name})
+    string(APPEND commands ".SS ${name}\n${text}\n")
+endforeach()
+string(STRIP "${commands}" commands)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/kernlathe-cli.1.in kernlathe-cli.1 @ONLY)

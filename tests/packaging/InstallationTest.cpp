@@ -1,0 +1,120 @@
+#include "core/model/Files.h"
+#include "tests/support/Support.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+using namespace kernlathe;
+using namespace kernlathe::test;
+
+/// What `cmake --install` gives, after it has been moved. packaging/prove tries the packages themselves.
+class InstallationTest : public QObject {
+    Q_OBJECT
+
+    Folder m_folder;
+    const std::string m_numbers = "10.5\n20.5\n30.5\n40.5\n";
+
+    /// The script starts in the folder, with the source's in $SOURCE. Returns what it printed, or all that went wrong.
+    std::string shell(const QString& script) const
+    {
+        const auto process = startProgram("bash", {"-ec", script}, m_folder, {"SOURCE=" KERNLATHE_SOURCE_DIR});
+        process->waitForFinished(-1);
+        const Finished finished = finish(*process);
+        return finished.code == 0 ? finished.out : "failed: " + finished.out + finished.errors;
+    }
+
+    static std::string sourceFile(const std::string& name) { return readSource(KERNLATHE_SOURCE_DIR "/" + name); }
+
+private Q_SLOTS:
+    void initTestCase()
+    {
+        QCOMPARE(shell("cmake --install '" KERNLATHE_TEST_DIR "/..' --prefix first >&2; mv first 'the prefix'"), "");
+    }
+
+    void anExampleRuns()
+    {
+        VERIFY_HAS(
+            shell("'the prefix'/bin/kernlathe-cli run 'the prefix'/share/kernlathe/kernels/sepia/sepia.klathe --json"),
+            "\"status\": \"ok\"");
+    }
+
+    void anOutsideProjectFindsBothLibraries()
+    {
+        const QString build = "cmake -S line -B line/build -G Ninja -DCMAKE_PREFIX_PATH=\"$PWD/the prefix\" >&2\n"
+                              "cmake --build line/build >&2; line/build/line";
+        QCOMPARE(shell("cp -r 'the prefix'/share/doc/libkernlathe-dev/example line\n" + build), m_numbers);
+        QCOMPARE(shell("readelf -d 'the prefix'/lib/libkernlathe-offload.so | grep -ciE 'qt|clang|llvm' || true"),
+                 "0\n");
+        QCOMPARE(
+            shell("sed -i 's/::offload/::core/; s/\\bOffload/IsolatedOffload/' line/CMakeLists.txt line/main.cpp\n" +
+                  build),
+            m_numbers);
+
+        // All that the headers declare beside the offloaders, and the manual's other examples.
+        const QString manual = QString::fromStdString(sourceFile("docs/library.md"));
+        QString body;
+        for (const auto& block : QRegularExpression("```cpp\n([^#][^`]*)```").globalMatch(manual))
+            body += block.captured(1);
+        m_folder.write(
+            "line/main.cpp",
+            "#include <kernlathe/IsolatedOffload.h>\n#include <iostream>\nusing namespace kernlathe;\nint main() {\n" +
+                body.toStdString() +
+                "std::cout << severityName(Severity::Note) << toString(Diagnostic{{\"f\", 2}}) << "
+                "nameOf(DeviceType::Cpu) << offload.device().has(\"x\"); }");
+        QCOMPARE(shell("cp -r \"$SOURCE\"/kernels/{grey,common} .\n" + build), "14\n76\ncrashed\nnotef:2: error: cpu0");
+    }
+
+    void anOutsideProjectFetchesTheSource()
+    {
+        QCOMPARE(
+            shell(
+                "mkdir repository; cp -r \"$SOURCE\"/{CMakeLists.txt,core,resources} repository; cd repository\n"
+                "git init -q -b main; git add .; git -c user.name=test -c user.email=test@test.invalid commit -qm All\n"
+                "cd ..; cmake -S \"$SOURCE\"/docs/example -B fetched -G Ninja "
+                "-DKERNLATHE_URL=\"file://$PWD/repository\" "
+                "-DCMAKE_DISABLE_FIND_PACKAGE_Qt6=ON >&2\ncmake --build fetched --parallel 2 >&2; fetched/line"),
+            m_numbers);
+    }
+
+    void theManualShowsTheExampleAsItIs()
+    {
+        VERIFY_HAS(sourceFile("docs/library.md"), sourceFile("docs/example/main.cpp"));
+        VERIFY_HAS(sourceFile("docs/library.md"), sourceFile("docs/example/CMakeLists.txt"));
+    }
+
+    void theTutorialsCommandsWork()
+    {
+        const QString tutorial = QString::fromStdString(sourceFile("docs/tutorial.md"));
+        for (const auto& file : QRegularExpression("`([^`\n]+)`:\n\n```\\w+\n([^`]*)```").globalMatch(tutorial))
+            m_folder.write("tutorial/" + file.captured(1).toStdString(), file.captured(2).toStdString());
+        QString commands;
+        for (const auto& line : QRegularExpression("\n    (kernlathe-cli .*|mkdir .*)").globalMatch(tutorial))
+            commands += line.captured(1) + "\n";
+        VERIFY_HAS(
+            shell("PATH=\"$PWD/the prefix/bin:$PATH\"; cd tutorial\nconvert -size 64x48 xc:white photo.png\n" +
+                  commands +
+                  "ls host/main.cpp done/photo.png; convert result.png -format '%[hex:p{32,24}] %[hex:p{0,0}]' info:"),
+            "FFFFFFFF 333333FF");
+    }
+
+    void theManPageAndTheCompletionKnowTheOptions()
+    {
+        VERIFY_HAS(m_folder.read("the prefix/share/man/man1/kernlathe-cli.1"),
+                   ".TP\n\\fB\\-\\-workaround ID=on|off|auto ...\\fR\n\\&Switch a workaround, or all\n");
+        const auto completed = [&](const QString& line) {
+            return shell("set +e; PATH=\"$PWD/the prefix/bin:$PATH\"; . /usr/share/bash-completion/bash_completion\n"
+                         ". 'the prefix'/share/bash-completion/completions/kernlathe-cli\nCOMP_LINE='kernlathe-cli " +
+                         line +
+                         "'; COMP_WORDS=($COMP_LINE); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); COMP_POINT=${#COMP_LINE}\n"
+                         "_kernlathe_cli kernlathe-cli; echo ${COMPREPLY[@]}");
+        };
+        m_folder.write("picture.png", "");
+        QCOMPARE(completed("co"), "compare compile\n");
+        QCOMPARE(completed("tune --bu"), "--build-memory --budget\n");
+        QCOMPARE(completed("compile --target spirv"), "spirv32 spirv64\n");
+        QCOMPARE(completed("run --in src=pict"), "picture.png\n");
+    }
+};
+
+static const Suite installationSuite = Suite::of<InstallationTest>();
+#include "InstallationTest.moc"

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <QSplitter>
+
+class QListWidget;
+class QTextBrowser;
+
+namespace kernlathe::ui {
+
+/// The pages of docs/, in a window of their own.
+class Manual : public QSplitter {
+    Q_OBJECT
+
+public:
+    explicit Manual(QWidget* parent);
+
+private:
+    /// The fragment names a heading.
+    void follow(const QUrl& link);
+
+    QListWidget* m_pages;
+    QTextBrowser* m_text;
+};
+
+} // namespace kernlathe::ui
