@@ -20,6 +20,7 @@ int main(int argc, char** argv)
     for (const QFileInfo& font :
          QDir(QString::fromStdString(kernlathe::installedPath("share/kernlathe/fonts"))).entryInfoList({"*.ttf"}))
         QFontDatabase::addApplicationFont(font.filePath());
+    QFont::insertSubstitution("monospace", "DejaVu Sans Mono");
     QCommandLineParser options;
     options.setApplicationDescription(QApplication::translate("main", "A workbench for OpenCL kernels."));
     options.addHelpOption();

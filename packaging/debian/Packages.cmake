@@ -31,8 +31,8 @@ set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME libkernlathe-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "kernlathe (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "libraries that run OpenCL kernels on a program's arrays - headers
-Kernlathe::offload works in the calling process. Kernlathe::core works in helper
-processes, survives kernels and drivers that crash, and runs project files.
+Kernlathe::offload works in the calling process. Kernlathe::core works in
+helper processes, survives kernels and drivers that crash, and runs projects.
 
 This package has the C++20 headers, the CMake config and an example.")
 
