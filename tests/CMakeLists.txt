@@ -26,13 +26,16 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/rusticl.icd "libRusticlOpenCL.so.
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/oclgrind.icd "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n")
 add_library(broken-driver MODULE drivers/Broken.cpp)
 
+# Exported programs load it too, and they have no sanitizer's runtime.
 add_library(faulty-layer MODULE drivers/FaultyLayer.cpp)
+target_compile_options(faulty-layer PRIVATE -fno-sanitize=all)
+target_link_options(faulty-layer PRIVATE -fno-sanitize=all)
 
 add_library(test-support STATIC support/Simulation.cpp support/Support.cpp)
 target_compile_definitions(test-support PUBLIC
     KERNLATHE_FAULTY_LAYER="$<TARGET_FILE:faulty-layer>" KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
 add_dependencies(test-support broken-driver faulty-layer)
-target_link_libraries(test-support PUBLIC kernlathe_export Qt6::Test Qt6::Gui)
+target_link_libraries(test-support PUBLIC kernlathe_export kernlathe_editor Qt6::Test Qt6::Gui)
 
 # One program holds many suites, since linking each would take longer than running it. Each is a test of its own.
 function(kernlathe_suites program)
@@ -50,14 +53,14 @@ endfunction()
 
 kernlathe_suites(test-core MAIN support/main.cpp SUITES
     analysis/BatchTest.cpp analysis/BenchmarkTest.cpp analysis/CheckTest.cpp analysis/ComparisonTest.cpp
-    analysis/EditingTest.cpp analysis/TunerTest.cpp
+    analysis/TunerTest.cpp
     app/CommandLineTest.cpp
     compat/BuildLogTest.cpp compat/EngineTest.cpp compat/FoundingFaultsTest.cpp compat/RealFaultsTest.cpp
-    export/ExportTest.cpp export/ProjectCopyTest.cpp
+    editor/EditorTest.cpp export/ExportTest.cpp export/ProjectCopyTest.cpp
     formats/ImagesTest.cpp formats/TablesTest.cpp fuzz/ParsersTest.cpp kernels/KernelsTest.cpp
     language/LintsTest.cpp language/RewritesTest.cpp language/SourcesTest.cpp
     library/LibraryTest.cpp packaging/InstallationTest.cpp
-    project/PlanningTest.cpp project/ProjectTextTest.cpp
+    project/EditingTest.cpp project/PlanningTest.cpp project/ProjectTextTest.cpp
     runner/BinariesTest.cpp runner/FailuresTest.cpp runner/StepsTest.cpp runner/StreamingTest.cpp runner/TypesTest.cpp)
 target_link_libraries(test-core PRIVATE fuzz-targets kernlathe_offload Kernlathe::core Kernlathe::offload)
 add_dependencies(test-core library-example man-page)

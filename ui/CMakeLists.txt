@@ -13,7 +13,7 @@ add_library(kernlathe_ui STATIC
     results/Timeline.cpp results/TimingPane.cpp results/TuningPlot.cpp results/TuningView.cpp results/WorkaroundsPane.cpp
     start/Banner.cpp start/Manual.cpp start/StartPage.cpp)
 set_target_properties(kernlathe_ui PROPERTIES AUTOMOC ON)
-target_link_libraries(kernlathe_ui PUBLIC kernlathe_export Qt6::Widgets ${KERNLATHE_QSCINTILLA_LIBRARY})
+target_link_libraries(kernlathe_ui PUBLIC kernlathe_export kernlathe_editor Qt6::Widgets ${KERNLATHE_QSCINTILLA_LIBRARY})
 target_precompile_headers(kernlathe_ui PRIVATE <QtWidgets> <stop_token> <condition_variable> <deque> <thread>)
 # Only the loops over pixels are worth the compiler's time.
 target_compile_options(kernlathe_ui PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -94,8 +94,8 @@ void MainWindow::showOutcome(const Engine::Result& result)
                 .arg(toQt(joined({result.diagnosis.findings.probed.begin(), result.diagnosis.findings.probed.end()}))));
         return;
     }
-    const bool isOfOneRun = result.task == Engine::Task::Outline || result.task == Engine::Task::Build ||
-                            result.task == Engine::Task::Run || result.task == Engine::Task::Benchmark;
+    const bool isOfOneRun = result.task == Engine::Task::Build || result.task == Engine::Task::Run ||
+                            result.task == Engine::Task::Benchmark;
     if (report.rebuilt || !report.buildLog.empty() || (m_showsFailure && isOfOneRun))
         m_panes.buildLog->showReport(report);
     if (isOfOneRun)

@@ -30,6 +30,7 @@ Report infer(Project& project, const Options& options, const Device& device, Run
 /// The keys that `run` and `bench` share.
 void putInJson(const Report& report, Json& json);
 Json toJson(const Choice& choice);
+Json toJson(const std::vector<WorkaroundUse>& workarounds);
 
 /// What the kernels printed, the diagnostics, the workarounds and the tuned choice.
 void showRemarks(const Report& report, Console& console);

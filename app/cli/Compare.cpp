@@ -30,8 +30,7 @@ void showRun(const DeviceComparison& comparison, size_t index, Console& console)
     const Timings& ms = report.timings;
     Json json{{"status", statusName(report.status)}, {"result", verdictOf(comparison, index)}};
     putInJson(report, json);
-    for (const WorkaroundUse& use : report.workarounds)
-        json["workarounds"].push_back({{"id", idOf(use.which)}, {"reason", use.reason}});
+    json["workarounds"] = toJson(report.workarounds);
     json["tuned"] = report.tuned.isEmpty() ? Json() : toJson(report.tuned);
     json["differences"] = Json::array();
     const std::string times =

@@ -19,6 +19,14 @@ Json toJson(const Choice& choice)
     return json;
 }
 
+Json toJson(const std::vector<WorkaroundUse>& workarounds)
+{
+    Json list = Json::array();
+    for (const WorkaroundUse& use : workarounds)
+        list.push_back({{"id", idOf(use.which)}, {"reason", use.reason}});
+    return list;
+}
+
 void putInJson(const Report& report, Json& json)
 {
     const Timings& ms = report.timings;
@@ -44,11 +52,9 @@ void putInJson(const Report& report, Json& json)
 
 void showWorkarounds(const Report& report, Console& console)
 {
-    Json& all = console.json["workarounds"] = Json::array();
-    for (const WorkaroundUse& use : report.workarounds) {
-        all.push_back({{"id", idOf(use.which)}, {"reason", use.reason}});
+    console.json["workarounds"] = toJson(report.workarounds);
+    for (const WorkaroundUse& use : report.workarounds)
         console.say(fmt::format("Workaround {}, because {}", idOf(use.which), use.reason));
-    }
 }
 
 void showRemarks(const Report& report, Console& console)

@@ -145,8 +145,7 @@ private:
     {
         const std::scoped_lock lock(m_mutex);
         Report& whole = m_result.report;
-        for (const WorkaroundUse& use : report.workarounds)
-            whole.use(use.which, use.reason);
+        whole.use(report.workarounds);
         whole.tuned = !report.tuned.isEmpty() ? report.tuned : whole.tuned;
         whole.printed +=
             report.printed.substr(0, limits::printedBytes - std::min(whole.printed.size(), limits::printedBytes));

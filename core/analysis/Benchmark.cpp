@@ -85,8 +85,7 @@ private:
                 once.firstLaunchMs += report.timings.firstLaunchMs;
                 if (!isWarmUp)
                     all.push_back(report.timings);
-                for (const WorkaroundUse& use : last.workarounds)
-                    report.use(use.which, use.reason);
+                report.use(last.workarounds);
                 last = std::move(report);
             });
         for (const auto& [spread, time] :

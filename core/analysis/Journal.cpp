@@ -1,8 +1,8 @@
 #include "core/analysis/Journal.h"
 
-#include "core/compat/Findings.h"
 #include "core/ipc/System.h"
 #include "core/model/Files.h"
+#include "core/model/Fingerprint.h"
 
 #include <fmt/core.h>
 

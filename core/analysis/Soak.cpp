@@ -32,8 +32,7 @@ SoakResult soak(const Project& project, const Device& device, uint64_t runs, Run
             onRun(run);
         unsettle(job->plan, run);
         Report report = runner.execute(*job, device, control);
-        for (const WorkaroundUse& use : result.report.workarounds)
-            report.use(use.which, use.reason);
+        report.use(result.report.workarounds);
         const bool failed = report.status != Status::Ok && report.status != Status::Cancelled;
         if (!result.firstFailure && (failed || !report.overcome.empty()))
             result.firstFailure = {run, report.overcome.empty() ? symptomOf(report) : report.overcome[0].message,

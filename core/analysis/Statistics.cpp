@@ -49,8 +49,7 @@ std::optional<uint64_t> nextHit(const Shape& shape, uint64_t from, const std::st
     return hit;
 }
 
-} // namespace
-
+/// Reads `count` numbers that lie `stride` bytes apart.
 void loadRun(Scalar scalar, const std::byte* first, uint64_t stride, uint64_t count, double* to)
 {
     switch (scalar) {
@@ -64,6 +63,8 @@ void loadRun(Scalar scalar, const std::byte* first, uint64_t stride, uint64_t co
             to[i] = load(scalar, first + i * stride).asReal();
     }
 }
+
+} // namespace
 
 bool areApart(Number one, Number other)
 {

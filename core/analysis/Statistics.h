@@ -35,7 +35,4 @@ std::optional<uint64_t> nextNonFinite(const Array& array, uint64_t from, const s
 std::optional<uint64_t> nextDifference(const Array& array, const Array& reference, uint64_t from,
                                        const std::stop_token& stop = {});
 
-/// Reads `count` numbers that lie `stride` bytes apart.
-void loadRun(Scalar scalar, const std::byte* first, uint64_t stride, uint64_t count, double* to);
-
 } // namespace kernlathe

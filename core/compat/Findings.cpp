@@ -1,5 +1,6 @@
 #include "core/compat/Findings.h"
 
+#include "core/model/Fingerprint.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 #include "core/toml/Toml.h"
@@ -14,11 +15,6 @@ namespace {
 /// Raise it when a probe learns to find more.
 constexpr int probesEdition = 1;
 
-std::string checksumLine(std::string_view body)
-{
-    return "# checksum " + fingerprintOf(body);
-}
-
 } // namespace
 
 void Findings::add(const Findings& more)
@@ -29,14 +25,6 @@ void Findings::add(const Findings& more)
     badBinaries.insert(more.badBinaries.begin(), more.badBinaries.end());
 }
 
-std::string fingerprintOf(std::string_view bytes)
-{
-    uint64_t fnv = 0xcbf29ce484222325;
-    for (const char c : bytes)
-        fnv = (fnv ^ static_cast<uint8_t>(c)) * 0x100000001b3;
-    return fmt::format("{:016x}", fnv);
-}
-
 std::string fingerprintOf(const Device& device)
 {
     const char* layers = std::getenv("OPENCL_LAYERS");
@@ -44,18 +32,6 @@ std::string fingerprintOf(const Device& device)
                                  device.platform, device.platformVersion, device.vendor, device.name, device.driver,
                                  std::to_string(device.addressBits), std::to_string(device.version)},
                                 "\n"));
-}
-
-std::string withChecksum(std::string_view body)
-{
-    return fmt::format("{}\n{}", checksumLine(body), body);
-}
-
-std::string_view checkedBody(std::string_view text)
-{
-    if (const std::string_view first = takeLine(text); first != checksumLine(text))
-        refuse({}, "its checksum is wrong.");
-    return text;
 }
 
 std::string textOf(const Findings& findings)

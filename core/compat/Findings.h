@@ -18,15 +18,8 @@ struct Findings {
     bool operator==(const Findings&) const = default;
 };
 
-/// Sixteen hexadecimal digits that change with the bytes, and are the same on every machine.
-std::string fingerprintOf(std::string_view bytes);
-
 /// Changes with the device, its driver, the layers over it, and the probes of this version.
 std::string fingerprintOf(const Device& device);
-
-/// For what is cached: the text under a line with its checksum, and the reverse. Throws an Error if it is damaged.
-std::string withChecksum(std::string_view body);
-std::string_view checkedBody(std::string_view text);
 
 /// TOML under a checksum.
 std::string textOf(const Findings& findings);

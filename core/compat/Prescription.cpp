@@ -1,5 +1,6 @@
 #include "core/compat/Prescription.h"
 
+#include "core/model/Fingerprint.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 

@@ -1,5 +1,6 @@
 #include "core/compat/Recovery.h"
 
+#include "core/model/Fingerprint.h"
 #include "core/model/Limits.h"
 #include "core/model/Text.h"
 
@@ -170,8 +171,8 @@ bool failedCompiling(const Report& report)
 
 std::string symptomOf(const Report& failure)
 {
-    const auto error = std::ranges::find(failure.diagnostics, Severity::Error, &Diagnostic::severity);
-    if (error == failure.diagnostics.end())
+    const Diagnostic* error = firstError(failure.diagnostics);
+    if (!error)
         return "it failed.";
     // What follows the first sentence is advice. A driver's bytes need not be UTF-8, which the cache is.
     std::string sentence = error->message.substr(0, std::min<size_t>(error->message.find(". "), 400));

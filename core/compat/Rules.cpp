@@ -64,9 +64,6 @@ Rule ruleOf(const Value& table)
     table.allowKeys(fmt::format("{} driver_from driver_to workarounds needed limit hangs last_resort symptom advice "
                                 "evidence reproduced",
                                 patternKeys));
-    const auto listOf = [&](std::string_view key) {
-        return table.find(key) ? table.find(key)->asList() : std::span<const Value>();
-    };
     const auto textOf = [&](std::string_view key) { return table.find(key) ? table.find(key)->asText() : ""; };
     const auto isSet = [&](std::string_view key) { return table.find(key) && table.find(key)->asBoolean(); };
     const auto versionOf = [&](std::string_view key) {
@@ -77,10 +74,10 @@ Rule ruleOf(const Value& table)
 
     Rule rule{{}, versionOf("driver_from"), versionOf("driver_to")};
     for (const std::string_view key : split(patternKeys)) {
-        for (const Value& pattern : listOf(key))
+        for (const Value& pattern : table.listOf(key))
             rule.patterns[std::string(key)].push_back(lowered(trimmed(pattern.asText())));
     }
-    for (const Value& id : listOf("workarounds"))
+    for (const Value& id : table.listOf("workarounds"))
         rule.workarounds.push_back(workaroundNamed(id.asText(), id.place()));
     if (const Value* limit = table.find("limit")) {
         rule.limit = limit->kind == Value::Kind::Number ? limit->number.asCount() : std::nullopt;

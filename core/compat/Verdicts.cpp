@@ -25,8 +25,10 @@ std::string_view remedyOf(Workaround workaround)
     case Workaround::StructByField:
         return "Copies structs field by field where they are packed, loosely aligned, or changed by a callee.";
     case Workaround::FlattenLogic: return "Replaces && and || by & and |, where that changes no result.";
-    default: return "Divides 64-bit integers in 32 bits where they fit, and otherwise by one small routine.";
+    case Workaround::CompactDiv64:
+        return "Divides 64-bit integers in 32 bits where they fit, and otherwise by one small routine.";
     }
+    return "";
 }
 
 uint64_t defaultLimitOf(Workaround workaround)

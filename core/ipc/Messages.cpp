@@ -98,7 +98,7 @@ constexpr auto last(DeviceType /*unused*/) { return DeviceType::Other; }
 constexpr auto last(MemoryMode /*unused*/) { return MemoryMode::ZeroCopy; }
 constexpr auto last(Sampler::Address /*unused*/) { return Sampler::Address::MirroredRepeat; }
 constexpr auto last(Argument::Kind /*unused*/) { return Argument::Kind::Sampler; }
-constexpr auto last(Workaround /*unused*/) { return Workaround::CompactDiv64; }
+constexpr auto last(Workaround /*unused*/) { return static_cast<Workaround>(workaroundIds.size() - 1); }
 constexpr auto last(Symbol::Kind /*unused*/) { return Symbol::Kind::Include; }
 constexpr auto last(Span::Kind /*unused*/) { return Span::Kind::Download; }
 constexpr auto last(Progress::Phase /*unused*/) { return Progress::Phase::Downloading; }

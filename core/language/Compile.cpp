@@ -60,8 +60,7 @@ Binary compileToSpir(const Code& code, const Sources& sources, const Device& dev
     clang::EmitLLVMOnlyAction action(&context);
     const Diagnostics diagnostics = runClang(code, arguments, action);
     const std::unique_ptr<llvm::Module> module = action.takeModule();
-    if (const auto error = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
-        error != diagnostics.end())
+    if (const Diagnostic* error = firstError(diagnostics))
         throw Error(Status::BuildFailed, error->message, error->place);
     if (!module)
         throw Error(Status::BuildFailed, "Clang made no code of the source.");

@@ -15,12 +15,6 @@ using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
 using llvm::isa;
 
-std::string calleeName(const clang::CallExpr& call)
-{
-    const clang::FunctionDecl* callee = call.getDirectCallee();
-    return callee ? callee->getNameAsString() : "";
-}
-
 const clang::VarDecl* variableIn(const clang::Expr* expression)
 {
     return dyn_cast_or_null<clang::VarDecl>(namedBy(expression));
@@ -29,10 +23,7 @@ const clang::VarDecl* variableIn(const clang::Expr* expression)
 /// The dimension that a call such as get_global_id(1) asks for, or -1.
 int64_t dimensionOf(const clang::CallExpr& call, const clang::ASTContext& context)
 {
-    clang::Expr::EvalResult result;
-    if (call.getNumArgs() != 1 || call.getArg(0)->isValueDependent() || !call.getArg(0)->EvaluateAsInt(result, context))
-        return -1;
-    return result.Val.getInt().getExtValue();
+    return call.getNumArgs() == 1 ? static_cast<int64_t>(constantOf(*call.getArg(0), context).value_or(-1)) : -1;
 }
 
 /// All the code that a kernel can reach, indexed for walking from a name up to what is done with it.
@@ -186,7 +177,7 @@ private:
         const clang::FunctionDecl* callee = call.getDirectCallee() ? call.getDirectCallee()->getDefinition() : nullptr;
         if (callee && position < callee->getNumParams())
             return ofVariable(callee->getParamDecl(position));
-        const std::string name = calleeName(call);
+        const std::string name = builtInCalledBy(&call);
         if (name.starts_with("read_image") || name.starts_with("write_image"))
             (name.ends_with('i') ? m_parameter.readsIntegers : m_parameter.readsReals) = true;
         if (name.starts_with("vstore") || (name.starts_with("async_work_group") && position == 0))
@@ -214,7 +205,7 @@ bool isOwnIndex(const Reach& reach, const clang::Expr* index, const clang::ASTCo
         context.getTypeSize(variable->getType()) >= 32 && neverChanges(reach, variable))
         index = variable->getInit();
     const auto* call = dyn_cast<clang::CallExpr>(index->IgnoreParenImpCasts());
-    return call && calleeName(*call) == "get_global_id" && dimensionOf(*call, context) == 0;
+    return call && builtInCalledBy(call) == "get_global_id" && dimensionOf(*call, context) == 0;
 }
 
 bool mayLeave(const clang::Stmt* statement)
@@ -268,7 +259,7 @@ int dimensionsRead(const Reach& reach, const clang::ASTContext& context)
 {
     int64_t highest = 0;
     for (const clang::CallExpr* call : reach.calls()) {
-        const std::string name = calleeName(*call);
+        const std::string name = builtInCalledBy(call);
         if (name != "get_global_id" && name != "get_local_id" && name != "get_group_id")
             continue;
         const int64_t dimension = dimensionOf(*call, context);

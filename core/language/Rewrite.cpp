@@ -91,8 +91,7 @@ Rewritten rewrite(Code code, const std::vector<std::string>& arguments, std::vec
             continue;
         changed.lines.edit(changed.text, changes);
         const Diagnostics verdict = parse(changed, arguments, [](clang::ASTContext&) {}).diagnostics;
-        if (const auto error = std::ranges::find(verdict, Severity::Error, &Diagnostic::severity);
-            error != verdict.end()) {
+        if (const Diagnostic* error = firstError(verdict)) {
             result.hints.push_back({error->place, Severity::Warning,
                                     fmt::format("{} is not applied, because the source would no longer build here: {}",
                                                 idOf(workaround), error->message)});

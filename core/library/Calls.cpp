@@ -236,17 +236,17 @@ Completed completedFrom(const Report& report)
 {
     Completed completed{report.timings, report.bytesUploaded, report.bytesDownloaded, {}, {}, report.printed};
     std::vector<std::string> errors;
-    Place first;
     for (const Diagnostic& each : report.diagnostics) {
         if (each.severity != Severity::Error) {
             completed.warnings.push_back(each);
             continue;
         }
-        first = errors.empty() ? each.place : first;
         errors.push_back(each.place.file.empty() ? each.message : toString(each));
     }
-    if (report.status != Status::Ok)
-        throw Error(report.status, joined(errors, "\n"), first);
+    if (report.status == Status::Cancelled)
+        throw Error(report.status, "stopped before it finished.");
+    if (const Diagnostic* first = firstError(report.diagnostics); report.status != Status::Ok)
+        throw Error(report.status, joined(errors, "\n"), first ? first->place : Place{});
     for (const WorkaroundUse& use : report.workarounds)
         completed.workarounds.emplace_back(idOf(use.which));
     return completed;

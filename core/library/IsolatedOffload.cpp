@@ -46,10 +46,8 @@ void makeRoomFor(const NamedArray& given, Project& project)
                    given.name);
         return;
     }
-    std::vector<Value> sides;
-    std::ranges::transform(given.size, std::back_inserter(sides), Value::ofSize);
     project.root.erase(extended(table, "count"));
-    project.root.set(extended(table, "size"), Value::ofArray(sides));
+    project.root.set(extended(table, "size"), Value::ofSizes(given.size));
 }
 
 } // namespace

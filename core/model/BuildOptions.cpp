@@ -72,7 +72,7 @@ void addOptions(std::string_view options, const std::string& folder, const Place
             addDefine({word.substr(2, equals - 2), equals == std::string::npos ? "1" : word.substr(equals + 1), place},
                       sources);
         else if (word.starts_with("-I"))
-            sources.includeFolders.push_back(pathFrom(folder, word.substr(2)));
+            sources.includeFolders.push_back(writtenPathFrom(folder, word.substr(2)));
         else if (word.starts_with("-cl-std=") && standard != standardNames.end())
             sources.standard = standards.at(static_cast<size_t>(standard - standardNames.begin()));
         else if (word.starts_with('-') && word.size() > 1 && word.find_first_of(whitespace) == std::string::npos)

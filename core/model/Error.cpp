@@ -32,9 +32,15 @@ std::string toString(const Diagnostic& diagnostic)
     return text.append(severityName(diagnostic.severity)).append(": ").append(diagnostic.message);
 }
 
+const Diagnostic* firstError(const Diagnostics& diagnostics)
+{
+    const auto found = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
+    return found == diagnostics.end() ? nullptr : &*found;
+}
+
 bool hasErrors(const Diagnostics& diagnostics)
 {
-    return std::ranges::any_of(diagnostics, [](const Diagnostic& each) { return each.severity == Severity::Error; });
+    return firstError(diagnostics) != nullptr;
 }
 
 void append(Diagnostics& to, const Diagnostics& more)

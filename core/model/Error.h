@@ -6,6 +6,8 @@
 
 namespace kernlathe {
 
+/// Null if there is none.
+const Diagnostic* firstError(const Diagnostics& diagnostics);
 bool hasErrors(const Diagnostics& diagnostics);
 void append(Diagnostics& to, const Diagnostics& more);
 

@@ -4,6 +4,7 @@
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -54,6 +55,13 @@ std::string fileStamp(const std::string& path)
 std::string pathFrom(const std::string& folder, const std::string& path)
 {
     return (fs::path(folder) / path).string();
+}
+
+std::string writtenPathFrom(const std::string& folder, std::string path)
+{
+    if (std::error_code ignored; !fs::exists(pathFrom(folder, path), ignored))
+        std::ranges::replace(path, '\\', '/');
+    return pathFrom(folder, path);
 }
 
 std::string folderOf(const std::string& path)

@@ -20,6 +20,8 @@ std::string fileStamp(const std::string& path);
 
 /// `path` as seen from `folder`; an absolute path stays as it is.
 std::string pathFrom(const std::string& folder, const std::string& path);
+/// The same for a path out of a user's file, which has backslashes if that was written on Windows.
+std::string writtenPathFrom(const std::string& folder, std::string path);
 std::string folderOf(const std::string& path);
 
 /// One spelling for all paths to the same file, whether or not it exists.

@@ -48,8 +48,6 @@ void addUsage(const Plan& plan, const std::vector<Step>& steps, bool repeated, s
     }
 }
 
-} // namespace
-
 void forEachStep(const std::vector<Step>& steps, const std::function<void(const Step&)>& visit)
 {
     for (const Step& step : steps) {
@@ -57,6 +55,8 @@ void forEachStep(const std::vector<Step>& steps, const std::function<void(const 
         forEachStep(step.steps, visit);
     }
 }
+
+} // namespace
 
 void forEachLaunch(const std::vector<Step>& steps, const std::function<void(const Launch&)>& visit)
 {

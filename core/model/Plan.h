@@ -114,9 +114,6 @@ struct Plan {
     std::optional<Remedies> remedies; ///< Unset, the executor chooses them by the built-in rules.
 };
 
-/// Calls `visit` for each step, groups before their members.
-void forEachStep(const std::vector<Step>& steps, const std::function<void(const Step&)>& visit);
-
 /// Calls `visit` for each launch, in order.
 void forEachLaunch(const std::vector<Step>& steps, const std::function<void(const Launch&)>& visit);
 void changeLaunches(std::vector<Step>& steps, const std::function<void(Launch&)>& change);

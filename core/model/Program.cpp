@@ -9,6 +9,15 @@ namespace {
 constexpr std::array<std::string_view, 6> imageKindNames{"image1d_t", "image1d_buffer_t", "image1d_array_t",
                                                          "image2d_t", "image2d_array_t",  "image3d_t"};
 
+std::optional<ImageKind> imageKindNamed(std::string_view name)
+{
+    for (size_t i = 0; i < imageKindNames.size(); ++i) {
+        if (imageKindNames[i] == name)
+            return static_cast<ImageKind>(i);
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 std::string_view nameOf(AddressSpace space)
@@ -20,15 +29,6 @@ std::string_view nameOf(AddressSpace space)
 std::string_view nameOf(ImageKind kind)
 {
     return imageKindNames.at(static_cast<size_t>(kind));
-}
-
-std::optional<ImageKind> imageKindNamed(std::string_view name)
-{
-    for (size_t i = 0; i < imageKindNames.size(); ++i) {
-        if (imageKindNames[i] == name)
-            return static_cast<ImageKind>(i);
-    }
-    return std::nullopt;
 }
 
 Parameter parameterSpelled(std::string name, std::string_view spelling)

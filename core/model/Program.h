@@ -34,7 +34,6 @@ std::string_view nameOf(AddressSpace space);
 enum class ImageKind : uint8_t { Image1d, Image1dBuffer, Image1dArray, Image2d, Image2dArray, Image3d };
 
 std::string_view nameOf(ImageKind kind);
-std::optional<ImageKind> imageKindNamed(std::string_view name);
 
 /// A parameter of a kernel.
 struct Parameter {
@@ -54,6 +53,7 @@ struct Parameter {
     Place place;
 
     bool takesData() const { return kind == Kind::Image || (kind == Kind::Pointer && space != AddressSpace::Local); }
+    bool isInput() const { return takesData() && reads(access); }
     bool isStructByValue() const { return kind == Kind::Value && type.isRecord(); }
     bool operator==(const Parameter&) const = default;
 };

@@ -21,6 +21,12 @@ void Report::use(Workaround workaround, const std::string& reason)
         workarounds.push_back({workaround, reason});
 }
 
+void Report::use(const std::vector<WorkaroundUse>& more)
+{
+    for (const WorkaroundUse& each : more)
+        use(each.which, each.reason);
+}
+
 void reporting(Report& report, const std::function<void()>& work)
 {
     try {

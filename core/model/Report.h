@@ -84,6 +84,7 @@ struct Report {
 
     /// Lists the workaround, unless it is listed.
     void use(Workaround workaround, const std::string& reason = "");
+    void use(const std::vector<WorkaroundUse>& more);
 
     /// Whether the steps ran to their end, so that the outputs mean something.
     bool finished() const { return status == Status::Ok || status == Status::Mismatch; }

@@ -48,9 +48,8 @@ std::optional<Inference::Addition> rebindOrphan(Project& project, const Kernel& 
     const auto orphan = std::ranges::find_if(data, [&](const Value& table) {
         return table.find("file") && std::ranges::count(arguments, table.name, &Value::text) == 0;
     });
-    const auto unbound = std::ranges::find_if(kernel.parameters, [&](const Parameter& each) {
-        return each.takesData() && reads(each.access) && !findNamed(arguments, each.name);
-    });
+    const auto unbound = std::ranges::find_if(
+        kernel.parameters, [&](const Parameter& each) { return each.isInput() && !findNamed(arguments, each.name); });
     if (orphan == data.end() || unbound == kernel.parameters.end())
         return std::nullopt;
     Inference::Addition binding{argumentPath(project, unbound->name), Value::ofText(orphan->name)};
@@ -111,8 +110,7 @@ Inference adaptStep(Project& project, const Program& program, const std::string&
     Removals removals = removeStale(project, kernelSteps(project.root).at(0), kernel);
     const std::optional<Inference::Addition> rebound = rebindOrphan(project, kernel);
     if (!picture.empty()) {
-        const auto input = std::ranges::find_if(
-            kernel.parameters, [](const Parameter& each) { return each.takesData() && reads(each.access); });
+        const auto input = std::ranges::find_if(kernel.parameters, &Parameter::isInput);
         if (input != kernel.parameters.end())
             bindFile(project, argumentPath(project, input->name), picture);
     }

@@ -176,8 +176,7 @@ void setStepKernel(Project& project, const Path& step, const Kernel& kernel, con
         if (!findNamed(kernel.parameters, name))
             root.erase(extended(arguments, name));
     }
-    const auto input = std::ranges::find_if(
-        kernel.parameters, [](const Parameter& each) { return each.takesData() && reads(each.access); });
+    const auto input = std::ranges::find_if(kernel.parameters, &Parameter::isInput);
     const std::string earlier = lastWrittenBefore(root, step, program);
     if (input != kernel.parameters.end() && !earlier.empty() && !root.find(extended(arguments, input->name)))
         root.set(extended(arguments, input->name), Value::ofText(earlier));

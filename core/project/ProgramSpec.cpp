@@ -12,12 +12,9 @@ Sources sourcesOf(const Project& project, const Names& names)
     Sources sources;
     sources.unsaved = project.unsaved;
     const Value& program = *project.root.find("program");
-    const auto listOf = [&](std::string_view key) {
-        return program.find(key) ? program.find(key)->asList() : std::span<const Value>();
-    };
     const auto filesOf = [&](std::string_view key) {
         std::vector<std::string> paths;
-        for (const Value& file : listOf(key)) {
+        for (const Value& file : program.listOf(key)) {
             paths.push_back(project.resolve(file));
             if (!sources.unsaved.contains(canonicalPath(paths.back())))
                 blaming(file.place(), "", [&] { return readableSize(paths.back()); });
@@ -28,12 +25,12 @@ Sources sourcesOf(const Project& project, const Names& names)
     sources.binaries = filesOf("binaries");
     if (sources.files.empty() && sources.binaries.empty())
         refuse(program.place(), "[program] names no sources.");
-    for (const Value& folder : listOf("include"))
+    for (const Value& folder : program.listOf("include"))
         sources.includeFolders.push_back(project.resolve(folder));
     for (const Value& define : program.membersOf("defines"))
         addDefine({define.name, interpolated(define, names), define.place()}, sources);
     std::vector<std::string> options;
-    for (const Value& option : listOf("options"))
+    for (const Value& option : program.listOf("options"))
         options.push_back(option.asText());
     if (!options.empty())
         addOptions(joined(options, " "), folderOf(project.path), program.find("options")->place(), sources);

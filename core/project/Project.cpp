@@ -146,17 +146,12 @@ Switches switchesOf(const Project& project)
 
 std::string Project::resolve(const Value& written) const
 {
-    std::string spelled = written.asText();
-    // Projects written on Windows have backslashes.
-    if (std::error_code ignored; !std::filesystem::exists(pathFrom(folderOf(path), spelled), ignored))
-        std::ranges::replace(spelled, '\\', '/');
-    return pathFrom(folderOf(path), spelled);
+    return writtenPathFrom(folderOf(path), written.asText());
 }
 
 std::span<const Value> Project::steps() const
 {
-    const Value* steps = root.find("step");
-    return steps ? steps->asList() : std::span<const Value>();
+    return root.listOf("step");
 }
 
 Project parseProject(std::string_view text, const std::string& path)
@@ -221,7 +216,7 @@ void moveProject(Project& project, const std::string& newPath, const Relocation&
     if (!old.path.empty() && canonicalPath(folderOf(old.path)) == canonicalPath(folderOf(newPath)))
         return;
     const Relocation respelled = [&](const std::string& written) {
-        const std::string file = pathFrom(folderOf(old.path), written);
+        const std::string file = old.resolve(Value::ofText(written));
         const std::string moved = relocation ? relocation(file) : file;
         return !old.path.empty() && moved == written && written.starts_with('/') ? written : pathWithin(project, moved);
     };

@@ -25,8 +25,7 @@ const Parameter* boundParameter(std::span<const Value> steps, const std::string&
             if (parameter && parameter->kind == Parameter::Kind::Pointer && argument.isText() && argument.text == data)
                 return parameter;
         }
-        if (const Parameter* inner =
-                step.find("steps") ? boundParameter(step.find("steps")->asList(), data, program) : nullptr)
+        if (const Parameter* inner = boundParameter(step.listOf("steps"), data, program))
             return inner;
     }
     return nullptr;

@@ -126,7 +126,7 @@ private:
     static std::vector<Formula> sizesOf(const Value& table, std::string_view key, const Names& names)
     {
         std::vector<Formula> sizes;
-        for (const Value& size : table.find(key) ? table.find(key)->asList() : std::span<const Value>())
+        for (const Value& size : table.listOf(key))
             sizes.push_back(formulaOf(size, names, key));
         return sizes;
     }

@@ -3,6 +3,7 @@
 #include "core/formats/DataFile.h"
 #include "core/ipc/System.h"
 #include "core/model/Files.h"
+#include "core/model/Fingerprint.h"
 #include "core/model/Limits.h"
 #include "core/model/Log.h"
 

@@ -35,7 +35,7 @@ void addClangsErrors(Diagnostics& drivers, const Diagnostics& clangs)
 
 Program withDriversSignatures(Program program, std::vector<Kernel> kernels)
 {
-    const Diagnostic objection = *std::ranges::find(program.diagnostics, Severity::Error, &Diagnostic::severity);
+    const Diagnostic objection = *firstError(program.diagnostics);
     program.diagnostics = {
         {objection.place, Severity::Warning,
          fmt::format("the driver accepts this source, but Clang does not ({}). The kernels' parameters are "

@@ -190,8 +190,7 @@ private:
             if (const Verdict* verdict = ifNeeded(attempt.verdicts, use.which))
                 use.reason = verdict->reason;
         }
-        for (const WorkaroundUse& use : attempt.prescription.used)
-            report.use(use.which, use.reason);
+        report.use(attempt.prescription.used);
         std::ranges::sort(report.workarounds, {}, &WorkaroundUse::which);
         append(report.diagnostics, attempt.prescription.warnings);
     }

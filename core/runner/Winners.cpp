@@ -3,6 +3,7 @@
 #include "core/compat/Findings.h"
 #include "core/ipc/System.h"
 #include "core/model/Files.h"
+#include "core/model/Fingerprint.h"
 #include "core/model/Limits.h"
 #include "core/model/Log.h"
 #include "core/toml/Toml.h"
@@ -69,11 +70,8 @@ void keepWinner(const Device& device, const TuningTerms& terms, const Choice& wi
     // As text, since TOML has no unsigned integers.
     for (const auto& [name, value] : winner.parameters)
         body += fmt::format("params.{} = '{}'\n", formatKey(name), toLiteral(value));
-    for (const auto& [kernel, local] : winner.locals) {
-        std::vector<Value> sides;
-        std::ranges::transform(local, std::back_inserter(sides), Value::ofSize);
-        body += fmt::format("local.{} = {}\n", formatKey(kernel), formatValue(Value::ofArray(sides)));
-    }
+    for (const auto& [kernel, local] : winner.locals)
+        body += fmt::format("local.{} = {}\n", formatKey(kernel), formatValue(Value::ofSizes(local)));
     std::filesystem::create_directories(folderOf(path), ignored);
     writeText(path, withChecksum(body));
 }

@@ -42,6 +42,13 @@ Value Value::ofNumber(Number number)
     return {Kind::Number, number};
 }
 
+Value Value::ofSizes(const std::vector<uint64_t>& sizes)
+{
+    std::vector<Value> items;
+    std::ranges::transform(sizes, std::back_inserter(items), ofSize);
+    return ofArray(std::move(items));
+}
+
 Value Value::ofText(std::string text)
 {
     return {Kind::Text, {}, std::move(text)};
@@ -158,6 +165,12 @@ std::span<const Value> Value::membersOf(std::string_view key) const
 {
     const Value* table = find(key);
     return table ? std::span(table->asTable()) : std::span<const Value>();
+}
+
+std::span<const Value> Value::listOf(std::string_view key) const
+{
+    const Value* list = find(key);
+    return list ? list->asList() : std::span<const Value>();
 }
 
 void Value::set(const Path& path, Value value)

@@ -36,6 +36,7 @@ struct Value {
 
     static Value ofNumber(Number number);
     static Value ofSize(uint64_t size) { return ofNumber(Number::ofSize(size)); }
+    static Value ofSizes(const std::vector<uint64_t>& sizes);
     static Value ofText(std::string text);
     static Value ofBoolean(bool truth);
     static Value ofArray(std::vector<Value> items);
@@ -63,6 +64,9 @@ struct Value {
     const Value* find(const Path& path) const;
     /// The members of the table under that key; none if it is missing.
     std::span<const Value> membersOf(std::string_view key) const;
+
+    /// The items of the list under that key, as asList() has them; none if it is missing.
+    std::span<const Value> listOf(std::string_view key) const;
 
     /// Makes the tables on the way, where there are none.
     void set(const Path& path, Value value);

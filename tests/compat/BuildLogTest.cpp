@@ -70,6 +70,13 @@ private Q_SLOTS:
         QCOMPARE(chooseDevice(list, "580").name, "RX 580");
         VERIFY_HAS(refusalOf([&] { chooseDevice(list, "5"); }), "no device matches '5'. The devices are 0: RTX 4090");
     }
+
+    void registersComeFromNvidiasLog()
+    {
+        const auto registers = registersIn("ptxas info    : Compiling entry function 'sepia' for 'sm_90'\n"
+                                           "ptxas info    : Used 18 registers, used 0 barriers\n");
+        QVERIFY((registers == std::map<std::string, uint64_t>{{"sepia", 18}}));
+    }
 };
 
 static const Suite buildLogSuite = Suite::of<BuildLogTest>();

@@ -54,7 +54,7 @@ private Q_SLOTS:
                                                             "kernel void k(global int* a) { *a += N + M; }");
         const std::string text = "format = 1\n[program]\nsources = ['" + source + "']\ninclude = ['" +
                                  folder.path("old/inc") +
-                                 "']\noptions = '-Imore'\n[data.a]\nvalues = [1]\n"
+                                 "']\noptions = '-I.\\more'\n[data.a]\nvalues = [1]\n"
                                  "[[step]]\nkernel = 'k'\nglobal = 1\nargs.a = 'a'\n";
         Project project = loadProject(folder.write("old/p.klathe", text));
         replaceContents(project, "a", folder.write("photos/a.csv", "20\n"));

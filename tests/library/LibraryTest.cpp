@@ -228,7 +228,7 @@ private Q_SLOTS:
         const std::stop_source stop;
         device.setStopToken(stop.get_token());
         stop.request_stop();
-        QCOMPARE(statusOf([&] { device.run(source, "k", 1, x, 1); }), Status::Cancelled);
+        VERIFY_HAS(refusalOf([&] { device.run(source, "k", 1, x, 1); }), "note: stopped before it finished");
     }
 
     void aProjectRunsOnTheCallersPackedRows()

@@ -7,7 +7,7 @@
 using namespace kernlathe;
 using namespace kernlathe::test;
 
-/// What `cmake --install` gives, after it has been moved. packaging/prove tries the packages themselves.
+/// What `cmake --install` gives, after it has been moved. packaging/proof tries the packages themselves.
 class InstallationTest : public QObject {
     Q_OBJECT
 

@@ -82,6 +82,13 @@ std::vector<T> numbersIn(const Array& array)
 
 } // namespace kernlathe::test
 
+/// So that a comparison that fails shows the texts.
+template <>
+inline char* QTest::toString(const std::string& text)
+{
+    return qstrdup(text.c_str());
+}
+
 #define VERIFY_HAS(text, part)                                                                                         \
     do {                                                                                                               \
         const std::string& searched = (text);                                                                          \

@@ -39,13 +39,6 @@ void setOneOf(Project& project, const Path& table, std::string_view keys, const 
         project.root.set(extended(table, key), *value);
 }
 
-Value sizeValueOf(const Shape& shape)
-{
-    std::vector<Value> sides;
-    std::ranges::transform(shape.extent, std::back_inserter(sides), Value::ofSize);
-    return Value::ofArray(sides);
-}
-
 } // namespace
 
 MemoryPane::MemoryPane(Document& document, QWidget* parent)
@@ -172,7 +165,8 @@ void MemoryPane::addShape(QTreeWidgetItem* row, const Path& table)
     addRow(row, {tr("Element, size")}, sideBySide(this, {element, size}));
     onReload([this, element, size, name = table.back()] {
         const bool isKnown = m_shapes.contains(name);
-        const Value sides = isKnown ? sizeValueOf(m_shapes[name]) : Value::ofText(tr("640, 480").toStdString());
+        const Value sides =
+            isKnown ? Value::ofSizes(m_shapes[name].extent) : Value::ofText(tr("640, 480").toStdString());
         element->setPlaceholderText(isKnown ? toQt(m_shapes[name].element.name) : tr("float or rgb8"));
         size->setPlaceholderText(textOf(&sides));
     });
@@ -279,7 +273,7 @@ void MemoryPane::setKind(const Path& table, const std::string& kind)
         if (const auto shape = m_shapes.find(table.back()); table[0] == "data" && shape != m_shapes.end()) {
             const Type& element = shape->second.element;
             if (keyAmong(root().find(table), "count size like").empty())
-                project.root.set(extended(table, "size"), sizeValueOf(shape->second));
+                project.root.set(extended(table, "size"), Value::ofSizes(shape->second.extent));
             if (keyAmong(root().find(table), "type pixels like").empty())
                 project.root.set(extended(table, element.channels == Channels::None ? "type" : "pixels"),
                                  Value::ofText(element.name));

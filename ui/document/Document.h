@@ -63,8 +63,6 @@ public:
     /// One that has a key.
     void apply(const Fix& fix);
 
-    bool canUndo() const { return !m_earlier.empty(); }
-    bool canRedo() const { return !m_later.empty(); }
     void undo() { travel(m_earlier, m_later); }
     void redo() { travel(m_later, m_earlier); }
 

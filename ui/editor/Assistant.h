@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/Completion.h"
+#include "core/editor/Completion.h"
 
 #include <QObject>
 

@@ -1,6 +1,6 @@
 #include "ui/editor/OpenClLexer.h"
 
-#include "core/analysis/BuiltIns.h"
+#include "core/editor/BuiltIns.h"
 #include "core/model/Text.h"
 #include "ui/Theme.h"
 

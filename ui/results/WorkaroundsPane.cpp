@@ -1,6 +1,6 @@
 #include "ui/results/WorkaroundsPane.h"
 
-#include "core/analysis/LineDiff.h"
+#include "core/editor/LineDiff.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"

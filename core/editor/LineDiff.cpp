@@ -1,4 +1,4 @@
-#include "core/analysis/LineDiff.h"
+#include "core/editor/LineDiff.h"
 
 #include "core/model/Text.h"
 

@@ -1,6 +1,6 @@
-#include "core/analysis/Completion.h"
+#include "core/editor/Completion.h"
 
-#include "core/analysis/BuiltIns.h"
+#include "core/editor/BuiltIns.h"
 #include "core/model/Text.h"
 
 #include <set>

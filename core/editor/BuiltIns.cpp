@@ -1,4 +1,4 @@
-#include "core/analysis/BuiltIns.h"
+#include "core/editor/BuiltIns.h"
 
 #include "core/model/Text.h"
 
