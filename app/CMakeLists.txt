@@ -1,8 +1,9 @@
 # The programs find their parts as in an installation.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec ${PROJECT_BINARY_DIR}/share/kernlathe)
 file(CREATE_LINK ../bin ${PROJECT_BINARY_DIR}/libexec/kernlathe SYMBOLIC)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_BINARY_DIR}/share/kernlathe/kernels SYMBOLIC)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/docs ${PROJECT_BINARY_DIR}/share/kernlathe/docs SYMBOLIC)
+foreach(part kernels docs README.md)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${part} ${PROJECT_BINARY_DIR}/share/kernlathe/${part} SYMBOLIC)
+endforeach()
 
 add_executable(kernlathe-worker worker/main.cpp)
 target_link_libraries(kernlathe-worker PRIVATE kernlathe_ipc kernlathe_offload)

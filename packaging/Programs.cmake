@@ -2,6 +2,8 @@ install(TARGETS kernlathe-cli DESTINATION bin)
 install(TARGETS kernlathe-worker kernlathe-frontend DESTINATION libexec/kernlathe)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/kernels DESTINATION share/kernlathe PATTERN LICENSE EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/kernlathe PATTERN example EXCLUDE PATTERN *.png EXCLUDE)
+# The manual takes the order of its pages from the README's table.
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/kernlathe)
 install(FILES debian/copyright DESTINATION share/doc/kernlathe)
 
 add_custom_command(OUTPUT kernlathe-cli.1

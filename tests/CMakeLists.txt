@@ -3,7 +3,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 add_compile_definitions(KERNLATHE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KERNLATHE_TEST_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 
 add_executable(bench-host-to-host bench/HostToHost.cpp)
-target_link_libraries(bench-host-to-host PRIVATE kernlathe_analysis kernlathe_offload OpenCL::OpenCL)
+target_link_libraries(bench-host-to-host PRIVATE kernlathe_analysis kernlathe_offload Kernlathe::offload OpenCL::OpenCL)
 add_dependencies(bench-host-to-host kernlathe-worker kernlathe-frontend)
 
 add_library(fuzz-targets STATIC fuzz/Targets.cpp)

@@ -74,6 +74,8 @@ private:
     QString showBenchmark(const Benchmark& result);
     QString showCheck(const Check& check);
     QString showComparison(const DeviceComparison& comparison);
+    /// All but the history of runs, by which one project is compared with another.
+    void clearResults();
     void showProblems(Diagnostics diagnostics);
 
     // MainWindow.cpp

@@ -169,11 +169,7 @@ void MainWindow::clearWorkbench()
     m_panes.editors->closeAll();
     m_panes.arguments->showOutline({}, {});
     m_panes.memory->showOutline({}, {});
-    m_panes.workarounds->showReport({});
-    Panes::dockOf(*m_panes.workarounds).setWindowTitle(tr("Workarounds"));
-    m_panes.preview->clear();
-    showProblems({});
-    m_status->clear();
+    clearResults();
 }
 
 void MainWindow::showSources()

@@ -47,13 +47,14 @@ void MainWindow::showResult(const Engine::Result& result)
 {
     const Report& report = result.report;
     m_sinceAnswer = {};
-    if (report.status == Status::Cancelled) {
+    const bool isOfThisProject = m_document.isSameProject(result.from);
+    if (isOfThisProject && report.status == Status::Cancelled) {
         m_status->setText(tr("Stopped."));
         if (result.task == Engine::Task::Tune)
             m_panes.timing->tuning->showTuning(result.tuning, tr("Stopped. Later runs are as they were."));
         else if (result.task == Engine::Task::Run)
             m_panes.preview->setStale(true);
-    } else if (m_document.isSameProject(result.from)) {
+    } else if (isOfThisProject) {
         if (result.adapted)
             m_document.adopt(result.from, *result.adapted, result.outline.inference);
         const std::shared_ptr<const Program>& program = result.outline.program;
@@ -190,6 +191,21 @@ QString MainWindow::showComparison(const DeviceComparison& comparison)
     case Status::Mismatch: return tr("The results differ: F8 steps to the next difference.");
     default: return tr("Not all devices ran it: see Problems.");
     }
+}
+
+void MainWindow::clearResults()
+{
+    m_panes.preview->clear();
+    m_panes.buildLog->showNothing();
+    m_panes.printed->clear();
+    m_panes.timing->benchmark->clear();
+    m_panes.timing->tuning->clear();
+    m_panes.timing->devices->showResult({});
+    m_panes.device->showDevice(device());
+    m_panes.workarounds->showReport({});
+    showCount(*m_panes.workarounds, tr("Workarounds"), 0);
+    showProblems({});
+    m_status->clear();
 }
 
 void MainWindow::showProblems(Diagnostics diagnostics)

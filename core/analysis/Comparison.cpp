@@ -93,7 +93,7 @@ DeviceComparison compareDevices(const Project& project, const std::vector<Device
         if (devices.size() < 2)
             refuse({},
                    "a comparison needs two devices, and there is {}. Debian's packages pocl-opencl-icd and "
-                   "mesa-opencl-icd each add one that runs on the CPU.",
+                   "mesa-opencl-icd (with RUSTICL_ENABLE=llvmpipe) each add one that runs on the CPU.",
                    devices.empty() ? "none" : "only " + devices[0].name);
         Tolerances stated;
         std::optional<Tolerance> ofTuning;

@@ -9,9 +9,10 @@
 #include "core/model/Parallel.h"
 #include "core/model/Refuse.h"
 #include "core/model/Stopwatch.h"
-#include "core/offload/Executor.h"
 #include "core/offload/Pins.h"
 #include "core/runner/Runner.h"
+
+#include <kernlathe/Offload.h>
 
 #include <algorithm>
 #include <cstring>
@@ -146,20 +147,17 @@ Way throughWorker(const std::string& name, const Device& device, const std::stri
             }};
 }
 
-/// In this process, on arrays that Kernlathe has not allocated.
-Way throughOffload(const Device& device, const std::string& checkout)
+/// Through the public library, on arrays that Kernlathe has not allocated, with the plain host code's kernel.
+Way throughOffload(const Device& device, const std::string& source)
 {
-    Runner planner;
-    Plan plan = sepiaJob(planner, device, checkout, true).plan;
-    const auto executor = std::make_shared<Executor>(positionHere(device));
+    const auto offload = std::make_shared<Offload>(device.name);
     const MemoryPtr input = allocateOnHeap(size);
     const MemoryPtr output = allocateOnHeap(size);
-    return {"Offload, ordinary memory", input, output, [=]() mutable {
-                plan.data[0].initial = borrow(input->bytes());
-                plan.data[1].result = borrow(output->bytes());
-                const Report report = executor->run(plan);
-                throwIfFailed(report);
-                return report.timings.totalMs;
+    return {"Offload, ordinary memory", input, output, [=] {
+                const std::span<std::byte> from = input->bytes();
+                const std::span<std::byte> to = output->bytes();
+                return offload->run(source, "sepia", pixels, streamed(from), streamed(kernlathe::output(to)))
+                    .timings.totalMs;
             }};
 }
 
@@ -167,9 +165,9 @@ void compare(const std::string& deviceName, const std::string& checkout)
 {
     const Device device = chooseDevice(Runner().listDevices(), deviceName);
     const Session session(positionHere(device));
-    std::vector ways{plainHost(session, readSource(checkout + "/tests/cases/sepia.cl")), ceiling(session),
-                     throughWorker("Worker", device, checkout, true),
-                     throughWorker("Worker, without split", device, checkout, false), throughOffload(device, checkout)};
+    const std::string source = readSource(checkout + "/tests/cases/sepia.cl");
+    std::vector ways{plainHost(session, source), ceiling(session), throughWorker("Worker", device, checkout, true),
+                     throughWorker("Worker, without split", device, checkout, false), throughOffload(device, source)};
     for (int round = 0; round < warmUps + repetitions; ++round) {
         for (Way& way : ways)
             way.timeOnce(round);

@@ -424,6 +424,27 @@ private Q_SLOTS:
         WAIT_FOR(qGray(ui.shown({3, 1})) > 200 && qGray(ui.shown({2, 1})) == 0);
     }
 
+    void anotherProjectShowsNoResultsOfTheLast()
+    {
+        const Driver ui;
+        open(ui, "kernel void k(global const float* a, global float* b, float f) { *b = 1; printf(\"x\"); }",
+             m_scalingProject + "local = 1\n");
+        ui.run();
+        const QStringList tables{"benchmarkTimes", "choices", "comparison"};
+        const QStringList commands{"benchmark", "tune", "compare"};
+        for (int i = 0; i < tables.size(); ++i) {
+            ui.trigger(commands[i]);
+            WAIT_FOR(ui.find<QTreeWidget>(tables[i])->topLevelItemCount() > 0);
+        }
+        ui.window->openFiles({KERNLATHE_SOURCE_DIR "/kernels/life/life.klathe"});
+        for (const QString& table : tables)
+            QCOMPARE(ui.find<QTreeWidget>(table)->topLevelItemCount(), 0);
+        QVERIFY(ui.label("bandwidth").starts_with("Benchmark (Ctrl+F5)"));
+        QVERIFY(ui.label("tuningSummary").starts_with("Tune (Ctrl+Shift+F5)"));
+        QCOMPARE(ui.find<BuildLogPane>()->toPlainText(), "");
+        QCOMPARE(ui.find<TextPane>("printed")->toPlainText(), "");
+    }
+
     void anExportedProgramRunsWhatTheEditorHas()
     {
         const Driver ui;

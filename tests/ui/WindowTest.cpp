@@ -384,7 +384,9 @@ private Q_SLOTS:
         auto* text = m_ui->find<Manual>()->findChild<QTextBrowser*>();
         QVERIFY(text->toPlainText().startsWith("Tutorial"));
         Q_EMIT text->anchorClicked(QUrl("command-line.md#exit-codes"));
-        QCOMPARE(m_ui->find<Manual>()->findChild<QListWidget*>()->currentItem()->text(), "kernlathe-cli");
+        const auto* pages = m_ui->find<Manual>()->findChild<QListWidget*>();
+        QCOMPARE(pages->count(), QDir(KERNLATHE_SOURCE_DIR "/docs").entryList({"*.md"}).size());
+        QCOMPARE(pages->currentItem()->text(), "kernlathe-cli");
         QCOMPARE(text->cursorForPosition({20, 12}).block().text(), "Exit codes");
     }
 };

@@ -16,8 +16,6 @@ BenchmarkView::BenchmarkView(QWidget* parent)
       m_transfers(flatTable(this, "transferRates", tr("Transfer rates"), {tr("Memory"), tr("Up"), tr("Down")})),
       m_summary(plainLabel(this, "bandwidth"))
 {
-    m_summary->setText(tr("Benchmark (Ctrl+F5) times the project from host to host and on the device, and measures "
-                          "the device's peak and its transfers."));
     m_summary->setWordWrap(true);
     m_summary->setAlignment(Qt::AlignTop);
     m_summary->setTextInteractionFlags(Qt::TextSelectableByMouse);
@@ -29,6 +27,16 @@ BenchmarkView::BenchmarkView(QWidget* parent)
     layout->addWidget(m_times, 5);
     layout->addWidget(m_summary, 3);
     layout->addWidget(m_transfers, 3);
+    clear();
+}
+
+void BenchmarkView::clear()
+{
+    m_times->clear();
+    m_transfers->clear();
+    m_summary->setText(tr("Benchmark (Ctrl+F5) times the project from host to host and on the device, and measures "
+                          "the device's peak and its transfers."));
+    m_summary->setToolTip({});
 }
 
 void BenchmarkView::showResult(const Benchmark& result)

@@ -17,6 +17,7 @@ public:
     explicit BenchmarkView(QWidget* parent = nullptr);
 
     void showResult(const Benchmark& result);
+    void clear();
 
 private:
     void showTimes(const Benchmark& result);

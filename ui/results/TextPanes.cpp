@@ -77,6 +77,12 @@ void BuildLogPane::showReport(const Report& report)
     }
 }
 
+void BuildLogPane::showNothing()
+{
+    clear();
+    m_places.clear();
+}
+
 void BuildLogPane::mouseReleaseEvent(QMouseEvent* event)
 {
     TextPane::mouseReleaseEvent(event);

@@ -29,6 +29,7 @@ public:
     explicit BuildLogPane(QWidget* parent = nullptr);
 
     void showReport(const Report& report);
+    void showNothing();
 
 Q_SIGNALS:
     void placeChosen(const kernlathe::Place& place);

@@ -18,8 +18,6 @@ TuningView::TuningView(QWidget* parent)
       m_choices(flatTable(this, "choices", tr("Choices"), {tr("ms"), tr("Result"), tr("Choice"), tr("Why")})),
       m_plot(new TuningPlot(this)), m_summary(plainLabel(this, "tuningSummary")), m_budget(new QSpinBox(this))
 {
-    m_summary->setText(tr("Tune (Ctrl+Shift+F5) tries local sizes and the parameters' tune lists. Later runs on the "
-                          "device use the fastest choice whose output is right."));
     m_summary->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     m_summary->setMinimumWidth(1);
     m_budget->setObjectName("tuningBudget");
@@ -51,6 +49,13 @@ TuningView::TuningView(QWidget* parent)
                 m_choices->setCurrentItem(*row);
         }
     });
+    clear();
+}
+
+void TuningView::clear()
+{
+    showTuning({}, tr("Tune (Ctrl+Shift+F5) tries local sizes and the parameters' tune lists. Later runs on the "
+                      "device use the fastest choice whose output is right."));
 }
 
 double TuningView::budgetSeconds() const

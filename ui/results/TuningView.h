@@ -21,6 +21,7 @@ public:
 
     double budgetSeconds() const;
     void showTuning(const Tuning& tuning, const QString& summary);
+    void clear();
 
 private:
     QTreeWidget* m_choices;

@@ -6,6 +6,7 @@
 #include <QAbstractTextDocumentLayout>
 #include <QDir>
 #include <QListWidget>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QShortcut>
 #include <QTextBlock>
@@ -49,12 +50,12 @@ Manual::Manual(QWidget* parent) : QSplitter(parent), m_pages(new QListWidget(thi
     m_text->document()->setDocumentMargin(16);
     new QShortcut(QKeySequence::Cancel, this, this, &QWidget::close);
 
-    for (const QFileInfo& page : QDir(toQt(installedPath("share/kernlathe/docs"))).entryInfoList({"*.md"})) {
-        QFile file(page.filePath());
-        file.open(QIODevice::ReadOnly);
-        auto* item = new QListWidgetItem(QString(file.readLine()).mid(1).trimmed());
-        item->setData(Qt::UserRole, QUrl::fromLocalFile(page.absoluteFilePath()));
-        m_pages->insertItem(page.baseName() == "tutorial" ? 0 : m_pages->count(), item);
+    QFile readme(toQt(installedPath("share/kernlathe/README.md")));
+    readme.open(QIODevice::ReadOnly);
+    const QString contents = readme.readAll();
+    for (const auto& row : QRegularExpression(R"(\n\| \[(.+?)\]\((docs/.+?)\) )").globalMatch(contents)) {
+        auto* item = new QListWidgetItem(row.captured(1), m_pages);
+        item->setData(Qt::UserRole, QUrl::fromLocalFile(QFileInfo(readme).dir().filePath(row.captured(2))));
     }
     connect(m_pages, &QListWidget::currentItemChanged, this, [this](const QListWidgetItem* item) {
         if (!item)
