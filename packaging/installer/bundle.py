@@ -53,6 +53,7 @@ class Bundle:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.libraries = root / "lib/bundled"
+        self.loader = self.libraries / "loader"
         # These are all headers, so no file of theirs shows that they are here.
         self.packages: set[str] = {"libcli11-dev", "nlohmann-json3-dev"}
 
@@ -90,11 +91,17 @@ class Bundle:
             sys.exit(f"These libraries are not installed: {', '.join(sorted(missing))}")
         for name, path in set(re.findall(r"(\S+) => (/.+) \(0x", listing)):
             if name not in own and package_of(Path(path)) not in LEFT_TO_THE_MACHINE:
-                self.take(Path(path), self.libraries / name)
+                self.take(Path(path), (self.loader if name.startswith("libOpenCL") else self.libraries) / name)
+
+    def set_run_paths(self) -> None:
         for path in filter(is_elf, files_in(self.root)):
             # The loader opens drivers by their bare names, and must find the machine's.
-            if not path.name.startswith("libOpenCL"):
-                output_of("patchelf", "--set-rpath", f"$ORIGIN/{os.path.relpath(self.libraries, path.parent)}", path)
+            if path.parent == self.loader:
+                continue
+            # A user's program keeps the machine's loader, which may find drivers that this one does not.
+            folders = [self.libraries] if path.name.startswith("libkernlathe-") else [self.libraries, self.loader]
+            run_path = ":".join(f"$ORIGIN/{os.path.relpath(folder, path.parent)}" for folder in folders)
+            output_of("patchelf", "--set-rpath", run_path, path)
 
     def add_licences(self) -> None:
         folder = self.root / "share/doc/kernlathe"
@@ -139,6 +146,7 @@ def main(build: Path, output: Path) -> None:
     bundle.add_qt()
     bundle.add_pocl()
     bundle.add_needed_libraries()
+    bundle.set_run_paths()
     bundle.add_licences()
     size = sum(path.lstat().st_size for path in bundle.finish())
 

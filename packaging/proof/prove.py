@@ -70,6 +70,7 @@ def use_libraries(root: Root, prefix: str) -> None:
     build = f"cmake -B build -DCMAKE_PREFIX_PATH='{prefix}' >log; cmake --build build >log; build/line"
     root.run(f"cp -r '{prefix}/share/doc/libkernlathe-dev/example' work/line")
     expect(root.run(f"cd work/line; {build}") == NUMBERS, "the manual's example works with Kernlathe::offload")
+    expect(re.search(r"libOpenCL\S+ => (/usr)?/lib/", root.run("ldd work/line/build/line")), "on the machine's own loader")
     to_core = r"sed -i 's/::offload/::core/; s/\bOffload/IsolatedOffload/' CMakeLists.txt main.cpp"
     expect(root.run(f"cd work/line; {to_core}; {build}") == NUMBERS, "and with Kernlathe::core")
 
