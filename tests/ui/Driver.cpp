@@ -10,6 +10,7 @@
 #include <QDropEvent>
 #include <QLabel>
 #include <QLineEdit>
+#include <QListView>
 #include <QMimeData>
 #include <QSettings>
 #include <QToolButton>
@@ -153,6 +154,8 @@ void Driver::answering(const std::function<void()>& ask, const std::function<voi
 void Driver::choosingFile(const std::function<void()>& ask, const QString& file)
 {
     answering(ask, [&](QDialog& dialog) {
+        // A suggested file that exists is selected, and would count before the text.
+        dialog.findChild<QListView*>("listView")->clearSelection();
         dialog.findChild<QLineEdit*>()->setText(file);
         dialog.accept();
     });
