@@ -66,7 +66,7 @@ def use_window(root: Root, data_folder: str, screenshot: Path) -> None:
 
 
 def use_libraries(root: Root, prefix: str) -> None:
-    root.install("--no-install-recommends g++ cmake make")
+    root.install("--no-install-recommends g++ cmake make ocl-icd-libopencl1")
     build = f"cmake -B build -DCMAKE_PREFIX_PATH='{prefix}' >log; cmake --build build >log; build/line"
     root.run(f"cp -r '{prefix}/share/doc/libkernlathe-dev/example' work/line")
     expect(root.run(f"cd work/line; {build}") == NUMBERS, "the manual's example works with Kernlathe::offload")
