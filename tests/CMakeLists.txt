@@ -51,17 +51,12 @@ function(kernlathe_suites program)
     endforeach()
 endfunction()
 
-kernlathe_suites(test-core MAIN support/main.cpp SUITES
-    analysis/BatchTest.cpp analysis/BenchmarkTest.cpp analysis/CheckTest.cpp analysis/ComparisonTest.cpp
-    analysis/TunerTest.cpp
-    app/CommandLineTest.cpp
-    compat/BuildLogTest.cpp compat/EngineTest.cpp compat/FoundingFaultsTest.cpp compat/RealFaultsTest.cpp
-    editor/EditorTest.cpp export/ExportTest.cpp export/ProjectCopyTest.cpp
-    formats/ImagesTest.cpp formats/TablesTest.cpp fuzz/ParsersTest.cpp kernels/KernelsTest.cpp
-    language/LintsTest.cpp language/RewritesTest.cpp language/SourcesTest.cpp
-    library/LibraryTest.cpp packaging/InstallationTest.cpp
-    project/EditingTest.cpp project/PlanningTest.cpp project/ProjectTextTest.cpp
-    runner/BinariesTest.cpp runner/FailuresTest.cpp runner/StepsTest.cpp runner/StreamingTest.cpp runner/TypesTest.cpp)
+# A file named *Test.cpp is a suite. Those in ui/ need a display.
+file(GLOB core_suites CONFIGURE_DEPENDS */*Test.cpp)
+file(GLOB window_suites CONFIGURE_DEPENDS ui/*Test.cpp)
+list(REMOVE_ITEM core_suites ${window_suites})
+
+kernlathe_suites(test-core MAIN support/main.cpp SUITES ${core_suites})
 target_link_libraries(test-core PRIVATE fuzz-targets kernlathe_offload Kernlathe::core Kernlathe::offload)
 add_dependencies(test-core library-example man-page)
 target_precompile_headers(test-core PRIVATE <QProcess> <QTemporaryDir> <QTest> <random> <stop_token>)
@@ -76,7 +71,7 @@ if(KERNLATHE_WINDOW)
     add_executable(bench-window bench/Window.cpp)
     target_link_libraries(bench-window PRIVATE window-driver)
 
-    kernlathe_suites(test-window MAIN ui/main.cpp SUITES ui/PanesTest.cpp ui/WindowTest.cpp
+    kernlathe_suites(test-window MAIN ui/main.cpp SUITES ${window_suites}
         LAUNCHER xvfb-run --auto-servernum "--server-args=-screen 0 1366x768x24" env QT_QPA_PLATFORM=xcb)
     target_link_libraries(test-window PRIVATE window-driver)
 endif()
