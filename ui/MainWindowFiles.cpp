@@ -1,6 +1,7 @@
 // What the window does with files: making, opening and saving them, and seeing that nothing is lost.
 
 #include "core/export/ProjectCopy.h"
+#include "core/formats/DataWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 #include "core/project/Editing.h"

@@ -1,5 +1,6 @@
 #include "ui/Panes.h"
 
+#include "core/formats/DataWriter.h"
 #include "ui/arguments/ArgumentsPane.h"
 #include "ui/arguments/MemoryPane.h"
 #include "ui/arguments/ProgramPane.h"

@@ -1,6 +1,7 @@
 #include "app/cli/Commands.h"
 #include "core/analysis/Benchmark.h"
 #include "core/analysis/RunHistory.h"
+#include "core/formats/DataWriter.h"
 #include "core/model/Text.h"
 
 #include <fmt/core.h>

@@ -1,6 +1,7 @@
 #include "app/cli/Commands.h"
 #include "core/analysis/Comparison.h"
 #include "core/compat/DeviceChoice.h"
+#include "core/formats/DataWriter.h"
 #include "core/model/Refuse.h"
 
 namespace kernlathe::cli {

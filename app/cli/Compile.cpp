@@ -1,5 +1,5 @@
 #include "app/cli/Commands.h"
-#include "core/formats/DataFile.h"
+#include "core/formats/DataWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"

@@ -1,6 +1,7 @@
 #include "core/analysis/Benchmark.h"
 
 #include "core/analysis/Repetition.h"
+#include "core/formats/DataWriter.h"
 
 #include <fmt/core.h>
 

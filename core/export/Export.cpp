@@ -2,6 +2,7 @@
 
 #include "core/analysis/Repetition.h"
 #include "core/export/HostSteps.h"
+#include "core/formats/DataWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"

@@ -1,6 +1,6 @@
 #include "core/export/ProjectCopy.h"
 
-#include "core/formats/DataFile.h"
+#include "core/formats/DataWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 #include "core/toml/Toml.h"

@@ -8,8 +8,7 @@
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 
-#include <QFileInfo>
-#include <QSaveFile>
+#include <QFile>
 
 #include <algorithm>
 #include <cstring>
@@ -25,11 +24,6 @@ constexpr std::string_view rawEndings = ".raw .bin .dat";
 bool isOneOf(std::string_view ending, std::string_view list)
 {
     return std::ranges::count(split(list), ending) > 0;
-}
-
-bool isCsv(const std::string& path)
-{
-    return isOneOf(endingOf(path), csvEndings);
 }
 
 bool isRaw(const std::string& path)
@@ -142,51 +136,11 @@ Array readRaw(std::string_view bytes, const ReadRequest& request)
     return array;
 }
 
-class OutputFile {
-public:
-    explicit OutputFile(const std::string& path) : m_path(path), m_file(QFile::decodeName(path.c_str()))
-    {
-        if (const QFileInfo existing(m_file.fileName()); existing.exists() && !existing.isFile())
-            refuse({}, "cannot write '{}': it is {}.", path, existing.isDir() ? "a folder" : "not a regular file");
-        check(m_file.open(QIODevice::WriteOnly));
-    }
+} // namespace
 
-    QIODevice& device() { return m_file; }
-    void flush() { check(m_file.flush() && m_file.error() == QFileDevice::NoError); }
-    void commit() { check(m_file.commit()); }
-
-private:
-    void check(bool succeeded) const
-    {
-        if (!succeeded)
-            refuse({}, "cannot write '{}': {}.", m_path, m_file.errorString().toStdString());
-    }
-
-    std::string m_path;
-    QSaveFile m_file;
-};
-
-void checkFormat(const std::string& path, const Shape& shape)
+bool isCsv(const std::string& path)
 {
-    const std::string ending = endingOf(path);
-    if (const ImageFormat* format = imageFormatFor(ending))
-        checkFits(*format, shape);
-    else if (!isDataEnding(ending))
-        refuse({}, "its ending names no format. Use .png, .jpg, .bmp, .pnm, .tiff, .webp, .npy, .csv or .raw.");
-}
-
-void encode(const Output& output, QIODevice& device, Warnings& warnings)
-{
-    const std::string ending = endingOf(output.path);
-    const Array& array = output.array;
-    if (const ImageFormat* format = imageFormatFor(ending))
-        writeImage(*format, array, device, warnings);
-    else if (ending == ".npy")
-        writeNpy(array, device);
-    else if (isCsv(output.path))
-        writeCsv(array, ending == ".tsv" ? '\t' : ',', device);
-    else
-        writeRows(array, device);
+    return isOneOf(endingOf(path), csvEndings);
 }
 
 void appendAbout(const std::string& path, const Warnings& found, Warnings& warnings)
@@ -194,8 +148,6 @@ void appendAbout(const std::string& path, const Warnings& found, Warnings& warni
     for (const std::string& warning : found)
         warnings.push_back(fmt::format("'{}': {}", path, warning));
 }
-
-} // namespace
 
 bool isDataEnding(const std::string& ending)
 {
@@ -238,41 +190,6 @@ Array readData(const std::string& path, const ReadRequest& request, Warnings& wa
     });
     appendAbout(path, found, warnings);
     return array;
-}
-
-void checkWritable(const std::string& path, const Shape& shape)
-{
-    blaming({}, fmt::format("cannot write '{}'", path), [&] { checkFormat(path, shape); });
-    checkWritable(path);
-}
-
-void checkWritable(const std::string& path)
-{
-    const OutputFile discarded(path);
-}
-
-void writeData(const std::vector<Output>& outputs, Warnings& warnings)
-{
-    std::vector<std::unique_ptr<OutputFile>> files;
-    for (const Output& output : outputs) {
-        OutputFile& file = *files.emplace_back(std::make_unique<OutputFile>(output.path));
-        Warnings found;
-        blaming({}, fmt::format("cannot write '{}'", output.path), [&] {
-            checkFormat(output.path, output.array.shape);
-            encode(output, file.device(), found);
-        });
-        file.flush();
-        appendAbout(output.path, found, warnings);
-    }
-    for (const std::unique_ptr<OutputFile>& file : files)
-        file->commit();
-}
-
-void writeText(const std::string& path, std::string_view text)
-{
-    OutputFile file(path);
-    writeBytes(text, file.device());
-    file.commit();
 }
 
 } // namespace kernlathe

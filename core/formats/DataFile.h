@@ -8,6 +8,9 @@ namespace kernlathe {
 /// What could not be kept exactly, or was assumed, as sentences for the user.
 using Warnings = std::vector<std::string>;
 
+/// Adds the warnings about one file, each with the file's name in front.
+void appendAbout(const std::string& path, const Warnings& found, Warnings& warnings);
+
 enum class FileKind { Image, Npy, StructuredNpy, Csv, Raw };
 
 /// Images and .npy files are known by their contents, CSV by its ending; anything else is raw bytes.
@@ -15,6 +18,9 @@ FileKind kindOfFile(const std::string& path);
 
 /// Whether the ending, in lower case and with its dot, is that of a format that can be read and written.
 bool isDataEnding(const std::string& ending);
+
+/// Whether the ending is that of a table in text.
+bool isCsv(const std::string& path);
 
 /// The size and the pixels of an image file.
 Shape imageShape(const std::string& path);
@@ -29,20 +35,5 @@ struct ReadRequest {
 
 /// Throws an Error that names the file and the cause. A value that does not fit the element is one.
 Array readData(const std::string& path, const ReadRequest& request, Warnings& warnings);
-
-/// Throws if the path cannot be written, or its ending names no format that can hold such data.
-void checkWritable(const std::string& path, const Shape& shape);
-void checkWritable(const std::string& path);
-
-struct Output {
-    std::string path;
-    Array array;
-};
-
-/// Each file is replaced whole or not at all, and none is replaced until all have been written.
-void writeData(const std::vector<Output>& outputs, Warnings& warnings);
-
-/// Replaces the file whole or not at all.
-void writeText(const std::string& path, std::string_view text);
 
 } // namespace kernlathe

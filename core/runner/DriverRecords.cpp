@@ -1,6 +1,6 @@
 #include "core/runner/DriverRecords.h"
 
-#include "core/formats/DataFile.h"
+#include "core/formats/DataWriter.h"
 #include "core/ipc/System.h"
 #include "core/model/Files.h"
 #include "core/model/Fingerprint.h"

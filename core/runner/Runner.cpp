@@ -2,6 +2,7 @@
 
 #include "core/compat/DeviceChoice.h"
 #include "core/compat/Prescription.h"
+#include "core/formats/DataWriter.h"
 #include "core/ipc/SharedMemory.h"
 #include "core/ipc/System.h"
 #include "core/model/Files.h"

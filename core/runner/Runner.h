@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/DataWriter.h"
 #include "core/project/Inference.h"
 #include "core/project/Tunables.h"
 #include "core/runner/Control.h"

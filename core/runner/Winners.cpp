@@ -1,6 +1,7 @@
 #include "core/runner/Winners.h"
 
 #include "core/compat/Findings.h"
+#include "core/formats/DataWriter.h"
 #include "core/ipc/System.h"
 #include "core/model/Files.h"
 #include "core/model/Fingerprint.h"

@@ -1,3 +1,4 @@
+#include "core/formats/DataWriter.h"
 #include "tests/support/Support.h"
 
 #include <QRegularExpression>

@@ -1,6 +1,6 @@
 #include "ui/document/Backup.h"
 
-#include "core/formats/DataFile.h"
+#include "core/formats/DataWriter.h"
 #include "core/ipc/System.h"
 #include "core/model/Refuse.h"
 #include "ui/Text.h"

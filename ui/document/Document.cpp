@@ -1,6 +1,6 @@
 #include "ui/document/Document.h"
 
-#include "core/formats/DataFile.h"
+#include "core/formats/DataWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Limits.h"
 #include "core/model/Refuse.h"

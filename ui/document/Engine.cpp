@@ -1,5 +1,6 @@
 #include "ui/document/Engine.h"
 
+#include "core/formats/DataWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Stopwatch.h"
 #include "core/project/Adaptation.h"

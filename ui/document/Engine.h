@@ -4,6 +4,7 @@
 #include "core/analysis/Check.h"
 #include "core/analysis/Comparison.h"
 #include "core/analysis/Tuner.h"
+#include "core/formats/DataWriter.h"
 #include "core/runner/Runner.h"
 #include "ui/document/Background.h"
 #include "ui/document/Document.h"

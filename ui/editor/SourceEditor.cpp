@@ -1,6 +1,6 @@
 #include "ui/editor/SourceEditor.h"
 
-#include "core/formats/DataFile.h"
+#include "core/formats/DataWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Text.h"
 #include "ui/Text.h"

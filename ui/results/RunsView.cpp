@@ -1,7 +1,7 @@
 #include "ui/results/RunsView.h"
 
 #include "core/analysis/DeviceRates.h"
-#include "core/formats/DataFile.h"
+#include "core/formats/DataWriter.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"
 #include "ui/results/Timeline.h"
