@@ -31,9 +31,11 @@ struct ReadRequest {
     uint64_t rowAlign = 1;
     Allocator allocate = allocateOnHeap;
     std::stop_token stop;
+    bool expectsRounding = false; ///< Rounding a real to a narrower one needs no warning.
 };
 
-/// Throws an Error that names the file and the cause. A value that does not fit the element is one.
+/// Throws an Error that names the file and the cause. A value that does not fit the element is one, and so is a file
+/// that changes while it is read.
 Array readData(const std::string& path, const ReadRequest& request, Warnings& warnings);
 
 } // namespace kernlathe

@@ -118,7 +118,7 @@ private:
                 }
             },
             m_request.stop);
-        if (rounded)
+        if (rounded && !m_request.expectsRounding)
             warnings.push_back(fmt::format("its values were rounded to fit {}, which loses precision.", element.name));
         return array;
     }

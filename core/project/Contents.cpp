@@ -184,7 +184,7 @@ const DataCache::Entry& DataCache::contents(const std::string& key, const Recipe
 
     Entry entry{recipe};
     if (recipe.kind == Recipe::Kind::File) {
-        ReadRequest request{std::nullopt, std::nullopt, recipe.shape.rowAlign, allocate, stop};
+        ReadRequest request{std::nullopt, std::nullopt, recipe.shape.rowAlign, allocate, stop, recipe.expectsRounding};
         if (recipe.shape.element.kind != Type::Kind::Opaque)
             request.element = recipe.shape.element;
         if (!recipe.shape.extent.empty())

@@ -19,6 +19,7 @@ struct Recipe {
     Packed packed;   ///< Values: all elements. Formula: one. Random: the least of each number.
     Packed greatest; ///< Random only.
     uint64_t seed = 0;
+    bool expectsRounding = false; ///< File only; see ReadRequest.
 
     bool operator==(const Recipe&) const = default;
 };

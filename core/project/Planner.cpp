@@ -121,8 +121,10 @@ Job planProject(const Project& project, const Device& device, const Wanted& want
     }
     for (const Value& table : project.root.membersOf("expect")) {
         const Shape& shape = job.outputs.at(table.name).shape;
-        job.expectations.push_back({table.name, scope.contentsOf(table, shape, "expect " + table.name),
-                                    toleranceOf(table, scope.names()), table.place()});
+        const Tolerance tolerance = toleranceOf(table, scope.names());
+        const bool isInexact = tolerance.absolute > 0 || tolerance.relative > 0 || tolerance.ulps > 0;
+        job.expectations.push_back(
+            {table.name, scope.contentsOf(table, shape, "expect " + table.name, isInexact), tolerance, table.place()});
     }
     job.warnings = scope.warnings;
     return job;

@@ -326,21 +326,25 @@ Shape Scope::resolveShape(size_t index)
     return shape;
 }
 
-Array Scope::readFile(const Value& file, const Shape& wanted, const std::string& cacheKey)
+Array Scope::readFile(const Value& file, const Shape& wanted, const std::string& cacheKey, bool expectsRounding)
 {
     const std::string path = m_project.resolve(file);
-    const DataCache::Entry& entry = *blaming(file.place(), "", [&] {
-        return &m_cache.contents(cacheKey, {Recipe::Kind::File, wanted, path, fileStamp(path)}, m_stop);
-    });
+    const Recipe recipe{.kind = Recipe::Kind::File,
+                        .shape = wanted,
+                        .file = path,
+                        .stamp = fileStamp(path),
+                        .expectsRounding = expectsRounding};
+    const DataCache::Entry& entry =
+        *blaming(file.place(), "", [&] { return &m_cache.contents(cacheKey, recipe, m_stop); });
     for (const std::string& warning : entry.warnings)
         warnings.push_back({file.place(), Severity::Warning, warning});
     return entry.array;
 }
 
-Array Scope::contentsOf(const Value& table, const Shape& shape, const std::string& cacheKey)
+Array Scope::contentsOf(const Value& table, const Shape& shape, const std::string& cacheKey, bool expectsRounding)
 {
     if (const Value* file = table.find("file"))
-        return readFile(*file, shape, cacheKey);
+        return readFile(*file, shape, cacheKey, expectsRounding);
     const std::optional<Recipe> recipe = recipeOf(table, shape, names({true}));
     if (!recipe)
         return {shape};

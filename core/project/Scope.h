@@ -48,7 +48,7 @@ public:
     const Shape& shapeOf(size_t index);
 
     /// The contents that the table of some data or expectation gives; no memory where it gives none.
-    Array contentsOf(const Value& table, const Shape& shape, const std::string& cacheKey);
+    Array contentsOf(const Value& table, const Shape& shape, const std::string& cacheKey, bool expectsRounding = false);
     Array contentsOf(size_t index);
 
     /// Throws an Error if a parameter cannot be worked out, or its range makes no sense.
@@ -69,7 +69,7 @@ private:
     Shape resolveShape(size_t index);
     std::optional<Type> elementOf(const Value& table);
     Type boundElement(const Value& table);
-    Array readFile(const Value& file, const Shape& wanted, const std::string& cacheKey);
+    Array readFile(const Value& file, const Shape& wanted, const std::string& cacheKey, bool expectsRounding = false);
     const Program& provisionalProgram();
 
     const Project& m_project;
