@@ -1,5 +1,6 @@
 #include "app/cli/Options.h"
 
+#include "core/model/BuildOptions.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 
@@ -118,6 +119,9 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& 
     command.add_option("-I", options.includeFolders, "Add a folder of includes, for a .cl file")
         ->type_name("FOLDER")
         ->allow_extra_args(false);
+    command.add_option("--standard", options.standard, "The version of OpenCL C, for a .cl file")
+        ->transform(
+            CLI::IsMember(std::vector<std::string>(standardNames.begin(), standardNames.end()), CLI::ignore_case));
     return command;
 }
 

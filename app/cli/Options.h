@@ -42,6 +42,7 @@ struct Options {
     std::string kernel;
     std::string global;
     std::string local;
+    std::string standard;
     std::vector<std::string> defines;
     std::vector<std::string> includeFolders;
 };

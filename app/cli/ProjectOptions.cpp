@@ -37,6 +37,8 @@ Project bareProjectOf(const Options& options)
     std::vector<Value> folders;
     std::ranges::transform(options.includeFolders, std::back_inserter(folders), Value::ofText);
     root.set({"program", "include"}, Value::ofArray(folders));
+    if (!options.standard.empty())
+        root.set({"program", "standard"}, Value::ofText(options.standard));
     if (!options.kernel.empty())
         root.set(stepPath(project, "kernel"), Value::ofText(options.kernel));
     if (!options.global.empty())
@@ -67,8 +69,10 @@ Project projectOf(const Options& options)
     if (isBareFile(options))
         return bareProjectOf(options);
     if (!options.kernel.empty() || !options.global.empty() || !options.local.empty() || !options.defines.empty() ||
-        !options.includeFolders.empty())
-        refuse({}, "--kernel, --global, --local, -D and -I are for a bare .cl file. A project says these itself.");
+        !options.includeFolders.empty() || !options.standard.empty())
+        refuse(
+            {},
+            "--kernel, --global, --local, --standard, -D and -I are for a bare .cl file. A project says these itself.");
     Project project = loadProject(options.paths[0]);
     for (const Assignment& input : options.inputs)
         replaceContents(project, input.name, input.value);

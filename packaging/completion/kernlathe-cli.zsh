@@ -8,6 +8,10 @@ if ((CURRENT == 2)); then
 elif [[ $PREFIX == -* ]]; then
     choices=($(${words[1]} ${words[2]} --help 2>/dev/null | grep -oE '^  -[^ ]+' | tr , ' '))
     compadd -a choices
+elif [[ ${words[CURRENT-1]} == --* ]] &&
+    choices=($(${words[1]} ${words[2]} --help 2>/dev/null | grep -F -- "  ${words[CURRENT-1]} TEXT:" | grep -oE '\{.*\}' | tr '{,}' ' ')) &&
+    (($#choices)); then
+    compadd -a choices
 else
     compset -P 1 '*='
     _files

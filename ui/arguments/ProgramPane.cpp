@@ -1,5 +1,6 @@
 #include "ui/arguments/ProgramPane.h"
 
+#include "core/model/BuildOptions.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 #include "core/project/Editing.h"
@@ -36,9 +37,9 @@ void ProgramPane::refresh()
               std::pair("binaries", tr("Binaries"))})
             addList(title, {"program", key}, [this, key = key] { Q_EMIT pathWanted(key); });
         addDefines();
-        addRow(nullptr, {tr("Language")},
-               choiceField({"program", "standard"}, {tr("default").toStdString(), "CL1.1", "CL1.2", "CL2.0", "CL3.0"},
-                           true));
+        std::vector<std::string> languages{tr("default").toStdString()};
+        languages.insert(languages.end(), standardNames.begin(), standardNames.end());
+        addRow(nullptr, {tr("Language")}, choiceField({"program", "standard"}, languages, true));
         const Path options{"program", "options"};
         addRow(nullptr, {tr("Options")},
                boundField(
