@@ -1,7 +1,7 @@
 // What the window does with files: making, opening and saving them, and seeing that nothing is lost.
 
 #include "core/export/ProjectCopy.h"
-#include "core/formats/DataWriter.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 #include "core/project/Editing.h"
@@ -127,8 +127,8 @@ void MainWindow::createProject(const QString& templateName)
         const std::string text = templateText(templateName + ".klathe");
         Value root = parseToml(text, "");
         root.set({"program", "sources", "0"}, Value::ofText(source.fileName().toStdString()));
-        writeText(source.filePath().toStdString(), templateText(templateName + ".cl"));
-        writeText(path.toStdString(), patchToml(text, root));
+        writeFile(source.filePath().toStdString(), templateText(templateName + ".cl"));
+        writeFile(path.toStdString(), patchToml(text, root));
         m_document.openProject(path.toStdString());
         StartPage::addRecentFile(path);
         m_folder = source.path();
@@ -144,7 +144,7 @@ void MainWindow::createSource()
     if (path.empty())
         return;
     attempt([&] {
-        writeText(path, "");
+        writeFile(path, "");
         m_panes.editors->open(path).setFocus();
         if (endingOf(path) == ".cl")
             m_document.change([&](Project& project) {

@@ -15,7 +15,7 @@ bool isFolder(const Assignment& input)
     return !std::filesystem::is_regular_file(input.value, ignored);
 }
 
-std::vector<BatchItem> itemsOf(const Options& options)
+BatchRequest requestOf(const Options& options)
 {
     std::vector<std::pair<std::string, std::string>> inputs;
     for (const Assignment& input : options.inputs) {
@@ -31,7 +31,7 @@ std::vector<BatchItem> itemsOf(const Options& options)
         lowered(options.format.empty() || options.format[0] == '.' ? options.format : "." + options.format);
     if (!ending.empty() && !isDataEnding(ending))
         refuse({}, "--format takes an ending such as png, jpg, tiff, npy, csv or raw, not '{}'.", options.format);
-    return listBatch(inputs, outputs, ending);
+    return {listBatch(inputs, outputs, ending), options.resumes, options.jobs, ending};
 }
 
 /// A bare file's bindings are inferred from the first item that can be read.
@@ -58,7 +58,7 @@ Status batch(const Options& options, Runner& runner, Console& console)
 {
     console.json = {
         {"files", 0}, {"done", 0}, {"resumed", 0}, {"failed", Json::array()}, {"workarounds", Json::array()}};
-    const BatchRequest request{itemsOf(options), options.resumes, options.jobs};
+    const BatchRequest request = requestOf(options);
     const size_t count = request.items.size();
     console.json["files"] = count;
 
@@ -104,6 +104,7 @@ Status batch(const Options& options, Runner& runner, Console& console)
     if (const uint64_t left = count - result.done - result.resumed - result.failures.size(); left > 0)
         line += fmt::format(", {} not tried. --resume goes on from here", left);
     console.say(line + ".");
+    showExpectations(project, result.report.status, console);
     return result.report.status;
 }
 

@@ -1,7 +1,7 @@
 #include "app/cli/Commands.h"
 #include "core/analysis/Benchmark.h"
 #include "core/analysis/RunHistory.h"
-#include "core/formats/DataWriter.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Text.h"
 
 #include <fmt/core.h>
@@ -85,17 +85,30 @@ void sayTransfers(const DeviceRates& rates, const Device& device, Console& conso
     }
 }
 
+void checkPaths(Project project, const Options& options, const Device& device, Runner& runner)
+{
+    if (options.outputs.empty() && options.tracePath.empty())
+        return;
+    const Outline outline = runner.outline(project, {device}, options.control);
+    OutputCheck check = outputCheckOf(project, outline.program.get());
+    for (const Assignment& output : options.outputs)
+        check.addOutput(output.value, output.name);
+    if (!options.tracePath.empty()) {
+        check.addOutput(options.tracePath);
+        checkWritable(options.tracePath);
+    }
+}
+
 } // namespace
 
 Status bench(const Options& options, Runner& runner, Console& console)
 {
     putInJson(Report{}, console.json);
     Project project = projectOf(options);
-    if (!options.tracePath.empty())
-        checkWritable(options.tracePath);
     const Device device = chosenDevice(options, runner, console);
     Benchmark result{infer(project, options, device, runner, console)};
     if (result.report.status == Status::Ok) {
+        checkPaths(project, options, device, runner);
         BenchmarkRequest request{options.warmUps, options.runs, !options.isQuick};
         for (const Assignment& output : options.outputs)
             request.saveAs[output.name] = output.value;
@@ -106,12 +119,13 @@ Status bench(const Options& options, Runner& runner, Console& console)
     showRemarks(result.report, console);
     if (result.report.status != Status::Ok)
         return result.report.status;
+    showExpectations(project, result.report.status, console);
     addFigures(result, console.json);
     sayTimes(result, console);
     if (result.rates)
         sayTransfers(*result.rates, device, console);
     if (!options.tracePath.empty())
-        writeText(options.tracePath, chromeTraceOf(result.report));
+        writeFile(options.tracePath, chromeTraceOf(result.report));
     return Status::Ok;
 }
 

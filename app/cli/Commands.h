@@ -35,6 +35,8 @@ Json toJson(const std::vector<WorkaroundUse>& workarounds);
 /// What the kernels printed, the diagnostics, the workarounds and the tuned choice.
 void showRemarks(const Report& report, Console& console);
 void showWorkarounds(const Report& report, Console& console);
+/// Says which data met the project's expectations, if the runs ended with that status.
+void showExpectations(const Project& project, Status status, Console& console);
 
 bool isBareFile(const Options& options);
 /// The project that FILE is or, for a bare file, stands for, with the options applied.

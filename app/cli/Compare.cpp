@@ -2,6 +2,7 @@
 #include "core/analysis/Comparison.h"
 #include "core/compat/DeviceChoice.h"
 #include "core/formats/DataWriter.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Refuse.h"
 
 namespace kernlathe::cli {
@@ -50,21 +51,31 @@ void showRun(const DeviceComparison& comparison, size_t index, Console& console)
     console.json["devices"].push_back(json);
 }
 
+void checkDifferencePaths(Project project, const Options& options, const Device& device, Runner& runner)
+{
+    if (options.differences.empty())
+        return;
+    const Outline outline = runner.outline(project, {device}, options.control);
+    OutputCheck check = outputCheckOf(project, outline.program.get());
+    for (const Assignment& output : options.differences) {
+        dataNamed(project, output.name);
+        check.addOutput(output.value);
+        checkWritable(output.value);
+    }
+}
+
 } // namespace
 
 Status compare(const Options& options, Runner& runner, Console& console)
 {
     console.json = {{"devices", Json::array()}};
     Project project = projectOf(options);
-    for (const Assignment& output : options.differences)
-        checkWritable(output.value);
     const std::vector<Device> devices = devicesToCompare(options, runner, console);
     if (const Report inferred = infer(project, options, devices[0], runner, console); inferred.status != Status::Ok) {
         console.report(inferred.diagnostics);
         return inferred.status;
     }
-    for (const Assignment& output : options.differences)
-        dataNamed(project, output.name);
+    checkDifferencePaths(project, options, devices[0], runner);
 
     Control control = options.control;
     control.progress = {};

@@ -1,8 +1,8 @@
 #include "app/cli/Commands.h"
-#include "core/formats/DataWriter.h"
-#include "core/model/Files.h"
-#include "core/model/Refuse.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Text.h"
+
+#include <fmt/core.h>
 
 namespace kernlathe::cli {
 
@@ -17,12 +17,8 @@ Status compile(const Options& options, Runner& runner, Console& console)
     if (offline.report.status != Status::Ok)
         return offline.report.status;
 
-    std::vector<std::string> inputs{options.paths.at(0)};
-    for (const auto& [path, stamp] : offline.program->stamps)
-        inputs.push_back(path);
-    if (std::ranges::count(inputs, canonicalPath(options.outputPath), canonicalPath) > 0)
-        refuse({}, "'{}' is a file that the program is made from. Give -o another name.", options.outputPath);
-    writeText(options.outputPath, offline.bytes);
+    outputCheckOf(project, offline.program.get()).addOutput(options.outputPath);
+    writeFile(options.outputPath, offline.bytes);
     showWorkarounds(offline.report, console);
     const std::vector<std::string> kernels = namesOf(offline.program->kernels);
     console.json.update({{"output", options.outputPath},

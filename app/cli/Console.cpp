@@ -3,6 +3,7 @@
 #include "core/ipc/System.h"
 #include "core/model/Text.h"
 
+#include <cerrno>
 #include <iostream>
 #include <utility>
 
@@ -29,7 +30,13 @@ void Console::say(std::string_view line)
 {
     clearProgress();
     if (!m_wantsJson)
-        std::cout << line << '\n' << std::flush;
+        print(line);
+}
+
+void Console::print(std::string_view line)
+{
+    if (!(std::cout << line << '\n' << std::flush) && m_printFailure == 0)
+        m_printFailure = errno;
 }
 
 void Console::report(const Diagnostics& diagnostics)
@@ -74,9 +81,12 @@ int Console::finish(Status status)
         Json whole{{"status", statusName(status)}, {"diagnostics", toJson(m_diagnostics)}};
         whole.update(json);
         // Sources, logs and file names need not be UTF-8.
-        std::cout << whole.dump(2, ' ', false, Json::error_handler_t::replace) << '\n' << std::flush;
+        print(whole.dump(2, ' ', false, Json::error_handler_t::replace));
     }
-    return exitCodeOf(status);
+    if (m_printFailure == 0)
+        return exitCodeOf(status);
+    std::cerr << "error: cannot write to standard output: " << std::generic_category().message(m_printFailure) << ".\n";
+    return exitCodeOf(status == Status::Ok ? Status::BadInput : status);
 }
 
 Json toJson(const Diagnostics& diagnostics)

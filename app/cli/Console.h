@@ -24,16 +24,18 @@ public:
     /// Asks on standard error, and reads the answer from standard input. No answer is no.
     bool confirm(std::string_view question);
 
-    /// Prints the JSON, if it is wanted, and returns the exit code.
+    /// Prints the JSON, if it is wanted, and returns the exit code, which is not 0 if any output was lost.
     int finish(Status status);
 
     Json json = Json::object();
 
 private:
     void clearProgress();
+    void print(std::string_view line);
 
     bool m_wantsJson;
     bool m_showsProgress = false;
+    int m_printFailure = 0; ///< The errno of the first line that standard output did not take.
     Stopwatch m_age;
     Diagnostics m_diagnostics;
 };

@@ -1,6 +1,7 @@
 // How commands show a Report.
 
 #include "app/cli/Commands.h"
+#include "core/model/Text.h"
 
 #include <fmt/core.h>
 
@@ -55,6 +56,15 @@ void showWorkarounds(const Report& report, Console& console)
     console.json["workarounds"] = toJson(report.workarounds);
     for (const WorkaroundUse& use : report.workarounds)
         console.say(fmt::format("Workaround {}, because {}", idOf(use.which), use.reason));
+}
+
+void showExpectations(const Project& project, Status status, Console& console)
+{
+    const std::vector<std::string> names = namesOf(project.root.membersOf("expect"));
+    console.json["expectations_met"] = status == Status::Ok ? Json(names) : Json::array();
+    if (status == Status::Ok && !names.empty())
+        console.say(fmt::format("Checked {}: '{}' {} as expected.", counted(names.size(), "expectation"),
+                                joined(names, "', '"), names.size() == 1 ? "is" : "are"));
 }
 
 void showRemarks(const Report& report, Console& console)

@@ -36,6 +36,7 @@ Status run(const Options& options, Runner& runner, Console& console)
         report.device, ms.totalMs, ms.uploadMs, ms.kernelMs, ms.downloadMs, ms.buildMs));
     console.say(fmt::format("Uploaded {}, downloaded {}.", toString(Bytes{report.bytesUploaded}),
                             toString(Bytes{report.bytesDownloaded})));
+    showExpectations(project, report.status, console);
     for (const Assignment& output : options.outputs)
         console.say(fmt::format("Wrote {} ({}) to {}", output.name, toString(report.outputs.at(output.name).shape),
                                 output.value));

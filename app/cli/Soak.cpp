@@ -39,6 +39,7 @@ Status soak(const Options& options, Runner& runner, Console& console)
                                 failure->wasOvercome ? " A workaround overcame it." : ""));
     }
     console.say(fmt::format("{} of {} were right on {}.", result.goodRuns, counted(runs, "run"), device.name));
+    showExpectations(project, result.report.status, console);
     return result.report.status;
 }
 

@@ -40,6 +40,7 @@ Status dispatch(const std::vector<std::string>& arguments, const std::stop_token
 
 int main(int argc, char** argv)
 {
+    prepareProgram();
     const std::stop_token stop = stopOnInterrupt();
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     // For the image plugins. Qt sees no arguments, so that it takes none for its own.

@@ -11,6 +11,7 @@
 
 int main(int argc, char** argv)
 {
+    kernlathe::prepareProgram();
     const QApplication application(argc, argv);
     QApplication::setOrganizationName("kernlathe");
     QApplication::setApplicationName("Kernlathe");

@@ -4,13 +4,15 @@
 #include "core/compat/Recovery.h"
 #include "core/ipc/SharedMemory.h"
 #include "core/ipc/System.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Files.h"
+#include "core/model/Fingerprint.h"
 #include "core/model/Refuse.h"
-#include "core/toml/Toml.h"
+#include "core/runner/Winners.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <thread>
+#include <utility>
 
 namespace kernlathe {
 namespace {
@@ -22,17 +24,16 @@ Project projectFor(Project project, const BatchItem& item)
     return project;
 }
 
-/// All that decides the outputs, but for the items' own files.
-std::string identityOf(Project project, const BatchItem& item, const Program* program)
+void checkNothingIsReplaced(const std::vector<BatchItem>& items, OutputCheck check)
 {
-    std::string identity;
-    for (const auto& [data, path] : item.inputs)
-        project.root.erase({"data", data, "file"});
-    for (const Value& data : project.root.membersOf("data"))
-        identity += data.find("file") ? fileStamp(project.resolve(*data.find("file"))) : "";
-    for (const auto& [path, stamp] : program ? program->stamps : std::map<std::string, std::string>())
-        identity += stamp;
-    return identity + formatValue(project.root);
+    for (const BatchItem& item : items) {
+        for (const auto& [data, path] : item.inputs)
+            check.addInput(path, fmt::format("a file for '{}'", data));
+    }
+    for (const BatchItem& item : items) {
+        for (const auto& [data, path] : item.outputs)
+            check.addOutput(path);
+    }
 }
 
 class BatchRunner {
@@ -65,18 +66,47 @@ private:
     {
         const BatchItem& first = m_request.items.at(0);
         Project sample = projectFor(m_project, first);
-        for (const auto& [data, path] : first.outputs) {
+        for (const auto& [data, path] : first.outputs)
             dataNamed(sample, data);
-            if (std::error_code problem; !std::filesystem::create_directories(folderOf(path), problem) && problem)
-                refuse({}, "cannot make the folder '{}': {}.", folderOf(path), problem.message());
-        }
         const Outline outline = m_runner.outline(sample, {m_device}, m_control);
-        m_journal.emplace(m_request.items, identityOf(sample, first, outline.program.get()), m_request.resumes);
-        if (!m_journal->isWritable())
-            m_result.report.diagnostics.push_back(
-                {{},
-                 Severity::Warning,
-                 fmt::format("cannot write '{}', so this batch cannot be resumed.", m_journal->path())});
+        checkNothingIsReplaced(m_request.items, outputCheckOf(sample, outline.program.get()));
+        FileWriter folders(Worth::Result);
+        for (const auto& [data, path] : first.outputs)
+            folders.makeFolder(folderOf(path));
+        folders.commit();
+
+        m_terms = batchTermsOf(sample, first, outline.program.get(), m_device, m_control.switches);
+        m_recoveries = m_recoveriesAtStart = recoveriesIn(m_runner.knownOf(m_device).verdicts);
+        m_journal.emplace(first, m_request.ending, m_request.resumes);
+        writeJournal([&] { m_journal->start(); });
+    }
+
+    void writeJournal(const std::function<void()>& write)
+    {
+        try {
+            write();
+        } catch (const Error& error) {
+            if (!std::exchange(m_hasJournalFailed, true))
+                m_result.report.diagnostics.push_back(
+                    {{}, Severity::Warning, fmt::format("{} So --resume will do some files again.", error.what())});
+        }
+    }
+
+    std::string winners() const
+    {
+        return fingerprintOf(m_control.choice ? toString(*m_control.choice) : winnersStamp(m_device));
+    }
+
+    bool isDone(const BatchItem& item, DataCache& cache)
+    {
+        const std::optional<Journal::Tuning> earlier = m_journal->find(item, m_terms + m_recoveriesAtStart);
+        if (!earlier || earlier->winners == winners())
+            return earlier.has_value();
+        // Something has been tuned since. Only planning shows whether that bears on data of this size.
+        Report ignored;
+        const std::optional<Job> job =
+            m_runner.plan(projectFor(m_project, item), m_device, {}, ignored, m_control, &cache);
+        return job && fingerprintOf(toString(job->tuned)) == earlier->choice;
     }
 
     void runAll()
@@ -115,12 +145,14 @@ private:
         if (index >= m_request.items.size() || m_control.stop.stop_requested())
             return false;
         const BatchItem& item = m_request.items[index];
-        if (m_journal->has(item)) {
+        if (isDone(item, cache)) {
             const std::scoped_lock lock(m_mutex);
             ++m_result.resumed;
             return true;
         }
         const std::string stamps = Journal::stampsOf(item.inputs);
+        Journal::Tuning tuning{winners()};
+        std::optional<std::string> recoveries;
         Report report;
         try {
             if (!item.problem.empty())
@@ -131,19 +163,26 @@ private:
             request.saveAs = item.outputs;
             request.cache = &cache;
             report = m_runner.run(projectFor(m_project, item), m_device, request, m_control);
+            tuning.choice = fingerprintOf(toString(report.tuned));
+            if (!report.overcome.empty())
+                recoveries = recoveriesIn(m_runner.knownOf(m_device).verdicts);
         } catch (const Error& error) {
             report.fail(error);
         } catch (const std::exception& other) {
             report.fail({Status::Crashed, fmt::format("internal error: {}", other.what())});
         }
-        if (report.status != Status::Cancelled)
-            account(item, stamps, report);
+        if (report.status == Status::Cancelled)
+            return true;
+        const std::scoped_lock lock(m_mutex);
+        m_recoveries = recoveries.value_or(m_recoveries);
+        if (report.status == Status::Ok)
+            writeJournal([&] { m_journal->add(item, m_terms + m_recoveries, stamps, tuning); });
+        account(item, report);
         return true;
     }
 
-    void account(const BatchItem& item, const std::string& stamps, const Report& report)
+    void account(const BatchItem& item, const Report& report)
     {
-        const std::scoped_lock lock(m_mutex);
         Report& whole = m_result.report;
         whole.use(report.workarounds);
         whole.tuned = !report.tuned.isEmpty() ? report.tuned : whole.tuned;
@@ -152,7 +191,6 @@ private:
         Diagnostics news = newsIn(report, item);
         if (report.status == Status::Ok) {
             ++m_result.done;
-            m_journal->add(item, stamps);
             m_itemBytes = 1;
             for (const auto* arrays : {&report.inputs, &report.outputs}) {
                 for (const auto& [name, array] : *arrays)
@@ -207,11 +245,15 @@ private:
     Control m_control;
     const OnItem& m_onItem;
     std::optional<Journal> m_journal;
+    std::string m_terms;
+    std::string m_recoveriesAtStart;
     std::atomic<size_t> m_next = 0;
 
     std::mutex m_mutex; ///< Guards what follows, and writing to the journal.
     BatchResult m_result;
     std::set<std::string> m_said;
+    std::string m_recoveries;
+    bool m_hasJournalFailed = false;
     uint64_t m_itemBytes = 0;
     int m_deviceFailures = 0;
 };

@@ -9,6 +9,7 @@ struct BatchRequest {
     std::vector<BatchItem> items;
     bool resumes = false; ///< Leaves out what an earlier batch has done from the same project, settings and inputs.
     uint64_t threads = 0; ///< Files that are under way at once; 0 to choose by cores and memory.
+    std::string ending;   ///< That the items were listed with.
 };
 
 struct BatchResult {
@@ -25,9 +26,10 @@ struct BatchResult {
     std::vector<Failure> failures; ///< In order of name.
 };
 
-/// Runs the project once for each item. While one is on the device, others are read and written. A file that fails is
-/// left out; the batch ends early only if it is stopped, the program does not build, or the device fails three times
-/// in a row. `onItem` is called after each, on any thread but on one at a time, with what is new to say.
+/// Runs the project once for each item, unless an output would replace an input or another output. While one is on the
+/// device, others are read and written. A file that fails is left out; the batch ends early only if it is stopped, the
+/// program does not build, or the device fails three times in a row. `onItem` is called after each, on any thread but
+/// on one at a time, with what is new to say.
 BatchResult runBatch(const Project& project, const Device& device, const BatchRequest& request, Runner& runner,
                      const Control& control, const std::function<void(const BatchResult&, const Diagnostics&)>& onItem);
 

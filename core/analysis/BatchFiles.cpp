@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 namespace kernlathe {
 namespace {
@@ -52,25 +51,6 @@ void addPartner(BatchItem& item, const std::string& data, const std::string& fol
                                    found.empty() ? "no file" : "several files", file.stem().string(), data);
 }
 
-void checkNothingIsReplaced(const std::vector<BatchItem>& items)
-{
-    std::set<std::string> inputs;
-    for (const BatchItem& item : items) {
-        for (const auto& [data, path] : item.inputs)
-            inputs.insert(canonicalPath(path));
-    }
-    std::set<std::string> outputs;
-    for (const BatchItem& item : items) {
-        for (const auto& [data, path] : item.outputs) {
-            const std::string file = canonicalPath(path);
-            if (inputs.contains(file))
-                refuse({}, "the output '{}' would replace an input. Give '{}' another folder.", path, data);
-            if (!outputs.insert(file).second)
-                refuse({}, "two outputs would be written to '{}'. Give each a folder of its own.", path);
-        }
-    }
-}
-
 } // namespace
 
 std::vector<BatchItem> listBatch(const std::vector<std::pair<std::string, std::string>>& inputFolders,
@@ -97,7 +77,6 @@ std::vector<BatchItem> listBatch(const std::vector<std::pair<std::string, std::s
         for (BatchItem& item : items)
             addPartner(item, data, folder, candidates);
     }
-    checkNothingIsReplaced(items);
     return items;
 }
 

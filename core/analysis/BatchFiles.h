@@ -19,7 +19,7 @@ struct BatchItem {
 
 /// One item for each file in the first input's folder, in order of name. Hidden files and subfolders are left out.
 /// Further inputs go with it by their name less its ending. An output has its input's name, with `ending` in place of
-/// its own if one is given. Throws an Error if there is no file, or an output would replace an input or another output.
+/// its own if one is given. Throws an Error if there is no file.
 std::vector<BatchItem> listBatch(const std::vector<std::pair<std::string, std::string>>& inputFolders,
                                  const DataPaths& outputFolders, const std::string& ending);
 

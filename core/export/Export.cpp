@@ -2,7 +2,7 @@
 
 #include "core/analysis/Repetition.h"
 #include "core/export/HostSteps.h"
-#include "core/formats/DataWriter.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
@@ -187,17 +187,19 @@ private:
     std::vector<std::string> m_variables;
 };
 
-void writeFiles(const std::map<std::string, std::string_view>& files, const ExportRequest& request)
+void writeFiles(const std::map<std::string, std::string_view>& files, const ExportRequest& request, OutputCheck check)
 {
-    std::error_code problem;
     for (const auto& [name, bytes] : files) {
-        if (!request.overwrites && std::filesystem::exists(pathFrom(request.folder, name), problem))
-            refuse({}, "'{}' exists already. Export to another folder.", pathFrom(request.folder, name));
+        const std::string path = pathFrom(request.folder, name);
+        check.addOutput(path);
+        if (std::error_code ignored; !request.overwrites && std::filesystem::exists(path, ignored))
+            refuse({}, "'{}' exists already. Export to another folder.", path);
     }
-    if (std::filesystem::create_directories(pathFrom(request.folder, "data"), problem); problem)
-        refuse({}, "cannot make the folder '{}': {}.", request.folder, problem.message());
+    FileWriter writer(Worth::Result);
+    writer.makeFolder(pathFrom(request.folder, "data"));
     for (const auto& [name, bytes] : files)
-        writeText(pathFrom(request.folder, name), bytes);
+        writer.add(pathFrom(request.folder, name), bytes);
+    writer.commit();
 }
 
 } // namespace
@@ -215,7 +217,7 @@ Exported exportProject(const Project& project, const Device& device, const Expor
         job->plan = runner.treated(*job, device, report, control);
         report.tuned = job->tuned;
         const Exporter exporter(*job, device, report.workarounds, request.language);
-        writeFiles(exporter.files, request);
+        writeFiles(exporter.files, request, outputCheckOf(project, job->program.get()));
         for (const auto& [name, bytes] : exporter.files)
             exported.files.push_back(name);
     });

@@ -1,6 +1,6 @@
 #include "core/export/ProjectCopy.h"
 
-#include "core/formats/DataWriter.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 #include "core/toml/Toml.h"
@@ -52,7 +52,8 @@ std::set<fs::path> filesOf(Project project, const std::string& savedText, Runner
     return files;
 }
 
-std::string writeCopy(Project project, const std::string& savedText, const fs::path& folder, Runner& runner)
+std::string stageCopy(Project project, const std::string& savedText, const fs::path& folder, Runner& runner,
+                      FileWriter& writer)
 {
     const std::set<fs::path> files = filesOf(project, savedText, runner);
     const bool isBare = project.path.empty();
@@ -65,20 +66,18 @@ std::string writeCopy(Project project, const std::string& savedText, const fs::p
     };
 
     for (const fs::path& file : files) {
-        fs::create_directories(copyOf(file).parent_path());
-        if (const auto unsaved = project.unsaved.find(canonicalPath(file)); unsaved != project.unsaved.end()) {
-            writeText(copyOf(file), unsaved->second);
-        } else {
-            fs::copy_file(file, copyOf(file));
-            fs::permissions(copyOf(file), fs::perms::owner_write, fs::perm_options::add);
-        }
+        writer.makeFolder(copyOf(file).parent_path());
+        if (const auto unsaved = project.unsaved.find(canonicalPath(file)); unsaved != project.unsaved.end())
+            writer.add(copyOf(file), unsaved->second);
+        else
+            writer.addCopy(copyOf(file), file);
     }
     // A source in which no kernel has been seen has no project yet.
     if (isBare && project.steps().size() == 1 && project.steps()[0].items.empty())
         return copyOf(own);
     if (isBare)
         own.replace_extension(".klathe");
-    fs::create_directories(copyOf(own).parent_path());
+    writer.makeFolder(copyOf(own).parent_path());
     moveProject(project, copyOf(own), [&](const std::string& path) {
         const fs::path place = placeOf(path);
         const bool isCopied = std::ranges::any_of(files, [&](const fs::path& file) { return holds(place, file); });
@@ -86,7 +85,7 @@ std::string writeCopy(Project project, const std::string& savedText, const fs::p
     });
     const std::string text = patchToml(savedText, project.root);
     parseProject(text, project.path); // What could not be opened again is not written.
-    writeText(project.path, text);
+    writer.add(project.path, text);
     return project.path;
 }
 
@@ -98,13 +97,12 @@ std::string copyProject(const Project& project, const std::string& savedText, co
     if (fs::exists(folder, ignored) && !(fs::is_directory(folder, ignored) && fs::is_empty(folder, ignored)))
         refuse({}, "'{}' exists already. Give the copy a folder of its own.", folder);
     try {
-        return writeCopy(project, savedText, canonicalPath(folder), runner);
+        FileWriter writer(Worth::Work);
+        std::string path = stageCopy(project, savedText, canonicalPath(folder), runner, writer);
+        writer.commit();
+        return path;
     } catch (const fs::filesystem_error& failure) {
-        fs::remove_all(folder, ignored);
-        refuse({}, "cannot write the copy in '{}': {}.", folder, failure.code().message());
-    } catch (const Error&) {
-        fs::remove_all(folder, ignored);
-        throw;
+        refuse({}, "cannot copy '{}': {}.", failure.path1().string(), failure.code().message());
     }
 }
 

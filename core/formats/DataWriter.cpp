@@ -3,37 +3,50 @@
 #include "core/formats/Codecs.h"
 #include "core/formats/Csv.h"
 #include "core/formats/Npy.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Refuse.h"
 
-#include <QFileInfo>
-#include <QSaveFile>
+#include <QIODevice>
 
 namespace kernlathe {
 namespace {
 
-class OutputFile {
+/// What the encoders write to. They see a failure as a return value, and the file keeps it whatever they make of that.
+class StagedDevice : public QIODevice {
 public:
-    explicit OutputFile(const std::string& path) : m_path(path), m_file(QFile::decodeName(path.c_str()))
+    explicit StagedDevice(StagedFile& file) : m_file(file) { QIODevice::open(WriteOnly | Unbuffered); }
+
+    qint64 size() const override { return static_cast<qint64>(m_file.size()); }
+
+    bool seek(qint64 position) override
     {
-        if (const QFileInfo existing(m_file.fileName()); existing.exists() && !existing.isFile())
-            refuse({}, "cannot write '{}': it is {}.", path, existing.isDir() ? "a folder" : "not a regular file");
-        check(m_file.open(QIODevice::WriteOnly));
+        return QIODevice::seek(position) && succeeds([&] { m_file.seek(static_cast<uint64_t>(position)); });
     }
 
-    QIODevice& device() { return m_file; }
-    void flush() { check(m_file.flush() && m_file.error() == QFileDevice::NoError); }
-    void commit() { check(m_file.commit()); }
+protected:
+    qint64 readData(char* /*to*/, qint64 /*size*/) override { return -1; }
+
+    qint64 writeData(const char* from, qint64 size) override
+    {
+        return succeeds([&] { m_file.write({from, static_cast<size_t>(size)}); }) ? size : -1;
+    }
 
 private:
-    void check(bool succeeded) const
+    /// No exception may pass through a library that is written in C.
+    template <typename Work>
+    bool succeeds(const Work& work)
     {
-        if (!succeeded)
-            refuse({}, "cannot write '{}': {}.", m_path, m_file.errorString().toStdString());
+        try {
+            work();
+            return true;
+        } catch (const Error& error) {
+            setErrorString(QString::fromStdString(error.what()));
+            return false;
+        }
     }
 
-    std::string m_path;
-    QSaveFile m_file;
+    StagedFile& m_file;
 };
 
 void checkFormat(const std::string& path, const Shape& shape)
@@ -67,33 +80,25 @@ void checkWritable(const std::string& path, const Shape& shape)
     checkWritable(path);
 }
 
-void checkWritable(const std::string& path)
-{
-    const OutputFile discarded(path);
-}
-
 void writeData(const std::vector<Output>& outputs, Warnings& warnings)
 {
-    std::vector<std::unique_ptr<OutputFile>> files;
+    FileWriter writer(Worth::Result);
     for (const Output& output : outputs) {
-        OutputFile& file = *files.emplace_back(std::make_unique<OutputFile>(output.path));
+        StagedFile& file = writer.add(output.path);
+        StagedDevice device(file);
         Warnings found;
-        blaming({}, fmt::format("cannot write '{}'", output.path), [&] {
-            checkFormat(output.path, output.array.shape);
-            encode(output, file.device(), found);
-        });
-        file.flush();
+        try {
+            blaming({}, fmt::format("cannot write '{}'", output.path), [&] {
+                checkFormat(output.path, output.array.shape);
+                encode(output, device, found);
+            });
+        } catch (const Error&) {
+            file.check(); // The system's reason is better than what an encoder makes of it.
+            throw;
+        }
         appendAbout(output.path, found, warnings);
     }
-    for (const std::unique_ptr<OutputFile>& file : files)
-        file->commit();
-}
-
-void writeText(const std::string& path, std::string_view text)
-{
-    OutputFile file(path);
-    writeBytes(text, file.device());
-    file.commit();
+    writer.commit();
 }
 
 } // namespace kernlathe

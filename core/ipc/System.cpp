@@ -4,6 +4,7 @@
 #include "core/model/Text.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <link.h>
 #include <unistd.h>
@@ -24,6 +25,14 @@ std::string environment(const char* name, const std::string& otherwise = "")
 {
     const char* value = std::getenv(name);
     return value && *value != '\0' ? value : otherwise;
+}
+
+/// The XDG Base Directory Specification calls a relative path invalid, and has it ignored.
+std::string ownFolder(const char* variable, std::string_view usualInHome)
+{
+    const std::string base = environment(variable);
+    return base.starts_with('/') ? base + "/kernlathe"
+                                 : fmt::format("{}/{}/kernlathe", environment("HOME"), usualInHome);
 }
 
 std::string libraryNamedIn(const fs::path& icdFile)
@@ -63,17 +72,17 @@ std::string helperPath(std::string_view name)
 
 std::string cacheFolder()
 {
-    return environment("XDG_CACHE_HOME", environment("HOME") + "/.cache") + "/kernlathe";
+    return ownFolder("XDG_CACHE_HOME", ".cache");
 }
 
 std::string configFolder()
 {
-    return environment("XDG_CONFIG_HOME", environment("HOME") + "/.config") + "/kernlathe";
+    return ownFolder("XDG_CONFIG_HOME", ".config");
 }
 
 std::string stateFolder()
 {
-    return environment("XDG_STATE_HOME", environment("HOME") + "/.local/state") + "/kernlathe";
+    return ownFolder("XDG_STATE_HOME", ".local/state");
 }
 
 std::string logFilePath(std::string_view program)
@@ -157,6 +166,19 @@ std::string whyDriverDoesNotLoad(const std::string& library)
 bool errorsGoToTerminal()
 {
     return ::isatty(STDERR_FILENO) != 0;
+}
+
+void prepareProgram()
+{
+    std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (::fcntl(stream, F_GETFD) < 0)
+            ::open("/dev/null", O_RDONLY);
+    }
+    for (const char* variable : {"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"}) {
+        if (!environment(variable).starts_with('/'))
+            ::unsetenv(variable);
+    }
 }
 
 std::stop_token stopOnInterrupt()

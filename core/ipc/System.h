@@ -40,6 +40,11 @@ std::string whyDriverDoesNotLoad(const std::string& library);
 
 bool errorsGoToTerminal();
 
+/// For Kernlathe's own programs, never for a library; call it first. Writing past `ulimit -f` then fails in place of
+/// ending the process, a closed standard stream cannot become some file, and neither Qt nor a driver sees a relative
+/// XDG folder.
+void prepareProgram();
+
 /// A token that is stopped by Ctrl+C or SIGTERM; a second signal ends the program. Call it before starting any thread.
 std::stop_token stopOnInterrupt();
 

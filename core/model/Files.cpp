@@ -4,6 +4,8 @@
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
@@ -47,9 +49,11 @@ std::string readSource(const std::string& path)
 
 std::string fileStamp(const std::string& path)
 {
-    std::error_code ignored; // A missing file has a stamp too.
-    return fmt::format("{}:{}", fs::file_size(path, ignored),
-                       fs::last_write_time(path, ignored).time_since_epoch().count());
+    struct stat status{}; // A missing file has a stamp too.
+    ::stat(path.c_str(), &status);
+    // `cp -p` and `rsync` set the time of modification, but nothing sets the time of change.
+    return fmt::format("{}:{}.{}:{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                       status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 std::string pathFrom(const std::string& folder, const std::string& path)

@@ -6,6 +6,8 @@
 #include <spdlog/sinks/dist_sink.h>
 #include <spdlog/sinks/rotating_file_sink.h>
 
+#include <atomic>
+
 namespace kernlathe {
 namespace {
 
@@ -22,6 +24,11 @@ spdlog::logger& log()
     static spdlog::logger logger = [] {
         spdlog::logger made("kernlathe", allSinks());
         made.flush_on(spdlog::level::info);
+        // spdlog would print each failure to standard error. The other sinks hear of the first.
+        made.set_error_handler([](const std::string& failure) {
+            if (static std::atomic_flag isSaid; !isSaid.test_and_set())
+                log().warn("The log file is incomplete: {}", failure);
+        });
         return made;
     }();
     return logger;

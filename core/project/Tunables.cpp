@@ -80,4 +80,24 @@ std::string brokenRule(const Project& project, Scope& scope)
     return "";
 }
 
+Diagnostics warningsOfBrokenRules(const Project& project, Scope& scope)
+{
+    Diagnostics warnings;
+    const Value* rules = project.root.find(Path{"tune", "require"});
+    for (const Value& rule : rules ? rules->asList() : std::span<const Value>()) {
+        try {
+            if (!numberOf(rule, scope.names(), "require").isTrue())
+                warnings.push_back({rule.place(), Severity::Warning,
+                                    fmt::format("the parameters of this run break the rule {} of [tune], so its "
+                                                "results may be wrong.",
+                                                rule.isText() ? rule.text : formatValue(rule))});
+        } catch (const Error& error) {
+            if (error.status() == Status::Cancelled)
+                throw;
+            warnings.push_back({rule.place(), Severity::Warning, error.what()});
+        }
+    }
+    return warnings;
+}
+
 } // namespace kernlathe

@@ -38,4 +38,7 @@ Job withChoice(Job job, const Choice& choice);
 /// The first rule of `[tune] require` that is not met; empty if all are.
 std::string brokenRule(const Project& project, Scope& scope);
 
+/// One for each such rule, for a run whose parameters were not chosen by the tuner.
+Diagnostics warningsOfBrokenRules(const Project& project, Scope& scope);
+
 } // namespace kernlathe

@@ -1,5 +1,5 @@
 kernlathe_library(runner
-    DriverRecords.cpp Examiner.cpp Frontend.cpp Logging.cpp Runner.cpp Simulator.cpp Spirv.cpp Treatment.cpp
+    DriverRecords.cpp Examiner.cpp Frontend.cpp Logging.cpp Outputs.cpp Runner.cpp Simulator.cpp Spirv.cpp Treatment.cpp
     Winners.cpp Workers.cpp)
 target_link_libraries(kernlathe_runner
     PUBLIC kernlathe_model kernlathe_compat kernlathe_project kernlathe_ipc PRIVATE Qt6::Core)

@@ -1,7 +1,7 @@
 #include "core/runner/DriverRecords.h"
 
-#include "core/formats/DataWriter.h"
 #include "core/ipc/System.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Fingerprint.h"
 #include "core/model/Limits.h"
@@ -59,9 +59,7 @@ void DriverRecords::keep(const Device& device, Findings findings)
 {
     const std::string path = findingsPath(device);
     try {
-        std::error_code ignored; // Writing says what is wrong with the path.
-        std::filesystem::create_directories(folderOf(path), ignored);
-        writeText(path, textOf(findings));
+        writeFile(path, textOf(findings), Worth::Cache);
     } catch (const Error& error) {
         log().warn("What was found about {} is not cached: {}", device.name, error.what());
     }

@@ -2,10 +2,8 @@
 
 #include "core/compat/DeviceChoice.h"
 #include "core/compat/Prescription.h"
-#include "core/formats/DataWriter.h"
 #include "core/ipc/SharedMemory.h"
 #include "core/ipc/System.h"
-#include "core/model/Files.h"
 #include "core/model/Log.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
@@ -119,29 +117,6 @@ void outlineData(Scope& scope, Outline& outline)
 }
 
 } // namespace
-
-std::vector<Output> checkedOutputs(const Job& job, const std::map<std::string, std::string>& saveAs)
-{
-    std::vector<Output> outputs;
-    for (const auto& [name, path] : saveAs) {
-        checkWritable(path, job.outputs.at(name).shape);
-        if (std::ranges::count(outputs, canonicalPath(path),
-                               [](const Output& each) { return canonicalPath(each.path); }) > 0)
-            refuse({}, "two outputs are to be written to '{}'.", path);
-        outputs.push_back({path, job.outputs.at(name)});
-    }
-    return outputs;
-}
-
-Diagnostics writeOutputs(const std::vector<Output>& outputs)
-{
-    Warnings warnings;
-    writeData(outputs, warnings);
-    Diagnostics diagnostics;
-    for (const std::string& warning : warnings)
-        diagnostics.push_back({{}, Severity::Warning, warning});
-    return diagnostics;
-}
 
 Runner::Runner()
     : m_frontend(std::make_unique<Frontend>()), m_workers(std::make_unique<Workers>()),
@@ -360,8 +335,10 @@ std::optional<Job> Runner::plan(const Project& project, const Device& device, co
             else if (control.choice)
                 refuse({}, "it breaks the rule {}.", rule);
         }
-        if (!job)
+        if (!job) {
             job = planProject(project, treated, wanted, written, cache);
+            append(job->warnings, warningsOfBrokenRules(project, written));
+        }
         cache.dropUnused();
     });
     return job;
@@ -422,7 +399,8 @@ Report Runner::run(const Project& project, const Device& device, const RunReques
     Report report;
     if (const std::optional<Job> job = plan(project, device, wanted, report, control, request.cache)) {
         reporting(report, [&] {
-            const std::vector<Output> outputs = checkedOutputs(*job, request.saveAs);
+            const std::vector<Output> outputs =
+                checkedOutputs(*job, request.saveAs, outputCheckOf(project, job->program.get()));
             report = following(report, execute(*job, device, control));
             if (report.finished())
                 append(report.diagnostics, writeOutputs(outputs));

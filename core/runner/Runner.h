@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/formats/DataWriter.h"
 #include "core/project/Inference.h"
 #include "core/project/Tunables.h"
 #include "core/runner/Control.h"
 #include "core/runner/Diagnosis.h"
+#include "core/runner/Outputs.h"
 
 #include <mutex>
 
@@ -52,12 +52,6 @@ struct RunRequest {
     /// device.
     DataCache* cache = nullptr;
 };
-
-/// The job's outputs that are to go to those files. Throws an Error if one cannot be written there.
-std::vector<Output> checkedOutputs(const Job& job, const std::map<std::string, std::string>& saveAs);
-
-/// As writeData, with its warnings as diagnostics.
-Diagnostics writeOutputs(const std::vector<Output>& outputs);
 
 /// The way to run kernels. Drivers and Clang work in helper processes, so nothing that they or a kernel do can harm the
 /// caller: failures come back in Reports. What did not change since the last run is not read, built, pinned or

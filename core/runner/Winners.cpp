@@ -1,12 +1,13 @@
 #include "core/runner/Winners.h"
 
 #include "core/compat/Findings.h"
-#include "core/formats/DataWriter.h"
 #include "core/ipc/System.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Fingerprint.h"
 #include "core/model/Limits.h"
 #include "core/model/Log.h"
+#include "core/model/Refuse.h"
 #include "core/toml/Toml.h"
 
 #include <algorithm>
@@ -31,6 +32,11 @@ bool hasWinners(const Device& device)
 {
     std::error_code ignored;
     return std::filesystem::exists(winnersFolder(device), ignored);
+}
+
+std::string winnersStamp(const Device& device)
+{
+    return fileStamp(winnersFolder(device));
 }
 
 Choice winnerOf(const Device& device, const TuningTerms& terms)
@@ -62,9 +68,9 @@ Choice winnerOf(const Device& device, const TuningTerms& terms)
 void keepWinner(const Device& device, const TuningTerms& terms, const Choice& winner)
 {
     const std::string path = winnerPath(device, terms);
-    std::error_code ignored; // Writing says what is wrong with the path.
     if (winner.isEmpty()) {
-        std::filesystem::remove(path, ignored);
+        if (std::error_code problem; !std::filesystem::remove(path, problem) && problem && hasWinners(device))
+            refuse({}, "cannot remove '{}': {}.", path, problem.message());
         return;
     }
     std::string body;
@@ -73,8 +79,7 @@ void keepWinner(const Device& device, const TuningTerms& terms, const Choice& wi
         body += fmt::format("params.{} = '{}'\n", formatKey(name), toLiteral(value));
     for (const auto& [kernel, local] : winner.locals)
         body += fmt::format("local.{} = {}\n", formatKey(kernel), formatValue(Value::ofSizes(local)));
-    std::filesystem::create_directories(folderOf(path), ignored);
-    writeText(path, withChecksum(body));
+    writeFile(path, withChecksum(body), Worth::Cache);
 }
 
 } // namespace kernlathe

@@ -9,6 +9,9 @@ namespace kernlathe {
 /// Whether there is any for that device. It spares most runs the work of an identity.
 bool hasWinners(const Device& device);
 
+/// Text that changes whenever a winner for that device does.
+std::string winnersStamp(const Device& device);
+
 /// Empty if there is none, or its file is damaged.
 Choice winnerOf(const Device& device, const TuningTerms& terms);
 

@@ -1,7 +1,7 @@
 #include "ui/document/Backup.h"
 
-#include "core/formats/DataWriter.h"
 #include "core/ipc/System.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Refuse.h"
 #include "ui/Text.h"
 
@@ -47,7 +47,7 @@ void Backup::keep(const std::optional<Work>& work)
             QDataStream stream(&bytes, QIODevice::WriteOnly);
             stream.setVersion(QDataStream::Qt_6_4);
             stream << backupFormat << work->projectPath << work->savedText << work->text << work->sources;
-            writeText(path.toStdString(), bytes.toStdString());
+            writeFile(path.toStdString(), bytes.toStdString());
             return nullptr;
         },
         0);

@@ -1,6 +1,6 @@
 #include "ui/document/Document.h"
 
-#include "core/formats/DataWriter.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Limits.h"
 #include "core/model/Refuse.h"
@@ -102,7 +102,7 @@ void Document::saveAs(const std::string& path)
             "'{}' has been changed by another program. Save this project under another name, or open that file again.",
             path);
     if (!isOwnFile || text != m_text)
-        writeText(path, text);
+        writeFile(path, text);
     for (std::vector<State>* states : {&m_earlier, &m_later}) {
         for (State& state : *states)
             moveProject(state.project, path);

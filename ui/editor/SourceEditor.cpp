@@ -1,6 +1,6 @@
 #include "ui/editor/SourceEditor.h"
 
-#include "core/formats/DataWriter.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Text.h"
 #include "ui/Text.h"
@@ -133,7 +133,7 @@ std::string SourceEditor::contents() const
 
 void SourceEditor::save()
 {
-    writeText(m_path, contents());
+    writeFile(m_path, contents());
     m_onDisk = contents();
     SendScintilla(SCI_SETSAVEPOINT);
 }

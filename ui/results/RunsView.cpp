@@ -1,7 +1,7 @@
 #include "ui/results/RunsView.h"
 
 #include "core/analysis/DeviceRates.h"
-#include "core/formats/DataWriter.h"
+#include "core/model/FileWriter.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"
 #include "ui/results/Timeline.h"
@@ -145,7 +145,7 @@ void RunsView::write(const QString& title, const QString& suggestion, const QStr
 {
     try {
         if (const QString path = askWhereToSave(this, title, suggestion, filter); !path.isEmpty())
-            writeText(path.toStdString(), text);
+            writeFile(path.toStdString(), text);
     } catch (const Error& error) {
         ask(this, toQt(error.what()), QMessageBox::Ok);
     }
