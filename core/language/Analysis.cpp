@@ -6,6 +6,7 @@
 #include "core/language/Joiner.h"
 #include "core/language/Lints.h"
 #include "core/language/Parse.h"
+#include "core/language/Requirements.h"
 #include "core/language/Rewrite.h"
 #include "core/language/Signatures.h"
 #include "core/language/Symbols.h"
@@ -58,6 +59,8 @@ Program analyseSource(const Sources& sources, const Device& device, bool textOnl
         }
         const auto open = joined.openIncludes.find(parsed.missingIncludeLine);
         if (open == joined.openIncludes.end()) {
+            passErrorsToDriver(program);
+            explainRequirements(parsed.diagnostics, sources, device);
             append(program.diagnostics, parsed.diagnostics);
             return std::move(program);
         }

@@ -1,5 +1,6 @@
 #include "core/language/Effort.h"
 
+#include "core/language/Loops.h"
 #include "core/language/Parse.h"
 #include "core/language/Passes.h"
 #include "core/model/Text.h"
@@ -9,61 +10,6 @@
 
 namespace kernlathe {
 namespace {
-
-bool onlyReads(const clang::Stmt* statements, const clang::ValueDecl* variable)
-{
-    const Body body(statements);
-    return llvm::all_of(body.statements(), [&](const clang::Stmt* each) {
-        const auto* reference = llvm::dyn_cast<clang::DeclRefExpr>(each);
-        return !reference || reference->getDecl() != variable || body.isOnlyRead(reference);
-    });
-}
-
-const clang::Expr* firstValueOf(const clang::ForStmt& loop, const clang::ValueDecl* counter)
-{
-    if (const auto* declarations = llvm::dyn_cast_or_null<clang::DeclStmt>(loop.getInit()))
-        return llvm::is_contained(declarations->decls(), counter) ? llvm::cast<clang::VarDecl>(counter)->getInit()
-                                                                  : nullptr;
-    const auto* assignment = llvm::dyn_cast_or_null<clang::BinaryOperator>(loop.getInit());
-    return assignment && assignment->getOpcode() == clang::BO_Assign && namedBy(assignment->getLHS()) == counter
-               ? assignment->getRHS()
-               : nullptr;
-}
-
-/// Knows loops that count, or halve or double a counter, towards a bound.
-uint64_t tripsOf(const clang::ForStmt& loop, const clang::ASTContext& context)
-{
-    const auto* test = llvm::dyn_cast_or_null<clang::BinaryOperator>(loop.getCond());
-    const clang::ValueDecl* counter = test && test->isRelationalOp() ? namedBy(test->getLHS()) : nullptr;
-    const clang::Expr* first = counter && counter->getType()->isIntegerType() ? firstValueOf(loop, counter) : nullptr;
-    if (!first || !loop.getInc() || !onlyReads(loop.getBody(), counter))
-        return Kernel::unknownRounds;
-
-    __int128 step = 0;
-    const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(loop.getInc());
-    const auto* compound = llvm::dyn_cast<clang::CompoundAssignOperator>(loop.getInc());
-    if (unary && unary->isIncrementDecrementOp() && namedBy(unary->getSubExpr()) == counter) {
-        step = unary->isIncrementOp() ? 1 : -1;
-    } else if (compound && namedBy(compound->getLHS()) == counter) {
-        const __int128 least = std::max<__int128>(boundsOf(*compound->getRHS(), context).low, 0);
-        const clang::BinaryOperatorKind kind = compound->getOpcode();
-        if ((compound->isShiftAssignOp() && least > 0) ||
-            ((kind == clang::BO_MulAssign || kind == clang::BO_DivAssign) && least > 1))
-            return context.getTypeSize(counter->getType());
-        step = (kind == clang::BO_AddAssign ? least : 0) - (kind == clang::BO_SubAssign ? least : 0);
-    }
-    const bool rises = test->getOpcode() == clang::BO_LT || test->getOpcode() == clang::BO_LE;
-    if (step == 0 || (step > 0) != rises)
-        return Kernel::unknownRounds;
-    const Bounds from = boundsOf(*first, context);
-    const Bounds to = boundsOf(*test->getRHS(), context);
-    const bool isStrict = test->getOpcode() == clang::BO_LT || test->getOpcode() == clang::BO_GT;
-    const __int128 span = (rises ? to.high - from.low : from.high - to.low) + (isStrict ? 0 : 1);
-    const __int128 stride = rises ? step : -step;
-    // A bound that only the counter's type gives is no bound.
-    return span >= INT32_MAX ? Kernel::unknownRounds
-                             : static_cast<uint64_t>(std::max<__int128>((span + stride - 1) / stride, 0));
-}
 
 class EffortReader {
 public:
@@ -82,7 +28,7 @@ public:
         const Body body(function.getBody());
         llvm::DenseMap<const clang::Stmt*, Effort> inside;
         for (const clang::Stmt* statement : body.statements()) {
-            const Effort own = with(*statement, inside.lookup(statement));
+            const Effort own = with(*statement, body, inside.lookup(statement));
             Effort& sum = inside[body.parentOf(statement)];
             if (own.rounds > sum.rounds)
                 sum.longestLoop = own.longestLoop;
@@ -94,9 +40,9 @@ public:
 
 private:
     /// The effort of a statement, given that of all it contains.
-    Effort with(const clang::Stmt& statement, Effort effort)
+    Effort with(const clang::Stmt& statement, const Body& body, Effort effort)
     {
-        if (const std::optional<uint64_t> trips = tripsIn(statement)) {
+        if (const std::optional<uint64_t> trips = tripsIn(statement, body)) {
             if (effort.rounds <= *trips)
                 effort.longestLoop = statement.getBeginLoc();
             effort.rounds = llvm::SaturatingMultiplyAdd(*trips, effort.rounds, *trips);
@@ -116,17 +62,16 @@ private:
         return effort;
     }
 
-    std::optional<uint64_t> tripsIn(const clang::Stmt& statement) const
+    std::optional<uint64_t> tripsIn(const clang::Stmt& statement, const Body& body) const
     {
-        if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(&statement))
-            return tripsOf(*loop, m_context);
-        if (const auto* loop = llvm::dyn_cast<clang::DoStmt>(&statement)) {
-            return constantOf(*loop->getCond(), m_context) == 0 ? std::nullopt : std::optional(Kernel::unknownRounds);
-        }
+        if (const auto* loop = llvm::dyn_cast<clang::DoStmt>(&statement);
+            loop && constantOf(*loop->getCond(), m_context) == 0)
+            return std::nullopt;
+        if (llvm::isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(statement))
+            return mostTripsOf(statement, body, m_context).value_or(Kernel::unknownRounds);
         const auto* jump = llvm::dyn_cast<clang::GotoStmt>(&statement);
-        if (llvm::isa<clang::WhileStmt>(statement) ||
-            (jump && m_context.getSourceManager().isBeforeInTranslationUnit(jump->getLabel()->getLocation(),
-                                                                            jump->getGotoLoc())))
+        if (jump &&
+            m_context.getSourceManager().isBeforeInTranslationUnit(jump->getLabel()->getLocation(), jump->getGotoLoc()))
             return Kernel::unknownRounds;
         return std::nullopt;
     }

@@ -76,7 +76,70 @@ void lintDoubleLiterals(const clang::Stmt& statement, Linter& linter)
     }
 }
 
-void lintPackedPixels(const clang::Stmt& statement, Linter& linter)
+bool stepsByVectors(const clang::Stmt* pointer, const Body& body, bool isAtTriple, const clang::ASTContext& context,
+                    int depth);
+
+bool variableStepsByVectors(const clang::ValueDecl* variable, const Body& body, bool isAtTriple,
+                            const clang::ASTContext& context, int depth)
+{
+    constexpr int deepest = 3;
+    return variable && depth < deepest &&
+           llvm::any_of(
+               body.statements(),
+               [&](const clang::Stmt* each) {
+                   const auto* use = llvm::dyn_cast<clang::DeclRefExpr>(each);
+                   return use && use->getDecl() == variable &&
+                          stepsByVectors(use, body, isAtTriple, context, depth + 1);
+               });
+}
+
+/// Whether the pointer is indexed or moved, here or where it is copied to. One that `isAtTriple` must not even be
+/// followed. One that is only cast back, as for vstore3, does no harm.
+bool stepsByVectors(const clang::Stmt* pointer, const Body& body, bool isAtTriple, const clang::ASTContext& context,
+                    int depth)
+{
+    while (llvm::isa_and_nonnull<clang::ParenExpr, clang::ImplicitCastExpr>(body.parentOf(pointer)))
+        pointer = body.parentOf(pointer);
+    const clang::Stmt* user = body.parentOf(pointer);
+    if (const auto* element = llvm::dyn_cast_or_null<clang::ArraySubscriptExpr>(user))
+        return isAtTriple || constantOf(*element->getIdx(), context) != 0;
+    if (const auto* unary = llvm::dyn_cast_or_null<clang::UnaryOperator>(user))
+        return unary->isIncrementDecrementOp() || (isAtTriple && unary->getOpcode() == clang::UO_Deref);
+    if (const auto* binary = llvm::dyn_cast_or_null<clang::BinaryOperator>(user)) {
+        if (binary->getOpcode() != clang::BO_Assign)
+            return binary->isAdditiveOp() || binary->isCompoundAssignmentOp();
+        return binary->getRHS() == pointer &&
+               variableStepsByVectors(namedBy(binary->getLHS()), body, isAtTriple, context, depth);
+    }
+    if (const auto* declarations = llvm::dyn_cast_or_null<clang::DeclStmt>(user)) {
+        return llvm::any_of(declarations->decls(), [&](const clang::Decl* each) {
+            const auto* variable = llvm::dyn_cast<clang::VarDecl>(each);
+            return variable && variable->getInit() == pointer &&
+                   variableStepsByVectors(variable, body, isAtTriple, context, depth);
+        });
+    }
+    const auto* call = llvm::dyn_cast_or_null<clang::CallExpr>(user);
+    const clang::FunctionDecl* callee =
+        call && call->getDirectCallee() ? call->getDirectCallee()->getDefinition() : nullptr;
+    for (unsigned i = 0; callee && i < std::min(callee->getNumParams(), call->getNumArgs()); ++i) {
+        if (call->getArg(i) == pointer)
+            return variableStepsByVectors(callee->getParamDecl(i), Body(callee->getBody()), isAtTriple, context, depth);
+    }
+    return false;
+}
+
+/// Whether the address is computed with a factor of three.
+bool pointsAtTriple(const clang::Expr* address, const clang::ASTContext& context)
+{
+    const Body parts(address);
+    return llvm::any_of(parts.statements(), [&](const clang::Stmt* each) {
+        const auto* product = llvm::dyn_cast<clang::BinaryOperator>(each);
+        return product && product->getOpcode() == clang::BO_Mul &&
+               (constantOf(*product->getLHS(), context) == 3 || constantOf(*product->getRHS(), context) == 3);
+    });
+}
+
+void lintPackedPixels(const clang::Stmt& statement, const Body& body, Linter& linter)
 {
     const auto* cast = llvm::dyn_cast<clang::CStyleCastExpr>(&statement);
     if (!cast || !cast->getType()->isPointerType() || !cast->getSubExpr()->getType()->isPointerType())
@@ -84,7 +147,8 @@ void lintPackedPixels(const clang::Stmt& statement, Linter& linter)
     const auto* vector = cast->getType()->getPointeeType()->getAs<clang::ExtVectorType>();
     const clang::QualType from = cast->getSubExpr()->getType()->getPointeeType();
     if (vector && vector->getNumElements() == 3 &&
-        linter.context.hasSameUnqualifiedType(vector->getElementType(), from))
+        linter.context.hasSameUnqualifiedType(vector->getElementType(), from) &&
+        stepsByVectors(cast, body, pointsAtTriple(cast->getSubExpr(), linter.context), linter.context, 0))
         linter.warn(cast->getBeginLoc(), "packed-triples",
                     "a vector of three takes the room of four, so this pointer skips every fourth number. For packed "
                     "triples, use vload3 and vstore3.");
@@ -182,37 +246,63 @@ bool Linter::isAllowed(std::string_view id, unsigned line) const
     return llvm::is_contained(m_allowedEverywhere, id) || allows(line, false) || allows(line - 1, true);
 }
 
+Diagnostic* Linter::add(Severity severity, clang::SourceLocation location, std::string_view id,
+                        const std::string& sentence)
+{
+    constexpr size_t mostRemarks = 200;
+    const clang::SourceManager& files = context.getSourceManager();
+    Diagnostic remark{placeOf(files, location, m_program.code.lines), severity, fmt::format("{} [{}]", sentence, id)};
+    const auto isSame = [&](const Diagnostic& each) {
+        return each.place == remark.place && each.message == remark.message;
+    };
+    if (m_program.diagnostics.size() >= mostRemarks ||
+        isAllowed(id, files.getSpellingLineNumber(files.getFileLoc(location))) ||
+        llvm::any_of(m_program.diagnostics, isSame))
+        return nullptr;
+    return &m_program.diagnostics.emplace_back(std::move(remark));
+}
+
 void Linter::warn(clang::SourceLocation location, std::string_view id, const std::string& sentence,
                   const std::string& suffix)
 {
-    constexpr size_t mostWarnings = 200;
-    const clang::SourceManager& files = context.getSourceManager();
-    const Place place = placeOf(files, location, m_program.code.lines);
-    Diagnostic warning{place, Severity::Warning, fmt::format("{} [{}]", sentence, id)};
-    const auto isSame = [&](const Diagnostic& each) { return each.place == place && each.message == warning.message; };
-    if (m_program.diagnostics.size() >= mostWarnings ||
-        isAllowed(id, files.getSpellingLineNumber(files.getFileLoc(location))) ||
-        llvm::any_of(m_program.diagnostics, isSame))
+    Diagnostic* warning = add(Severity::Warning, location, id, sentence);
+    if (!warning || suffix.empty() || !location.isFileID())
         return;
-    if (!suffix.empty() && location.isFileID()) {
-        const std::string old(files.getCharacterData(location),
-                              clang::Lexer::MeasureTokenLength(location, files, context.getLangOpts()));
-        warning.fixes.push_back(
-            {fmt::format("Change '{0}' to '{0}{1}'", old, suffix), old + suffix, place, static_cast<int>(old.size())});
+    const clang::SourceManager& files = context.getSourceManager();
+    const std::string old(files.getCharacterData(location),
+                          clang::Lexer::MeasureTokenLength(location, files, context.getLangOpts()));
+    warning->fixes.push_back({fmt::format("Change '{0}' to '{0}{1}'", old, suffix), old + suffix, warning->place,
+                              static_cast<int>(old.size())});
+}
+
+void Linter::forbid(clang::SourceLocation location, std::string_view id, const std::string& sentence)
+{
+    add(Severity::Error, location, id, sentence);
+}
+
+void passErrorsToDriver(Program& program)
+{
+    Code& code = program.code;
+    for (const Diagnostic& each : program.diagnostics) {
+        if (each.severity == Severity::Error) {
+            code.lines.add(static_cast<int>(llvm::count(code.text, '\n')) + 1, each.place);
+            code.text += fmt::format("#error {}\n", each.message);
+        }
     }
-    m_program.diagnostics.push_back(std::move(warning));
 }
 
 void lint(const clang::ASTContext& context, Program& program)
 {
     Linter linter(context, program);
+    lintCalls(linter);
+    lintSamplers(linter);
     for (const clang::FunctionDecl* function : functionsOf(context)) {
         const Body body(function->getBody());
         if (function->hasAttr<clang::OpenCLKernelAttr>())
             lintParameters(*function, body, linter);
         for (const clang::Stmt* statement : body.statements()) {
             lintDoubleLiterals(*statement, linter);
-            lintPackedPixels(*statement, linter);
+            lintPackedPixels(*statement, body, linter);
         }
         lintGroups(*function, body, linter);
         lintForDevice(body, program.sources, linter);
