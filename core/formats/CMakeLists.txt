@@ -1,9 +1,14 @@
+find_package(JPEG REQUIRED)
+find_package(PNG 1.6 REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
-find_library(KERNLATHE_TURBOJPEG_LIBRARY turbojpeg REQUIRED)
+find_library(KERNLATHE_EXIF_LIBRARY exif REQUIRED)
+find_library(KERNLATHE_WEBP_LIBRARY webp REQUIRED)
+find_library(KERNLATHE_WEBPDEMUX_LIBRARY webpdemux REQUIRED)
 
 kernlathe_library(formats
-    Codecs.cpp Csv.cpp CsvTable.cpp DataFile.cpp DataWriter.cpp Jpeg.cpp Npy.cpp NpyHeader.cpp Pixels.cpp Pnm.cpp
-    QtImages.cpp Sink.cpp
-    Tiff.cpp)
+    Bmp.cpp Codecs.cpp Csv.cpp CsvHeadings.cpp CsvRows.cpp CsvTable.cpp DataFile.cpp DataWriter.cpp Input.cpp Jpeg.cpp
+    Npy.cpp NpyHeader.cpp Orientation.cpp Pixels.cpp Png.cpp Pnm.cpp Sink.cpp Tiff.cpp TiffFile.cpp Webp.cpp)
 target_link_libraries(kernlathe_formats
-    PUBLIC kernlathe_model PRIVATE Qt6::Gui TIFF::TIFF ${KERNLATHE_TURBOJPEG_LIBRARY})
+    PUBLIC kernlathe_model
+    PRIVATE Qt6::Core JPEG::JPEG PNG::PNG TIFF::TIFF
+        ${KERNLATHE_EXIF_LIBRARY} ${KERNLATHE_WEBP_LIBRARY} ${KERNLATHE_WEBPDEMUX_LIBRARY})

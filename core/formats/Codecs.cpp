@@ -14,7 +14,7 @@ constexpr std::array<ImageFormat, 8> formats{{
     {".png", encodePng, limits::imageSide, Scalar::UShort},
     {".jpg .jpeg", encodeJpeg, 65500, Scalar::UChar, 1, 3},
     {".bmp", encodeBmp, 32767, Scalar::UChar},
-    {".webp", encodeWebp, 16383, Scalar::UChar},
+    {".webp", encodeWebp, 16383, Scalar::UChar, 3, 4},
     {".tif .tiff", encodeTiff, limits::imageSide, Scalar::Double},
     {".pnm .pam", encodePnm, limits::imageSide, Scalar::UShort},
     {".ppm", encodePnm, limits::imageSide, Scalar::UShort, 3, 3},
@@ -66,9 +66,10 @@ void checkFits(const ImageFormat& format, const Shape& shape)
             {},
             "{} is no picture: that has rows of one, three or four numbers of one type. Save it as .npy, .csv or .raw.",
             toString(shape));
-    if (std::max(shape.width(), shape.height()) > format.longestSide || shape.count() > limits::imagePixels)
+    if (std::max(shape.width(), shape.height()) > format.longestSide)
         refuse({}, "{} is too large for this format, which holds {} pixels a side.", toString(shape.extent),
                format.longestSide);
+    checkImageSize(shape);
 }
 
 void writeImage(const ImageFormat& format, const Array& array, QIODevice& device, Warnings& warnings)

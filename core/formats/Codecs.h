@@ -1,22 +1,33 @@
 #pragma once
 
 #include "core/formats/DataFile.h"
+#include "core/formats/Input.h"
+#include "core/formats/Orientation.h"
 #include "core/formats/Sink.h"
 
 namespace kernlathe {
 
-/// A decoder calls this once it knows the picture's upright shape, before it allocates anything large, and fills the
-/// array that it gets. If that has no memory, only the shape was wanted.
-using Prepare = std::function<Array(const Shape&)>;
-using Decoder = Array (*)(std::string_view bytes, const Prepare& prepare, Warnings& warnings);
+/// A decoder calls this once it knows the picture's shape as it is stored, before it allocates anything large, and
+/// fills the array that it gets. If that has no memory, only the shape was wanted.
+using Prepare = std::function<Array(const Shape& stored, Orientation orientation)>;
+using Decoder = void (*)(const Input& input, const Prepare& prepare, Warnings& warnings);
 
 /// Throws an Error if the picture is beyond the limits.
 void checkImageSize(const Shape& shape);
 
-Array decodeWithQt(std::string_view bytes, const Prepare& prepare, Warnings& warnings); ///< PNG, BMP and WebP.
-Array decodeJpeg(std::string_view bytes, const Prepare& prepare, Warnings& warnings);
-Array decodePnm(std::string_view bytes, const Prepare& prepare, Warnings& warnings);
-Array decodeTiff(std::string_view bytes, const Prepare& prepare, Warnings& warnings);
+/// The warnings of a file that holds more than was read.
+constexpr const char* furtherPicturesLeftOut = "it holds several pictures, and only the first is read.";
+constexpr const char* furtherFramesLeftOut = "it is an animation, and only its first picture is read.";
+
+void decodeBmp(const Input& input, const Prepare& prepare, Warnings& warnings);
+void decodeJpeg(const Input& input, const Prepare& prepare, Warnings& warnings);
+void decodePng(const Input& input, const Prepare& prepare, Warnings& warnings);
+void decodePnm(const Input& input, const Prepare& prepare, Warnings& warnings);
+void decodeTiff(const Input& input, const Prepare& prepare, Warnings& warnings);
+void decodeWebp(const Input& input, const Prepare& prepare, Warnings& warnings);
+
+/// Whether the bytes start as a PNM picture does.
+bool isPnm(std::string_view start);
 
 /// An encoder gets gray, RGB or RGBA pixels that its format can hold.
 using Encoder = void (*)(const Array& pixels, QIODevice& device, Warnings& warnings);

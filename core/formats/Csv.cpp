@@ -5,6 +5,7 @@
 #include "core/model/Text.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -12,12 +13,21 @@
 namespace kernlathe {
 namespace {
 
-/// "At.X", "at_x" and "at x" are one name.
-std::string looseName(std::string_view name)
+/// Leaves out the named columns that hold only labels.
+std::vector<size_t> columnsWithNumbers(const CsvTable& table, Warnings& warnings)
 {
-    std::string loose = lowered(name);
-    std::erase_if(loose, [](char c) { return !isWordCharacter(c) || c == '_'; });
-    return loose;
+    std::vector<size_t> kept;
+    std::vector<std::string> labels;
+    for (size_t column = 0; column < table.columns(); ++column) {
+        if (table.holdsLabels(column))
+            labels.push_back(table.header()[column]);
+        else
+            kept.push_back(column);
+    }
+    if (!labels.empty())
+        warnings.push_back(
+            fmt::format("these columns hold no numbers, and are left out: {}.", excerpt(joined(labels))));
+    return kept;
 }
 
 /// For each number in a row of the data, its column in the file.
@@ -26,8 +36,10 @@ std::vector<size_t> columnsFor(const CsvTable& table, const Type& element, Warni
     std::vector<size_t> inOrder(table.columns());
     std::iota(inOrder.begin(), inOrder.end(), size_t{0});
     const std::vector<std::string>& header = table.header();
-    if (header.empty() || element.kind == Type::Kind::Scalar)
+    if (header.empty())
         return inOrder;
+    if (element.kind == Type::Kind::Scalar)
+        return columnsWithNumbers(table, warnings);
     const std::vector<std::string> names = leafNamesOf(element);
     std::multimap<std::string, size_t> unused;
     for (size_t column = 0; column < header.size(); ++column)
@@ -73,31 +85,76 @@ Extent extentOf(uint64_t rows, uint64_t columns, uint64_t leaves, const ReadRequ
                    toString(wanted), element);
         return wanted;
     }
+    if (columns == 1 && rows % leaves == 0)
+        return {rows / leaves};
     if (columns % leaves != 0)
-        refuse({}, "its rows have {}, and one '{}' takes {}.", counted(columns, "value"), element, leaves);
+        refuse({}, "it has {} of {}, and one '{}' takes {}.", counted(rows, "row"), counted(columns, "value"), element,
+               leaves);
     if (columns == leaves || rows == 1)
         return {rows * columns / leaves};
     return {columns / leaves, rows};
 }
 
+/// Two columns of whole numbers could be one column with a comma in each number, unless the data's size settles it.
+void checkComma(const CsvRow& row, uint64_t rows, const ReadRequest& request, Warnings& warnings)
+{
+    const std::string_view text = trimmed(row.text);
+    const bool wantsReals = isReal(request.element->scalar);
+    if ((request.extent && countOf(*request.extent) != rows) || (!wantsReals && !couldBeGrouped(text)))
+        return;
+    const std::string doubt = fmt::format("line {}: '{}' could be one number or two", row.line, excerpt(text));
+    const std::string_view advice = wantsReals ? decimalCommaAdvice : "If the comma marks thousands, leave it out.";
+    if (request.extent || (row.cells[1].starts_with('0') && row.cells[1].size() > 1))
+        refuse({}, "{}. {}", doubt, advice);
+    warnings.push_back(fmt::format(
+        "{}, and is read as two. {} If it parts columns, start the file with the line 'sep=,'.", doubt, advice));
+}
+
+/// pandas numbers the columns that have no names.
+bool looksLikeColumnNumbers(const CsvRow& row)
+{
+    for (size_t column = 0; column < row.cells.size(); ++column) {
+        if (row.cells[column] != std::to_string(column))
+            return false;
+    }
+    const std::string_view below = row.rest.substr(0, row.rest.find_first_of("\r\n"));
+    return !below.empty() && static_cast<size_t>(std::ranges::count(below, '.')) == row.cells.size() &&
+           row.cells.size() > 1;
+}
+
 } // namespace
 
-Array readCsv(std::string_view text, const ReadRequest& request, Warnings& warnings)
+Array readCsv(const Input& input, const ReadRequest& request, Warnings& warnings)
 {
     const Type& element = request.element.value();
     checkShape({element});
     const std::vector<Leaf> leaves = leavesOf(element);
     if (leaves.empty())
         refuse({}, "'{}' holds no numbers.", element.name);
-    const CsvTable table(text, warnings, request.stop);
+    if (input.textAt(0, 4096).find('\0') != npos)
+        refuse({}, "it is not CSV text: it has NUL bytes. If it is in UTF-16, save it as UTF-8.");
+    const MemoryPtr bytes = input.whole().memory;
+    const std::string_view text = withoutByteOrderMark({reinterpret_cast<const char*>(bytes->data()), bytes->size()});
+
+    const bool isScalar = element.kind == Type::Kind::Scalar;
+    CsvTable table(text, isScalar ? std::vector<std::string>() : leafNamesOf(element), warnings, request.stop);
     const std::vector<size_t> columns = columnsFor(table, element, warnings);
-    Array array = makeArray({element, extentOf(table.rows(), columns.size(), leaves.size(), request), request.rowAlign},
+    if (columns.empty())
+        refuse({}, "it has no column of numbers.");
+    const uint64_t rows = table.measure(columns, warnings);
+    if (isScalar && table.rowWithDoubtfulComma())
+        checkComma(*table.rowWithDoubtfulComma(), rows, request, warnings);
+    Array array = makeArray({element, extentOf(rows, columns.size(), leaves.size(), request), request.rowAlign},
                             request.allocate);
 
+    int64_t roundedLine = 0;
     uint64_t index = 0;
     size_t next = 0;
     std::byte* to = nullptr;
-    table.forEachRow([&](const CsvTable::Row& row) {
+    table.forEachRow([&](const CsvRow& row) {
+        if (index == 0 && !request.extent && table.header().empty() && looksLikeColumnNumbers(row))
+            warnings.push_back(
+                fmt::format("line {} is read as numbers. If it only numbers the columns, delete it.", row.line));
         for (const size_t column : columns) {
             if (next == 0)
                 to = array.at(index++);
@@ -105,9 +162,16 @@ Array readCsv(std::string_view text, const ReadRequest& request, Warnings& warni
             const Number value = table.numberAt(row, column);
             if (!store(value, leaf.scalar, to + leaf.offset))
                 refuse({}, "line {}: {}.", row.line, doesNotFit(value, leaf.scalar));
+            if (roundedLine == 0 && value.kind == Number::Kind::Real && !isReal(leaf.scalar) &&
+                std::abs(value.asReal()) >= 0x1p53)
+                roundedLine = row.line;
             next = next + 1 == leaves.size() ? 0 : next + 1;
         }
     });
+    if (roundedLine > 0)
+        warnings.push_back(fmt::format(
+            "line {}: an integer this large is exact only without a point or an exponent, so it may have been rounded.",
+            roundedLine));
     return array;
 }
 

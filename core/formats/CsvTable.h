@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/formats/DataFile.h"
-
-#include <string_view>
+#include "core/formats/CsvHeadings.h"
 
 namespace kernlathe {
 
@@ -10,41 +8,47 @@ namespace kernlathe {
 /// decimal commas, empty rows, comments, and titles or a header above the first row of numbers.
 class CsvTable {
 public:
-    struct Row {
-        int64_t line = 0;
-        std::vector<std::string_view> cells;
-    };
+    /// Finds the dialect and the header. `fields` are the names of the numbers of an element.
+    CsvTable(std::string_view text, const std::vector<std::string>& fields, Warnings& warnings, std::stop_token stop);
 
-    /// Finds the dialect and the size. Throws an Error if the rows differ in length or a cell could mean two numbers.
-    CsvTable(std::string_view text, Warnings& warnings, std::stop_token stop);
-
-    uint64_t rows() const { return m_rows; }
     uint64_t columns() const { return m_columns; }
     /// One name for each column, or none.
     const std::vector<std::string>& header() const { return m_header; }
+    /// Whether the column has words, and no cell that is or could have been a number.
+    bool holdsLabels(size_t column) const;
 
-    void forEachRow(const std::function<void(const Row&)>& visit) const;
+    /// Counts the rows, and warns of lines that are left out and could have been rows. Throws an Error if the rows
+    /// differ in length, or a cell in one of the `used` columns could mean two numbers.
+    uint64_t measure(const std::vector<size_t>& used, Warnings& warnings);
+    /// After measure: a row such as "1,5", if every row could be one number with a comma in it as well as two.
+    const std::optional<CsvRow>& rowWithDoubtfulComma() const { return m_doubtfulComma; }
+
+    void forEachRow(const std::function<void(const CsvRow&)>& visit) const;
     /// Throws an Error that gives the line and the column if the cell is no number.
-    Number numberAt(const Row& row, size_t column) const;
+    Number numberAt(const CsvRow& row, size_t column) const;
 
 private:
-    /// Takes the next row that is not empty from the text.
-    bool takeRow(std::string_view& text, Row& row) const;
-    std::optional<Number> numberIn(std::string_view cell) const;
-    bool isNumbers(const Row& row) const;
-    void chooseSeparator(std::string_view text);
-    void skipHeadings(Warnings& warnings);
-    void measure();
+    bool isRow(const CsvRow& row) const;
+    void checkRow(const CsvRow& row) const;
+    void noteCommas(const CsvRow& row, const std::vector<size_t>& used, bool isFirst);
 
     std::stop_token m_stop;
-    char m_separator = ',';
-    bool m_hasDecimalComma = false;
-    std::string_view m_body;
-    int64_t m_linesBeforeBody = 0;
-    size_t m_skippedColumns = 0;
-    uint64_t m_rows = 0;
-    uint64_t m_columns = 0;
+    bool m_isSeparatorStated;
+    char m_separator;
+    CsvHeadings m_headings;
     std::vector<std::string> m_header;
+    size_t m_skippedColumns = 0; ///< An empty margin, or row numbers.
+    bool m_hasRowNumbers = false;
+    uint64_t m_columns = 0;
+    bool m_hasDecimalComma = false;
+    std::string m_groupingDoubt;
+    std::optional<CsvRow> m_doubtfulComma;
 };
+
+/// "1,234" is a thousand and more to some, and little more than one to others.
+bool couldBeGrouped(std::string_view cell);
+
+constexpr std::string_view decimalCommaAdvice =
+    "If the comma is a decimal one, write a point, or start the file with the line 'sep=;'.";
 
 } // namespace kernlathe

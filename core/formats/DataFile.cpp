@@ -8,10 +8,7 @@
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 
-#include <QFile>
-
 #include <algorithm>
-#include <cstring>
 
 namespace kernlathe {
 namespace {
@@ -31,35 +28,19 @@ bool isRaw(const std::string& path)
     return isOneOf(endingOf(path), rawEndings);
 }
 
-/// An open file, mapped so that only what is looked at is read.
-class InputFile {
-public:
-    explicit InputFile(const std::string& path) : m_file(QFile::decodeName(path.c_str()))
-    {
-        const Bytes size = readableSize(path);
-        if (size.count == 0)
-            refuse({}, "cannot read '{}': the file is empty.", path);
-        const uchar* start = m_file.open(QIODevice::ReadOnly) ? m_file.map(0, m_file.size()) : nullptr;
-        if (!start)
-            refuse({}, "cannot read '{}': {}.", path, m_file.errorString().toStdString());
-        m_bytes = {reinterpret_cast<const char*>(start), static_cast<size_t>(m_file.size())};
-    }
-
-    std::string_view bytes() const { return m_bytes; }
-
-private:
-    QFile m_file;
-    std::string_view m_bytes;
-};
-
-Decoder decoderFor(const std::string& path, std::string_view bytes)
+Decoder decoderFor(const std::string& path, const Input& input)
 {
+    const std::string start = input.textAt(0, 32);
+    const std::string_view bytes = start;
     const auto hasAt = [&](size_t offset, std::string_view text) {
         return bytes.size() >= offset && bytes.substr(offset).starts_with(text);
     };
-    if (bytes.starts_with("\x89PNG\r\n\x1a\n") || (bytes.starts_with("RIFF") && hasAt(8, "WEBP")) ||
-        (bytes.starts_with("BM") && hasAt(15, "\0\0\0"sv)))
-        return decodeWithQt;
+    if (bytes.starts_with("\x89PNG\r\n\x1a\n"))
+        return decodePng;
+    if (bytes.starts_with("RIFF") && hasAt(8, "WEBP"))
+        return decodeWebp;
+    if (bytes.starts_with("BM") && hasAt(15, "\0\0\0"sv))
+        return decodeBmp;
     if (bytes.starts_with("II*\0"sv) || bytes.starts_with("MM\0*"sv) || bytes.starts_with("II+\0"sv) ||
         bytes.starts_with("MM\0+"sv))
         return decodeTiff;
@@ -68,20 +49,17 @@ Decoder decoderFor(const std::string& path, std::string_view bytes)
         return bytes.starts_with("\xFF\xD8\xFF") && (hasAt(6, "JFIF") || hasAt(6, "Exif")) ? decodeJpeg : nullptr;
     if (bytes.starts_with("\xFF\xD8\xFF"))
         return decodeJpeg;
-    if (bytes.size() > 2 && bytes[0] == 'P' && bytes[1] >= '1' && bytes[1] <= '7' &&
-        " \t\r\n#"sv.find(bytes[2]) != std::string_view::npos)
-        return decodePnm;
-    return nullptr;
+    return isPnm(bytes) ? decodePnm : nullptr;
 }
 
-FileKind kindOf(const std::string& path, std::string_view bytes)
+FileKind kindOf(const std::string& path, const Input& input)
 {
-    if (decoderFor(path, bytes))
+    if (decoderFor(path, input))
         return FileKind::Image;
-    if (bytes.starts_with(npyMagic))
-        return parseNpyHeader(bytes).element.isRecord() ? FileKind::StructuredNpy : FileKind::Npy;
+    if (input.textAt(0, npyMagic.size()) == npyMagic)
+        return parseNpyHeader(input).element.isRecord() ? FileKind::StructuredNpy : FileKind::Npy;
     const std::string ending = endingOf(path);
-    if (imageFormatFor(ending) || ending == ".npy")
+    if (imageFormatFor(ending) || isOneOf(ending, ".pbm .npy"))
         refuse({}, "it is damaged, or not what its ending says: it does not start as a {} file does.", ending);
     if (isOneOf(ending, ".gif .heic .avif .jxl .exr .hdr .pfm .tga .svg .psd .npz .xlsx .xls .ods"))
         refuse({}, "{} files are not supported. Use PNG, JPEG, BMP, PNM, TIFF, WebP, .npy, CSV or raw bytes.", ending);
@@ -89,50 +67,80 @@ FileKind kindOf(const std::string& path, std::string_view bytes)
 }
 
 template <typename Work>
-auto reading(const std::string& path, Work work)
+auto reading(const std::string& path, const std::stop_token& stop, Work work)
 {
-    const InputFile file(path);
-    return blaming({}, fmt::format("cannot read '{}'", path), [&] { return work(file.bytes()); });
+    const Input input = Input::ofFile(path, stop);
+    const auto checkUnchanged = [&] {
+        if (input.hasChanged())
+            refuse({}, "it changed while it was being read. Try again when nothing is writing to it.");
+    };
+    return blaming({}, fmt::format("cannot read '{}'", path), [&] {
+        try {
+            auto result = work(input);
+            checkUnchanged();
+            return result;
+        } catch (const Error&) {
+            throwIfStopped(stop);
+            // That is the cause of whatever damage the reader saw.
+            checkUnchanged();
+            throw;
+        }
+    });
 }
 
-Array readImage(Decoder decode, std::string_view bytes, const ReadRequest& request, Warnings& warnings)
+Array readImage(Decoder decode, const Input& input, const ReadRequest& request, Warnings& warnings)
 {
     Shape wanted;
-    const auto prepare = [&](const Shape& own) {
+    Array stored;
+    Orientation orientation = storedUpright;
+    const auto make = [&](const Shape& upright) {
+        const bool needsNoConversion = wanted.element == upright.element && wanted.extent == upright.extent;
+        return needsNoConversion ? makeArray(wanted, request.allocate) : makeArray(upright);
+    };
+    const auto prepare = [&](const Shape& own, Orientation stated) {
         checkImageSize(own);
-        if (request.extent && *request.extent != own.extent && *request.extent != Extent{own.count()})
-            refuse({}, "the image is {}, not {}.", toString(own.extent), toString(*request.extent));
-        wanted = {request.element.value_or(own.element), request.extent.value_or(own.extent), request.rowAlign};
+        orientation = stated;
+        const Extent extent = orientedExtent(own.extent, orientation);
+        if (request.extent && *request.extent != extent && *request.extent != Extent{own.count()})
+            refuse({}, "the image is {}, not {}.", toString(extent), toString(*request.extent));
+        wanted = {request.element.value_or(own.element), request.extent.value_or(extent), request.rowAlign};
         checkShape(wanted);
         if (channelsOf(wanted.element) == Channels::None)
             refuse({}, "a pixel cannot be held in '{}', which is not one, three or four numbers of one type.",
                    wanted.element.name);
-        const bool needsNoConversion = wanted.element == own.element && wanted.extent == own.extent;
-        return needsNoConversion ? makeArray(wanted, request.allocate) : makeArray(own);
+        stored = orientation == storedUpright ? make(own) : makeArray(own);
+        return stored;
     };
-    Array decoded = decode(bytes, prepare, warnings);
-    if (decoded.shape == wanted)
-        return decoded;
+    decode(input, prepare, warnings);
+
+    Array upright = stored;
+    if (orientation != storedUpright) {
+        upright = make({stored.shape.element, orientedExtent(stored.shape.extent, orientation)});
+        orient(stored, orientation, upright);
+        stored = {};
+    }
+    if (upright.shape == wanted)
+        return upright;
     Array converted = makeArray(wanted, request.allocate);
-    convertPixels(decoded, converted, RealSamples::Exact, warnings, request.stop);
+    convertPixels(upright, converted, RealSamples::Exact, warnings, request.stop, request.expectsRounding);
     return converted;
 }
 
-Array readRaw(std::string_view bytes, const ReadRequest& request)
+Array readRaw(const Input& input, const ReadRequest& request)
 {
     const Type& element = *request.element;
-    const Shape shape{element, request.extent.value_or(Extent{bytes.size() / std::max<uint64_t>(element.size, 1)}),
+    const uint64_t size = input.size();
+    const Shape shape{element, request.extent.value_or(Extent{size / std::max<uint64_t>(element.size, 1)}),
                       request.rowAlign};
-    if (!request.extent && element.size > 0 && bytes.size() % element.size != 0)
-        refuse({}, "its {} are no whole number of {}, which takes {}.", counted(bytes.size(), "byte"), element.name,
+    if (!request.extent && element.size > 0 && size % element.size != 0)
+        refuse({}, "its {} are no whole number of {}, which takes {}.", counted(size, "byte"), element.name,
                element.size);
     checkShape(shape);
     const uint64_t tight = shape.rows() * shape.rowBytes();
-    if (bytes.size() != tight && bytes.size() != shape.bytes())
-        refuse({}, "it has {}, and {} takes {}.", counted(bytes.size(), "byte"), toString(shape), tight);
+    if (size != tight && size != shape.bytes())
+        refuse({}, "it has {}, and {} takes {}.", counted(size, "byte"), toString(shape), tight);
     Array array = makeArray(shape, request.allocate);
-    for (uint64_t row = 0; row < shape.rows(); ++row)
-        std::memcpy(array.row(row), bytes.data() + row * (bytes.size() / shape.rows()), shape.rowBytes());
+    input.readRows(0, size / shape.rows(), array);
     return array;
 }
 
@@ -156,37 +164,40 @@ bool isDataEnding(const std::string& ending)
 
 FileKind kindOfFile(const std::string& path)
 {
-    return reading(path, [&](std::string_view bytes) { return kindOf(path, bytes); });
+    return reading(path, {}, [&](const Input& input) { return kindOf(path, input); });
 }
 
 Shape imageShape(const std::string& path)
 {
-    return reading(path, [&](std::string_view bytes) {
-        const Decoder decode = decoderFor(path, bytes);
+    return reading(path, {}, [&](const Input& input) {
+        const Decoder decode = decoderFor(path, input);
         if (!decode)
             refuse({}, "it is not an image.");
-        Warnings ignored;
-        const auto headerOnly = [](const Shape& own) {
+        Shape upright;
+        const auto headerOnly = [&](const Shape& own, Orientation orientation) {
             checkImageSize(own);
+            upright = {own.element, orientedExtent(own.extent, orientation)};
             return Array{own};
         };
-        return decode(bytes, headerOnly, ignored).shape;
+        Warnings ignored;
+        decode(input, headerOnly, ignored);
+        return upright;
     });
 }
 
 Array readData(const std::string& path, const ReadRequest& request, Warnings& warnings)
 {
     Warnings found;
-    Array array = reading(path, [&](std::string_view bytes) {
-        const FileKind kind = kindOf(path, bytes);
+    Array array = reading(path, request.stop, [&](const Input& input) {
+        const FileKind kind = kindOf(path, input);
         if (kind == FileKind::Image)
-            return readImage(decoderFor(path, bytes), bytes, request, found);
+            return readImage(decoderFor(path, input), input, request, found);
         if (kind == FileKind::Npy || kind == FileKind::StructuredNpy)
-            return readNpy(bytes, request, found);
+            return readNpy(input, request, found);
         if (!request.element)
             refuse({}, "{} does not say what its elements are. Give a type.",
                    kind == FileKind::Csv ? "a CSV file" : "a file of raw bytes");
-        return kind == FileKind::Csv ? readCsv(bytes, request, found) : readRaw(bytes, request);
+        return kind == FileKind::Csv ? readCsv(input, request, found) : readRaw(input, request);
     });
     appendAbout(path, found, warnings);
     return array;

@@ -13,11 +13,12 @@
 namespace kernlathe {
 namespace {
 
-/// One number's way from an element of the file into an element of the data.
+/// One number's way from the file into an element of the data.
 struct Move {
-    Leaf from;
+    Leaf from; ///< Within an item of the file.
     Leaf to;
     bool swapped = false;
+    uint64_t item = 0; ///< Among the items that make one element, in the file's order.
 };
 
 /// The axes that an element of the data takes up in a file of plain numbers.
@@ -37,28 +38,65 @@ const Type& innermost(const Type& element)
     return element.kind == Type::Kind::Array ? innermost(element.item()) : element;
 }
 
+Extent withoutOnes(Extent extent)
+{
+    std::erase(extent, 1);
+    return extent;
+}
+
+bool isFlat(const Extent& extent)
+{
+    return withoutOnes(extent).size() <= 1;
+}
+
+/// The place in C order, where the last axis is fastest, of the item that Fortran order has at `index`.
+uint64_t fromFortranOrder(uint64_t index, std::span<const uint64_t> axes)
+{
+    uint64_t place = 0;
+    for (const uint64_t length : axes) {
+        place = place * length + index % length;
+        index /= length;
+    }
+    return place;
+}
+
+/// For each lane of a vector its field, if the record's fields are named after the lanes.
+std::optional<std::vector<size_t>> laneOrder(const Type& record, const Type& vector)
+{
+    if (!record.isRecord() || vector.kind != Type::Kind::Vector || record.fields.size() != vector.count)
+        return std::nullopt;
+    std::vector<size_t> order;
+    for (uint64_t lane = 0; lane < vector.count; ++lane) {
+        const auto found = std::ranges::find(record.fields, laneName(vector, lane),
+                                             [](const Field& field) { return lowered(field.name); });
+        if (found == record.fields.end())
+            return std::nullopt;
+        order.push_back(static_cast<size_t>(found - record.fields.begin()));
+    }
+    return order;
+}
+
 class NpyReader {
 public:
-    NpyReader(std::string_view file, const ReadRequest& request)
-        : m_header(parseNpyHeader(file)), m_request(request), m_fileLeaves(leavesOf(m_header.element))
+    NpyReader(const Input& input, const ReadRequest& request)
+        : m_input(input), m_header(parseNpyHeader(input)), m_request(request), m_fileLeaves(leavesOf(m_header.element)),
+          m_dataBytes(countOf({countOf(m_header.axes), m_header.element.size}))
     {
-        const uint64_t needed = countOf({countOf(m_header.axes), m_header.element.size});
-        if (file.size() - m_header.dataOffset < needed)
+        if (input.size() - m_header.dataOffset < m_dataBytes)
             refuse({}, "it is cut short: it has {} bytes of data, and its shape needs {}.",
-                   file.size() - m_header.dataOffset, needed);
-        if (needed == 0)
+                   input.size() - m_header.dataOffset, m_dataBytes);
+        if (m_dataBytes == 0)
             refuse({}, "it holds no elements.");
-        m_data = reinterpret_cast<const std::byte*>(file.data()) + m_header.dataOffset;
-        m_strides.resize(m_header.axes.size());
-        uint64_t stride = m_header.element.size;
-        for (size_t i = 0; i < m_strides.size(); ++i) {
-            const size_t axis = m_header.fortranOrder ? i : m_strides.size() - 1 - i;
-            m_strides[axis] = std::exchange(stride, stride * m_header.axes[axis]);
-        }
+        m_header.fortranOrder = m_header.fortranOrder && !isFlat(m_header.axes);
     }
 
     Array read(Warnings& warnings)
     {
+        if (const uint64_t end = m_header.dataOffset + m_dataBytes; m_input.textAt(end, npyMagic.size()) == npyMagic)
+            warnings.emplace_back("it holds several arrays, and only the first is read.");
+        else if (end < m_input.size())
+            warnings.push_back(fmt::format("it goes on for {} after what its shape needs. They are left out.",
+                                           counted(m_input.size() - end, "byte")));
         const Type wanted = m_request.element ? *m_request.element : ownElement();
         // Samples of 8 or 16 bits become pixels as they would from an image file.
         const Scalar own = m_header.element.scalar;
@@ -89,55 +127,63 @@ private:
         const std::vector<Move> moves = movesFor(element, warnings);
         const Extent own = m_axes.empty() ? Extent{1} : Extent(m_axes.rbegin(), m_axes.rend());
         const Shape shape{element, m_request.extent.value_or(own), rowAlign};
-        const auto withoutOnes = [](Extent extent) {
-            std::erase(extent, 1);
-            return extent;
-        };
         // Either side may be flat, but a transposed shape is a mistake.
-        if (shape.count() != countOf(own) || (withoutOnes(own).size() > 1 && withoutOnes(shape.extent).size() > 1 &&
-                                              withoutOnes(own) != withoutOnes(shape.extent)))
+        if (shape.count() != countOf(own) ||
+            (!isFlat(own) && !isFlat(shape.extent) && withoutOnes(own) != withoutOnes(shape.extent)))
             refuse({}, "it holds {} elements of {}, not {}. Its axes are (depth, height, width, channels).",
                    toString(own), element.name, toString(shape.extent));
         Array array = makeArray(shape, allocate);
 
-        std::atomic<bool> rounded = false;
-        const bool isCopy =
-            !m_header.fortranOrder && !m_axes.empty() && m_strides[m_axes.size() - 1] == element.size &&
-            moves.size() == leavesOf(element).size() &&
-            std::ranges::all_of(moves, [](const Move& move) { return move.from == move.to && !move.swapped; });
-        forBlocks(
-            shape.count(), 1 + (1 << 20) / element.size,
-            [&](uint64_t index, uint64_t end) {
-                while (index < end) {
-                    const uint64_t run = isCopy ? std::min(end - index, shape.width() - index % shape.width()) : 1;
-                    if (isCopy)
-                        std::memcpy(array.at(index), m_data + index * element.size, run * element.size);
-                    else if (!moveElement(moves, array, index) && !rounded)
-                        rounded = true;
-                    index += run;
-                }
-            },
-            m_request.stop);
-        if (rounded && !m_request.expectsRounding)
+        const auto staysAsItIs = [&](const Move& move) {
+            return Leaf{move.item * m_header.element.size + move.from.offset, move.from.scalar} == move.to &&
+                   !move.swapped;
+        };
+        if (!m_header.fortranOrder && m_dataBytes / shape.count() == element.size &&
+            moves.size() == leavesOf(element).size() && std::ranges::all_of(moves, staysAsItIs))
+            m_input.readRows(m_header.dataOffset, shape.rowBytes(), array);
+        else if (!convertInto(array, moves) && !m_request.expectsRounding)
             warnings.push_back(fmt::format("its values were rounded to fit {}, which loses precision.", element.name));
         return array;
     }
 
-    /// Returns whether every value stayed exactly what it was.
-    bool moveElement(const std::vector<Move>& moves, const Array& array, uint64_t index) const
+    /// Reads a block of the file at a time. Returns whether every value stayed exactly what it was.
+    bool convertInto(const Array& array, const std::vector<Move>& moves) const
     {
-        const std::byte* from = m_data;
-        uint64_t rest = index;
-        for (size_t axis = m_axes.size(); axis > 1; rest /= m_axes[axis]) {
-            --axis;
-            from += rest % m_axes[axis] * m_strides[axis];
-        }
-        from += m_axes.empty() ? 0 : rest * m_strides[0];
+        const uint64_t count = array.shape.count();
+        const uint64_t itemBytes = m_header.element.size;
+        const uint64_t elementBytes = m_dataBytes / count;
+        // In Fortran order the file has the first item of every element, then the second of every element, and so on.
+        const uint64_t planes = m_header.fortranOrder ? elementBytes / itemBytes : 1;
+        const uint64_t step = elementBytes / planes;
+        std::atomic<bool> exact = true;
+        const auto convertBlock = [&](uint64_t first, uint64_t end) {
+            const uint64_t planeBytes = (end - first) * step;
+            std::vector<std::byte> block(planes * planeBytes);
+            for (uint64_t plane = 0; plane < planes; ++plane)
+                m_input.read(m_header.dataOffset + (plane * count + first) * step,
+                             std::span(block).subspan(plane * planeBytes, planeBytes));
+            for (uint64_t i = first; i < end; ++i) {
+                const uint64_t index = m_header.fortranOrder ? fromFortranOrder(i, m_axes) : i;
+                if (!moveElement(moves, block.data() + (i - first) * step, planes > 1 ? planeBytes : itemBytes, array,
+                                 index) &&
+                    exact)
+                    exact = false;
+            }
+        };
+        forBlocks(count, 1 + (1 << 20) / std::max(elementBytes, array.shape.element.size), convertBlock,
+                  m_request.stop);
+        return exact;
+    }
+
+    static bool moveElement(const std::vector<Move>& moves, const std::byte* from, uint64_t itemStep,
+                            const Array& array, uint64_t index)
+    {
         std::byte* to = array.at(index);
         bool exact = true;
         for (const Move& move : moves) {
             std::array<std::byte, sizeof(double)> bytes{};
-            const std::span<const std::byte> source(from + move.from.offset, sizeOf(move.from.scalar));
+            const std::span<const std::byte> source(from + move.item * itemStep + move.from.offset,
+                                                    sizeOf(move.from.scalar));
             if (move.swapped)
                 std::ranges::reverse_copy(source, bytes.begin());
             const Number value = load(move.from.scalar, move.swapped ? bytes.data() : source.data());
@@ -155,32 +201,53 @@ private:
     std::vector<Move> movesFor(const Type& element, Warnings& warnings)
     {
         std::vector<Move> moves;
-        if (m_header.element.isRecord() && element.isRecord()) {
+        if (m_header.element.isRecord() && (element.isRecord() || laneOrder(m_header.element, element))) {
             match(m_header.element, 0, element, 0, "", moves, warnings);
+            if (moves.empty())
+                refuse({}, "it has none of the fields of '{}'. It has {}.", element.name,
+                       joined(namesOf(m_header.element.fields)));
             return moves;
         }
         const std::vector<Leaf> leaves = leavesOf(element);
+        const std::vector<uint64_t> within = takeAxesOf(element, leaves.size(), warnings);
+        const size_t perItem = m_fileLeaves.size();
+        for (uint64_t item = 0; item < countOf(within); ++item) {
+            const uint64_t place = m_header.fortranOrder ? fromFortranOrder(item, within) : item;
+            for (size_t i = 0; i < perItem; ++i)
+                moves.push_back({m_fileLeaves[i], leaves[place * perItem + i], m_header.swapped[i], item});
+        }
+        return moves;
+    }
+
+    /// Returns the last axes, which hold one element's numbers.
+    std::vector<uint64_t> takeAxesOf(const Type& element, uint64_t wanted, Warnings& warnings)
+    {
         size_t kept = m_axes.size();
         uint64_t numbers = m_fileLeaves.size();
-        while (numbers < leaves.size() && kept > 0)
+        while (numbers < wanted && kept > 0)
             numbers *= m_axes[--kept];
         // Image libraries give gray pictures an axis of one channel.
-        if (kept > 2 && leaves.size() == 1 && m_axes.back() == 1 && (kept == 4 || element.channels == Channels::Gray))
+        if (kept > 2 && wanted == 1 && m_axes.back() == 1 && (kept == 4 || element.channels == Channels::Gray))
             --kept;
-        if (numbers != leaves.size())
-            refuse({}, "'{}' holds {}, and the last axes of its shape do not: they are {}.", element.name,
-                   counted(leaves.size(), "number"), m_axes.empty() ? "none" : toString(m_axes));
-        for (size_t i = 0; i < leaves.size(); ++i) {
-            Leaf from = m_fileLeaves[i % m_fileLeaves.size()];
-            uint64_t rest = i / m_fileLeaves.size();
-            for (size_t axis = m_axes.size(); axis > kept; rest /= m_axes[axis]) {
-                --axis;
-                from.offset += rest % m_axes[axis] * m_strides[axis];
-            }
-            moves.push_back({from, leaves[i], m_header.swapped[i % m_fileLeaves.size()]});
+        if (m_header.element.kind == Type::Kind::Scalar && m_header.element.scalar == Scalar::Half &&
+            element.kind == Type::Kind::Vector && element.scalar == Scalar::Float && element.count == 16) {
+            constexpr std::string_view mixUp =
+                "it holds NumPy's float16, which OpenCL calls half. OpenCL's float16 is a vector of 16 floats";
+            if (numbers != wanted)
+                refuse({}, "{}. Declare the parameter as a pointer to half.", mixUp);
+            warnings.push_back(fmt::format("{}, which the values were converted to.", mixUp));
         }
-        m_axes.resize(kept);
-        return moves;
+        if (numbers == wanted) {
+            std::vector<uint64_t> within(m_axes.begin() + static_cast<std::ptrdiff_t>(kept), m_axes.end());
+            m_axes.resize(kept);
+            return within;
+        }
+        const uint64_t items = wanted % m_fileLeaves.size() == 0 ? wanted / m_fileLeaves.size() : 0;
+        if (items == 0 || !isFlat(m_axes) || countOf(m_axes) % items != 0)
+            refuse({}, "'{}' holds {}, and the last axes of its shape do not: they are {}.", element.name,
+                   counted(wanted, "number"), m_axes.empty() ? "none" : toString(m_axes));
+        m_axes = {countOf(m_axes) / items};
+        return {items};
     }
 
     static void membersOf(const Type& record, uint64_t base, std::vector<std::pair<Field, bool>>& members,
@@ -201,24 +268,29 @@ private:
         std::vector<std::pair<Field, bool>> members;
         membersOf(to, toBase, members);
         std::vector<Field> unused = from.fields;
+        std::vector<std::string> missing;
         for (const auto& [member, optional] : members) {
             auto found = std::ranges::find(unused, member.name, &Field::name);
             if (found == unused.end())
                 found = std::ranges::find(unused, lowered(member.name),
                                           [](const Field& field) { return lowered(field.name); });
-            if (found == unused.end() && optional)
-                continue;
+            if (found == unused.end() && !optional)
+                missing.push_back(member.name);
             if (found == unused.end())
-                refuse({}, "it has no field '{}{}', which '{}' needs. It has {}.", path, member.name, to.name,
-                       joined(namesOf(from.fields)));
+                continue;
             match(found->type, fromBase + found->offset, member.type, member.offset, path + member.name + ".", moves,
                   warnings);
             unused.erase(found);
         }
-        const std::string warning = fmt::format("'{}' has no place for these fields, which are left out: {}.", to.name,
-                                                joined(namesOf(unused)));
-        if (!unused.empty() && std::ranges::count(warnings, warning) == 0)
-            warnings.push_back(warning);
+        const auto warn = [&](const std::string& warning) {
+            if (std::ranges::count(warnings, warning) == 0)
+                warnings.push_back(warning);
+        };
+        if (!missing.empty())
+            warn(fmt::format("it lacks these fields of '{}', which are zero: {}.", to.name, joined(missing)));
+        if (!unused.empty())
+            warn(fmt::format("'{}' has no place for these fields, which are left out: {}.", to.name,
+                             joined(namesOf(unused))));
     }
 
     void match(const Type& from, uint64_t fromBase, const Type& to, uint64_t toBase, const std::string& path,
@@ -232,6 +304,14 @@ private:
             for (uint64_t i = 0; i < to.count; ++i)
                 match(from.item(), fromBase + i * from.item().size, to.item(), toBase + i * to.item().size, path, moves,
                       warnings);
+            return;
+        }
+        if (const auto order = laneOrder(from, to)) {
+            for (const size_t field : *order) {
+                match(from.fields[field].type, fromBase + from.fields[field].offset, scalarType(to.scalar), toBase,
+                      path, moves, warnings);
+                toBase += sizeOf(to.scalar);
+            }
             return;
         }
         const std::vector<Leaf> sources = leavesOf(from);
@@ -251,19 +331,19 @@ private:
         }
     }
 
+    const Input& m_input;
     NpyHeader m_header;
     const ReadRequest& m_request;
     std::vector<Leaf> m_fileLeaves;
-    const std::byte* m_data = nullptr;
-    std::vector<uint64_t> m_strides;
+    uint64_t m_dataBytes;
     std::vector<uint64_t> m_axes; ///< Those that count elements of the data.
 };
 
 } // namespace
 
-Array readNpy(std::string_view file, const ReadRequest& request, Warnings& warnings)
+Array readNpy(const Input& input, const ReadRequest& request, Warnings& warnings)
 {
-    return NpyReader(file, request).read(warnings);
+    return NpyReader(input, request).read(warnings);
 }
 
 void writeNpy(const Array& array, QIODevice& device)

@@ -7,7 +7,7 @@
 namespace kernlathe {
 
 /// The axes are (depth, height, width, channels), less what the data does not have. Records match structs by name.
-Array readNpy(std::string_view file, const ReadRequest& request, Warnings& warnings);
+Array readNpy(const Input& input, const ReadRequest& request, Warnings& warnings);
 void writeNpy(const Array& array, QIODevice& device);
 
 } // namespace kernlathe

@@ -186,8 +186,9 @@ std::string descriptionOf(const Type& type)
 
 } // namespace
 
-NpyHeader parseNpyHeader(std::string_view file)
+NpyHeader parseNpyHeader(const Input& input)
 {
+    const std::string file = input.textAt(0, 12);
     if (!file.starts_with(npyMagic) || file.size() < 12)
         damaged("it ends too early");
     if (file[6] < 1 || file[6] > 3)
@@ -197,10 +198,11 @@ NpyHeader parseNpyHeader(std::string_view file)
     std::memcpy(&length, file.data() + 8, lengthBytes);
     NpyHeader header;
     header.dataOffset = 8 + lengthBytes + length;
-    if (header.dataOffset > file.size() || length > limits::MiB)
+    if (header.dataOffset > input.size() || length > limits::MiB)
         damaged("its length is impossible");
 
-    std::string_view text = file.substr(8 + lengthBytes, length);
+    const std::string written = input.textAt(8 + lengthBytes, length);
+    std::string_view text = written;
     const Literal dictionary = parseLiteral(text, 0);
     const auto entry = [&](std::string_view key) -> const Literal& {
         for (size_t i = 0; i + 1 < dictionary.items.size(); i += 2) {
@@ -213,6 +215,8 @@ NpyHeader parseNpyHeader(std::string_view file)
     if (header.swapped.empty())
         refuse({}, "its elements hold no numbers.");
     header.fortranOrder = entry("fortran_order").text == "True";
+    if (!header.fortranOrder && entry("fortran_order").text != "False")
+        damaged("its order is neither True nor False");
     if (!entry("shape").isSequence || entry("shape").items.size() > 64)
         damaged("its shape is no tuple of up to 64 sizes");
     for (const Literal& axis : entry("shape").items)

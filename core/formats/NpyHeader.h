@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Shape.h"
+#include "core/formats/Input.h"
 
 #include <string_view>
 
@@ -17,7 +17,7 @@ struct NpyHeader {
 };
 
 /// Throws an Error if the header is damaged, or its type is not made of numbers.
-NpyHeader parseNpyHeader(std::string_view file);
+NpyHeader parseNpyHeader(const Input& input);
 
 /// The bytes that come before the data, in C order.
 std::string formatNpyHeader(const Type& element, const std::vector<uint64_t>& axes);

@@ -180,7 +180,7 @@ private:
 } // namespace
 
 void convertPixels(const Array& from, const Array& to, RealSamples reals, Warnings& warnings,
-                   const std::stop_token& stop)
+                   const std::stop_token& stop, bool expectsRounding)
 {
     const Converter converter(from.shape.element, to.shape.element, reals);
     Losses losses;
@@ -201,7 +201,7 @@ void convertPixels(const Array& from, const Array& to, RealSamples reals, Warnin
     forBlocks(from.shape.count(), 1 << 18, convertBlock, stop);
 
     const std::string change = fmt::format("from {} to {}", from.shape.element.name, to.shape.element.name);
-    if (losses.depth)
+    if (losses.depth && !(expectsRounding && isReal(leavesOf(to.shape.element).at(0).scalar)))
         warnings.push_back(fmt::format("samples were rounded {}, which loses depth.", change));
     if (losses.colour)
         warnings.push_back(fmt::format("colours were mixed {} as 0.299 R + 0.587 G + 0.114 B.", change));
@@ -209,32 +209,36 @@ void convertPixels(const Array& from, const Array& to, RealSamples reals, Warnin
         warnings.push_back(fmt::format("alpha was dropped {}, and not all pixels were opaque.", change));
 }
 
-Extent orientedExtent(const Extent& stored, int orientation)
+void lookUpColours(const Array& indices, const Array& palette, const Array& to)
 {
-    return orientation >= 5 ? Extent{stored.at(1), stored.at(0)} : stored;
-}
-
-void orient(const Array& stored, int orientation, const Array& upright)
-{
-    const bool transposed = orientation >= 5;
-    const bool rightToLeft = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
-    const bool bottomUp = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-    const uint64_t size = stored.shape.element.size;
-    const uint64_t pitch = stored.shape.pitch();
-    const uint64_t width = upright.shape.width();
-    forBlocks(upright.shape.height(), 64, [&](uint64_t y, uint64_t end) {
+    const uint64_t size = palette.shape.element.size;
+    const uint64_t colours = palette.shape.count();
+    const uint64_t width = to.shape.width();
+    const bool isWide = indices.shape.element.size == 2;
+    forBlocks(to.shape.height(), (1 << 18) / width, [&](uint64_t y, uint64_t end) {
+        const std::byte* entries = palette.memory->data();
         for (; y < end; ++y) {
-            std::byte* target = upright.row(y);
+            const auto* from = reinterpret_cast<const uint8_t*>(indices.row(y));
+            std::byte* target = to.row(y);
             for (uint64_t x = 0; x < width; ++x) {
-                const uint64_t column = transposed ? y : x;
-                const uint64_t row = transposed ? x : y;
-                std::memcpy(target + x * size,
-                            stored.memory->data() + (bottomUp ? stored.shape.height() - 1 - row : row) * pitch +
-                                (rightToLeft ? stored.shape.width() - 1 - column : column) * size,
-                            size);
+                const uint64_t index = isWide ? from[2 * x] | from[2 * x + 1] << 8 : from[x];
+                if (index >= colours)
+                    refuse({}, "the image is damaged: a pixel has colour {}, and the palette ends at colour {}.", index,
+                           colours - 1);
+                for (uint64_t i = 0; i < size; ++i)
+                    *target++ = entries[index * size + i];
             }
         }
     });
+}
+
+uint32_t packedSample(const std::byte* row, uint64_t index, uint32_t bits)
+{
+    const uint64_t end = (index + 1) * bits;
+    uint32_t window = 0;
+    for (uint64_t at = index * bits / 8; at * 8 < end; ++at)
+        window = window << 8 | static_cast<uint32_t>(row[at]);
+    return window >> (8 - end % 8) % 8 & ((1U << bits) - 1);
 }
 
 } // namespace kernlathe

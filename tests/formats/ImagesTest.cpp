@@ -32,7 +32,7 @@ class ImagesTest : public QObject {
         Array array = makeArray({pixelTypeNamed(pixels).value(), {37, 11}});
         std::mt19937 random(1);
         for (std::byte& byte : array.memory->bytes())
-            byte = static_cast<std::byte>(random() % 255 + 1);
+            byte = static_cast<std::byte>(random() % 8 == 0 ? 0 : random());
         return array;
     }
 
@@ -83,6 +83,15 @@ private Q_SLOTS:
         row(gray + "-monochrome -compress none", "pbm", "gray8");
         row(rgb + "-depth 8", "bmp", "rgb8");
         row("-depth 8", "bmp", "rgba8");
+        row(rgb + "-depth 8 -colors 200 -compress RLE -define bmp:format=bmp3", "bmp", "rgb8");
+        row(rgb + "-depth 8 -colors 16 -compress none -define bmp:format=bmp2", "bmp", "rgb8");
+        row(gray + "-monochrome", "bmp", "gray8");
+        row(rgb + "-depth 8 -quality 80", "webp", "rgb8");
+        row(gray + "-depth 4", "png", "gray8");
+        row(gray + "-depth 4", "tiff", "gray8");
+        row(gray + "-monochrome -compress Group4", "tiff", "gray8");
+        row(gray + "-depth 16 -define quantum:polarity=min-is-white", "tiff", "gray16");
+        row(rgb + "-depth 8 -compress JPEG", "tiff", "rgb8");
         row("-depth 8 -define webp:lossless=true", "webp", "rgba8");
         row("-depth 16 -interlace plane -compress zip", "tiff", "rgba16");
         row(rgb + "-depth 16 -define tiff:tile-geometry=16x16 -define tiff:endian=msb", "tiff", "rgb16");
@@ -188,7 +197,7 @@ private Q_SLOTS:
         }
     }
 
-    void anImageAboveQtsLimitIsRead()
+    void aLargeImageIsRead()
     {
         const Array large = makeArray({*pixelTypeNamed("rgba16"), {6000, 3000}});
         large.memory->bytes().back() = std::byte{7};
@@ -200,6 +209,28 @@ private Q_SLOTS:
     {
         m_folder.write("huge.pgm", "P5 900000 900000 255 x");
         VERIFY_HAS(refusalOf([&] { read("huge.pgm"); }), "900000x900000 is too large");
+        for (const char* size : {"1000000 1", "1 1000000", "32768 32768"}) {
+            m_folder.write("most.pgm", std::string("P5 ") + size + " 255 x");
+            VERIFY_HAS(refusalOf([&] { read("most.pgm"); }), "cut short");
+        }
+        for (const char* size : {"1000001 1", "1 1000001", "32768 32769"}) {
+            m_folder.write("past.pgm", std::string("P5 ") + size + " 255 x");
+            VERIFY_HAS(refusalOf([&] { read("past.pgm"); }), "is too large");
+        }
+    }
+
+    void theLongestSideOfEachFormatIsWrittenAndRead()
+    {
+        for (const auto& [name, side] : {std::pair<const char*, uint64_t>("a.png", 1'000'000),
+                                         {"a.tif", 1'000'000},
+                                         {"a.jpg", 65'500},
+                                         {"a.bmp", 32'767},
+                                         {"a.webp", 16'383}}) {
+            write(name, makeArray({*pixelTypeNamed("gray8"), {side, 1}}));
+            QCOMPARE(read(name).shape.width(), side);
+            const Output longer{m_folder.path(name), makeArray({*pixelTypeNamed("gray8"), {1, side + 1}})};
+            VERIFY_HAS(refusalOf([&] { writeData({longer}, m_warnings); }), "too large for this format");
+        }
     }
 
     void noFileIsReplacedUnlessAllCanBe()

@@ -1,3 +1,5 @@
+#include "core/ipc/Messages.h"
+#include "core/model/Limits.h"
 #include "tests/fuzz/Targets.h"
 #include "tests/support/Support.h"
 
@@ -47,8 +49,18 @@ private Q_SLOTS:
 
     void aDeeplyNestedMessageIsRefused()
     {
-        VERIFY_HAS(refusalOf([] { findNamed(fuzzTargets(), "message")->parse(std::string(1'000'000, '\x91')); }),
-                   "damaged message");
+        const auto refusalAt = [](int depth) {
+            Type type = scalarType(Scalar::Int);
+            for (int level = 0; level < depth; ++level) {
+                Type outer{.kind = Type::Kind::Struct};
+                outer.fields.push_back({"inner", 0, std::move(type)});
+                type = std::move(outer);
+            }
+            const std::string bytes = message::encode(Program{.types = {{"S", type}}});
+            return refusalOf([&] { message::decode(bytes); });
+        };
+        QCOMPARE(refusalAt(limits::structDepth), "(nothing was refused)");
+        VERIFY_HAS(refusalAt(1000), "nested too deeply");
     }
 };
 

@@ -43,22 +43,51 @@ void fuzzNpy(std::string_view bytes)
     Warnings warnings;
     const std::array<std::optional<Type>, 4> elements{std::nullopt, recordToFuzz(), pixelTypeNamed("rgbf"),
                                                       builtInType("int")};
-    readNpy(bytes, {.element = elements.at(bytes.size() % 4), .allocate = allocateLittle}, warnings);
+    readNpy(Input::ofBytes(bytes), {.element = elements.at(bytes.size() % 4), .allocate = allocateLittle}, warnings);
 }
 
 void fuzzCsv(std::string_view bytes)
 {
     Warnings warnings;
-    readCsv(bytes,
+    readCsv(Input::ofBytes(bytes),
             {.element = bytes.size() % 2 == 0 ? recordToFuzz() : scalarType(Scalar::Float), .allocate = allocateLittle},
             warnings);
+}
+
+Array prepareLittle(const Shape& shape, Orientation /*orientation*/)
+{
+    return makeArray(shape, allocateLittle);
 }
 
 void fuzzPnm(std::string_view bytes)
 {
     Warnings warnings;
-    if (bytes.size() > 2 && bytes[1] >= '1' && bytes[1] <= '7')
-        decodePnm(bytes, [](const Shape& shape) { return makeArray(shape, allocateLittle); }, warnings);
+    if (isPnm(bytes))
+        decodePnm(Input::ofBytes(bytes), prepareLittle, warnings);
+}
+
+void fuzzBmp(std::string_view bytes)
+{
+    Warnings warnings;
+    decodeBmp(Input::ofBytes(bytes), prepareLittle, warnings);
+}
+
+/// A picture of 4x2 pixels. `table` is its palette or its masks.
+std::string bmpSeed(uint32_t bits, uint32_t compression, const std::vector<uint32_t>& table, std::string_view pixels)
+{
+    std::vector<uint32_t> words{0,          0, static_cast<uint32_t>(54 + 4 * table.size()), 40, 4, 2, 1 | bits << 16,
+                                compression};
+    words.resize(13);
+    words.insert(words.end(), table.begin(), table.end());
+    return std::string("BM").append(reinterpret_cast<const char*>(words.data()), 4 * words.size()).append(pixels);
+}
+
+std::vector<std::string> bmpSeeds()
+{
+    using namespace std::string_view_literals;
+    return {bmpSeed(24, 0, {}, std::string(24, 'a')), bmpSeed(16, 3, {0xF800, 0x7E0, 0x1F}, std::string(16, 'b')),
+            bmpSeed(1, 0, {0, 0xFF00}, "abcdefgh"), bmpSeed(8, 1, {0, 0xFF}, "\0\3\1\0\1\0\1\1\0\0\0\2\1\0\2\1\0\1"sv),
+            bmpSeed(4, 2, {0, 0xFFFFFF}, "\4\x10\0\0\0\4\x11\1"sv)};
 }
 
 void fuzzPiglit(std::string_view bytes)
@@ -104,11 +133,15 @@ const std::vector<FuzzTarget>& fuzzTargets()
          fuzzNpy,
          {formatNpyHeader(scalarType(Scalar::Short), {2, 2, 3}) + std::string(24, '\1'),
           formatNpyHeader(recordToFuzz(), {2}) + std::string(65, '\2')}},
-        {"csv", fuzzCsv, {"Title\r\na;v.x;v.y;v.z\r\n1;\"2,5\";3;4\r\n\r\n5;6;7;8", "sep=,\n,a,b,c,d\n0,1,2,3,4\n"}},
+        {"csv",
+         fuzzCsv,
+         {"Title\r\na;v.x;v.y;v.z\r\n1;\"2,5\";3;4\r\n\r\n5;6;7;8", "sep=,\n,a,b,c,d\n0,1,2,3,4\n",
+          "# name,a,v.x,v.y,v.z\n# 1\n,,\n1,2,3,4,5\n#6,7,8,9,10\n"}},
         {"pnm",
          fuzzPnm,
          {"P6 2 1 255\nabcdef", "P2 # c\n2 1 1000 7 8", "P4 9 1 ab",
           "P7\nWIDTH 1\nHEIGHT 1\nDEPTH 2\nMAXVAL 65535\nENDHDR\nabcd"}},
+        {"bmp", fuzzBmp, bmpSeeds()},
         {"piglit",
          fuzzPiglit,
          {"/*!\n[config]\nbuild_options: -D A=1 -I x\nglobal_size: 2 0 0\n[test]\narg_in: 0 buffer int2[1] 1 \\\n 0x2 "
