@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # Plugins and drivers are loaded at run time, so no library names them. Every driver's package provides opencl-icd.
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS
-    "pocl-opencl-icd | opencl-icd, qt6-qpa-plugins, qt6-image-formats-plugins, libqt6svg6")
+    "pocl-opencl-icd | opencl-icd, qt6-qpa-plugins, libqt6svg6")
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS oclgrind)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS llvm-spirv-${KERNLATHE_CLANG_VERSION})
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/triggers)

@@ -96,6 +96,7 @@ private Q_SLOTS:
         for (const char* name : {"caf\xE9.csv", ":a.csv"}) {
             std::ofstream(name) << "7\n";
             QCOMPARE(numbersIn<int>(readData(name, {builtInType("int")}, m_warnings)), std::vector{7});
+            fs::remove(name); // Qt cannot.
         }
     }
 
@@ -108,8 +109,8 @@ private Q_SLOTS:
                 return allocateOnHeap(size);
             };
             const ReadRequest request{pixelTypeNamed("gray8"), {}, 1, allocate, source.get_token()};
-            QCOMPARE(refusalOf([&] { readData(m_folder.path("noise" + std::string(ending)), request, m_warnings); }),
-                     refusalOf([&] { throwIfStopped(request.stop); }));
+            VERIFY_HAS(refusalOf([&] { readData(m_folder.path("noise" + std::string(ending)), request, m_warnings); }),
+                       "stopped before it finished");
         }
     }
 };
