@@ -164,12 +164,12 @@ QString MainWindow::showBenchmark(const Benchmark& result)
 
 QString MainWindow::showCheck(const Check& check)
 {
-    if (!check.leftOut.empty()) {
+    if (!check.gaps.empty()) {
         Diagnostics all = m_panes.problems->diagnostics();
-        all.push_back(
-            {{},
-             Severity::Note,
-             check.leftOut + (!check.isPartial ? "" : tr(" Shift+F9 checks all, which can take long.").toStdString())});
+        for (const Gap& gap : check.gaps)
+            all.push_back({gap.place, gap.endsCheck() ? Severity::Warning : Severity::Note, gap.sentence});
+        if (check.isPartial)
+            all.back().message += tr(" Shift+F9 checks all, which can take long.").toStdString();
         showProblems(all);
         Panes::bringForward(*m_panes.problems);
     }

@@ -9,7 +9,7 @@ namespace kernlathe::cli {
 
 Status check(const Options& options, Runner& runner, Console& console)
 {
-    console.json = {{"faults", Json::array()}, {"complete", false}, {"left_out", ""}};
+    console.json = {{"faults", Json::array()}, {"complete", false}, {"left_out", ""}, {"not_checked", Json::array()}};
     Project project = projectOf(options);
     const auto choose = [&](const DeviceList& list) {
         console.report(list.failures);
@@ -38,8 +38,13 @@ Status check(const Options& options, Runner& runner, Console& console)
                                           {"count", fault.count}});
     if (!result.report.finished())
         return result.report.status;
-    console.json["complete"] = result.leftOut.empty();
-    console.json["left_out"] = result.leftOut;
+    console.json["complete"] = result.gaps.empty();
+    console.json["left_out"] = leftOutOf(result);
+    for (const Gap& gap : result.gaps)
+        console.json["not_checked"].push_back({{"reason", nameOf(gap.reason)},
+                                               {"message", gap.sentence},
+                                               {"file", gap.place.file},
+                                               {"line", gap.place.line}});
     console.say(summaryOf(result) + (result.isPartial ? " --full checks all work-groups." : ""));
     return result.report.status;
 }

@@ -1,12 +1,13 @@
 #include "core/analysis/Check.h"
 
-#include "core/analysis/Deadline.h"
+#include "core/analysis/CheckPasses.h"
 #include "core/analysis/Repetition.h"
 #include "core/ipc/SharedMemory.h"
 #include "core/ipc/System.h"
-#include "core/model/Refuse.h"
+#include "core/model/Preflight.h"
 #include "core/model/Text.h"
-#include "core/runner/Simulator.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
@@ -16,6 +17,7 @@ namespace {
 
 constexpr double wholeSeconds = 4;
 constexpr uint64_t fewRepeats = 3;
+constexpr uint64_t usualGroup = 64;
 /// What Oclgrind keeps for each byte of data, most of it to find races.
 constexpr uint64_t shadowBytes = 80;
 constexpr uint64_t raceBytes = 4 * limits::MiB;
@@ -72,118 +74,76 @@ bool usesImages(const Plan& plan)
     return found;
 }
 
-class Checker {
-public:
-    Checker(Device simulator, Device like, Control control, Check& result)
-        : m_simulator(std::move(simulator)), m_like(std::move(like)), m_control(std::move(control)), m_result(result)
-    {
+/// Throws an Error, with its details in `report`, if the device would refuse the job before any launch.
+void buildOnDevice(const Job& job, const Device& device, Runner& runner, const Control& control, Report& report)
+{
+    Report built = runner.execute({{.code = job.plan.code}, job.program, job.switches}, device, control);
+    merge(report.diagnostics, built.diagnostics);
+    report.buildLog = built.buildLog;
+    report.buildOptions = built.buildOptions;
+    if (!built.finished()) {
+        report.status = built.status;
+        throw Error(built.status, "the program does not build.");
     }
+    // The simulator would refuse the same, and that must not look like a limit of its own.
+    for (auto& [name, limits] : built.kernels)
+        limits.groupSize = device.groupSize;
+    Device roomy = device;
+    roomy.allocationBytes = roomy.globalBytes = UINT64_MAX;
+    checkPlan(job.plan, roomy, built.kernels);
+}
 
-    void run(const Job& job, bool isFull)
-    {
-        Plan plan = inOnePiece(job.plan, m_like);
-        if (plan.code.text.empty())
-            plan.code = binaryOf(*job.program);
-        // Left to itself, Oclgrind makes groups of one, in which nothing can race or diverge.
-        changeLaunches(plan.steps, [](Launch& launch) {
-            launch.largestGroup = std::max<uint64_t>(countOf(launch.tunedLocal), 64);
-        });
-        if (isFull) {
-            const bool hasRoom = bytesOf(plan) <= physicalMemory().count / 2 / shadowBytes;
-            pass(plan, {.races = hasRoom}, m_control);
-            if (!hasRoom)
-                findEarlyRaces(std::move(plan));
-            return;
-        }
-        if (bytesOf(plan) <= raceBytes && !hasLargeRange(plan)) {
-            const Deadline deadline(wholeSeconds, m_control.stop);
-            Control hurried = m_control;
-            hurried.stop = deadline.token();
-            if (pass(plan, {}, hurried))
-                return;
-        }
-        checkEnds(std::move(plan));
+/// Left to itself, Oclgrind makes groups of one, in which nothing can race or diverge.
+void chooseGroups(Plan& plan, const Program& program, CheckPasses& passes)
+{
+    const bool canShiftIds = plan.code.form == Code::Form::Source && !vocabularyOf(program.code).readsWorkDimensions;
+    changeLaunches(plan.steps, [&](Launch& launch) {
+        launch.largestGroup = std::max(countOf(launch.tunedLocal), usualGroup);
+        if (!canShiftIds && (launch.global.size() > 1 || !launch.offset.empty()))
+            passes.leaveOut(
+                {Gap::Reason::Races,
+                 "Oclgrind misses some races between work-groups in a launch with an offset or several dimensions.",
+                 launch.place});
+        const Kernel* kernel = findNamed(program.kernels, launch.kernel);
+        if (kernel && kernel->usesLocalMemory && launch.local.empty() && launch.tunedLocal.empty())
+            passes.leaveOut({Gap::Reason::LocalSize,
+                             fmt::format("Kernel '{}' uses local memory and has no local size. It was checked in "
+                                         "work-groups of up to {}, and the device may choose others.",
+                                         launch.kernel, usualGroup),
+                             launch.place});
+    });
+}
+
+/// Returns whether only some work-groups ran.
+bool examineAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
+{
+    Scrutiny scrutiny;
+    if (usesImages(plan) || plan.code.form != Code::Form::Source) {
+        scrutiny.uninitialised = false;
+        passes.leaveOut(
+            {Gap::Reason::Uninitialised,
+             fmt::format("Uninitialised values were not looked for, since Oclgrind raises false alarms on {}.",
+                         usesImages(plan) ? "images" : "optimised binaries")});
     }
-
-private:
-    Code binaryOf(const Program& program) const
-    {
-        for (const Binary& binary : program.binaries) {
-            if (whyUnfit(binary, m_simulator).empty())
-                return binary.code;
-        }
-        refuse({}, "a check needs the sources, or a binary of 64-bit SPIR.");
+    scrutiny.races = bytesOf(plan) <= (isFull ? physicalMemory().count / 2 / shadowBytes : raceBytes);
+    if (isFull) {
+        passes.examine(plan, scrutiny);
+    } else if (scrutiny.races && !hasLargeRange(plan) && passes.examine(plan, scrutiny, wholeSeconds)) {
+        return false;
+    } else {
+        passes.leaveOut(
+            {Gap::Reason::WorkGroups,
+             fmt::format("Only the first and the last work-group of each launch were checked{}.",
+                         shortenRepeats(plan.steps) ? fmt::format(", in the first {} repeats", fewRepeats) : "")});
+        scrutiny.endsOnly = true;
+        passes.examine(plan, scrutiny);
     }
-
-    void checkEnds(Plan plan)
-    {
-        leaveOut(fmt::format("Only the first and the last work-group of each launch were checked{}.",
-                             shortenRepeats(plan.steps) ? fmt::format(", in the first {} repeats", fewRepeats) : ""));
-        m_result.isPartial = true;
-        const bool isSmall = bytesOf(plan) <= raceBytes;
-        pass(plan, {isSmall, true, true}, m_control);
-        if (!isSmall)
-            findEarlyRaces(std::move(plan));
-    }
-
-    void findEarlyRaces(Plan plan)
-    {
+    if (!scrutiny.races && !passes.hasEnded()) {
         shortenRepeats(plan.steps);
-        leaveOut("Races were looked for at the start of the data only.");
-        const Plan shortened = withStartsOfData(std::move(plan));
-        const Simulated simulated = simulate(shortened, m_simulator, m_like, {true, false, true}, m_control);
-        throwIfStopped(m_control.stop);
-        mergeFaults(m_result.faults, faultsIn(simulated.log, shortened, true));
-        if (!simulated.report.finished())
-            leaveOut("That search did not get to its end.");
+        passes.examineRaces(withStartsOfData(std::move(plan)));
     }
-
-    /// Returns false if it was stopped by a deadline. Throws an Error if the run fails.
-    bool pass(const Plan& plan, Scrutiny scrutiny, const Control& control)
-    {
-        if (scrutiny.uninitialised && usesImages(plan)) {
-            leaveOut("Uninitialised values were not looked for, since Oclgrind raises false alarms on images.");
-            scrutiny.uninitialised = false;
-        }
-        const Simulated simulated = simulate(plan, m_simulator, m_like, scrutiny, control);
-        throwIfStopped(m_control.stop);
-        const Report& report = simulated.report;
-        const bool gaveUp = simulated.log.find("OCLGRIND FATAL ERROR") != npos;
-        if (scrutiny.uninitialised && (gaveUp || report.status == Status::Crashed)) {
-            leaveOut("Oclgrind cannot follow uninitialised values through this program.");
-            scrutiny.uninitialised = false;
-            return pass(plan, scrutiny, control);
-        }
-        mergeFaults(m_result.faults, faultsIn(simulated.log, plan));
-        if (simulated.log.find("suppressing further errors") != npos)
-            leaveOut(fmt::format("Oclgrind stopped reporting after {} times.", mostSimulatorReports));
-        if (report.status == Status::Cancelled)
-            return false;
-        if (!report.finished()) {
-            m_result.report.status = report.status;
-            merge(m_result.report.diagnostics, report.diagnostics);
-            throw Error(report.status, "the run failed.");
-        }
-        if (gaveUp) {
-            std::string_view rest = std::string_view(simulated.log).substr(simulated.log.find("OCLGRIND FATAL ERROR"));
-            takeLine(rest);
-            throw Error(Status::DeviceError, fmt::format("Oclgrind cannot run this program: {}.", takeLine(rest)));
-        }
-        return true;
-    }
-
-    void leaveOut(const std::string& sentence)
-    {
-        std::string& all = m_result.leftOut;
-        if (all.find(sentence) == std::string::npos)
-            all += (all.empty() ? "" : " ") + sentence;
-    }
-
-    Device m_simulator;
-    Device m_like;
-    Control m_control;
-    Check& m_result;
-};
+    return !isFull && !passes.hasEnded();
+}
 
 } // namespace
 
@@ -191,6 +151,7 @@ Check check(const Project& project, const Device& device, bool isFull, Runner& r
 {
     Check result;
     Report& report = result.report;
+    std::optional<CheckPasses> passes;
     reporting(report, [&] {
         const Device simulator = findSimulator(control);
         Project unexpecting = project;
@@ -202,21 +163,59 @@ Check check(const Project& project, const Device& device, bool isFull, Runner& r
             return;
         merge(report.diagnostics, job->warnings);
         report.tuned = job->tuned;
-        Checker(simulator, device, control, result).run(*job, isFull);
+
+        Plan plan = inOnePiece(job->plan, device);
+        passes.emplace(simulator, device, vocabularyOf(plan.code), control);
+        if (plan.code.text.empty()) {
+            const std::vector<Binary>& binaries = job->program->binaries;
+            const auto fitting =
+                std::ranges::find_if(binaries, [&](const Binary& each) { return whyUnfit(each, simulator).empty(); });
+            if (fitting == binaries.end()) {
+                passes->leaveOut({Gap::Reason::Unsupported, "Oclgrind needs the sources, or a binary of 64-bit SPIR"});
+                return;
+            }
+            plan.code = fitting->code;
+        } else {
+            if (device.platform != simulator.platform)
+                buildOnDevice(*job, device, runner, planning, report);
+            dropIdleKernels(plan, job->program->kernels);
+            plan.code = forSimulator(plan.code);
+        }
+        chooseGroups(plan, *job->program, *passes);
+        result.isPartial = examineAsMuchAsFits(std::move(plan), isFull, *passes);
     });
-    for (const Fault& fault : result.faults)
-        append(report.diagnostics, diagnosticsOf(fault));
-    // A fault is the likely cause of a crash or a hang after it.
+    if (passes)
+        passes->conclude(result);
     if (!result.faults.empty() && report.status != Status::Cancelled)
         report.status = Status::Mismatch;
     return result;
 }
 
+std::string_view nameOf(Gap::Reason reason)
+{
+    static constexpr std::array<std::string_view, 9> names{"work-groups",      "races",         "uninitialised",
+                                                           "local-size",       "doubt",         "unsupported",
+                                                           "simulator-failed", "out-of-memory", "timed-out"};
+    return names.at(static_cast<size_t>(reason));
+}
+
+std::string leftOutOf(const Check& check)
+{
+    std::vector<std::string> sentences;
+    std::ranges::transform(check.gaps, std::back_inserter(sentences), &Gap::sentence);
+    return joined(sentences, " ");
+}
+
 std::string summaryOf(const Check& check)
 {
-    const std::string found = check.faults.empty() ? "No faults were found."
-                                                   : fmt::format("Found {}.", counted(check.faults.size(), "fault"));
-    return check.leftOut.empty() ? found : found + " " + check.leftOut;
+    std::string found = "No faults were found.";
+    if (!check.faults.empty())
+        found = fmt::format("Found {}.", counted(check.faults.size(), "fault"));
+    else if (std::ranges::any_of(check.gaps, &Gap::endsCheck))
+        return leftOutOf(check);
+    else if (std::ranges::count(check.gaps, Gap::Reason::Doubt, &Gap::reason) > 0)
+        found = "No fault is certain.";
+    return check.gaps.empty() ? found : found + " " + leftOutOf(check);
 }
 
 } // namespace kernlathe

@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 namespace kernlathe {
@@ -36,12 +35,15 @@ uint64_t numberAfter(std::string_view text, std::string_view words)
 
 /// One report: a line, and those that are indented below it.
 struct Entry {
-    std::string_view headline;
+    std::string headline;
     std::string kernel;
     std::vector<Extent> workItems;
     Extent group;
+    bool hasTwoGroups = false;
+    std::vector<std::string> instructions; ///< Of LLVM.
+    std::string failure;                   ///< The second line of a fatal error.
     std::vector<Place> places;
-    std::string_view tally; ///< "Only 3 out of 4 work-items executed barrier".
+    std::string tally; ///< "Only 3 out of 4 work-items executed barrier".
 
     void take(std::string_view line, const LineMap& lines)
     {
@@ -57,72 +59,146 @@ struct Entry {
         } else if (line.starts_with("Entity:") || line.starts_with("First entity:") ||
                    line.starts_with("Second entity:") || line.starts_with("Work-item:")) {
             workItems.push_back(numbersAfter(line, "Global"));
-            group = group.empty() ? numbersAfter(line, "Group") : group;
+            if (workItems.back().size() == 3)
+                workItems.back()[2] %= idShift;
+            const Extent own = numbersAfter(line, "Group");
+            group = group.empty() ? own : group;
+            // For an asynchronous copy, Oclgrind works out the group wrongly.
+            hasTwoGroups = own != group && std::ranges::count(workItems, Extent()) == 0;
         }
+    }
+
+    bool isFatal() const { return headline.starts_with("OCLGRIND FATAL ERROR"); }
+
+    /// The first function that its instructions call, without LLVM's mangling.
+    std::string called() const
+    {
+        for (const std::string_view instruction : instructions) {
+            const size_t at = instruction.find("call ") == npos ? npos : instruction.find(" @");
+            if (at == npos)
+                continue;
+            const std::string_view name = instruction.substr(at + 2, instruction.find('(', at) - at - 2);
+            const size_t start = name.starts_with("_Z") ? name.find_first_not_of("0123456789", 2) : npos;
+            return std::string(
+                start == npos ? name
+                              : name.substr(start, numberAfter("_Z " + std::string(name.substr(2, start - 2)), "_Z")));
+        }
+        return "";
     }
 };
 
-bool isSameFault(const Fault& one, const Fault& other)
+void addRace(Fault::Race& into, const Fault::Race& more)
 {
-    const bool isSamePlace = one.place == other.place ||
-                             (one.kind == Fault::Kind::Race && one.place == other.other && one.other == other.place);
-    return one.kind == other.kind && isSamePlace && one.data == other.data;
+    into.crossesGroups = into.crossesGroups || more.crossesGroups;
+    into.overwrites = into.overwrites || more.overwrites;
+    into.lacksFence = into.lacksFence || more.lacksFence;
+    into.atomic = into.atomic.empty() ? more.atomic : into.atomic;
 }
 
-class LogReader {
+/// Unset for a report that we do not know.
+std::optional<Fault::Kind> kindOf(std::string_view headline)
+{
+    if (headline.find(" data race at ") != npos)
+        return Fault::Kind::Race;
+    if (headline.starts_with("Work-group divergence"))
+        return Fault::Kind::Divergence;
+    if (headline.find("ninitialized") != npos)
+        return Fault::Kind::Uninitialised;
+    if (headline.starts_with("Invalid ") || headline.starts_with("Index ("))
+        return Fault::Kind::InvalidAccess;
+    if (headline.starts_with("Unaligned address") || headline.starts_with("Work-item finished without waiting"))
+        return Fault::Kind::Other;
+    return std::nullopt;
+}
+
+} // namespace
+
+class SimulatorLog::Reader {
 public:
-    LogReader(const Plan& plan, bool racesOnly) : m_plan(plan), m_racesOnly(racesOnly)
+    Reader(const Plan& plan, bool racesOnly) : m_plan(plan), m_racesOnly(racesOnly)
     {
         forEachLaunch(plan.steps, [&](const Launch& launch) { m_launches.try_emplace(launch.kernel, &launch); });
     }
 
-    std::vector<Fault> read(std::string_view log)
+    void read(std::string_view line)
     {
-        Entry entry;
-        while (!log.empty()) {
-            const std::string_view line = takeLine(log);
-            if (trimmed(line).empty())
-                continue;
-            if (line[0] == '\t') {
-                // Quoted source is indented further, and may say anything.
-                if (!line.starts_with("\t "))
-                    entry.take(trimmed(line), m_plan.code.lines);
-                continue;
-            }
-            add(std::exchange(entry, {line}));
+        if (trimmed(line).empty())
+            return;
+        if (line.starts_with("\t ")) {
+            // After a place comes its source line, which may say anything.
+            if (!std::exchange(m_quotesSource, false))
+                m_entry.instructions.emplace_back(trimmed(line));
+        } else if (line[0] == '\t') {
+            m_entry.take(trimmed(line), m_plan.code.lines);
+            m_quotesSource = line.starts_with("\tAt line ");
+        } else if (m_entry.isFatal() && m_entry.failure.empty()) {
+            m_entry.failure = line;
+        } else {
+            add(std::exchange(m_entry, {std::string(line)}));
+            m_quotesSource = false;
             if (const std::optional<LaunchMark> mark = LaunchMark::from(line)) {
                 m_mark = *mark;
                 m_spoilt.clear();
+                m_isDerailed = m_heard.failure.has_value();
+                ++m_heard.launches;
             }
         }
-        add(entry);
-        return std::move(m_faults);
+    }
+
+    Heard finish()
+    {
+        add(std::exchange(m_entry, {}));
+        return std::move(m_heard);
     }
 
 private:
     void add(const Entry& entry)
     {
-        // Kernlathe's own kernels are not the user's concern.
-        if (!m_launches.contains(entry.kernel))
-            return;
+        const std::optional<Fault::Kind> kind = kindOf(entry.headline);
+        if (entry.isFatal()) {
+            if (!m_heard.failure)
+                m_heard.failure = {entry.places.empty() ? Place{} : entry.places[0], Severity::Error, entry.failure};
+        } else if (entry.kernel == "kernlathe_control") {
+            m_heard.controls.insert(kind.value_or(Fault::Kind::Other));
+        } else if (m_launches.contains(entry.kernel) && !m_isDerailed && !isHarmless(entry)) {
+            addFault(entry, kind);
+        }
+    }
+
+    static bool isHarmless(const Entry& entry)
+    {
+        // Oclgrind follows what a struct's copy left unset in local memory, and reports where that is used.
+        const bool isStructToLocal =
+            entry.headline.starts_with("Uninitialized value") && entry.called().starts_with("llvm.memcpy.p3");
+        return isStructToLocal || entry.headline.ends_with("static array size (0)");
+    }
+
+    void addFault(const Entry& entry, std::optional<Fault::Kind> kind)
+    {
         m_launch = m_launches.at(entry.kernel);
-        Fault fault{.place = entry.places.empty() ? m_launch->place : entry.places[0], .kernel = entry.kernel};
+        Fault fault{.kind = kind.value_or(Fault::Kind::Other),
+                    .place = entry.places.empty() ? m_launch->place : entry.places[0],
+                    .kernel = entry.kernel,
+                    .launch = std::max<uint64_t>(m_heard.launches, 1) - 1};
         fault.workItem = entry.workItems.empty() ? Extent() : entry.workItems[0];
         fault.workItem.resize(std::min(fault.workItem.size(), m_launch->global.size()));
-        describe(entry, fault);
         if (fault.kind == Fault::Kind::InvalidAccess)
             m_spoilt.insert(entry.group);
         else if ((fault.kind == Fault::Kind::Uninitialised || m_racesOnly) && m_spoilt.contains(entry.group))
             return;
         if (m_racesOnly && fault.kind != Fault::Kind::Race)
             return;
-        const auto known = std::ranges::find_if(m_faults, [&](const Fault& each) { return isSameFault(each, fault); });
-        if (known == m_faults.end())
-            m_faults.push_back(std::move(fault));
-        else if (!m_lastWasInvalid || !entry.headline.starts_with("Index ("))
+        describe(entry, fault);
+        std::vector<Fault>& list = kind ? m_heard.faults : m_heard.unknown;
+        const auto known = std::ranges::find_if(list, [&](const Fault& each) { return isSameFault(each, fault); });
+        if (known == list.end()) {
+            list.push_back(std::move(fault));
+        } else if (!m_lastWasInvalid || !entry.headline.starts_with("Index (")) {
             ++known->count;
-        else if (known->count == 1) // It says more of the same access.
+            addRace(known->race, fault.race);
+        } else if (known->count == 1) { // It says more of the same access.
             known->sentence = fault.sentence;
+        }
         m_lastWasInvalid = entry.headline.starts_with("Invalid ");
     }
 
@@ -148,16 +224,20 @@ private:
         const std::string who = whoIn(entry, 0);
         const auto has = [&](std::string_view words) { return text.find(words) != npos; };
         const char* verb = has("write") || has("store") ? "writes" : has("atomic") ? "changes" : "reads";
-        if (has("data race")) {
-            fault.kind = Fault::Kind::Race;
+        if (fault.kind == Fault::Kind::Race) {
+            const bool bothWrite = text.starts_with("Write-write");
             fault.other = entry.places.size() > 1 ? entry.places[1] : Place{};
-            fault.sentence = fmt::format(
-                "race: {} and {} {} {}, and nothing orders them. {}", who, whoIn(entry, 1),
-                text.starts_with("Write-write") ? "both write" : "read and write", target(text, fault),
-                has("local memory") ? "Is a barrier missing?"
-                                    : "Work-groups cannot wait for each other, and within one it takes a barrier.");
+            fault.race = {.isLocal = has("local memory"),
+                          .crossesGroups = entry.hasTwoGroups,
+                          .overwrites = bothWrite && fault.other == fault.place,
+                          .atomic = entry.called().starts_with("atom") ? entry.called() : ""};
+            fault.sentence = fmt::format("race: {} and {} {} {}, and nothing orders them.", who, whoIn(entry, 1),
+                                         bothWrite ? "both write" : "read and write", target(text, fault));
+        } else if (has("detected (async copy)")) {
+            fault.sentence = fmt::format("barrier divergence: the work-items of work-group {} do not all make this "
+                                         "asynchronous copy with the same arguments.",
+                                         idOf(entry.group));
         } else if (text.starts_with("Work-group divergence")) {
-            fault.kind = Fault::Kind::Divergence;
             fault.sentence =
                 entry.tally.empty()
                     ? fmt::format("barrier divergence: {} waits here, and others of its work-group at another barrier.",
@@ -165,21 +245,26 @@ private:
                     : fmt::format("barrier divergence: only {} of the {} work-items of {} get here.",
                                   numberAfter(entry.tally, "Only "), numberAfter(entry.tally, "out of "), who);
         } else if (text.starts_with("Index (")) {
-            fault.kind = Fault::Kind::InvalidAccess;
             fault.sentence = fmt::format("invalid access: {} uses index {} of an array of {}.", who,
                                          static_cast<int64_t>(numberAfter(text, "Index ")), numberAfter(text, "size "));
         } else if (text.starts_with("Invalid ") && has("address 0x")) {
-            fault.kind = Fault::Kind::InvalidAccess;
             fault.sentence = fmt::format("invalid access: {} {} {}.", who, verb, target(text, fault, true));
-        } else if (has("ninitialized")) {
-            fault.kind = Fault::Kind::Uninitialised;
-            const std::string what = text.starts_with("Controlflow") ? "branches on"
-                                     : text.starts_with("Uninitialized value")
-                                         ? fmt::format("gives {}", target(text, fault))
-                                         : "indexes with";
+        } else if (has("not aligned to the pointed type")) {
+            fault.sentence =
+                fmt::format("invalid access: {} {} through a pointer that is not aligned for its type. For a "
+                            "vector at any element, use vloadn and vstoren.",
+                            who, verb);
+        } else if (fault.kind == Fault::Kind::Uninitialised) {
+            fault.copiesStruct = text.starts_with("Uninitialized value") && entry.called().starts_with("llvm.memcpy");
+            std::string what = "indexes with";
+            if (text.starts_with("Controlflow"))
+                what = entry.called().empty() ? "branches on" : fmt::format("calls {} with", entry.called());
+            else if (fault.copiesStruct) // Oclgrind gives the address that is copied from.
+                what = "stores a struct with";
+            else if (text.starts_with("Uninitialized value"))
+                what = fmt::format("gives {}", target(text, fault));
             fault.sentence = fmt::format("uninitialised value: {} {} a value that was never set.", who, what);
         } else {
-            fault.kind = text.starts_with("Invalid ") ? Fault::Kind::InvalidAccess : Fault::Kind::Other;
             fault.sentence = fmt::format("{}: {}.", who, lowered(text.substr(0, 1)).append(text.substr(1)));
         }
     }
@@ -243,11 +328,38 @@ private:
     const Launch* m_launch = nullptr;
     LaunchMark m_mark;
     std::set<Extent> m_spoilt; ///< Work-groups of this launch that have made an invalid access.
-    std::vector<Fault> m_faults;
+    Entry m_entry;
+    Heard m_heard;
     bool m_lastWasInvalid = false;
+    bool m_quotesSource = false;
+    bool m_isDerailed = false; ///< Oclgrind has given up an earlier launch, so the data is wrong.
 };
 
-} // namespace
+SimulatorLog::SimulatorLog(const Plan& plan, bool racesOnly) : m_reader(std::make_unique<Reader>(plan, racesOnly)) {}
+
+SimulatorLog::~SimulatorLog() = default;
+
+void SimulatorLog::read(std::string_view text)
+{
+    m_unread += text;
+    const size_t whole = m_unread.rfind('\n') + 1;
+    for (std::string_view lines = std::string_view(m_unread).substr(0, whole); !lines.empty();)
+        m_reader->read(takeLine(lines));
+    m_unread.erase(0, whole);
+}
+
+Heard SimulatorLog::finish()
+{
+    read("\n");
+    return m_reader->finish();
+}
+
+bool isSameFault(const Fault& one, const Fault& other)
+{
+    const bool isSamePlace = one.place == other.place ||
+                             (one.kind == Fault::Kind::Race && one.place == other.other && one.other == other.place);
+    return one.kind == other.kind && isSamePlace && one.data == other.data;
+}
 
 std::string_view nameOf(Fault::Kind kind)
 {
@@ -256,25 +368,22 @@ std::string_view nameOf(Fault::Kind kind)
     return names.at(static_cast<size_t>(kind));
 }
 
-std::vector<Fault> faultsIn(std::string_view log, const Plan& plan, bool racesOnly)
-{
-    return LogReader(plan, racesOnly).read(log);
-}
-
 void mergeFaults(std::vector<Fault>& into, const std::vector<Fault>& more)
 {
     for (const Fault& fault : more) {
         const auto known = std::ranges::find_if(into, [&](const Fault& each) { return isSameFault(each, fault); });
-        if (known == into.end())
+        if (known == into.end()) {
             into.push_back(fault);
-        else
+        } else {
             known->count = std::max(known->count, fault.count);
+            addRace(known->race, fault.race);
+        }
     }
 }
 
-Diagnostics diagnosticsOf(const Fault& fault)
+Diagnostics diagnosticsOf(const Fault& fault, Severity severity)
 {
-    Diagnostics diagnostics{{fault.place, Severity::Error,
+    Diagnostics diagnostics{{fault.place, severity,
                              fmt::format("{} In kernel '{}'{}.", fault.sentence, fault.kernel,
                                          fault.count > 1 ? fmt::format(", {} times", fault.count) : "")}};
     if (fault.other.line != 0 && fault.other != fault.place)

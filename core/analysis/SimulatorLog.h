@@ -2,7 +2,13 @@
 
 #include "core/model/Plan.h"
 
+#include <set>
+
 namespace kernlathe {
+
+/// What may be added to the z of ids in a simulation, and is taken off in its reports. All likely local sizes divide
+/// it.
+constexpr uint64_t idShift = uint64_t{720720} * 64;
 
 /// One mistake of a kernel, however often it happened. The details are those of its first time.
 struct Fault {
@@ -17,19 +23,60 @@ struct Fault {
     std::string sentence;
     Place other; ///< Of a race's second access.
     uint64_t count = 1;
+
+    uint64_t launch = 0;       ///< How many launches came before.
+    bool copiesStruct = false; ///< To global memory. Oclgrind takes some padding for an uninitialised value.
+
+    /// What was true of a race at any of its times.
+    struct Race {
+        bool isLocal = false;
+        bool crossesGroups = false;
+        bool overwrites = false; ///< Both work-items ran the same store.
+        bool lacksFence = false; ///< It is gone once every barrier has both fence flags.
+        std::string atomic;      ///< The function, if one of the two accesses is atomic.
+    } race;
 };
 
 /// "invalid-access", "race", "barrier-divergence", "uninitialised" or "other".
 std::string_view nameOf(Fault::Kind kind);
 
-/// The faults in Oclgrind's reports on that plan, in order. What only follows from an invalid access is left out. With
-/// `racesOnly`, so is all else, and the races of work-groups that made one.
-std::vector<Fault> faultsIn(std::string_view log, const Plan& plan, bool racesOnly = false);
+/// The same mistake, perhaps at another time.
+bool isSameFault(const Fault& one, const Fault& other);
+
+/// What Oclgrind said during one run.
+struct Heard {
+    std::vector<Fault> faults;         ///< In order. What only follows from an invalid access is left out.
+    std::vector<Fault> unknown;        ///< Reports of a kind that Oclgrind 21.10 does not make.
+    std::optional<Diagnostic> failure; ///< Its own. What it says of later launches is ignored.
+    std::set<Fault::Kind> controls;    ///< What it found in the kernel with known faults.
+    uint64_t launches = 0;
+};
+
+/// Reads Oclgrind's reports on a plan as they come, so that there can be any number of them.
+class SimulatorLog {
+public:
+    /// With `racesOnly`, all other faults are left out, and so are the races of work-groups that made an invalid
+    /// access.
+    SimulatorLog(const Plan& plan, bool racesOnly);
+    ~SimulatorLog();
+    SimulatorLog(const SimulatorLog&) = delete;
+    SimulatorLog& operator=(const SimulatorLog&) = delete;
+
+    /// The text may end within a line.
+    void read(std::string_view text);
+    Heard finish();
+
+private:
+    class Reader;
+
+    std::unique_ptr<Reader> m_reader;
+    std::string m_unread;
+};
 
 /// Adds those that are new. Two passes see the same repeats, so the higher count stays.
 void mergeFaults(std::vector<Fault>& into, const std::vector<Fault>& more);
 
-/// An error, and for a race a note at its other end.
-Diagnostics diagnosticsOf(const Fault& fault);
+/// One of that severity, and for a race a note at its other end.
+Diagnostics diagnosticsOf(const Fault& fault, Severity severity = Severity::Error);
 
 } // namespace kernlathe

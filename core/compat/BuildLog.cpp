@@ -1,8 +1,12 @@
 #include "core/compat/BuildLog.h"
 
+#include "core/model/BuildOptions.h"
 #include "core/model/Number.h"
 #include "core/model/Text.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <optional>
@@ -140,7 +144,43 @@ std::string unexplainedFailure(std::string_view log)
                          : "the driver refused the program: " + joined(start, " ");
 }
 
+/// An optimiser's remarks, which Intel's makes on every kernel, and what NVIDIA 580 says of plain ones.
+bool isChatter(std::string_view line)
+{
+    return line.starts_with("remark:") || line.find(": remark:") != npos ||
+           line.find("overriding noinline attribute") != npos;
+}
+
+bool isStandardOption(std::string_view option)
+{
+    const std::vector<std::string_view> known = split(
+        "-w -Werror -cl-opt-disable -cl-mad-enable -cl-no-signed-zeros -cl-finite-math-only -cl-fast-relaxed-math "
+        "-cl-unsafe-math-optimizations -cl-single-precision-constant -cl-denorms-are-zero -cl-kernel-arg-info");
+    return std::ranges::count(known, option) > 0 || option.starts_with("-cl-std=CL1.");
+}
+
 } // namespace
+
+void nameRefusedOptions(Diagnostics& diagnostics, std::string_view log, std::string_view options)
+{
+    const auto refusal = std::ranges::find_if(diagnostics, [](const Diagnostic& each) {
+        return each.severity == Severity::Error && each.place.line == 0 &&
+               std::ranges::any_of(split("CL_INVALID_BUILD_OPTIONS|create Clang invocation|unknown argument", "|"),
+                                   [&](std::string_view words) { return each.message.find(words) != npos; });
+    });
+    std::vector<std::string> suspects = optionWords(options);
+    std::erase_if(suspects, isStandardOption);
+    if (refusal == diagnostics.end() || suspects.empty())
+        return;
+    // The log's last line is ours, and has all options.
+    const std::vector<std::string_view> words = split(log.substr(0, log.rfind("the driver answered")), " \r\n'\"");
+    std::vector<std::string> named = suspects;
+    std::erase_if(named, [&](const std::string& option) { return std::ranges::count(words, option) == 0; });
+    const std::vector<std::string>& blamed = named.empty() ? suspects : named;
+    refusal->message = fmt::format(
+        "this driver does not know the build option '{}'. Remove it, or choose a device whose driver has it.",
+        joined(blamed, named.empty() ? "' or '" : "' and '"));
+}
 
 Diagnostics parseBuildLog(std::string_view log, const LineMap& lines, bool failed)
 {
@@ -158,8 +198,7 @@ Diagnostics parseBuildLog(std::string_view log, const LineMap& lines, bool faile
         }
         const std::optional<Entry> entry = parseLine(line);
         wraps = entry && entry->wraps;
-        // NVIDIA 580 says this of plain kernels.
-        if (!entry || (!failed && line.find("overriding noinline attribute") != npos))
+        if (!entry || (!failed && isChatter(line)))
             continue;
         const Place place = isDriversOwn(entry->file) ? Place{} : lines.placeOf(entry->line, entry->column);
         // Whatever a log calls it, it was no error if the build succeeded.

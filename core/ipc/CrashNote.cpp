@@ -1,9 +1,11 @@
 #include "core/ipc/CrashNote.h"
 
 #include "core/ipc/SharedMemory.h"
+#include "core/model/Text.h"
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <csignal>
@@ -68,7 +70,40 @@ void onFault(int signal, siginfo_t* info, void* /*context*/)
     std::raise(signal);
 }
 
+bool namesAFailure(std::string_view line)
+{
+    const std::string lower = lowered(line);
+    return std::ranges::any_of(split("error|assert|fatal|panic|terminate|what()|cannot|undefined|unsupported", "|"),
+                               [&](std::string_view word) { return lower.find(word) != npos; });
+}
+
 } // namespace
+
+std::string lastWordsIn(std::string_view errors)
+{
+    constexpr size_t mostLines = 4;
+    constexpr size_t lookBack = 100;
+    std::vector<std::string> lines;
+    while (!errors.empty()) {
+        const std::string_view line = trimmed(takeLine(errors));
+        if (line.starts_with(crashNotePrefix))
+            return std::string(line.substr(crashNotePrefix.size()));
+        // LLVM's stack frames start with their number.
+        if (!line.empty() && !line.starts_with('#') && (lines.empty() || lines.back() != line))
+            lines.emplace_back(line.substr(0, 300));
+    }
+    // The first complaint near the end is usually the cause, and the lines after it give its details.
+    const auto last = [&](size_t count) {
+        return lines.end() - static_cast<std::ptrdiff_t>(std::min(count, lines.size()));
+    };
+    const auto first = std::min(std::find_if(last(lookBack), lines.end(), namesAFailure), last(mostLines));
+    std::vector<std::string> shown(first, lines.end());
+    if (shown.size() > mostLines)
+        shown.erase(shown.begin() + mostLines - 1, shown.end() - 1);
+    if (shown.empty())
+        return "";
+    return "Its last words: " + joined(shown, " | ") + (shown.back().ends_with('.') ? "" : ".");
+}
 
 void installCrashNote()
 {

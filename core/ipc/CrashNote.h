@@ -2,12 +2,16 @@
 
 #include "core/model/Memory.h"
 
+#include <string>
 #include <string_view>
 
 namespace kernlathe {
 
 /// Starts the line on standard error in which a dying worker says which data was overrun.
 constexpr std::string_view crashNotePrefix = "kernlathe-worker: ";
+
+/// What a dead helper's standard error says of its death: that note, or else the lines that matter. Empty if nothing.
+std::string lastWordsIn(std::string_view errors);
 
 /// From now on, a fault in or beside watched memory writes a note before it ends the process.
 void installCrashNote();

@@ -53,10 +53,15 @@ Ends makeSocket()
 std::vector<std::string> environmentWith(const std::vector<std::string>& changes)
 {
     std::vector<std::string> entries = changes;
+    const auto isRemoval = [](const std::string& change) { return change.find('=') == npos; };
+    std::erase_if(entries, isRemoval);
     for (char** each = environ; *each; ++each) {
         const std::string_view entry(*each);
         const std::string_view name = entry.substr(0, entry.find('=') + 1);
-        if (std::ranges::none_of(changes, [&](const std::string& change) { return change.starts_with(name); }))
+        const auto takesAway = [&](const std::string& change) {
+            return isRemoval(change) ? name.starts_with(change) : change.starts_with(name);
+        };
+        if (std::ranges::none_of(changes, takesAway))
             entries.emplace_back(entry);
     }
     return entries;
@@ -68,20 +73,6 @@ Bytes residentMemory(int process)
     uint64_t resident = 0;
     std::ifstream(fmt::format("/proc/{}/statm", process)) >> all >> resident;
     return {resident * static_cast<uint64_t>(::sysconf(_SC_PAGESIZE))};
-}
-
-std::string lastWords(std::string_view errors, const std::string& otherwise)
-{
-    std::string_view last;
-    while (!errors.empty()) {
-        const std::string_view line = trimmed(takeLine(errors));
-        if (line.starts_with(crashNotePrefix))
-            return fmt::format(" {}", line.substr(crashNotePrefix.size()));
-        last = line.empty() ? last : line;
-    }
-    if (last.empty())
-        return otherwise.empty() ? "" : " " + otherwise;
-    return fmt::format(" Its last words: {}", last.substr(0, 400));
 }
 
 } // namespace
@@ -177,7 +168,7 @@ void Helper::waitFor(short events, const Patience& patience, const Stopwatch& wa
     if (watch[1].revents != 0)
         m_printed.drain(false);
     if (watch[2].revents != 0)
-        m_errors.drain(m_keepsLastErrors);
+        m_errors.drain(true);
     throwIfStopped(patience.stop);
     if (watch[0].revents != 0)
         return;
@@ -198,13 +189,15 @@ bool Helper::isRunning() const
 void Helper::throwDeath(const Patience& patience)
 {
     const int status = kill();
-    m_errors.drain(m_keepsLastErrors);
+    m_errors.drain(true);
     std::string how = fmt::format("exit code {}", WEXITSTATUS(status));
     if (WIFSIGNALED(status))
         how =
             WTERMSIG(status) == SIGKILL ? "killed, perhaps for lack of memory" : lowered(::strsignal(WTERMSIG(status)));
-    throw Error(Status::Crashed, fmt::format("{} crashed while {} ({}).{}", m_title, patience.activity, how,
-                                             lastWords(m_errors.text, patience.likelyCauses)));
+    std::vector<std::string> sentences{fmt::format("{} crashed while {} ({}).", m_title, patience.activity, how),
+                                       lastWordsIn(m_errors.text), patience.adviceOnCrash};
+    std::erase(sentences, "");
+    throw Error(Status::Crashed, joined(sentences, " "));
 }
 
 int Helper::kill()
@@ -230,7 +223,7 @@ std::string Helper::takePrinted()
 
 std::string Helper::takeErrors()
 {
-    m_errors.drain(m_keepsLastErrors);
+    m_errors.drain(true);
     return std::exchange(m_errors.text, {});
 }
 
@@ -245,6 +238,8 @@ void Helper::Pipe::drain(bool keepEnd)
             end = Descriptor();
         if (size <= 0)
             break;
+        if (listener)
+            listener({block.data(), static_cast<size_t>(size)});
         text.append(block.data(), std::min(static_cast<size_t>(size), limits::printedBytes - text.size()));
     }
     if (keepEnd && text.size() > 2 * keptErrors)

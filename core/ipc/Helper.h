@@ -11,14 +11,15 @@ struct Patience {
     double seconds = 60;
     Bytes growth; ///< How much its resident memory may grow meanwhile; 0 for any amount.
     std::stop_token stop;
-    std::string likelyCauses; ///< Said of a crash that leaves no words of its own.
-    double wakefulMs = 0;     ///< For this long the caller does not sleep, since waking it would delay the answer.
+    std::string adviceOnCrash;
+    double wakefulMs = 0; ///< For this long the caller does not sleep, since waking it would delay the answer.
 };
 
 /// A helper process, seen from its parent. It and all that it started are killed when this object goes.
 class Helper {
 public:
-    /// `title` names it in messages, as "the driver". `environment` has NAME=VALUE entries to add or replace.
+    /// `title` names it in messages, as "the driver". `environment` has NAME=VALUE entries to add or replace. An
+    /// entry without = removes all inherited variables whose names start with it.
     Helper(const std::string& program, std::string title, const std::vector<std::string>& environment = {});
     ~Helper();
     Helper(const Helper&) = delete;
@@ -35,13 +36,16 @@ public:
     std::string takePrinted();
     std::string takeErrors();
 
-    /// Keeps the start of its standard error, within the limit for what is printed, and not the end.
-    void keepAllErrors() { m_keepsLastErrors = false; }
+    using Listener = std::function<void(std::string_view)>;
+
+    /// Hands over all of its standard error as it arrives. takeErrors() has only the end of a long text.
+    void listenToErrors(Listener listener) { m_errors.listener = std::move(listener); }
 
 private:
     struct Pipe {
         Descriptor end;
         std::string text;
+        Listener listener;
         void drain(bool keepEnd);
     };
 
@@ -53,7 +57,6 @@ private:
 
     std::string m_title;
     int m_process = 0;
-    bool m_keepsLastErrors = true;
     Channel m_channel{{}};
     Pipe m_printed;
     Pipe m_errors;

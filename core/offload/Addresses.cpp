@@ -2,13 +2,33 @@
 
 namespace kernlathe {
 
+namespace {
+
+/// The second kernel has one fault of each kind that can be switched off. None does harm on a real device.
+constexpr const char* addressKernels = R"(
+kernel void kernlathe_address(global char* of, global ulong* is) { *is = (size_t)of; }
+kernel void kernlathe_control(global ulong* one) {
+    local size_t shared;
+    int unset;
+    shared = get_local_id(0);
+    if (unset)
+        unset = 0;
+    unset = one[1];
+})";
+
+} // namespace
+
 Addresses::Addresses(const Session& session) : m_session(session), m_answer(session.allocate(sizeof(cl_ulong)))
 {
-    const cl::Program program(session.context,
-                              "kernel void address(global char* of, global ulong* is) { *is = (size_t)of; }");
-    program.build(session.device);
-    m_kernel = cl::Kernel(program, "address");
+    const cl::Program program(session.context, addressKernels);
+    program.build(session.device, "-cl-opt-disable -w");
+    m_kernel = cl::Kernel(program, "kernlathe_address");
     m_kernel.setArg(1, m_answer);
+
+    cl::Kernel control(program, "kernlathe_control");
+    control.setArg(0, m_answer);
+    session.queue.enqueueNDRangeKernel(control, cl::NullRange, {2}, {2});
+    session.queue.finish();
 }
 
 uint64_t Addresses::of(const cl::Buffer& buffer)

@@ -4,7 +4,8 @@
 
 namespace kernlathe {
 
-/// Finds out where buffers are, as kernels see them.
+/// Finds out where a simulator's buffers are, as kernels see them. It first runs kernlathe_control, a kernel with known
+/// faults, so that whoever reads the reports can tell a sound program from a simulator that says nothing.
 class Addresses {
 public:
     explicit Addresses(const Session& session);

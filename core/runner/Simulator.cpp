@@ -6,11 +6,18 @@
 #include "core/runner/Workers.h"
 
 namespace kernlathe {
+namespace {
+
+/// The user's settings could send the reports elsewhere, or change what is built and checked.
+constexpr const char* withoutUsersSettings = "OCLGRIND_";
+
+} // namespace
 
 Device findSimulator(const Control& control)
 {
     const std::string library = simulatorDriver();
-    const DeviceList list = library.empty() ? DeviceList{} : Workers().listDevices({library}, control);
+    const DeviceList list =
+        library.empty() ? DeviceList{} : Workers({withoutUsersSettings}, {}).listDevices({library}, control);
     if (list.devices.empty())
         refuse({},
                "a check needs Oclgrind. Install Debian's package oclgrind, or set KERNLATHE_OCLGRIND to the path of "
@@ -19,8 +26,8 @@ Device findSimulator(const Control& control)
     return list.devices[0];
 }
 
-Simulated simulate(Plan plan, const Device& simulator, const Device& like, const Scrutiny& scrutiny,
-                   const Control& control)
+Report simulate(Plan plan, const Device& simulator, const Device& like, const Scrutiny& scrutiny,
+                const std::function<void(std::string_view)>& listener, const Control& control)
 {
     // Its check of uninitialised values is only right for code that is not optimised, and for buffers of its own that
     // are written whole. It also fills a buffer byte by byte, so zeros are uploaded.
@@ -32,21 +39,32 @@ Simulated simulate(Plan plan, const Device& simulator, const Device& like, const
         data.pin = {};
         data.result = nullptr;
         data.initial = data.initial ? data.initial : allocateShared(data.shape.bytes());
+        data.isOverwritten = data.isOverwritten && !scrutiny.endsOnly;
     }
+    // Work-groups that are left out overwrite nothing.
+    changeLaunches(plan.steps, [](Launch& launch) {
+        for (Argument& argument : launch.arguments)
+            argument.fillsOwnElement = false;
+    });
     const auto setting = [](std::string_view name, uint64_t value) {
         return fmt::format("OCLGRIND_{}={}", name, value);
     };
     const auto limit = [&](uint64_t Device::* which) {
         return std::max(simulator.*which, std::min(like.*which, limits::GiB));
     };
-    // It reads its limits as 32 bits.
-    Workers workers(
-        {setting("DATA_RACES", scrutiny.races), setting("UNINITIALIZED", scrutiny.uninitialised),
-         setting("QUICK", scrutiny.endsOnly), setting("MAX_ERRORS", mostSimulatorReports), setting("INTERACTIVE", 0),
-         setting("MAX_WGSIZE", limit(&Device::groupSize)), setting("LOCAL_MEM_SIZE", limit(&Device::localBytes)),
-         setting("CONSTANT_MEM_SIZE", limit(&Device::constantBytes)), setting("GLOBAL_MEM_SIZE", UINT32_MAX)});
-    Report report = workers.execute(plan, simulator, false, control).report;
-    return {std::move(report), workers.takeReports()};
+    // It reads its numbers as 32 bits.
+    std::vector<std::string> settings{withoutUsersSettings,
+                                      setting("DATA_RACES", scrutiny.races),
+                                      setting("UNINITIALIZED", scrutiny.uninitialised),
+                                      setting("QUICK", scrutiny.endsOnly),
+                                      setting("MAX_ERRORS", UINT32_MAX),
+                                      setting("MAX_WGSIZE", limit(&Device::groupSize)),
+                                      setting("LOCAL_MEM_SIZE", limit(&Device::localBytes)),
+                                      setting("CONSTANT_MEM_SIZE", limit(&Device::constantBytes)),
+                                      setting("GLOBAL_MEM_SIZE", UINT32_MAX)};
+    if (scrutiny.inOrder || scrutiny.endsOnly)
+        settings.push_back(setting("NUM_THREADS", 1));
+    return Workers(settings, listener).execute(plan, simulator, false, control).report;
 }
 
 } // namespace kernlathe

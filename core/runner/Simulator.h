@@ -13,18 +13,12 @@ struct Scrutiny {
     bool races = true;
     bool uninitialised = true;
     bool endsOnly = false; ///< Of each launch, only the first and the last work-group run.
+    bool inOrder = false;  ///< One work-group runs at a time.
 };
 
-struct Simulated {
-    Report report;
-    std::string log; ///< Oclgrind's reports, between LaunchMarks. They are there even if the run failed.
-};
-
-/// Runs the plan in a worker of its own, on a simulator that has at least the limits of `like`.
-Simulated simulate(Plan plan, const Device& simulator, const Device& like, const Scrutiny& scrutiny,
-                   const Control& control);
-
-/// After so many, Oclgrind makes no more.
-constexpr uint64_t mostSimulatorReports = 20'000;
+/// Runs the plan in a worker of its own, on a simulator that has at least the limits of `like`. The user's OCLGRIND_
+/// variables do not reach it. `listener` gets Oclgrind's reports, between LaunchMarks, in pieces as they come.
+Report simulate(Plan plan, const Device& simulator, const Device& like, const Scrutiny& scrutiny,
+                const std::function<void(std::string_view)>& listener, const Control& control);
 
 } // namespace kernlathe

@@ -1,5 +1,6 @@
 #include "core/runner/Workers.h"
 
+#include "core/compat/BuildLog.h"
 #include "core/ipc/SharedMemory.h"
 #include "core/ipc/System.h"
 #include "core/model/Log.h"
@@ -29,8 +30,7 @@ Patience patienceFor(const Progress& progress, const Control& control, uint64_t 
     if (progress.phase == Progress::Phase::Building) {
         patience.growth = control.buildMemory;
     } else if (progress.phase == Progress::Phase::Running) {
-        patience.likelyCauses = "Look for an index outside the data, a barrier that not all work-items reach, or a "
-                                "very large private array.";
+        patience.adviceOnCrash = "Run check (F9 in the window) to look for the line that caused it.";
         // The launch may compile the kernel. On a CPU it also touches the data, and the driver's copies of it.
         if (progress.isFirstLaunch)
             patience.growth = {std::max(control.buildMemory.count, 64 * limits::MiB) + 4 * dataBytes};
@@ -53,8 +53,7 @@ Workers::Worker& Workers::workerFor(const std::string& library)
         std::vector<std::string> environment = environmentForDriver(library);
         environment.insert(environment.end(), m_settings.begin(), m_settings.end());
         worker = {std::make_unique<Helper>(helperPath("kernlathe-worker"), "the driver", environment)};
-        if (!m_settings.empty())
-            worker.helper->keepAllErrors();
+        worker.helper->listenToErrors(m_listener);
         log().info("Started worker {} for {}", worker.helper->processId(), library);
     }
     return worker;
@@ -164,12 +163,15 @@ message::Outcome Workers::execute(const Plan& plan, const Device& device, bool d
     }
     report.device = device.name;
     report.buildOptions = plan.code.options;
+    if (report.status == Status::BuildFailed)
+        nameRefusedOptions(report.diagnostics, report.buildLog, plan.code.options);
     if (const std::unique_ptr<Helper>& helper = m_workers[device.library].helper) {
         report.printed = helper->takePrinted();
-        if (m_settings.empty())
-            logErrors(*helper);
+        // Taking the errors hands their rest to the listener.
+        if (m_listener)
+            helper->takeErrors();
         else
-            m_reports += helper->takeErrors();
+            logErrors(*helper);
     }
     if (!isSound)
         m_workers.erase(device.library);

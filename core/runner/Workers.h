@@ -11,10 +11,12 @@ namespace kernlathe {
 class Workers {
 public:
     Workers() = default;
-    /// For a simulator: its workers get these NAME=VALUE entries, and what it writes is kept for takeReports().
-    explicit Workers(std::vector<std::string> settings) : m_settings(std::move(settings)) {}
-
-    std::string takeReports() { return std::exchange(m_reports, {}); }
+    /// For a simulator: its workers get these changes to their environment, as a Helper takes them, and what they write
+    /// to standard error goes to the listener.
+    Workers(std::vector<std::string> settings, Helper::Listener listener)
+        : m_settings(std::move(settings)), m_listener(std::move(listener))
+    {
+    }
 
     /// Asks all those drivers at once, so that a broken one hides no other.
     DeviceList listDevices(const std::vector<std::string>& libraries, const Control& control);
@@ -38,7 +40,7 @@ private:
 
     std::map<std::string, Worker> m_workers;
     std::vector<std::string> m_settings;
-    std::string m_reports;
+    Helper::Listener m_listener;
 };
 
 } // namespace kernlathe

@@ -73,7 +73,7 @@ private Q_SLOTS:
             checked(body.toStdString(), body.contains("100") ? "global = 8\nlocal = 8" : "global = 8\nlocal = 4");
         VERIFY_STATUS(result.report, Mismatch);
         VERIFY_HAS(errorsOf(result), wanted.toStdString());
-        QVERIFY2(result.faults.size() == 1 && result.leftOut.empty(), errorsOf(result).c_str());
+        QVERIFY2(result.faults.size() == 1 && result.gaps.empty(), errorsOf(result).c_str());
     }
 
     void aSoundKernelIsCleanWhateverItsExpectation()
@@ -101,7 +101,7 @@ private Q_SLOTS:
         const Check overrun = checked("b[i] = a[i];", "global = 'round_up(a.count, 4)'\nlocal = 4", count);
         QCOMPARE(overrun.faults.size(), 2U);
         QCOMPARE(overrun.faults[0].index, count);
-        VERIFY_HAS(overrun.leftOut, "Only the first and the last work-group");
+        VERIFY_HAS(leftOutOf(overrun), "Only the first and the last work-group");
         const Check race = checked("t[id] = 0; barrier(CLK_LOCAL_MEM_FENCE); t[id] = a[i]; b[i] = t[3 - id];",
                                    "global = 3000000\nlocal = 4", count);
         QCOMPARE(race.faults.size(), 1U);
@@ -160,7 +160,8 @@ private Q_SLOTS:
                 like.type = type;
                 const Check result = check(project, like, true, m_bench.runner, {});
                 QVERIFY2(result.report.status == Status::Ok, (path.toStdString() + "\n" + errorsOf(result)).c_str());
-                QVERIFY2(result.leftOut.find("cannot follow") == npos, (path.toStdString() + result.leftOut).c_str());
+                QVERIFY2(leftOutOf(result).find("cannot follow") == npos,
+                         (path.toStdString() + leftOutOf(result)).c_str());
             }
         }
     }

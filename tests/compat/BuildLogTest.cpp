@@ -56,6 +56,26 @@ private Q_SLOTS:
         QCOMPARE(describe(parseBuildLog("a:1:1: error: odd", m_lines, false)), "common.h:1:1: warning: odd\n");
     }
 
+    void anOptimisersRemarksAreLeftOut()
+    {
+        QCOMPARE(describe(parseBuildLog("remark: <unknown>:0:0: Kernel was 8-way vectorized\n1:3:1: remark: unrolled\n"
+                                        "Kernel \"k\" was successfully vectorized (8)\n1:3:14: warning: odd",
+                                        m_lines, false)),
+                 "main.cl:40:14: warning: odd\n");
+    }
+
+    void anotherVendorsOptionIsNamed()
+    {
+        Workbench bench;
+        for (const char* device : {"pocl", "rusticl", "oclgrind"}) {
+            const Report report =
+                bench.run("kernel void k() {}",
+                          "options = '-cl-mad-enable -cl-nv-verbose'\n[[step]]\nkernel = 'k'\nglobal = 1", device);
+            VERIFY_STATUS(report, BuildFailed);
+            VERIFY_HAS(describe(report.diagnostics), "does not know the build option '-cl-nv-verbose'.");
+        }
+    }
+
     void theBestOfInventedDevicesComesFirst()
     {
         DeviceList list{{{.name = "RX 580", .platform = "Clover", .type = DeviceType::Gpu},

@@ -1,3 +1,4 @@
+#include "core/ipc/CrashNote.h"
 #include "tests/support/Support.h"
 
 #include <QDateTime>
@@ -43,7 +44,17 @@ private Q_SLOTS:
         const Report report = run("poke", int64_t{1} << 45);
         VERIFY_STATUS(report, Crashed);
         VERIFY_HAS(describe(report.diagnostics), "the driver crashed while running kernel 'poke' (segmentation fault)");
+        VERIFY_HAS(describe(report.diagnostics), "Run check");
         QVERIFY(report.outputs.empty());
+    }
+
+    void lastWordsIncludeTheReason()
+    {
+        QCOMPARE(lastWordsIn("\n"), "");
+        QCOMPARE(lastWordsIn("Undefined function: f\nWhen creating kernel 'k'\n"),
+                 "Its last words: Undefined function: f | When creating kernel 'k'.");
+        QCOMPARE(lastWordsIn("a\nb\nLLVM ERROR: no\nc\nd\ne\nf\n #0 0x1\n #1 0x2\nend\nend"),
+                 "Its last words: LLVM ERROR: no | c | d | end.");
     }
 
     void guardPagesNameTheData()
