@@ -31,6 +31,7 @@ CsvHeadings::CsvHeadings(const CsvRow& start, char separator, const std::vector<
         if (isData(row))
             break;
         noteNames(row, separator);
+        m_hasCommentedNumbers = m_hasCommentedNumbers || (row.isComment && row.hasNumber());
         if (row.isComment)
             continue;
         if (m_titles.size() == mostCsvTitles)
@@ -38,7 +39,7 @@ CsvHeadings::CsvHeadings(const CsvRow& start, char separator, const std::vector<
         m_titles.push_back(row);
         m_last = row;
     }
-    checkTitles(chooseHeader(warnings), warnings);
+    checkTitles(chooseHeader(separator, warnings), warnings);
 }
 
 bool CsvHeadings::isLabelledRow(const CsvRow& row) const
@@ -99,7 +100,7 @@ const CsvHeadings::Naming* CsvHeadings::bestNaming(const std::function<bool(cons
 }
 
 /// Returns its line, or 0.
-int64_t CsvHeadings::chooseHeader(Warnings& warnings)
+int64_t CsvHeadings::chooseHeader(char separator, Warnings& warnings)
 {
     const auto columnsUnder = [&](const CsvRow& row) { return std::max(row.cells.size(), m_firstRow.cells.size()); };
     const Naming* named = bestNaming([&](const Naming& naming) {
@@ -115,6 +116,11 @@ int64_t CsvHeadings::chooseHeader(Warnings& warnings)
     if (unfit)
         warnings.push_back(fmt::format(
             "line {} names fields, but not one for each column, so it is not used as a header.", unfit->row.line));
+    if (!header && !unfit && !m_titles.empty() && m_titles.back().cells.size() > 1 && separator != ' ' &&
+        std::ranges::all_of(m_titles.back().cells, isIdentifier))
+        warnings.push_back(fmt::format("line {} names {}, but the rows have {}, so it is not used as a header.",
+                                       m_titles.back().line, counted(m_titles.back().cells.size(), "column"),
+                                       m_firstRow.cells.size()));
     if (!named || named->row.cells.size() != m_labelledColumns)
         m_labelledColumns = 0;
     if (!header)
@@ -151,8 +157,8 @@ void CsvHeadings::checkTitles(int64_t headerLine, Warnings& warnings) const
         const bool isBelowHeader = headerLine > 0 && (title.line > headerLine || (followsNames && isAsWide));
         const bool hasNumberInWords =
             isAsWide && first.size() == 1 && std::ranges::any_of(split(title.cells[0]), startsLikeNumber);
-        if (isBelowHeader || isAllMissing || title.hasNumber() || startsLikeNumber(title.cells[0]) ||
-            (hasNumberInWords && title.line == headerLine))
+        if (isBelowHeader || std::ranges::any_of(title.cells, isMissingNumber) || title.hasNumber() ||
+            startsLikeNumber(title.cells[0]) || (hasNumberInWords && title.line == headerLine))
             doubtful.add(title.line);
         followsNames = followsNames || (isAsWide && (first.size() > 1 || isIdentifier(title.cells[0])));
     }
@@ -167,7 +173,8 @@ void CsvHeadings::refuseTable(bool hasTooManyTitles) const
         checkCells(m_titles.back(), 0);
     if (hasTooManyTitles)
         refuse({}, "it has no row of numbers after {} rows of titles, which is the limit.", mostCsvTitles);
-    refuse({}, "it has no row of numbers.");
+    refuse({}, "it has no row of numbers.{}",
+           m_hasCommentedNumbers ? " Lines that start with # are comments; put such a label in quotes." : "");
 }
 
 } // namespace kernlathe

@@ -35,13 +35,14 @@ private:
     bool isData(const CsvRow& row) const;
     void noteNames(const CsvRow& row, char separator);
     const Naming* bestNaming(const std::function<bool(const Naming&)>& isEligible) const;
-    int64_t chooseHeader(Warnings& warnings);
+    int64_t chooseHeader(char separator, Warnings& warnings);
     void checkTitles(int64_t headerLine, Warnings& warnings) const;
     [[noreturn]] void refuseTable(bool hasTooManyTitles) const;
 
     std::set<std::string> m_fields;
     std::vector<CsvRow> m_titles;
     std::vector<Naming> m_namings;
+    bool m_hasCommentedNumbers = false;
     CsvRow m_last;
     CsvRow m_firstRow;
     std::vector<std::string> m_header;

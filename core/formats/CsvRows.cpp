@@ -117,7 +117,7 @@ char separatorOf(std::string_view text, int rowsToTry)
     for (const char separator : {';', '\t', '|', ',', ' '}) {
         CsvRow row{.rest = text};
         for (int seen = 0; seen < rowsToTry && row.advance(separator); seen += row.cells.empty() ? 0 : 1) {
-            const bool isCut = row.cells.size() > (separator == ' ' ? 2 : 1);
+            const bool isCut = row.width > (separator == ' ' ? 2 : 1);
             const bool isProse = row.isComment && row.text.find("# ") != npos;
             if (row.line > latest && !isProse && row.hasNumber() && (isCut || (separator == ',' && !row.isComment))) {
                 latest = row.line;
@@ -153,7 +153,7 @@ bool isLikeNumber(std::string_view cell)
 {
     if (startsLikeNumber(cell) && cell.find(' ') == npos)
         return true;
-    return std::ranges::any_of(cell, isDigit) && cell.find_first_not_of("0123456789+-.,$%()<>~' ") == npos;
+    return std::ranges::any_of(cell, isDigit) && cell.find_first_not_of("0123456789+-.,%()<>~' $€£¥") == npos;
 }
 
 bool isMissingNumber(std::string_view cell)
@@ -162,7 +162,8 @@ bool isMissingNumber(std::string_view cell)
     const bool isSpreadsheetError = cell.starts_with('#') && cell.size() > 3 &&
                                     (cell.ends_with('!') || cell.ends_with('?')) &&
                                     std::ranges::none_of(cell, [](char c) { return c >= 'a' && c <= 'z'; });
-    return isSpreadsheetError || std::ranges::count(marks, lowered(cell.substr(0, 16))) > 0;
+    const bool isSodium = cell == "Na";
+    return isSpreadsheetError || (!isSodium && std::ranges::count(marks, lowered(cell.substr(0, 16))) > 0);
 }
 
 std::string looseName(std::string_view name)

@@ -34,6 +34,16 @@ bool couldBeOneNumber(const CsvRow& row)
            isDigit(text[comma + 1]) && numberInCell(text);
 }
 
+/// "1,000.5" and "2 050" are more likely one number than two, of which only the second is padded with zeros.
+bool cutsThousands(const CsvRow& row)
+{
+    const auto isCut = [](std::string_view left, std::string_view right) {
+        return right.starts_with('0') && right.substr(0, right.find('.')).size() == 3 && isDigit(right[1]) &&
+               !left.empty() && !left.starts_with('0') && left.size() <= 4 && left.find('.') == npos;
+    };
+    return std::ranges::adjacent_find(row.cells, isCut) != row.cells.end();
+}
+
 } // namespace
 
 bool couldBeGrouped(std::string_view cell)
@@ -67,14 +77,16 @@ CsvTable::CsvTable(std::string_view text, const std::vector<std::string>& fields
 bool CsvTable::holdsLabels(size_t column) const
 {
     bool hasLabel = false;
+    bool hasMissingNumber = false;
     for (CsvRow row = m_headings.last(); row.advance(m_separator);) {
         throwIfStopped(m_stop);
         const std::string_view cell = isRow(row) ? row.cell(m_skippedColumns + column) : "";
         if (std::ranges::any_of(split(cell), isLikeNumber) || numberInCell(cell))
             return false;
         hasLabel = hasLabel || (!cell.empty() && !isMissingNumber(cell));
+        hasMissingNumber = hasMissingNumber || isMissingNumber(cell);
     }
-    return hasLabel;
+    return hasLabel || !hasMissingNumber;
 }
 
 bool CsvTable::isRow(const CsvRow& row) const
@@ -89,7 +101,7 @@ void CsvTable::checkRow(const CsvRow& row) const
 {
     row.checkQuotes();
     const CsvRow& first = m_headings.firstRow();
-    if (!row.fits(m_skippedColumns + m_columns)) {
+    if (!row.fits(m_skippedColumns + m_columns) && row.cells.size() != first.cells.size()) {
         const bool mayBeDecimal = m_separator == ',' && std::min(row.width, first.width) == 1 &&
                                   (couldBeOneNumber(row) || couldBeOneNumber(first));
         refuse({}, "line {} has {}, and line {} has {}.{}{}", row.line,
@@ -131,6 +143,8 @@ uint64_t CsvTable::measure(const std::vector<size_t>& used, Warnings& warnings)
     NotedLines pendingBlanks; // Those after the last row are no part of the table.
     NotedLines commented;
     NotedLines labelled;
+    NotedLines cut;
+    const bool mayCutNumbers = !m_isSeparatorStated && m_header.empty() && (m_separator == ',' || m_separator == ' ');
     for (CsvRow row = m_headings.last(); row.advance(m_separator);) {
         throwIfStopped(m_stop);
         if (isRow(row)) {
@@ -139,6 +153,8 @@ uint64_t CsvTable::measure(const std::vector<size_t>& used, Warnings& warnings)
             empty.add(pendingBlanks.first, std::exchange(pendingBlanks.count, 0));
             if (row.isComment)
                 labelled.add(row.line);
+            if (mayCutNumbers && !m_doubtfulComma && cutsThousands(row))
+                cut.add(row.line);
         } else if (row.isComment) {
             const bool isOneWord = width == 1 && rows > 0 && trimmed(row.text).size() > 1 && row.text.find(' ') == npos;
             if (isOneWord || (row.fits(width) && row.hasNumber() && (m_separator != ' ' || row.isNumbers())))
@@ -158,6 +174,7 @@ uint64_t CsvTable::measure(const std::vector<size_t>& used, Warnings& warnings)
     empty.warn("has no values and is left out, so any later rows move up.", warnings);
     commented.warn("looks like a row, but starts with #, so it is left out as a comment.", warnings);
     labelled.warn("starts with #, but has the header's columns, so it is read as a row.", warnings);
+    cut.warn("seems to have a separator of thousands, which is read as one of columns.", warnings);
     return rows;
 }
 

@@ -14,7 +14,7 @@ public:
     uint64_t columns() const { return m_columns; }
     /// One name for each column, or none.
     const std::vector<std::string>& header() const { return m_header; }
-    /// Whether the column has words, and no cell that is or could have been a number.
+    /// Whether the column is empty or has words, and no cell that is or could have been a number.
     bool holdsLabels(size_t column) const;
 
     /// Counts the rows, and warns of lines that are left out and could have been rows. Throws an Error if the rows

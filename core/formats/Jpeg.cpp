@@ -237,8 +237,6 @@ void encodeJpeg(const Array& pixels, QIODevice& device, Warnings& warnings)
     jpeg.in_color_space = jpeg.input_components == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(&jpeg);
     jpeg_set_quality(&jpeg, 95, TRUE);
-    // Colour keeps its full resolution.
-    jpeg.comp_info[0].h_samp_factor = jpeg.comp_info[0].v_samp_factor = 1;
     jpeg_start_compress(&jpeg, TRUE);
     for (uint64_t y = 0; y < pixels.shape.height(); ++y) {
         auto* row = reinterpret_cast<JSAMPROW>(pixels.row(y));

@@ -150,6 +150,7 @@ private:
     bool convertInto(const Array& array, const std::vector<Move>& moves) const
     {
         const uint64_t count = array.shape.count();
+        const uint64_t width = array.shape.width();
         const uint64_t itemBytes = m_header.element.size;
         const uint64_t elementBytes = m_dataBytes / count;
         // In Fortran order the file has the first item of every element, then the second of every element, and so on.
@@ -162,12 +163,16 @@ private:
             for (uint64_t plane = 0; plane < planes; ++plane)
                 m_input.read(m_header.dataOffset + (plane * count + first) * step,
                              std::span(block).subspan(plane * planeBytes, planeBytes));
-            for (uint64_t i = first; i < end; ++i) {
-                const uint64_t index = m_header.fortranOrder ? fromFortranOrder(i, m_axes) : i;
-                if (!moveElement(moves, block.data() + (i - first) * step, planes > 1 ? planeBytes : itemBytes, array,
-                                 index) &&
-                    exact)
-                    exact = false;
+            const uint64_t itemStep = planes > 1 ? planeBytes : itemBytes;
+            for (uint64_t i = first; i < end;) {
+                // A run of elements that follow each other in the data too.
+                uint64_t index = m_header.fortranOrder ? fromFortranOrder(i, m_axes) : i;
+                const uint64_t runEnd = m_header.fortranOrder ? i + 1 : std::min(end, i + width - i % width);
+                for (std::byte* to = array.at(index); i < runEnd; ++i, ++index, to += array.shape.element.size) {
+                    if (!moveElement(moves, block.data() + (i - first) * step, itemStep, to, array.shape, index) &&
+                        exact)
+                        exact = false;
+                }
             }
         };
         forBlocks(count, 1 + (1 << 20) / std::max(elementBytes, array.shape.element.size), convertBlock,
@@ -175,10 +180,9 @@ private:
         return exact;
     }
 
-    static bool moveElement(const std::vector<Move>& moves, const std::byte* from, uint64_t itemStep,
-                            const Array& array, uint64_t index)
+    static bool moveElement(const std::vector<Move>& moves, const std::byte* from, uint64_t itemStep, std::byte* to,
+                            const Shape& shape, uint64_t index)
     {
-        std::byte* to = array.at(index);
         bool exact = true;
         for (const Move& move : moves) {
             std::array<std::byte, sizeof(double)> bytes{};
@@ -188,7 +192,7 @@ private:
                 std::ranges::reverse_copy(source, bytes.begin());
             const Number value = load(move.from.scalar, move.swapped ? bytes.data() : source.data());
             if (!store(value, move.to.scalar, to + move.to.offset))
-                refuse({}, "at {}, {}.", coordinatesOf(array.shape, index), doesNotFit(value, move.to.scalar));
+                refuse({}, "at {}, {}.", coordinatesOf(shape, index), doesNotFit(value, move.to.scalar));
             if (isReal(move.to.scalar) && move.from.scalar != move.to.scalar && !std::isnan(value.asReal())) {
                 const bool isWide = value.kind != Number::Kind::Real && std::abs(value.asReal()) >= 0x1p53;
                 exact = exact && !isWide && load(move.to.scalar, to + move.to.offset).asReal() == value.asReal();

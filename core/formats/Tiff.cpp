@@ -199,9 +199,9 @@ private:
         std::array<uint16_t*, 3> maps{};
         m_tiff.check(TIFFGetField(m_tiff.get(), TIFFTAG_COLORMAP, maps.data(), &maps[1], &maps[2]) != 0);
         const uint64_t count = uint64_t{1} << m_bits;
-        std::vector<uint16_t> levels;
+        std::vector<uint16_t> levels(3 * count);
         for (uint64_t i = 0; i < 3 * count; ++i)
-            levels.push_back(maps[i % 3][i / 3]);
+            levels[i] = maps[i % 3][i / 3];
         for (const int factor : {257, 256, 1}) {
             if (!std::ranges::all_of(levels, [&](int level) { return level % factor == 0 && level / factor < 256; }))
                 continue;

@@ -254,6 +254,7 @@ private Q_SLOTS:
         VERIFY_HAS(refusal("v\nNone\n2\n"), "line 2, column 1: 'None' is not a number");
         VERIFY_HAS(refusal("NA,NA\n1,2\n"), "line 1, column 1: 'NA' is not a number");
         VERIFY_HAS(refusal("$5\n6\n"), "line 1, column 1: '$5' is not a number");
+        VERIFY_HAS(refusal("c,v\n#f00,1\n"), "Lines that start with # are comments");
         VERIFY_HAS(refusal("1,5\n2,05\n"), "line 2: '2,05' could be one number or two");
         VERIFY_HAS(refusal("1,5\n2\n"), "If the comma is a decimal one");
         VERIFY_HAS(refusal(",,1\n,2,3\n"), "line 1, column 2 is empty");
@@ -281,6 +282,11 @@ private Q_SLOTS:
         row("x,y\nlost,lost\n1,2\n", "float2", "1: 1 2", "line 2 could be a row");
         row("# y and x, in metres\n1 2\n", "float2", "1: 1 2", "not used as a header");
         row("name,v\nAda,1\nBob,2\n", "float", "2: 1 2", "hold no numbers, and are left out: name");
+        row("v,note\n1,\n2\n", "float", "2: 1 2", "left out: note");
+        row("v;\n1,5;\n2;\n", "float", "2: 1.5 2", "");
+        row("1,000.5\n2,250.5\n", "float", "2x2: 1 0.5 2 250.5", "line 1 seems to have a separator of thousands");
+        row("a,b\n1,5,2,5\n", "float", "4: 1 5 2 5", "names 2 columns, but the rows have 4");
+        row("n/a,none of these\n1.5,2\n", "float", "2: 1.5 2", "line 1 could be a row");
         row("0,1\n1.5,2.0\n", "float2", "2: 0 1 1.5 2", "only numbers the columns");
         row("1,5\n2,25\n", "float", "2x2: 1 5 2 25", "'1,5' could be one number or two");
         row("1,234\n5,678\n", "int", "2x2: 1 234 5 678", "marks thousands");
