@@ -113,8 +113,11 @@ private:
     {
         if (!m_info)
             throw std::bad_alloc();
-        png_set_read_fn(m_png, &m_cursor, [](png_structp png, png_bytep to, size_t size) {
-            static_cast<InputCursor*>(png_get_io_ptr(png))->read(std::as_writable_bytes(std::span(to, size)));
+        png_set_read_fn(m_png, this, [](png_structp png, png_bytep to, size_t size) {
+            PngReader& self = *static_cast<PngReader*>(png_get_io_ptr(png));
+            if (self.m_cursor.position() + size > self.m_input.size())
+                refuse({}, "the image is cut short.");
+            self.m_cursor.read(std::as_writable_bytes(std::span(to, size)));
         });
         // Kernlathe's own limits apply.
         png_set_user_limits(m_png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
