@@ -217,11 +217,11 @@ void CheckPasses::settleValues(std::vector<Fault>& faults, Plan plan, Scrutiny s
     Pass again = listen(plan, scrutiny, 0);
     if (again.failure) {
         doubt(faults, isUninitialised,
-              "Oclgrind takes padding, and memory that an atomic exchange has set, for uninitialised");
+              "it takes padding, and memory that an atomic exchange has set, for uninitialised");
         return;
     }
     std::vector<Fault> undecided = audit ? audit->settle(again.heard.faults) : std::vector<Fault>();
-    doubt(undecided, isUninitialised, "Oclgrind takes a struct's padding for uninitialised");
+    doubt(undecided, isUninitialised, "it takes a struct's padding for uninitialised");
     std::erase_if(faults, isUninitialised);
     std::ranges::copy_if(again.heard.faults, std::back_inserter(faults), isUninitialised);
 }

@@ -75,8 +75,9 @@ void lintSamplers(Linter& linter)
         const Body body(function->getBody());
         for (const clang::Stmt* statement : body.statements()) {
             const auto* call = llvm::dyn_cast<clang::CallExpr>(statement);
-            const clang::FunctionDecl* callee =
-                call && call->getDirectCallee() ? call->getDirectCallee()->getDefinition() : nullptr;
+            if (!call || !call->getDirectCallee())
+                continue;
+            const clang::FunctionDecl* callee = call->getDirectCallee()->getDefinition();
             for (unsigned i = 0; callee && i < std::min(callee->getNumParams(), call->getNumArgs()); ++i)
                 passed.emplace(callee->getParamDecl(i), call->getArg(i));
             if (builtInCalledBy(statement).starts_with("read_image") && call->getNumArgs() >= 3 &&
