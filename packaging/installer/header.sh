@@ -67,11 +67,19 @@ tail -n +@PAYLOAD_LINE@ "$0" | tar -xz --no-same-owner -C "$stage" ||
     fail "Nothing was installed: the disk is full, or this file is damaged."
 "$stage/bin/kernlathe-cli" --version >/dev/null ||
     fail "Nothing was installed: the programs do not start. They need glibc 2.36 and the libstdc++ of GCC 12, or newer."
-[ ! -f "$prefix/$record/files" ] || sh "$prefix/uninstall" >/dev/null
+(cd "$stage" && find share/kernlathe/kernels -type f -exec sha256sum {} +) >"$stage/examples"
+if [ -f "$prefix/$record/files" ]; then
+    # Release 0.1.0 kept no checksums, and its own uninstall would remove edited examples.
+    [ -f "$prefix/$record/examples" ] || cp "$stage/examples" "$prefix/$record/examples"
+    cp "$stage/uninstall" "$stage/earlier"
+    mv -f "$stage/earlier" "$prefix/uninstall"
+    sh "$prefix/uninstall" >/dev/null
+fi
 while IFS= read -r file; do
     [ -d "$(dirname "$prefix/$file")" ] || mkdir -p "$(dirname "$prefix/$file")"
     mv -f "$stage/$file" "$prefix/$file"
 done <"$stage/$record/files"
+mv "$stage/examples" "$prefix/$record/examples"
 rm -rf "$stage"
 trap - EXIT
 
@@ -81,7 +89,10 @@ quoted=$(printf '%s' "$prefix/bin/kernlathe" | sed 's/["`$\\]/\\&/g; s/\\/\\\\/g
 sed -i '/^Exec=/d' "$entry"
 printf 'Exec="%s" %%F\n' "$quoted" >>"$entry"
 
-data=${XDG_DATA_HOME:-$HOME/.local/share}
+case ${XDG_DATA_HOME:-} in
+/*) data=$XDG_DATA_HOME ;;
+*) data=$HOME/.local/share ;;
+esac
 printf '%s\n' "$prefix" >"$prefix/$record/prefix"
 printf '%s\n' "$data" >"$prefix/$record/data"
 : >"$prefix/$record/links"
