@@ -31,6 +31,12 @@ add_library(faulty-layer MODULE drivers/FaultyLayer.cpp)
 target_compile_options(faulty-layer PRIVATE -fno-sanitize=all)
 target_link_options(faulty-layer PRIVATE -fno-sanitize=all)
 
+# The suites link it, and have the programs that they start preload it.
+add_library(full-disk SHARED drivers/FullDisk.cpp)
+target_include_directories(full-disk PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(full-disk PRIVATE -fno-sanitize=all)
+target_link_options(full-disk PRIVATE -fno-sanitize=all)
+
 add_library(test-support STATIC support/Simulation.cpp support/Support.cpp)
 target_compile_definitions(test-support PUBLIC
     KERNLATHE_FAULTY_LAYER="$<TARGET_FILE:faulty-layer>" KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
@@ -43,7 +49,7 @@ function(kernlathe_suites program)
     add_executable(${program} ${given_MAIN} ${given_SUITES})
     # moc 6.4 cannot parse <concepts>, which it then takes for included.
     set_target_properties(${program} PROPERTIES AUTOMOC ON AUTOMOC_MOC_OPTIONS "-D_GLIBCXX_CONCEPTS")
-    target_link_libraries(${program} PRIVATE test-support)
+    target_link_libraries(${program} PRIVATE test-support full-disk)
     add_dependencies(${program} kernlathe-cli)
     foreach(source IN LISTS given_SUITES)
         cmake_path(GET source STEM suite)
@@ -59,6 +65,8 @@ list(REMOVE_ITEM core_suites ${window_suites})
 kernlathe_suites(test-core MAIN support/main.cpp SUITES ${core_suites})
 target_link_libraries(test-core PRIVATE fuzz-targets kernlathe_offload Kernlathe::core Kernlathe::offload)
 add_dependencies(test-core library-example man-page)
+set_source_files_properties(app/WritingTest.cpp PROPERTIES
+    COMPILE_DEFINITIONS KERNLATHE_FULL_DISK_LIBRARY="$<TARGET_FILE:full-disk>")
 target_precompile_headers(test-core PRIVATE <QProcess> <QTemporaryDir> <QTest> <random> <stop_token>)
 
 # The manual's example, under this build's warnings and linters.

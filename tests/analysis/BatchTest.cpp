@@ -4,6 +4,7 @@
 #include <QJsonArray>
 
 #include <csignal>
+#include <filesystem>
 
 using namespace kernlathe;
 using namespace kernlathe::test;
@@ -98,6 +99,52 @@ private Q_SLOTS:
         folder.write("k.cl", folder.read("k.cl") + "\n");
         QCOMPARE(countsOf(simulation.cli(resume + " --set add=2")), "ok 5 0");
         QCOMPARE(countsOf(simulation.cli(m_batch + " --set add=2")), "ok 5 0");
+    }
+
+    void allThatDecidesTheOutputsIsInTheJournal()
+    {
+        Simulation simulation;
+        const Folder& folder = simulation.folder;
+        folder.write("n.h", "#define N 1\n");
+        folder.write(
+            "k.cl",
+            "#include \"n.h\"\nkernel void k(global const int* a, global const int* bias, global int* b, int way)\n"
+            "{ for (volatile int i = 0; way == 0 && i < 3000000; ++i) {} *b = *a + *bias + N; }");
+        folder.write("p.klathe", "format = 1\nprogram.sources = ['k.cl']\ndata.a.file = 'in/1.csv'\n"
+                                 "data.bias.file = 'bias.csv'\ndata.b.like = 'a'\n[[step]]\nkernel = 'k'\nglobal = 1\n"
+                                 "local = 1\nargs = { a = 'a', bias = 'bias', b = 'b', way = 'way' }\n[params]\nway = "
+                                 "{ value = 0, tune = [0, 1] }");
+        for (const char* name : {"in/1.csv", "more/2.csv", "bias.csv"})
+            folder.write(name, "1\n");
+        const QString resume = "batch p.klathe --in a=in --out b=out --resume";
+        QCOMPARE(countsOf(simulation.cli(resume)), "ok 1 0");
+        // Other batches into the same folder.
+        QCOMPARE(countsOf(simulation.cli("batch p.klathe --in a=more --out b=out")), "ok 1 0");
+        QCOMPARE(countsOf(simulation.cli("batch p.klathe --in a=in --out b=out --format npy")), "ok 1 0");
+        QCOMPARE(countsOf(simulation.cli(resume)), "ok 0 1");
+
+        for (const char* name : {"n.h", "bias.csv"}) {
+            // With the size and the time that it had, as after `cp -p`.
+            const auto time = std::filesystem::last_write_time(folder.path(name));
+            std::string text = folder.read(name);
+            std::filesystem::last_write_time(folder.write(name, text.replace(text.size() - 2, 1, "2")), time);
+            QCOMPARE(countsOf(simulation.cli(resume)), "ok 1 0");
+        }
+        QVERIFY(folder.read("out/1.csv").ends_with("5\n"));
+        QCOMPARE(countsOf(simulation.cli(resume + " --workaround struct-by-field=on")), "ok 1 0");
+        QCOMPARE(countsOf(simulation.cli(resume)), "ok 1 0");
+
+        // Only a winner that is used counts.
+        QCOMPARE(simulation.cli("tune p.klathe --budget 5").json["winner"].toObject()["params"].toObject()["way"], 1);
+        QCOMPARE(countsOf(simulation.cli(resume + " --untuned")), "ok 0 1");
+        QCOMPARE(countsOf(simulation.cli(resume)), "ok 1 0");
+        QCOMPARE(countsOf(simulation.cli(resume)), "ok 0 1");
+        QCOMPARE(countsOf(simulation.cli(resume + " --untuned")), "ok 1 0");
+
+        folder.write("config/kernlathe/rules.toml", "# Mine.\n");
+        QCOMPARE(countsOf(simulation.cli(resume + " --untuned")), "ok 1 0");
+        simulation.faults = "platform=Acme";
+        QCOMPARE(countsOf(simulation.cli(resume + " --untuned")), "ok 1 0");
     }
 
     void aBatchThatIsStoppedOrKilledResumes()

@@ -234,6 +234,35 @@ private Q_SLOTS:
         }
     }
 
+    void aBareFileTakesAStandard()
+    {
+        m_folder.write("version.cl",
+                       "kernel void k(global int* a) { printf(\"<%d>\", __OPENCL_C_VERSION__); *a = 0; }\n"
+                       "#if __OPENCL_C_VERSION__ == 110\nkernel void old() {}\n#endif\n");
+        VERIFY_HAS(cli("run version.cl --global 1 --standard cl3.0").out, "<300>");
+        VERIFY_HAS(cli("run version.cl --global 1 --standard CL1.2").out, "<120>");
+        VERIFY_HAS(cli("inspect version.cl --standard CL1.1").out, "old");
+        VERIFY_HAS(cli("inspect version.cl --standard CL9").errors, "CL1.2,CL2.0,CL3.0");
+        VERIFY_HAS(cli("run --standard CL3.0 \"" + m_cases + "copy.klathe\"").errors, "are for a bare .cl file");
+    }
+
+    void aRunSaysWhichExpectationsItMetAndWhichRulesItBreaks()
+    {
+        m_folder.write("set.cl", "kernel void k(global int* a, int n) { *a = min(n, 5); }");
+        m_folder.write("set.klathe",
+                       "format = 1\nprogram.sources = ['set.cl']\nparams.n = 5\ntune.require = ['n < 8']\n"
+                       "data.a.count = 1\nexpect.a.fill = 5\n[[step]]\nkernel = 'k'\nglobal = 1\n"
+                       "args = { a = 'a', n = 'n' }\n");
+        const Finished sound = cli("run set.klathe");
+        VERIFY_HAS(sound.out, "Checked 1 expectation: 'a' is as expected.");
+        QCOMPARE(sound.errors, "");
+        const Finished broken = cli("run set.klathe --set n=9");
+        VERIFY_HAS(broken.errors, "set.klathe:4:17: warning: the parameters of this run break the rule n < 8");
+        QCOMPARE(broken.code, 0);
+        QCOMPARE(jsonOf(cli("run set.klathe --json"))["expectations_met"], QJsonArray{"a"});
+        QCOMPARE(jsonOf(cli("run set.klathe --json --set n=1"))["expectations_met"], QJsonArray{});
+    }
+
     void inspectNeedsNoDevice()
     {
         const QJsonObject json = jsonOf(cli("inspect --json \"" + m_cases + "structs.cl\"", {"OCL_ICD_VENDORS=none"}));
