@@ -1,10 +1,12 @@
 find_library(KERNLATHE_QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 
 add_library(kernlathe_ui STATIC
-    Controls.cpp MainWindow.cpp MainWindowFiles.cpp MainWindowMenus.cpp MainWindowResults.cpp Panes.cpp Theme.cpp
+    Controls.cpp MainWindow.cpp MainWindowDisk.cpp MainWindowFiles.cpp MainWindowMenus.cpp MainWindowResults.cpp
+    MainWindowSaving.cpp Panes.cpp Settings.cpp Theme.cpp
     arguments/ArgumentRows.cpp arguments/ArgumentsPane.cpp arguments/LayoutBar.cpp arguments/MemoryPane.cpp
     arguments/ParameterRows.cpp arguments/ProgramPane.cpp arguments/StepRows.cpp arguments/ValueForm.cpp
-    document/Background.cpp document/Backup.cpp document/Document.cpp document/Engine.cpp
+    document/Background.cpp document/Backup.cpp document/Conflicts.cpp document/Document.cpp document/Engine.cpp
+    document/FileWatch.cpp document/OpenFile.cpp
     editor/Assistant.cpp editor/EditorTabs.cpp editor/FindBar.cpp editor/OpenClLexer.cpp editor/SourceEditor.cpp
     preview/ElementTable.cpp preview/Exhibits.cpp preview/Histogram.cpp preview/ImageView.cpp preview/PreviewPane.cpp
     preview/Rendering.cpp

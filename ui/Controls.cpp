@@ -1,5 +1,6 @@
 #include "ui/Controls.h"
 
+#include "core/model/Refuse.h"
 #include "ui/Text.h"
 
 #include <QCoreApplication>
@@ -8,6 +9,10 @@
 #include <QMessageBox>
 #include <QTreeWidget>
 #include <QWheelEvent>
+
+#include <unistd.h>
+
+#include <filesystem>
 
 namespace kernlathe::ui {
 namespace {
@@ -98,12 +103,32 @@ int ask(QWidget* parent, const QString& text, int buttons)
     return box.exec();
 }
 
-QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestion, const QString& filter)
+std::string pathFromQt(const QString& path)
+{
+    if (path.contains(QChar::ReplacementCharacter))
+        refuse({},
+               "'{}' has a name that is not UTF-8, which Qt cannot pass on. Choose another name. To open such a file, "
+               "drop it on the window or name it on the command line.",
+               path.toStdString());
+    return path.toStdString();
+}
+
+bool isReadOnly(const std::string& path)
+{
+    namespace fs = std::filesystem;
+    std::error_code ignored;
+    const fs::file_status status = fs::status(path, ignored);
+    // The system lets root write any file.
+    return fs::is_regular_file(status) &&
+           (::access(path.c_str(), W_OK) != 0 || (status.permissions() & fs::perms::owner_write) == fs::perms::none);
+}
+
+std::string askWhereToSave(QWidget* parent, const QString& title, const QString& suggestion, const QString& filter)
 {
     QFileDialog dialog(parent, title, suggestion, filter);
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix(QFileInfo(suggestion).suffix());
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+    return dialog.exec() == QDialog::Accepted ? pathFromQt(dialog.selectedFiles().value(0)) : "";
 }
 
 } // namespace kernlathe::ui

@@ -33,7 +33,13 @@ QWidget* sideBySide(QWidget* parent, const QList<QWidget*>& parts);
 /// Asks with plain text, and returns the QMessageBox::StandardButton chosen.
 int ask(QWidget* parent, const QString& text, int buttons);
 
-/// Empty if the user cancels.
-QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestion, const QString& filter);
+/// Throws an Error if Qt has replaced bytes of it that are not UTF-8, since it is then another file's name.
+std::string pathFromQt(const QString& path);
+
+/// Whether the file is there, and is not meant to be written.
+bool isReadOnly(const std::string& path);
+
+/// Empty if the user cancels. Throws as pathFromQt() does.
+std::string askWhereToSave(QWidget* parent, const QString& title, const QString& suggestion, const QString& filter);
 
 } // namespace kernlathe::ui

@@ -4,6 +4,7 @@
 #include "core/model/Text.h"
 #include "core/project/Editing.h"
 #include "ui/Controls.h"
+#include "ui/Settings.h"
 #include "ui/Text.h"
 #include "ui/arguments/ArgumentsPane.h"
 #include "ui/arguments/MemoryPane.h"
@@ -15,13 +16,13 @@
 #include "ui/results/ComparisonView.h"
 #include "ui/results/DevicePane.h"
 #include "ui/results/ProblemsPane.h"
+#include "ui/results/RunsView.h"
 #include "ui/results/TextPanes.h"
 #include "ui/results/TimingPane.h"
 #include "ui/results/TuningView.h"
 #include "ui/start/StartPage.h"
 
 #include <QDockWidget>
-#include <QFileInfo>
 #include <QSettings>
 #include <QStatusBar>
 
@@ -62,9 +63,10 @@ MainWindow::MainWindow()
         connect(timer, &QTimer::timeout, this, act);
     }
     connectPanes();
+    connectDisk();
     connect(&m_document, &Document::edited, this, &MainWindow::changed);
     connect(m_devices, &QComboBox::activated, this, [this] {
-        QSettings().setValue("device", m_devices->currentText());
+        keepSetting(*this, "device", m_devices->currentText());
         m_panes.device->showDevice(device());
         changed();
     });
@@ -74,8 +76,13 @@ MainWindow::MainWindow()
         m_panes.timing->tuning->showTuning(soFar, m_status->text());
     });
     connect(&m_engine, &Engine::finished, this, &MainWindow::showResult);
-    connect(&m_engine, &Engine::sourcesRead, this,
-            [this](const auto& program, const auto& unsaved) { showSourceProblems(*program, unsaved); });
+    connect(&m_engine, &Engine::sourcesRead, this, [this](const auto& program, const auto& unsaved) {
+        if (!m_sources || program->sources.files != m_sources->files)
+            return;
+        m_program = program;
+        watchFiles();
+        showSourceProblems(*program, unsaved);
+    });
     connect(&m_engine, &Engine::progressed, this, [this](const QString& activity, bool replacesPreview) {
         if (!m_engine.isBusy())
             return;
@@ -115,7 +122,9 @@ void MainWindow::connectPanes()
         m_readSoon.start();
         changed();
     });
-    connect(m_panes.editors, &EditorTabs::modificationChanged, this, &MainWindow::updateState);
+    connect(m_panes.editors, &EditorTabs::modificationChanged, this, &MainWindow::showDisk);
+    connect(m_panes.editors, &EditorTabs::closeWanted, this, &MainWindow::closeSource);
+    connect(m_panes.timing->runs, &RunsView::saveWanted, this, &MainWindow::saveText);
     connect(m_panes.editors, &EditorTabs::remarked, m_status, &QLabel::setText);
     for (const ValueForm* form : QList<ValueForm*>{m_panes.arguments, m_panes.memory, m_panes.program})
         connect(form, &ValueForm::refused, m_status, &QLabel::setText);
@@ -179,6 +188,10 @@ std::optional<Device> MainWindow::device() const
 
 void MainWindow::start(Task task)
 {
+    // What runs is what is shown.
+    catchUpWithDisk();
+    watchFiles();
+    m_watch.catchUp();
     m_followSoon.stop();
     if (task != Task::Outline && !device()) {
         m_waitsForDevices = m_deviceList ? std::nullopt : std::optional(task);
@@ -229,7 +242,7 @@ void MainWindow::showDevices(const DeviceList& list)
 
 void MainWindow::showSourceProblems(const Program& program, const std::map<std::string, std::string>& unsaved)
 {
-    if (!m_sources || program.sources.files != m_sources->files || unsaved != m_panes.editors->unsaved())
+    if (unsaved != m_panes.editors->unsaved())
         return;
     m_panes.editors->setProgram(program);
     // A run of this very text knows more than Clang alone.
@@ -266,11 +279,11 @@ void MainWindow::updateState()
 {
     for (const auto& [action, isEnabled] : m_conditions)
         action->setEnabled(isEnabled());
-    QString name = QFileInfo(toQt(m_document.project().path)).fileName().replace("[*]", "[*][*]");
+    QString name = nameOfFile(m_document.path()).replace("[*]", "[*][*]");
     if (name.isEmpty() && m_document.isOpen())
         name = tr("Untitled");
     setWindowTitle(name.isEmpty() ? tr("Kernlathe[*]") : tr("%1[*] - Kernlathe").arg(name));
-    setWindowModified(m_document.isModified() || m_panes.editors->isModified());
+    setWindowModified(isUnsaved());
 }
 
 } // namespace kernlathe::ui

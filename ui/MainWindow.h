@@ -4,6 +4,7 @@
 #include "ui/Panes.h"
 #include "ui/document/Backup.h"
 #include "ui/document/Engine.h"
+#include "ui/document/FileWatch.h"
 
 #include <QMainWindow>
 #include <QTimer>
@@ -12,6 +13,8 @@ class QComboBox;
 class QLabel;
 
 namespace kernlathe::ui {
+
+class SourceEditor;
 
 /// Connects the document, the engine and the panes, and asks the user what they need to know.
 class MainWindow : public QMainWindow {
@@ -23,6 +26,8 @@ public:
 
     /// Projects, sources and pictures. Opening never runs anything.
     void openFiles(const QStringList& paths);
+    /// The same for paths as the system has them, which need not be UTF-8.
+    void openPaths(std::vector<std::string> paths);
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -50,22 +55,46 @@ private:
     bool closeProject();
     void clearWorkbench();
     void openProgram(const std::string& path);
+    void addRecentFile(const std::string& path) const;
     void showSources();
+    void chooseFileFor(const Path& path);
+    void addPath(const std::string& key);
+    /// Shows an Error that the work throws, and then returns false.
+    bool attempt(const std::function<void()>& work);
+
+    // MainWindowSaving.cpp. Likewise.
+    bool isUnsaved() const;
     bool mayDiscard();
+    void closeSource(SourceEditor& editor);
+    bool hasReadOnlySources() const;
+    /// Knows all that the open project reads.
+    OutputCheck outputCheck() const;
+    /// Asks about conflicts, and then writes the files together. With a new path, the project is written there too.
+    bool write(std::vector<OpenFile*> files, const std::string& newProjectPath = "");
     bool save();
     bool saveProjectAs();
     /// Opens the copy in place of the project.
     bool saveCopy(const QString& title);
-    bool hasReadOnlySources() const;
     void saveOutput();
+    void saveText(const QString& title, const QString& name, const QString& filter, const std::string& text);
     void exportHost(HostLanguage language);
-    void chooseFileFor(const Path& path);
-    void addPath(const std::string& key);
+
+    // MainWindowDisk.cpp
+    void connectDisk();
+    void watchFiles();
+    /// The editors' files, and the project's if it has one.
+    std::vector<OpenFile*> openFilesOnDisk();
+    /// Null if the disk has each as it was read or saved.
+    OpenFile* firstConflict();
+    void followDisk(const std::vector<std::string>& paths);
+    /// After it, each open file either has on the disk what the window shows, or counts as unsaved.
+    void catchUpWithDisk();
+    void showDisk();
+    void openNewSources();
     void keepBackup();
+    void showBackupProblem(const QString& problem);
     void offerRecovery();
-    void recover(const QString& path);
-    /// Shows an Error that the work throws, and then returns false.
-    bool attempt(const std::function<void()>& work);
+    void recover(const std::string& path);
 
     // MainWindowResults.cpp. Those that return a text return the status line.
     void showResult(const Engine::Result& result);
@@ -97,6 +126,7 @@ private:
     Panes m_panes;
     Backup m_backup;
     Engine m_engine;
+    FileWatch m_watch;
     QTimer m_readSoon;
     QTimer m_followSoon;
     QTimer m_backUpSoon;
@@ -109,6 +139,8 @@ private:
     std::optional<Engine::Task> m_waitsForDevices;
     std::optional<Sources> m_sources;                   ///< Of the last outline.
     std::map<std::string, std::string> m_problemsAreOf; ///< The unsaved texts that the problems were found in.
+    std::shared_ptr<const Program> m_program;           ///< As Clang last read it.
+    std::string m_offeredBackup;
     Stopwatch m_sinceAnswer;
     QString m_folder;
     ExportRequest m_export; ///< The last that was asked for.

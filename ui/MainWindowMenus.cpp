@@ -2,6 +2,7 @@
 
 #include "ui/Controls.h"
 #include "ui/MainWindow.h"
+#include "ui/Settings.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/arguments/ArgumentsPane.h"
@@ -88,6 +89,7 @@ void MainWindow::addFileMenu()
                 return;
             m_document.close();
             m_panes.showWorkbench(false);
+            showDisk();
         },
         isOpen);
     addCommand(menu, "quit", tr("&Quit"), tr("Ctrl+Q"), [this] { close(); });
@@ -173,7 +175,7 @@ void MainWindow::addRunMenu()
         },
         [this] { return m_engine.isBusy() || m_waitsForDevices; });
     m_live = addCommand(menu, "live", tr("&Live"), tr("Ctrl+L"), [this] {
-        QSettings().setValue("live", m_live->isChecked());
+        keepSetting(*this, "live", m_live->isChecked());
         followChange();
     });
     m_live->setCheckable(true);
@@ -231,8 +233,8 @@ void MainWindow::addViewMenu()
     applyTheme(chosen);
     for (const auto& [theme, title] :
          {std::pair("system", tr("&System")), std::pair("light", tr("&Light")), std::pair("dark", tr("&Dark"))}) {
-        QAction* action = addCommand(themes, QString("theme.") + theme, title, {}, [theme = theme] {
-            QSettings().setValue("theme", theme);
+        QAction* action = addCommand(themes, QString("theme.") + theme, title, {}, [this, theme = theme] {
+            keepSetting(*this, "theme", theme);
             applyTheme(theme);
         });
         action->setCheckable(true);

@@ -147,7 +147,12 @@ QString MainWindow::showRun(const Report& report)
                          .arg(toQt(report.device), m_panes.timing->runs->bandwidthOf(report));
     if (!report.tuned.isEmpty())
         status = tr("%1. Tuned: %2").arg(status, toQt(toString(report.tuned)));
-    return report.status == Status::Mismatch ? tr("Not as expected: see Problems. %1").arg(status) : status;
+    if (report.status == Status::Mismatch)
+        return tr("Not as expected: see Problems. %1").arg(status);
+    QStringList checked;
+    for (const auto& [name, array] : report.expected)
+        checked << toQt(name);
+    return checked.isEmpty() ? status : tr("As expected: %1. %2").arg(checked.join(", "), status);
 }
 
 QString MainWindow::showBenchmark(const Benchmark& result)

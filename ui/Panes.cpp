@@ -1,6 +1,6 @@
 #include "ui/Panes.h"
 
-#include "core/formats/DataWriter.h"
+#include "ui/Settings.h"
 #include "ui/arguments/ArgumentsPane.h"
 #include "ui/arguments/MemoryPane.h"
 #include "ui/arguments/ProgramPane.h"
@@ -31,7 +31,8 @@ constexpr int layoutVersion = 1;
 } // namespace
 
 Panes::Panes(QMainWindow& window, Document& document)
-    : recovery(new Banner("recovery", &window)), start(new StartPage), editors(new EditorTabs),
+    : recovery(new Banner("recovery", &window)), backup(new Banner("backup", &window)),
+      conflict(new Banner("conflict", &window)), start(new StartPage), editors(new EditorTabs),
       preview(new PreviewPane), arguments(new ArgumentsPane(document)), memory(new MemoryPane(document)),
       program(new ProgramPane(document)), problems(new ProblemsPane), buildLog(new BuildLogPane),
       printed(new TextPane(tr("What kernels print appears here."))), timing(new TimingPane),
@@ -47,7 +48,8 @@ Panes::Panes(QMainWindow& window, Document& document)
     auto* layout = new QVBoxLayout(centre);
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    layout->addWidget(recovery);
+    for (Banner* banner : {recovery, backup, conflict})
+        layout->addWidget(banner);
     layout->addWidget(m_centre, 1);
     centre->setMinimumWidth(240);
     m_centre->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -120,9 +122,9 @@ void Panes::resetLayout()
 
 void Panes::remember() const
 {
-    QSettings settings;
-    settings.setValue("geometry", m_window.saveGeometry());
-    settings.setValue("layout", m_centre->currentWidget() == editors ? m_window.saveState(layoutVersion) : m_layout);
+    keepSetting(m_window, "geometry", m_window.saveGeometry());
+    keepSetting(m_window, "layout",
+                m_centre->currentWidget() == editors ? m_window.saveState(layoutVersion) : m_layout);
 }
 
 QDockWidget& Panes::dockOf(const QWidget& pane)

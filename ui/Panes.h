@@ -39,6 +39,8 @@ public:
     static void bringForward(const QWidget& pane);
 
     Banner* recovery;
+    Banner* backup;
+    Banner* conflict;
     StartPage* start;
     EditorTabs* editors;
     PreviewPane* preview;

@@ -11,6 +11,18 @@ inline QString toQt(std::string_view text)
     return QString::fromUtf8(text.data(), std::ssize(text));
 }
 
+/// The last part of a path, to show.
+inline QString nameOfFile(std::string_view path)
+{
+    return toQt(path).section('/', -1);
+}
+
+/// Paths are bytes, and Qt keeps only those that are UTF-8.
+inline bool isUtf8(std::string_view text)
+{
+    return QByteArrayView(text.data(), std::ssize(text)).isValidUtf8();
+}
+
 /// A label that never takes a user's text for markup, and never makes its pane wider.
 inline QLabel* plainLabel(QWidget* parent, const QString& name)
 {

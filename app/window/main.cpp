@@ -9,6 +9,21 @@
 #include <QDir>
 #include <QFontDatabase>
 
+namespace {
+
+/// Qt decodes arguments as UTF-8, which a path need not be.
+std::vector<std::string> asGiven(QStringList decoded, const std::vector<std::string>& arguments)
+{
+    std::vector<std::string> paths;
+    for (const std::string& argument : arguments) {
+        if (decoded.removeOne(QString::fromLocal8Bit(argument.c_str())))
+            paths.push_back(argument);
+    }
+    return paths;
+}
+
+} // namespace
+
 int main(int argc, char** argv)
 {
     kernlathe::prepareProgram();
@@ -33,6 +48,6 @@ int main(int argc, char** argv)
     kernlathe::ui::MainWindow window;
     kernlathe::startLogFile("kernlathe");
     window.show();
-    window.openFiles(options.positionalArguments());
+    window.openPaths(asGiven(options.positionalArguments(), {argv + 1, argv + argc}));
     return QApplication::exec();
 }

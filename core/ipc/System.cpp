@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <link.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -161,6 +162,18 @@ std::string whyDriverDoesNotLoad(const std::string& library)
     if (!handle)
         return ::dlerror();
     return ::dlsym(handle, "clGetExtensionFunctionAddress") ? "" : "it is not an OpenCL driver";
+}
+
+Descriptor lockFile(const std::string& path)
+{
+    Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    return file && ::flock(file.number(), LOCK_EX) == 0 ? std::move(file) : Descriptor();
+}
+
+bool isLocked(const std::string& path)
+{
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    return file && ::flock(file.number(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 bool errorsGoToTerminal()

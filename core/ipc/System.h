@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ipc/Descriptor.h"
 #include "core/model/Units.h"
 
 #include <stop_token>
@@ -37,6 +38,10 @@ std::vector<std::string> environmentForDriver(const std::string& library);
 
 /// Why the library cannot be loaded; empty if it can. Only a worker may call this: it loads the driver.
 std::string whyDriverDoesNotLoad(const std::string& library);
+
+/// Makes the file, and locks it while the descriptor and the process live. There is none if that cannot be done.
+Descriptor lockFile(const std::string& path);
+bool isLocked(const std::string& path);
 
 bool errorsGoToTerminal();
 

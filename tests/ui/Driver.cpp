@@ -12,10 +12,30 @@
 #include <QLineEdit>
 #include <QListView>
 #include <QMimeData>
+#include <QPlainTextEdit>
 #include <QSettings>
 #include <QToolButton>
 
+// Qt Test's macros return from the function that they are in, so the test would go on after a failure here.
+#undef QVERIFY
+#undef QCOMPARE
+#undef WAIT_FOR
+
 namespace kernlathe::test {
+namespace {
+
+void require(bool condition, const QString& what)
+{
+    if (!condition)
+        throw std::runtime_error("the window's driver needs " + what.toStdString());
+}
+
+void waitFor(const std::function<bool()>& condition, const QString& what)
+{
+    require(QTest::qWaitFor(condition, 60'000), what);
+}
+
+} // namespace
 
 Driver::Driver(const QStringList& environment)
 {
@@ -41,7 +61,7 @@ void Driver::restart()
     window = std::make_unique<ui::MainWindow>();
     window->show();
     window->activateWindow();
-    QVERIFY(QTest::qWaitForWindowActive(window.get()));
+    require(QTest::qWaitForWindowActive(window.get()), "an active window");
 }
 
 ui::SourceEditor& Driver::editor() const
@@ -78,13 +98,13 @@ QRgb Driver::shown(QPoint pixel) const
 void Driver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) const
 {
     window->activateWindow();
-    QVERIFY(QTest::qWaitForWindowActive(window.get()));
+    require(QTest::qWaitForWindowActive(window.get()), "an active window");
     QTest::keyClick(window->focusWidget() ? window->focusWidget() : window.get(), key, modifiers);
 }
 
 void Driver::type(const QString& field, const QString& text) const
 {
-    WAIT_FOR(find<QLineEdit>(field));
+    waitFor([&] { return find<QLineEdit>(field) != nullptr; }, "the field " + field);
     const QPointer<QLineEdit> edit = find<QLineEdit>(field);
     edit->setFocus();
     edit->selectAll();
@@ -96,7 +116,8 @@ void Driver::type(const QString& field, const QString& text) const
 
 void Driver::choose(const QString& box, const QString& choice) const
 {
-    WAIT_FOR(find<QComboBox>(box) && find<QComboBox>(box)->findText(choice, Qt::MatchContains) >= 0);
+    waitFor([&] { return find<QComboBox>(box) && find<QComboBox>(box)->findText(choice, Qt::MatchContains) >= 0; },
+            choice + " in " + box);
     auto* field = find<QComboBox>(box);
     const int index = field->findText(choice, field->findText(choice) >= 0 ? Qt::MatchExactly : Qt::MatchContains);
     field->setCurrentIndex(index);
@@ -106,22 +127,27 @@ void Driver::choose(const QString& box, const QString& choice) const
 
 void Driver::click(const QString& button) const
 {
-    WAIT_FOR(find<QAbstractButton>(button));
+    waitFor([&] { return find<QAbstractButton>(button) != nullptr; }, "the button " + button);
     QTest::mouseClick(find<QAbstractButton>(button), Qt::LeftButton);
 }
 
 void Driver::trigger(const QString& action) const
 {
-    WAIT_FOR(find<QAction>(action));
+    waitFor([&] { return find<QAction>(action) != nullptr; }, "the action " + action);
     find<QAction>(action)->trigger();
     QCoreApplication::processEvents();
 }
 
 void Driver::drop(const QStringList& paths) const
 {
-    QMimeData files;
     QList<QUrl> urls;
     std::ranges::transform(paths, std::back_inserter(urls), QUrl::fromLocalFile);
+    dropUrls(urls);
+}
+
+void Driver::dropUrls(const QList<QUrl>& urls) const
+{
+    QMimeData files;
     files.setUrls(urls);
     QDragEnterEvent entry({50, 200}, Qt::CopyAction, &files, Qt::LeftButton, {});
     QDropEvent landing({50, 200}, Qt::CopyAction, &files, Qt::LeftButton, {});
@@ -133,43 +159,88 @@ void Driver::drop(const QStringList& paths) const
 void Driver::run() const
 {
     press(Qt::Key_F5);
-    QVERIFY(find<QAction>("stop")->isEnabled());
-    WAIT_FOR(!find<QAction>("stop")->isEnabled());
+    require(find<QAction>("stop")->isEnabled(), "a run that starts");
+    waitFor([&] { return !find<QAction>("stop")->isEnabled(); }, "a run that ends");
 }
 
-void Driver::answering(const std::function<void()>& ask, const std::function<void(QDialog&)>& answer)
+void Driver::answering(const std::function<void()>& ask, const std::vector<Answer>& answers)
 {
-    bool wasAsked = false;
+    size_t next = 0;
+    QString failure;
     QTimer watch;
     QObject::connect(&watch, &QTimer::timeout, [&] {
-        if (auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
-            dialog && !std::exchange(wasAsked, true))
-            answer(*dialog);
+        auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+        if (!dialog)
+            return;
+        // No exception may pass through the dialog's event loop.
+        try {
+            require(next < answers.size(), "no further dialog");
+            answers[next++](*dialog);
+        } catch (const std::exception& error) {
+            const auto* box = qobject_cast<QMessageBox*>(dialog);
+            failure = QString("%1, at '%2'").arg(error.what(), box ? box->text() : dialog->windowTitle());
+            dialog->reject();
+        }
     });
     watch.start(10);
     ask();
-    WAIT_FOR(wasAsked);
+    waitFor([&] { return next == answers.size(); }, "a dialog");
+    if (!failure.isEmpty())
+        throw std::runtime_error(failure.toStdString());
 }
 
-void Driver::choosingFile(const std::function<void()>& ask, const QString& file)
+Driver::Answer Driver::withFile(const QString& file)
 {
-    answering(ask, [&](QDialog& dialog) {
+    return [file](QDialog& dialog) {
+        require(qobject_cast<QFileDialog*>(&dialog) != nullptr, "a file dialog");
+        // A test that chooses a file that exists means to.
+        dynamic_cast<QFileDialog&>(dialog).setOption(QFileDialog::DontConfirmOverwrite);
         // A suggested file that exists is selected, and would count before the text.
         dialog.findChild<QListView*>("listView")->clearSelection();
         dialog.findChild<QLineEdit*>()->setText(file);
         dialog.accept();
-    });
+    };
+}
+
+Driver::Answer Driver::withReply(QMessageBox::StandardButton reply, std::string& question)
+{
+    return [reply, &question](QDialog& dialog) {
+        const auto* box = qobject_cast<QMessageBox*>(&dialog);
+        require(box && box->button(reply), "a message with that button");
+        question = box->text().toStdString();
+        box->button(reply)->click();
+    };
+}
+
+Driver::Answer Driver::withChoice(const QString& button, std::string& conflict)
+{
+    return [button, &conflict](QDialog& dialog) {
+        auto* choice = dialog.findChild<QAbstractButton*>(button);
+        require(choice && choice->isEnabled(), "a conflict that offers " + button);
+        conflict = (dialog.findChild<QLabel*>("conflictText")->text() + "\n" +
+                    dialog.findChild<QPlainTextEdit*>("conflictDiff")->toPlainText())
+                       .toStdString();
+        choice->click();
+    };
+}
+
+void Driver::choosingFile(const std::function<void()>& ask, const QString& file)
+{
+    answering(ask, {withFile(file)});
 }
 
 std::string Driver::replying(const std::function<void()>& ask, QMessageBox::StandardButton reply)
 {
-    QString question;
-    answering(ask, [&](QDialog& dialog) {
-        auto& box = dynamic_cast<QMessageBox&>(dialog);
-        question = box.text();
-        box.button(reply)->click();
-    });
-    return question.toStdString();
+    std::string question;
+    answering(ask, {withReply(reply, question)});
+    return question;
+}
+
+std::string Driver::settling(const std::function<void()>& ask, const QString& button)
+{
+    std::string conflict;
+    answering(ask, {withChoice(button, conflict)});
+    return conflict;
 }
 
 Finished Driver::cli(const QString& arguments) const

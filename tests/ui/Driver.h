@@ -7,6 +7,7 @@
 #include <QFileDialog>
 #include <QMessageBox>
 
+/// Only for a test function itself, since it returns on failure.
 #define WAIT_FOR(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, 60'000)
 
 namespace kernlathe::ui {
@@ -15,7 +16,8 @@ class SourceEditor;
 
 namespace kernlathe::test {
 
-/// Works the real window with keys and clicks. Each has settings and unsaved work of its own.
+/// Works the real window with keys and clicks. Each has settings and unsaved work of its own. What it cannot
+/// do, it throws, which ends the suite as failed.
 class Driver {
 public:
     /// `environment` has NAME=VALUE entries for the helpers, which hold while it lives.
@@ -50,13 +52,22 @@ public:
     void click(const QString& button) const;
     void trigger(const QString& action) const;
     void drop(const QStringList& paths) const;
+    void dropUrls(const QList<QUrl>& urls) const;
     void run() const;
 
-    /// Does something that opens a dialog, and answers it.
-    static void answering(const std::function<void()>& ask, const std::function<void(QDialog&)>& answer);
+    using Answer = std::function<void(QDialog&)>;
+
+    /// Does something that opens these dialogs in turn and no others, and answers them.
+    static void answering(const std::function<void()>& ask, const std::vector<Answer>& answers);
+    static Answer withFile(const QString& file);
+    static Answer withReply(QMessageBox::StandardButton reply, std::string& question);
+    /// For a conflict with the disk, whose text and differences it notes.
+    static Answer withChoice(const QString& button, std::string& conflict);
+
+    /// The same for one dialog.
     static void choosingFile(const std::function<void()>& ask, const QString& file);
-    /// Returns the question.
     static std::string replying(const std::function<void()>& ask, QMessageBox::StandardButton reply);
+    static std::string settling(const std::function<void()>& ask, const QString& button);
 
     Finished cli(const QString& arguments) const;
 

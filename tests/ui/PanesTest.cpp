@@ -55,8 +55,8 @@ private Q_SLOTS:
 
         ui.folder.write("p.klathe", before + "# Added elsewhere.");
         ui.type("step.0.args.f", "6");
-        VERIFY_HAS(Driver::replying([&] { ui.press(Qt::Key_S, Qt::ControlModifier); }, QMessageBox::Ok),
-                   "another program");
+        VERIFY_HAS(Driver::settling([&] { ui.press(Qt::Key_S, Qt::ControlModifier); }, "cancel"),
+                   "- # Added elsewhere.");
         QCOMPARE(ui.folder.read("p.klathe"), before + "# Added elsewhere.");
     }
 
@@ -125,7 +125,7 @@ private Q_SLOTS:
         QVERIFY2(finished.code == 0, finished.errors.c_str());
     }
 
-    void theEditorCompletesFindsCommentsAndFollowsTheDisk()
+    void theEditorCompletesFindsAndComments()
     {
         const Driver ui;
         ui.folder.write(
@@ -158,16 +158,6 @@ private Q_SLOTS:
         ui.click("replaceAll");
         QCOMPARE(ui.label("findOutcome"), "2 replaced");
         QCOMPARE(editor.text(3), "    all_looks[0].glow = twice(1, 2);\n");
-
-        ui.folder.write("k.cl", "// Theirs.\n");
-        WAIT_FOR(ui.label("status").find("another program") != std::string::npos);
-        Driver::replying([&] { ui.press(Qt::Key_S, Qt::ControlModifier); }, QMessageBox::Cancel);
-        QCOMPARE(ui.folder.read("k.cl"), "// Theirs.\n");
-        Driver::replying([&] { ui.press(Qt::Key_S, Qt::ControlModifier); }, QMessageBox::Yes);
-        QCOMPARE(ui.folder.read("k.cl"), editor.contents());
-        ui.folder.write("k.cl", "// Again.\n");
-        WAIT_FOR(editor.contents() == "// Again.\n");
-        QVERIFY(!editor.isModified());
     }
 
     void thePreviewComparesWithInputsExpectationsRunsAndDevices()

@@ -219,6 +219,7 @@ private Q_SLOTS:
         m_ui->type("expect.dst2.formula", "x == 517 && y == 33");
         m_ui->run();
         QCOMPARE(m_ui->problems(), "");
+        VERIFY_HAS(m_ui->label("status"), "As expected: dst2. Ran in");
         QCOMPARE(m_ui->find<QComboBox>("previewData")->currentText(), "dst2 (result)");
 
         auto* model = m_ui->find<ElementModel>();
@@ -280,7 +281,7 @@ private Q_SLOTS:
         WAIT_FOR(!unsaved.entryList({"*.work"}).isEmpty() &&
                  m_ui->folder.read(backup()).find("// Mine.") != std::string::npos);
         const std::string kept = m_ui->folder.read(backup());
-        QVERIFY(Backup::abandoned().isEmpty());
+        QVERIFY(Backup::abandoned().empty());
         m_ui->folder.write("state/kernlathe/unsaved/killed.work", kept);
 
         m_ui->restart();

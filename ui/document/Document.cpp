@@ -1,14 +1,12 @@
 #include "ui/document/Document.h"
 
-#include "core/model/FileWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Limits.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 #include "core/project/Adaptation.h"
 #include "core/toml/Toml.h"
-
-#include <filesystem>
+#include "ui/Text.h"
 
 namespace kernlathe::ui {
 namespace {
@@ -25,6 +23,17 @@ void eraseKey(Value& root, Path path)
         root.erase(path);
 }
 
+/// TOML is UTF-8. In a backup, a path that is not has this in front, and its bytes in hexadecimal.
+constexpr char hexMark = '\0';
+
+void changeTexts(Value& value, const std::function<void(std::string&)>& change)
+{
+    if (value.isText())
+        change(value.text);
+    for (Value& item : value.items)
+        changeTexts(item, change);
+}
+
 } // namespace
 
 void Document::open(Project project, std::string text)
@@ -35,9 +44,51 @@ void Document::open(Project project, std::string text)
     m_earlier.clear();
     m_later.clear();
     m_mergeKey.clear();
+    rememberText(text);
+    setText(std::move(text), m_now.project);
+}
+
+void Document::setText(std::string text, const Project& project)
+{
     m_text = std::move(text);
-    const std::vector<std::string> names = namesOf(m_now.project.root.membersOf("data"));
+    const std::vector<std::string> names = namesOf(project.root.membersOf("data"));
     m_writtenData = {names.begin(), names.end()};
+}
+
+std::string Document::read() const
+{
+    return readFile(path(), {limits::projectBytes});
+}
+
+void Document::take(const std::string& text)
+{
+    State next{parseProject(text, path())};
+    setText(text, next.project);
+    m_savedId = m_revision + 1;
+    Q_EMIT jumped();
+    moveOn(std::move(next), "");
+    Q_EMIT reloaded();
+}
+
+std::vector<std::string> Document::namedFiles() const
+{
+    std::vector<std::string> paths;
+    const auto add = [&](const Path& key) {
+        const Value* files = project().root.find(key);
+        for (const Value& file : files ? files->asList() : std::span<const Value>()) {
+            if (file.isText())
+                paths.push_back(project().resolve(file));
+        }
+    };
+    for (const char* key : {"sources", "binaries"})
+        add({"program", key});
+    for (const char* table : {"data", "expect"}) {
+        for (const Value& member : project().root.membersOf(table))
+            add({table, member.name, "file"});
+    }
+    if (!path().empty())
+        paths.push_back(path());
+    return paths;
 }
 
 void Document::openProject(const std::string& path)
@@ -73,43 +124,53 @@ void Document::close()
     announce();
 }
 
-std::string Document::text() const
+std::string Document::contents() const
 {
-    return patchToml(m_text, project().root);
+    Value root = project().root;
+    changeTexts(root, [](std::string& text) {
+        if (!isUtf8(text))
+            text = hexMark + QByteArray::fromStdString(text).toHex().toStdString();
+    });
+    return patchToml(m_text, root);
 }
 
 void Document::restore(const std::string& path, const std::string& savedText, const std::string& text)
 {
     // A project that is being edited need not be a sound one.
-    open({path, parseToml(text, "")}, savedText);
+    Value root = parseToml(text, "");
+    changeTexts(root, [](std::string& each) {
+        if (each.starts_with(hexMark))
+            each = QByteArray::fromHex(each.substr(1).c_str()).toStdString();
+    });
+    open({path, std::move(root)}, savedText);
     m_savedId = text == savedText ? m_savedId : 0;
     announce();
 }
 
-void Document::saveAs(const std::string& path)
+Document::Saving Document::prepareSaving(const std::string& path) const
 {
     Project moved = project();
     moveProject(moved, path);
+    changeTexts(moved.root, [](const std::string& text) {
+        if (!isUtf8(text))
+            refuse({}, "a project file is UTF-8, so it cannot name '{}', which is not. Rename that file or folder.",
+                   text);
+    });
     std::string text = patchToml(m_text, moved.root);
     // Read again, so that messages point to the lines as they now are.
-    Project saved = parseProject(text, path);
-    std::error_code ignored; // Writing says what is wrong with the path.
-    const bool isOwnFile = !project().path.empty() && canonicalPath(path) == canonicalPath(project().path) &&
-                           std::filesystem::exists(path, ignored);
-    if (isOwnFile && text != m_text && readFile(path, {limits::projectBytes}) != m_text)
-        refuse(
-            {},
-            "'{}' has been changed by another program. Save this project under another name, or open that file again.",
-            path);
-    if (!isOwnFile || text != m_text)
-        writeFile(path, text);
+    return {parseProject(text, path), text};
+}
+
+void Document::markSaved(Saving saving)
+{
     for (std::vector<State>* states : {&m_earlier, &m_later}) {
         for (State& state : *states)
-            moveProject(state.project, path);
+            moveProject(state.project, saving.project.path);
     }
-    saved.replaced = project().replaced;
-    m_now.project = std::move(saved);
-    m_text = std::move(text);
+    saving.project.replaced = project().replaced;
+    m_now.project = std::move(saving.project);
+    rememberText(saving.text);
+    m_text = std::move(saving.text);
     m_savedId = m_now.id;
     m_mergeKey.clear();
     announce();

@@ -2,6 +2,7 @@
 
 #include "core/export/Export.h"
 #include "core/project/Inference.h"
+#include "ui/document/OpenFile.h"
 
 #include <QObject>
 
@@ -9,7 +10,7 @@ namespace kernlathe::ui {
 
 /// The open project: what the user has said, what was inferred from that, and how it was before. Its functions throw
 /// Errors, and then change nothing.
-class Document : public QObject {
+class Document : public QObject, public OpenFile {
     Q_OBJECT
 
 public:
@@ -25,11 +26,21 @@ public:
         ExportRequest exported;
     };
 
+    /// The project as its file is to have it.
+    struct Saving {
+        Project project;
+        std::string text;
+    };
+
     using QObject::QObject;
 
     bool isOpen() const { return project().root.find("program") != nullptr; }
     const Project& project() const { return m_now.project; }
     bool isModified() const { return m_now.id != m_savedId; }
+    const std::string& path() const override { return project().path; }
+
+    /// Its own file, and all files that it names.
+    std::vector<std::string> namedFiles() const;
 
     void openProject(const std::string& path);
 
@@ -40,14 +51,14 @@ public:
 
     /// What the project's file had when it was last read or written, and what saving would write.
     const std::string& savedText() const { return m_text; }
-    std::string text() const;
+    std::string contents() const override;
 
-    /// Opens the project as savedText() and text() once gave it.
+    /// Opens the project as savedText() and contents() once gave it.
     void restore(const std::string& path, const std::string& savedText, const std::string& text);
 
-    /// Keeps the comments and the order of the file that was opened, and never overwrites another program's changes to
-    /// it.
-    void saveAs(const std::string& path);
+    /// Keeps the comments and the order of the file that was opened. Call markSaved() once the text is written.
+    Saving prepareSaving(const std::string& path) const;
+    void markSaved(Saving saving);
 
     /// Without a value, the key is removed. Changes in a row to one key are undone together.
     void set(const Path& path, const std::optional<Value>& value);
@@ -81,6 +92,13 @@ Q_SIGNALS:
     void edited();
     /// Comes before edited() where the change was not made in a field.
     void jumped();
+    /// The project has become what its file now says.
+    void reloaded();
+
+protected:
+    bool isEdited() const override { return isModified(); }
+    std::string read() const override;
+    void take(const std::string& text) override;
 
 private:
     struct State {
@@ -91,6 +109,7 @@ private:
     };
 
     void open(Project project, std::string text);
+    void setText(std::string text, const Project& project);
     void moveOn(State next, const std::string& mergeKey);
     void travel(std::vector<State>& from, std::vector<State>& to);
     void announce();

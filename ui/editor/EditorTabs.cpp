@@ -2,25 +2,17 @@
 
 #include "core/model/Files.h"
 #include "ui/Controls.h"
+#include "ui/Settings.h"
 #include "ui/Text.h"
 #include "ui/editor/Assistant.h"
 #include "ui/editor/FindBar.h"
 #include "ui/editor/SourceEditor.h"
 
-#include <QFileInfo>
-#include <QMessageBox>
 #include <QSettings>
 #include <QTabWidget>
+#include <QTimer>
 
 namespace kernlathe::ui {
-namespace {
-
-QString fileNameOf(const SourceEditor& editor)
-{
-    return QFileInfo(toQt(editor.path())).fileName();
-}
-
-} // namespace
 
 EditorTabs::EditorTabs(QWidget* parent)
     : QWidget(parent), m_tabs(new QTabWidget(this)), m_findBar(new FindBar([this] { return current(); }, this)),
@@ -36,14 +28,9 @@ EditorTabs::EditorTabs(QWidget* parent)
     layout->addWidget(m_tabs, 1);
     layout->addWidget(m_findBar);
     // The first editor pays for loading fonts, which would otherwise add to the wait for the first project.
-    QTimer::singleShot(0, this, [] { SourceEditor("", "int i;").grab(); });
-    connect(m_tabs, &QTabWidget::tabCloseRequested, this, &EditorTabs::closeTab);
-    // Other editors save in several steps, and often by replacing the file.
-    m_lookSoon.setSingleShot(true);
-    m_lookSoon.setInterval(100);
-    connect(&m_lookSoon, &QTimer::timeout, this, &EditorTabs::catchUpWithDisk);
-    connect(&m_watcher, &QFileSystemWatcher::fileChanged, &m_lookSoon, qOverload<>(&QTimer::start));
-    connect(&m_watcher, &QFileSystemWatcher::directoryChanged, &m_lookSoon, qOverload<>(&QTimer::start));
+    QTimer::singleShot(0, this, [] { SourceEditor("", SourceEditor::Restored{"int i;"}).grab(); });
+    connect(m_tabs, &QTabWidget::tabCloseRequested, this,
+            [this](int index) { Q_EMIT closeWanted(*editors().at(static_cast<size_t>(index))); });
 }
 
 std::vector<SourceEditor*> EditorTabs::editors() const
@@ -54,7 +41,7 @@ std::vector<SourceEditor*> EditorTabs::editors() const
     return all;
 }
 
-SourceEditor& EditorTabs::open(const std::string& path, const std::optional<std::string>& unsaved)
+SourceEditor& EditorTabs::open(const std::string& path, const std::optional<SourceEditor::Restored>& restored)
 {
     for (SourceEditor* editor : editors()) {
         if (editor->path() == canonicalPath(path)) {
@@ -62,21 +49,18 @@ SourceEditor& EditorTabs::open(const std::string& path, const std::optional<std:
             return *editor;
         }
     }
-    auto* editor = new SourceEditor(path, unsaved, this);
+    auto* editor = new SourceEditor(path, restored, this);
     editor->zoomTo(m_zoom);
     m_tabs->setCurrentIndex(m_tabs->addTab(editor, {}));
-    m_tabs->setTabToolTip(m_tabs->currentIndex(), plainTip(toQt(editor->path())));
     editor->showDiagnostics(m_diagnostics);
-    const auto showState = [this, editor] {
-        m_tabs->setTabText(m_tabs->indexOf(editor),
-                           plainCaption(fileNameOf(*editor)) + (editor->isModified() ? " *" : ""));
+    const auto showState = [this] {
+        showStates();
         Q_EMIT modificationChanged();
     };
     connect(editor, &QsciScintilla::textChanged, this, &EditorTabs::edited);
     connect(editor, &QsciScintilla::modificationChanged, this, showState);
     connect(new Assistant(*editor, m_symbols), &Assistant::linkClicked, this, &EditorTabs::goToDefinition);
     showState();
-    watch(editor->path());
     return *editor;
 }
 
@@ -88,26 +72,14 @@ SourceEditor* EditorTabs::current() const
 void EditorTabs::closeCurrent()
 {
     if (current())
-        closeTab(m_tabs->currentIndex());
+        Q_EMIT closeWanted(*current());
 }
 
-void EditorTabs::closeTab(int index)
+void EditorTabs::close(SourceEditor& editor)
 {
-    SourceEditor* editor = editors().at(static_cast<size_t>(index));
-    const bool wasModified = editor->isModified();
-    const int answer = !wasModified
-                           ? QMessageBox::Discard
-                           : ask(this, tr("'%1' has unsaved changes. Save them first?").arg(fileNameOf(*editor)),
-                                 QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
-    try {
-        if (answer == QMessageBox::Cancel || (answer == QMessageBox::Save && !save(*editor)))
-            return;
-    } catch (const Error& error) {
-        ask(this, toQt(error.what()), QMessageBox::Ok);
-        return;
-    }
-    delete editor;
-    if (wasModified)
+    const bool wasUnsaved = editor.isUnsaved();
+    delete &editor;
+    if (wasUnsaved)
         Q_EMIT edited();
     Q_EMIT modificationChanged();
 }
@@ -116,42 +88,32 @@ void EditorTabs::closeAll()
 {
     m_diagnostics.clear();
     m_symbols.clear();
-    m_stamps.clear();
-    if (const QStringList watched = m_watcher.files() + m_watcher.directories(); !watched.isEmpty())
-        m_watcher.removePaths(watched);
     qDeleteAll(editors());
+    Q_EMIT modificationChanged();
 }
 
-bool EditorTabs::save(SourceEditor& editor)
+std::vector<OpenFile*> EditorTabs::unsavedFiles() const
 {
-    if (editor.isChangedOnDisk() &&
-        ask(this, tr("'%1' has been changed by another program. Overwrite those changes?").arg(fileNameOf(editor)),
-            QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
-        return false;
-    editor.save();
-    watch(editor.path());
-    return true;
-}
-
-bool EditorTabs::saveAll()
-{
-    return std::ranges::all_of(editors(),
-                               [this](SourceEditor* editor) { return !editor->isModified() || save(*editor); });
+    std::vector<OpenFile*> files;
+    std::ranges::copy_if(editors(), std::back_inserter(files), &OpenFile::isUnsaved);
+    return files;
 }
 
 std::map<std::string, std::string> EditorTabs::unsaved() const
 {
     std::map<std::string, std::string> texts;
-    for (const SourceEditor* editor : editors()) {
-        if (editor->isModified())
-            texts[editor->path()] = editor->contents();
-    }
+    for (const OpenFile* file : unsavedFiles())
+        texts[file->path()] = file->contents();
     return texts;
 }
 
-bool EditorTabs::isModified() const
+void EditorTabs::showStates()
 {
-    return std::ranges::any_of(editors(), &SourceEditor::isModified);
+    for (SourceEditor* editor : editors()) {
+        const int tab = m_tabs->indexOf(editor);
+        m_tabs->setTabText(tab, plainCaption(nameOfFile(editor->path())) + (editor->isUnsaved() ? " *" : ""));
+        m_tabs->setTabToolTip(tab, plainTip(toQt(editor->path())));
+    }
 }
 
 void EditorTabs::showDiagnostics(const Diagnostics& diagnostics)
@@ -164,45 +126,6 @@ void EditorTabs::showDiagnostics(const Diagnostics& diagnostics)
 void EditorTabs::setProgram(const Program& program)
 {
     m_symbols = program.symbols;
-    for (const auto& [path, stamp] : program.stamps) {
-        if (!m_stamps.contains(canonicalPath(path)))
-            watch(canonicalPath(path));
-    }
-}
-
-void EditorTabs::watch(const std::string& path)
-{
-    m_stamps[path] = fileStamp(path);
-    for (const QString& each : {toQt(path), toQt(folderOf(path))}) {
-        if (QFileInfo::exists(each))
-            m_watcher.addPath(each);
-    }
-}
-
-void EditorTabs::catchUpWithDisk()
-{
-    bool isChanged = false;
-    for (const auto& [path, stamp] : std::map(m_stamps)) {
-        if (fileStamp(path) == stamp)
-            continue;
-        isChanged = true;
-        watch(path);
-        for (SourceEditor* editor : editors()) {
-            if (editor->path() != path || !editor->isChangedOnDisk())
-                continue;
-            try {
-                if (editor->isModified())
-                    Q_EMIT remarked(
-                        tr("'%1' has been changed by another program. Your own text stays.").arg(fileNameOf(*editor)));
-                else
-                    editor->reload();
-            } catch (const Error& error) {
-                Q_EMIT remarked(toQt(error.what()));
-            }
-        }
-    }
-    if (isChanged)
-        Q_EMIT edited();
 }
 
 void EditorTabs::complete()
@@ -241,7 +164,7 @@ void EditorTabs::mend()
 void EditorTabs::zoomBy(int points)
 {
     m_zoom = std::clamp(m_zoom + points, -6, 20);
-    QSettings().setValue("editorZoom", m_zoom);
+    keepSetting(*this, "editorZoom", m_zoom);
     for (SourceEditor* editor : editors())
         editor->zoomTo(m_zoom);
 }

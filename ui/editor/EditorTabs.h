@@ -1,9 +1,8 @@
 #pragma once
 
 #include "core/model/Program.h"
+#include "ui/editor/SourceEditor.h"
 
-#include <QFileSystemWatcher>
-#include <QTimer>
 #include <QWidget>
 
 class QTabWidget;
@@ -11,34 +10,38 @@ class QTabWidget;
 namespace kernlathe::ui {
 
 class FindBar;
-class SourceEditor;
 
-/// The open source files. Its functions throw an Error where a file cannot be read or written.
+/// The open source files. Its functions throw an Error where a file cannot be read.
 class EditorTabs : public QWidget {
     Q_OBJECT
 
 public:
     explicit EditorTabs(QWidget* parent = nullptr);
 
-    /// Makes the file's editor the current one. `unsaved` is as for SourceEditor.
-    SourceEditor& open(const std::string& path, const std::optional<std::string>& unsaved = {});
+    /// Makes the file's editor the current one. `restored` is as for SourceEditor.
+    SourceEditor& open(const std::string& path, const std::optional<SourceEditor::Restored>& restored = {});
+    std::vector<SourceEditor*> editors() const;
     SourceEditor* current() const;
     FindBar& findBar() const { return *m_findBar; }
 
-    /// Asks first if the file has unsaved changes.
     void closeCurrent();
+    /// These two drop unsaved changes.
+    void close(SourceEditor& editor);
     void closeAll();
 
-    /// Asks before it overwrites another program's changes, and returns false if the user will not have that.
-    bool saveAll();
+    /// Those whose text is not their file's.
+    std::vector<OpenFile*> unsavedFiles() const;
+    bool isUnsaved() const { return !unsavedFiles().empty(); }
 
-    /// The text of each changed file, by its canonical path.
+    /// Their texts, by canonical path.
     std::map<std::string, std::string> unsaved() const;
-    bool isModified() const;
+
+    /// Marks their tabs.
+    void showStates();
 
     void showDiagnostics(const Diagnostics& diagnostics);
 
-    /// The editors learn its symbols, and all its files are watched.
+    /// The editors learn its symbols.
     void setProgram(const Program& program);
 
     void complete();
@@ -49,25 +52,18 @@ public:
     void zoomBy(int points);
 
 Q_SIGNALS:
-    /// Here or, for any of the program's files, elsewhere.
     void edited();
+    /// A file was opened or closed, or has begun or ceased to be edited.
     void modificationChanged();
+    /// The user wants to close it. The receiver may save it first.
+    void closeWanted(kernlathe::ui::SourceEditor& editor);
     void remarked(const QString& text);
 
 private:
-    std::vector<SourceEditor*> editors() const;
-    bool save(SourceEditor& editor);
-    void closeTab(int index);
-    void watch(const std::string& path);
-    void catchUpWithDisk();
-
     QTabWidget* m_tabs;
     FindBar* m_findBar;
     Diagnostics m_diagnostics;
     std::vector<Symbol> m_symbols;
-    std::map<std::string, std::string> m_stamps;
-    QFileSystemWatcher m_watcher;
-    QTimer m_lookSoon;
     int m_zoom;
 };
 

@@ -1,14 +1,11 @@
 #include "ui/editor/SourceEditor.h"
 
-#include "core/model/FileWriter.h"
 #include "core/model/Files.h"
 #include "core/model/Text.h"
-#include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/editor/OpenClLexer.h"
 
 #include <QApplication>
-#include <QFileInfo>
 #include <Qsci/qscicommand.h>
 #include <Qsci/qscicommandset.h>
 
@@ -21,10 +18,10 @@ constexpr int warningMark = 9;
 
 } // namespace
 
-SourceEditor::SourceEditor(const std::string& path, const std::optional<std::string>& unsaved, QWidget* parent)
-    : QsciScintilla(nullptr), m_path(canonicalPath(path)),
-      m_onDisk(unsaved && !QFileInfo::exists(toQt(path)) ? "" : readSource(path)), m_lexer(new OpenClLexer(this))
+SourceEditor::SourceEditor(const std::string& path, const std::optional<Restored>& restored, QWidget* parent)
+    : QsciScintilla(nullptr), m_openedAs(path), m_path(canonicalPath(path)), m_lexer(new OpenClLexer(this))
 {
+    rememberText(restored ? restored->savedText : readSource(path));
     setParent(parent);
     setUtf8(true);
     // Dropped files are the window's to open.
@@ -60,11 +57,11 @@ SourceEditor::SourceEditor(const std::string& path, const std::optional<std::str
     const auto fitMargin = [this] { setMarginWidth(0, QString::number(std::max(lines(), 10) * 10)); };
     connect(this, &QsciScintilla::linesChanged, this, fitMargin);
     connect(this, &QsciScintillaBase::SCN_ZOOM, this, fitMargin);
-    replaceAll(m_onDisk);
+    replaceAll(knownText().value_or(restored.value_or(Restored{}).text));
     SendScintilla(SCI_EMPTYUNDOBUFFER);
     SendScintilla(SCI_SETSAVEPOINT);
-    if (unsaved)
-        replaceAll(*unsaved);
+    if (restored && restored->text != contents())
+        replaceAll(restored->text);
     fitMargin();
 }
 
@@ -131,26 +128,26 @@ std::string SourceEditor::contents() const
     return m_byteOrderMark + std::string(textBefore(length()));
 }
 
-void SourceEditor::save()
+void SourceEditor::followLinks()
 {
-    writeFile(m_path, contents());
-    m_onDisk = contents();
+    m_path = canonicalPath(m_openedAs);
+}
+
+void SourceEditor::markSaved()
+{
+    rememberText(contents());
     SendScintilla(SCI_SETSAVEPOINT);
 }
 
-bool SourceEditor::isChangedOnDisk() const
+std::string SourceEditor::read() const
 {
-    try {
-        return QFileInfo::exists(toQt(m_path)) && readSource(m_path) != m_onDisk;
-    } catch (const Error&) {
-        return true;
-    }
+    return readSource(m_path);
 }
 
-void SourceEditor::reload()
+void SourceEditor::take(const std::string& text)
 {
-    m_onDisk = readSource(m_path);
-    replaceAll(m_onDisk);
+    if (text != contents())
+        replaceAll(text);
     SendScintilla(SCI_SETSAVEPOINT);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/Error.h"
+#include "ui/document/OpenFile.h"
 
 #include <Qsci/qsciscintilla.h>
 
@@ -10,26 +11,30 @@ class OpenClLexer;
 
 /// Edits one file as bytes, so that its line ends, its byte-order mark and text in other encodings are saved as they
 /// came.
-class SourceEditor : public QsciScintilla {
+class SourceEditor : public QsciScintilla, public OpenFile {
     Q_OBJECT
 
 public:
-    /// With `unsaved`, that is the text, whether or not the file is there. Throws an Error if it cannot be read as
-    /// text.
-    explicit SourceEditor(const std::string& path, const std::optional<std::string>& unsaved = {},
+    /// Unsaved work from a backup.
+    struct Restored {
+        std::string text;
+        std::optional<std::string> savedText; ///< See knownText().
+    };
+
+    /// With `restored`, the file is not read until catchUp(). Otherwise throws an Error if it cannot be read as text.
+    explicit SourceEditor(const std::string& path, const std::optional<Restored>& restored = {},
                           QWidget* parent = nullptr);
 
-    const std::string& path() const { return m_path; }
-    std::string contents() const;
+    /// It is canonical.
+    const std::string& path() const override { return m_path; }
+    const std::string& openedAs() const { return m_openedAs; }
+    std::string contents() const override;
 
-    /// Replaces the file whole or not at all.
-    void save();
+    /// A link that it was opened by may lead elsewhere by now, or have been replaced by a file.
+    void followLinks();
 
-    /// Whether the file is no longer as it was read or saved. One that is gone is not.
-    bool isChangedOnDisk() const;
-
-    /// Takes the file's text, which can be undone. Throws as the constructor does.
-    void reload();
+    /// Call it once contents() is written.
+    void markSaved();
 
     /// Underlines those that are in this file.
     void showDiagnostics(const Diagnostics& diagnostics);
@@ -48,6 +53,9 @@ public:
 
 protected:
     bool event(QEvent* event) override;
+    bool isEdited() const override { return isModified(); }
+    std::string read() const override;
+    void take(const std::string& text) override;
 
 private:
     void setColours();
@@ -55,9 +63,9 @@ private:
     void replace(long start, long end, std::string_view text);
     long positionOf(const Place& place) const;
 
+    std::string m_openedAs;
     std::string m_path;
     std::string m_byteOrderMark;
-    std::string m_onDisk;
     OpenClLexer* m_lexer;
     std::vector<std::pair<int, Diagnostic>> m_marked; ///< By the handle of a marker, which moves with its line.
 };

@@ -1,13 +1,11 @@
 #include "ui/results/RunsView.h"
 
 #include "core/analysis/DeviceRates.h"
-#include "core/model/FileWriter.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"
 #include "ui/results/Timeline.h"
 
 #include <QHeaderView>
-#include <QMessageBox>
 #include <QSplitter>
 #include <QTreeWidget>
 
@@ -132,23 +130,13 @@ void RunsView::showChosen()
 
 void RunsView::exportCsv()
 {
-    write(tr("Export Timings"), "timings.csv", tr("CSV (*.csv)"), m_history.asCsv());
+    Q_EMIT saveWanted(tr("Export Timings"), "timings.csv", tr("CSV (*.csv)"), m_history.asCsv());
 }
 
 void RunsView::exportTrace()
 {
-    write(tr("Export Trace"), "trace.json", tr("Chrome traces (*.json)"),
-          chromeTraceOf(chosen() ? chosen()->report : Report{}));
-}
-
-void RunsView::write(const QString& title, const QString& suggestion, const QString& filter, const std::string& text)
-{
-    try {
-        if (const QString path = askWhereToSave(this, title, suggestion, filter); !path.isEmpty())
-            writeFile(path.toStdString(), text);
-    } catch (const Error& error) {
-        ask(this, toQt(error.what()), QMessageBox::Ok);
-    }
+    Q_EMIT saveWanted(tr("Export Trace"), "trace.json", tr("Chrome traces (*.json)"),
+                      chromeTraceOf(chosen() ? chosen()->report : Report{}));
 }
 
 } // namespace kernlathe::ui

@@ -31,11 +31,13 @@ public:
     void exportCsv();
     void exportTrace();
 
+Q_SIGNALS:
+    void saveWanted(const QString& title, const QString& name, const QString& filter, const std::string& text);
+
 private:
     const RunRecord* chosen() const;
     void pinBaseline();
     void showChosen();
-    void write(const QString& title, const QString& suggestion, const QString& filter, const std::string& text);
 
     RunHistory m_history;
     std::map<std::string, double> m_peaks;

@@ -1,6 +1,7 @@
 #include "ui/results/TuningView.h"
 
 #include "ui/Controls.h"
+#include "ui/Settings.h"
 #include "ui/Text.h"
 #include "ui/results/TuningPlot.h"
 
@@ -28,7 +29,7 @@ TuningView::TuningView(QWidget* parent)
     m_budget->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     m_budget->setValue(QSettings().value("tuningSeconds", 30).toInt());
     connect(m_budget, &QSpinBox::valueChanged, this,
-            [](int seconds) { QSettings().setValue("tuningSeconds", seconds); });
+            [this](int seconds) { keepSetting(*this, "tuningSeconds", seconds); });
 
     auto* halves = new QSplitter(this);
     halves->addWidget(m_choices);

@@ -2,6 +2,7 @@
 
 #include "core/ipc/System.h"
 #include "ui/Controls.h"
+#include "ui/Settings.h"
 #include "ui/Text.h"
 #include "ui/start/Banner.h"
 
@@ -117,7 +118,7 @@ void StartPage::addRecentFile(const QString& path)
     QStringList paths = recentFiles();
     paths.removeAll(path);
     paths.prepend(path);
-    QSettings().setValue("recentFiles", paths.mid(0, kept));
+    keepSetting(*this, "recentFiles", paths.mid(0, kept));
 }
 
 void StartPage::setAdvice(const QString& text)

@@ -22,7 +22,7 @@ public:
 
     static QList<Template> templates();
     static QStringList recentFiles();
-    static void addRecentFile(const QString& path);
+    void addRecentFile(const QString& path);
 
     /// Empty text hides it.
     void setAdvice(const QString& text);
