@@ -27,16 +27,16 @@ class WritingTest : public QObject {
     }
 
     /// b = a + N + n, where N is 10.
-    static void prepare(const Folder& folder, const std::string& in = "w")
+    static void prepare(const Folder& folder)
     {
-        folder.write(in + "/n.h", "#define N 10\n");
-        folder.write(in + "/k.cl", "#include \"n.h\"\nkernel void k(global const int* a, global int* b, int n)\n"
-                                   "{ b[get_global_id(0)] = a[get_global_id(0)] + N + n; }\n");
-        folder.write(in + "/a.csv", "1\n2\n");
-        folder.write(in + "/want.csv", "12\n13\n");
-        folder.write(in + "/in/1.csv", "1\n2\n");
+        folder.write("w/n.h", "#define N 10\n");
+        folder.write("w/k.cl", "#include \"n.h\"\nkernel void k(global const int* a, global int* b, int n)\n"
+                               "{ b[get_global_id(0)] = a[get_global_id(0)] + N + n; }\n");
+        folder.write("w/a.csv", "1\n2\n");
+        folder.write("w/want.csv", "12\n13\n");
+        folder.write("w/in/1.csv", "1\n2\n");
         folder.write(
-            in + "/p.klathe",
+            "w/p.klathe",
             "format = 1\nprogram.sources = ['k.cl']\nparams.n = 1\nparams.tile = 4\n"
             "tune.require = ['tile < 8']\ndata.a.file = 'a.csv'\ndata.b.like = 'a'\nexpect.b.file = 'want.csv'\n"
             "[[step]]\nkernel = 'k'\nglobal = 'a.count'\nargs = { a = 'a', b = 'b', n = 'n' }\n");
@@ -274,6 +274,16 @@ private Q_SLOTS:
         QCOMPARE(python(folder, "import json\nprint([json.load(open(f, encoding='utf-8'))['status'] "
                                 "for f in ('run.json', 'compile.json')])"),
                  "['ok', 'ok']\n");
+
+        prepare(folder);
+        folder.write("w/in/\xE5.csv", "1\n2\n");
+        fs::remove_all(folder.path("caf\xE9"));
+        fs::rename(folder.path("w"), folder.path("caf\xE9"));
+        folder.write(":a.csv", "1\n2\n");
+        const Finished reading = shell(folder, "set -e; k run caf\xE9/p.klathe --in a=:a.csv\n"
+                                               "k batch caf\xE9/p.klathe --in a=caf\xE9/in --out b=caf\xE9/\xF8");
+        QVERIFY2(reading.code == 0, reading.errors.c_str());
+        QVERIFY(folder.read("caf\xE9/\xF8/\xE5.csv").ends_with("12\n13\n"));
         QCOMPARE(treeOf(folder.path()).find("\xEF\xBF\xBD"), npos);
         fs::remove_all(folder.path("caf\xE9")); // QTemporaryDir cannot.
     }
