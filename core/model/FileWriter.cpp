@@ -216,8 +216,8 @@ void StagedFile::undo() noexcept
 FileWriter::~FileWriter()
 {
     m_files.clear();
-    for (size_t i = m_madeFolders.size(); i > 0; --i)
-        ::rmdir(m_madeFolders[i - 1].c_str());
+    for (; !m_madeFolders.empty(); m_madeFolders.pop_back())
+        ::rmdir(m_madeFolders.back().c_str());
 }
 
 void FileWriter::makeFolder(const std::string& path)
@@ -270,8 +270,8 @@ void FileWriter::commit()
         for (StagedFile& file : m_files)
             file.replace(&file != &m_files.back());
     } catch (const Error&) {
-        for (auto file = m_files.rbegin(); file != m_files.rend(); ++file)
-            file->undo();
+        for (StagedFile& file : m_files)
+            file.undo();
         throw;
     }
     std::set<std::string> folders;

@@ -206,7 +206,8 @@ Driver::Answer Driver::withReply(QMessageBox::StandardButton reply, std::string&
 {
     return [reply, &question](QDialog& dialog) {
         const auto* box = qobject_cast<QMessageBox*>(&dialog);
-        require(box && box->button(reply), "a message with that button");
+        if (!box || !box->button(reply))
+            throw std::runtime_error("the dialog is no message with that button");
         question = box->text().toStdString();
         box->button(reply)->click();
     };
@@ -216,7 +217,8 @@ Driver::Answer Driver::withChoice(const QString& button, std::string& conflict)
 {
     return [button, &conflict](QDialog& dialog) {
         auto* choice = dialog.findChild<QAbstractButton*>(button);
-        require(choice && choice->isEnabled(), "a conflict that offers " + button);
+        if (!choice || !choice->isEnabled())
+            throw std::runtime_error("the dialog does not offer " + button.toStdString());
         conflict = (dialog.findChild<QLabel*>("conflictText")->text() + "\n" +
                     dialog.findChild<QPlainTextEdit*>("conflictDiff")->toPlainText())
                        .toStdString();
