@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs clang-format and clang-tidy on all C++ in the tree, after a build with the default preset.
+"""Runs clang-format and clang-tidy on all C++ in the tree, and ruff and mypy on new Python, after a build with the default preset.
 
 Most of clang-tidy's time goes into the headers of Qt, Clang and the standard library. So the sources of each target
 are checked as one unit, and a unit that passed is not checked again until a file of it changes.
@@ -20,6 +20,22 @@ BUILD = ROOT / "build"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kernlathe-lint"
 FORMAT = "clang-format-19"
 TIDY = "clang-tidy-19"
+# The scripts of release 0.1.0, which are not linted.
+OLDER_PYTHON = {
+    ".ci/lint.py",
+    "packaging/installer/bundle.py",
+    "packaging/proof/prove.py",
+    "packaging/proof/root.py",
+    "resources/export/host.py",
+    "tests/bench/build_cost.py",
+    "tests/bench/large_data.py",
+    "tests/bench/npp.py",
+    "tests/bench/peers.py",
+    "tests/bench/processes.py",
+    "tests/bench/whole_process.py",
+    "tests/kernels/reference.py",
+    "tests/kernels/verify.py",
+}
 
 
 def own_files() -> list[Path]:
@@ -35,17 +51,24 @@ def flags_of(command: str) -> tuple[str, ...]:
     return tuple(single + paired)
 
 
+def sources_in(compiled: Path) -> set[Path]:
+    """A unity build compiles files of CMake's, each of which includes several sources."""
+    if compiled.parent.name != "Unity":
+        return {compiled}
+    return {Path(name).resolve() for name in re.findall(r'^#include "(.+)"', compiled.read_text(), re.MULTILINE)}
+
+
 def units() -> dict[str, tuple[list[Path], list[str]]]:
     """By target: the sources and their flags."""
     own = set(own_files())
     found: dict[str, tuple[list[Path], list[str]]] = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-        source = Path(entry["file"]).resolve()
-        if source not in own:
+        compiled = sources_in(Path(entry["file"]).resolve()) & own
+        if not compiled:
             continue
         target = re.findall(r"CMakeFiles/([^/]+)\.dir/", entry["command"])[-1]
         sources, flags = found.setdefault(target, ([], []))
-        sources.append(source)
+        sources.extend(sorted(compiled))
         flags.extend(flag for flag in flags_of(entry["command"]) if flag not in flags)
     unbuilt = {path for path in own if path.suffix == ".cpp"} - {path for sources, _ in found.values() for path in sources}
     if unbuilt:
@@ -88,6 +111,15 @@ def check(name: str, sources: list[Path], flags: list[str]) -> bool:
     return True
 
 
+def check_python() -> bool:
+    folders = (ROOT / name for name in (".ci", "app", "packaging", "resources", "tests"))
+    new = sorted({str(path.relative_to(ROOT)) for folder in folders for path in folder.rglob("*.py")} - OLDER_PYTHON)
+    ruff = [str(BUILD / "linters/bin/ruff"), "check", "--no-cache"]
+    mypy = ["/usr/bin/mypy", "--strict", f"--cache-dir={BUILD / 'mypy'}"]
+    checks = [(ruff, new), (mypy, [path for path in new if not path.startswith("tests/")])]
+    return all([subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0 for command, files in checks if files])
+
+
 def main() -> int:
     formatted = subprocess.run([FORMAT, "--dry-run", "--Werror", *map(str, own_files())], check=False).returncode == 0
     (BUILD / "lint").mkdir(exist_ok=True)
@@ -95,7 +127,7 @@ def main() -> int:
     largest_first = sorted(units().items(), key=lambda unit: -len(unit[1][0]))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         tidy = list(pool.map(lambda unit: check(unit[0], *unit[1]), largest_first))
-    return 0 if formatted and all(tidy) else 1
+    return 0 if check_python() and formatted and all(tidy) else 1
 
 
 if __name__ == "__main__":

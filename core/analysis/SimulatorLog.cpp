@@ -33,8 +33,34 @@ uint64_t numberAfter(std::string_view text, std::string_view words)
     return numbers.empty() ? 0 : numbers[0];
 }
 
+void addRace(Fault::Race& into, const Fault::Race& more)
+{
+    into.crossesGroups = into.crossesGroups || more.crossesGroups;
+    into.overwrites = into.overwrites || more.overwrites;
+    into.lacksFence = into.lacksFence || more.lacksFence;
+    into.atomic = into.atomic.empty() ? more.atomic : into.atomic;
+}
+
+/// Unset for a report that we do not know.
+std::optional<Fault::Kind> kindOf(std::string_view headline)
+{
+    if (headline.find(" data race at ") != npos)
+        return Fault::Kind::Race;
+    if (headline.starts_with("Work-group divergence"))
+        return Fault::Kind::Divergence;
+    if (headline.find("ninitialized") != npos)
+        return Fault::Kind::Uninitialised;
+    if (headline.starts_with("Invalid ") || headline.starts_with("Index ("))
+        return Fault::Kind::InvalidAccess;
+    if (headline.starts_with("Unaligned address") || headline.starts_with("Work-item finished without waiting"))
+        return Fault::Kind::Other;
+    return std::nullopt;
+}
+
+} // namespace
+
 /// One report: a line, and those that are indented below it.
-struct Entry {
+struct SimulatorReport {
     std::string headline;
     std::string kernel;
     std::vector<Extent> workItems;
@@ -87,32 +113,6 @@ struct Entry {
     }
 };
 
-void addRace(Fault::Race& into, const Fault::Race& more)
-{
-    into.crossesGroups = into.crossesGroups || more.crossesGroups;
-    into.overwrites = into.overwrites || more.overwrites;
-    into.lacksFence = into.lacksFence || more.lacksFence;
-    into.atomic = into.atomic.empty() ? more.atomic : into.atomic;
-}
-
-/// Unset for a report that we do not know.
-std::optional<Fault::Kind> kindOf(std::string_view headline)
-{
-    if (headline.find(" data race at ") != npos)
-        return Fault::Kind::Race;
-    if (headline.starts_with("Work-group divergence"))
-        return Fault::Kind::Divergence;
-    if (headline.find("ninitialized") != npos)
-        return Fault::Kind::Uninitialised;
-    if (headline.starts_with("Invalid ") || headline.starts_with("Index ("))
-        return Fault::Kind::InvalidAccess;
-    if (headline.starts_with("Unaligned address") || headline.starts_with("Work-item finished without waiting"))
-        return Fault::Kind::Other;
-    return std::nullopt;
-}
-
-} // namespace
-
 class SimulatorLog::Reader {
 public:
     Reader(const Plan& plan, bool racesOnly) : m_plan(plan), m_racesOnly(racesOnly)
@@ -152,7 +152,7 @@ public:
     }
 
 private:
-    void add(const Entry& entry)
+    void add(const SimulatorReport& entry)
     {
         const std::optional<Fault::Kind> kind = kindOf(entry.headline);
         if (entry.isFatal()) {
@@ -165,7 +165,7 @@ private:
         }
     }
 
-    static bool isHarmless(const Entry& entry)
+    static bool isHarmless(const SimulatorReport& entry)
     {
         // Oclgrind follows what a struct's copy left unset in local memory, and reports where that is used.
         const bool isStructToLocal =
@@ -173,7 +173,7 @@ private:
         return isStructToLocal || entry.headline.ends_with("static array size (0)");
     }
 
-    void addFault(const Entry& entry, std::optional<Fault::Kind> kind)
+    void addFault(const SimulatorReport& entry, std::optional<Fault::Kind> kind)
     {
         m_launch = m_launches.at(entry.kernel);
         Fault fault{.kind = kind.value_or(Fault::Kind::Other),
@@ -210,7 +210,7 @@ private:
         return parts.size() == 1 ? parts[0] : "(" + joined(parts) + ")";
     }
 
-    std::string whoIn(const Entry& entry, size_t which) const
+    std::string whoIn(const SimulatorReport& entry, size_t which) const
     {
         const bool isItem = which < entry.workItems.size() && !entry.workItems[which].empty();
         return isItem       ? "work-item " + idOf(entry.workItems[which])
@@ -218,7 +218,7 @@ private:
                             : "another work-item";
     }
 
-    void describe(const Entry& entry, Fault& fault) const
+    void describe(const SimulatorReport& entry, Fault& fault) const
     {
         const std::string_view text = entry.headline;
         const std::string who = whoIn(entry, 0);
@@ -328,7 +328,7 @@ private:
     const Launch* m_launch = nullptr;
     LaunchMark m_mark;
     std::set<Extent> m_spoilt; ///< Work-groups of this launch that have made an invalid access.
-    Entry m_entry;
+    SimulatorReport m_entry;
     Heard m_heard;
     bool m_lastWasInvalid = false;
     bool m_quotesSource = false;

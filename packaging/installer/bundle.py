@@ -20,9 +20,7 @@ SYSTEM_LIBRARIES = Path(f"/usr/lib/{platform.machine()}-linux-gnu")
 LEFT_TO_THE_MACHINE = {"libc6", "libgcc-s1", "libstdc++6"}
 QT_PLUGINS = [
     "iconengines/libqsvgicon.so",
-    "imageformats/libqjpeg.so",
     "imageformats/libqsvg.so",
-    "imageformats/libqwebp.so",
     "platforminputcontexts/libcomposeplatforminputcontextplugin.so",
     "platforminputcontexts/libibusplatforminputcontextplugin.so",
     "platforms/libqoffscreen.so",
