@@ -176,8 +176,15 @@ Check check(const Project& project, const Device& device, bool isFull, Runner& r
             }
             plan.code = fitting->code;
         } else {
-            if (device.platform != simulator.platform)
+            if (device.platform != simulator.platform) {
                 buildOnDevice(*job, device, runner, planning, report);
+                if (const std::optional<Diagnostic>& doubt = job->program->doubt)
+                    passes->leaveOut(
+                        {Gap::Reason::Macros,
+                         fmt::format("Oclgrind may have compiled other code than the device would, since {}.",
+                                     doubt->message),
+                         doubt->place});
+            }
             dropIdleKernels(plan, job->program->kernels);
             plan.code = forSimulator(plan.code);
         }
@@ -193,9 +200,9 @@ Check check(const Project& project, const Device& device, bool isFull, Runner& r
 
 std::string_view nameOf(Gap::Reason reason)
 {
-    static constexpr std::array<std::string_view, 9> names{"work-groups",      "races",         "uninitialised",
-                                                           "local-size",       "doubt",         "unsupported",
-                                                           "simulator-failed", "out-of-memory", "timed-out"};
+    static constexpr std::array<std::string_view, 10> names{
+        "work-groups", "races",       "uninitialised",    "local-size",    "macros",
+        "doubt",       "unsupported", "simulator-failed", "out-of-memory", "timed-out"};
     return names.at(static_cast<size_t>(reason));
 }
 

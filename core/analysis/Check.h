@@ -16,6 +16,7 @@ struct Gap {
         Races,
         Uninitialised,
         LocalSize,
+        Macros,
         Doubt,
         Unsupported,
         SimulatorFailed,

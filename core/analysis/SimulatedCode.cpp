@@ -75,7 +75,7 @@ Code forSimulator(Code code)
     }
     const bool isNewer = standard.starts_with("-cl-std=CL2.") || standard.starts_with("-cl-std=CL3.");
     code.options = (isNewer ? newerOptions : standard) + kept;
-    prepend(code, "#define __builtin_assume(condition) ((void)0)\n");
+    prepend(code, code.clangPrelude + "#define __builtin_assume(condition) ((void)0)\n");
     if (isNewer)
         prepend(code, fmt::format("{}#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ {}{}0\n", newerBuiltIns,
                                   standard.at(standard.find('.') - 1), standard.back()));

@@ -4,7 +4,7 @@
 
 namespace kernlathe {
 
-/// Adapts a device's source and options to Oclgrind: it gets no
+/// Adapts a device's source and options to Oclgrind: it gets the driver's macros, no
 /// vendor's options, and for OpenCL C 2.0 and 3.0 the built-ins that it lacks.
 Code forSimulator(Code code);
 

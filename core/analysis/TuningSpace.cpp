@@ -59,7 +59,7 @@ LocalSizes localSizesFor(const Plan& plan, const Device& device, const KernelLim
             variables[variable::chunkLength] = Number::ofSize(Pieces(plan, launch, *launch.split, device).at(0).length);
         const KernelLimits& kernel = kernels.at(launch.kernel);
         try {
-            sizes[launch.kernel] = groupsFor(checkedRange(launch, variables, device, &kernel).global, device,
+            sizes[launch.kernel] = groupsFor(checkedRange(launch, variables, device, &kernel, plan.code).global, device,
                                              std::min(kernel.groupSize, device.groupSize));
         } catch (const Error&) {
             return; // A launch that is never made in its first iteration.

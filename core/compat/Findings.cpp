@@ -12,8 +12,8 @@
 namespace kernlathe {
 namespace {
 
-/// Raise it when a probe learns to find more.
-constexpr int probesEdition = 1;
+/// Raise it when the probes would no longer find what they did.
+constexpr int probesEdition = 2;
 
 } // namespace
 

@@ -1,5 +1,6 @@
 #include "core/compat/Prescription.h"
 
+#include "core/model/BuildOptions.h"
 #include "core/model/Fingerprint.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
@@ -29,6 +30,7 @@ public:
             chooseBinary(*program);
             changeLaunches(m_result.plan.steps, [&](Launch& launch) { limitGroups(launch, *program); });
             warnOfLoopCap(*program);
+            checkSharedVariables(*program);
             if (!program->relaidTypes.empty())
                 use(Workaround::StructLayout);
         }
@@ -62,6 +64,7 @@ private:
         const Traits traits = program.traits.value_or(Traits{});
         const uint64_t operators = traits.shortCircuits + traits.longDivisions;
         const std::map<Workaround, bool> applies{
+            {Workaround::VariadicMacros, traits.hasVariadicMacros},
             {Workaround::Fp64Pragma, traits.usesDouble && m_device.has("cl_khr_fp64")},
             {Workaround::StaticInline, traits.hasPlainInline},
             {Workaround::StructByBuffer, std::ranges::any_of(program.kernels, takesStructByValue)},
@@ -124,10 +127,8 @@ private:
         if (program.traits && !program.writtenText.empty())
             m_result.used.push_back({Workaround::LegacyQualifiers, "the source has access qualifiers on what is no "
                                                                    "image, which today's compilers reject."});
-        if (mayTakeNewerStandard(program, m_device) && use(Workaround::NewerStandard)) {
-            std::string& options = m_result.plan.code.options;
-            options = "-cl-std=CL3.0" + options.substr(std::min(options.find(' '), options.size()));
-        }
+        if (mayTakeNewerStandard(program, m_device) && use(Workaround::NewerStandard))
+            m_result.plan.code.options = withNewerStandard(m_result.plan.code.options);
     }
 
     void limitGroups(Launch& launch, const Program& program)
@@ -169,6 +170,22 @@ private:
         }
     }
 
+    /// PoCL 3.1 compiles each kernel, and each size of work-group, with variables of its own.
+    void checkSharedVariables(const Program& program)
+    {
+        if (!program.code.needs.value_or(HostNeeds{}).freshVariables || hasProgramScopeVariables(m_device))
+            return;
+        const std::string lack =
+            fmt::format("{} does not support program-scope variables, though its compiler takes them.", m_device.name);
+        if (launchedKernels(m_result.plan, program).size() > 1)
+            refuse({}, "{} Each kernel would get a copy of its own. Pass the data in a buffer, or use another device.",
+                   lack);
+        int launches = 0;
+        forEachLaunch(m_result.plan.steps, [&](const Launch& launch) { launches += launch.split ? 2 : 1; });
+        if (launches > 1)
+            warn({}, lack + " Launches of different sizes may each get a copy of their own.");
+    }
+
     Prescription m_result;
     const Device& m_device;
     const Verdicts& m_verdicts;
@@ -185,13 +202,21 @@ Prescription prescribe(Plan plan, const Program* program, const Device& device, 
 
 bool mayTakeNewerStandard(const Program& program, const Device& device)
 {
-    return program.traits && program.traits->usesImages && program.sources.standard == 0 && device.version >= 300;
+    return program.traits && program.traits->usesImages && program.sources.standard == 0 && device.version >= 300 &&
+           program.code.options.starts_with("-cl-std=CL1.");
+}
+
+std::string withNewerStandard(const std::string& options)
+{
+    return "-cl-std=CL3.0" + options.substr(std::min(options.find(' '), options.size()));
 }
 
 Device asTreated(Device device, const Verdicts& verdicts)
 {
     if (ifNeeded(verdicts, Workaround::LargeBuffers))
         device.allocationBytes = device.globalBytes;
+    if (ifNeeded(verdicts, Workaround::DeviceGroupLimit))
+        device.groupSize = largestPossibleGroup(device);
     return device;
 }
 

@@ -21,6 +21,9 @@ Prescription prescribe(Plan plan, const Program* program, const Device& device, 
 /// Whether newer-standard could change how the program is built.
 bool mayTakeNewerStandard(const Program& program, const Device& device);
 
+/// The build options under newer-standard.
+std::string withNewerStandard(const std::string& options);
+
 /// The device with the limits that hold under the verdicts.
 Device asTreated(Device device, const Verdicts& verdicts);
 

@@ -9,7 +9,8 @@ namespace kernlathe {
 struct Bench {
     Device device;
     Allocator allocate;
-    /// Runs the plan under these rewrites and its own Remedies, and under no others. Throws an Error only to stop.
+    /// Runs the plan under these rewrites and its own Remedies, and under no others. Throws an Error only if it is
+    /// stopped, or if something else keeps killing the driver.
     std::function<Report(Plan, const std::vector<Workaround>&)> run;
     /// The source as a binary of the device's width; nothing if that form cannot be made here.
     std::function<std::optional<Code>(const std::string&, Code::Form)> compile;

@@ -43,6 +43,8 @@ public:
         const auto says = [&](std::string_view words) { return log.find(words) != npos; };
         if (m_failure.status != Status::BuildFailed || m_tried.binary)
             return std::nullopt;
+        if (m_traits.hasVariadicMacros && says("variadic macro") && isNew(Workaround::VariadicMacros))
+            return leadTo({Workaround::VariadicMacros});
         if (m_traits.usesDouble && says("cl_khr_fp64") && m_device.has("cl_khr_fp64") && isNew(Workaround::Fp64Pragma))
             return leadTo({Workaround::Fp64Pragma});
         if (m_traits.hasPlainInline && isNew(Workaround::StaticInline) &&
@@ -110,6 +112,14 @@ public:
         return Lead{{}, pinProbe(std::min(largest, Bytes{limits::GiB}))};
     }
 
+    std::optional<Lead> ofImageCopy() const
+    {
+        const std::string symptom = symptomOf(m_failure);
+        const bool refusesCopy = symptom.find("CL_INVALID_VALUE to clEnqueueCopyBufferToImage") != npos ||
+                                 symptom.find("CL_INVALID_VALUE to clEnqueueCopyImageToBuffer") != npos;
+        return refusesCopy && isNew(Workaround::ImageByHost) ? leadTo({Workaround::ImageByHost}) : std::nullopt;
+    }
+
     std::optional<Lead> ofStructArguments() const
     {
         std::vector<uint64_t> sizes;
@@ -152,12 +162,13 @@ private:
 std::optional<Lead> recognise(const Report& failure, const Prescription& tried, const Program* program,
                               const Device& device, const Verdicts& verdicts)
 {
-    if (failure.finished() || failure.status == Status::BadInput || failure.status == Status::Cancelled)
+    if (failure.finished() || failure.status == Status::BadInput || failure.status == Status::Cancelled ||
+        wasKilled(failure))
         return std::nullopt;
     const Recogniser recogniser(failure, tried, program, device, verdicts);
-    for (const auto look :
-         {&Recogniser::ofBinary, &Recogniser::ofBuildLog, &Recogniser::ofExhaustedCompiler, &Recogniser::ofHang,
-          &Recogniser::ofPins, &Recogniser::ofStackOverflow, &Recogniser::ofStructArguments}) {
+    for (const auto look : {&Recogniser::ofBinary, &Recogniser::ofBuildLog, &Recogniser::ofExhaustedCompiler,
+                            &Recogniser::ofHang, &Recogniser::ofImageCopy, &Recogniser::ofPins,
+                            &Recogniser::ofStackOverflow, &Recogniser::ofStructArguments}) {
         if (std::optional<Lead> lead = (recogniser.*look)())
             return lead;
     }
@@ -167,6 +178,25 @@ std::optional<Lead> recognise(const Report& failure, const Prescription& tried, 
 bool failedCompiling(const Report& report)
 {
     return report.status == Status::BuildFailed || (!report.finished() && report.reached.phase == Phase::Building);
+}
+
+bool wasKilled(const Report& report)
+{
+    const std::string symptom = report.status == Status::Crashed ? symptomOf(report) : "";
+    return std::ranges::any_of(split("(killed (terminated) (interrupt) (hangup) (quit)"),
+                               [&](std::string_view how) { return symptom.find(how) != npos; });
+}
+
+bool maySpringFromCache(const Report& report)
+{
+    const Diagnostic* error = report.finished() ? nullptr : firstError(report.diagnostics);
+    const auto says = [&](std::string_view words) { return error && error->message.find(words) != npos; };
+    if (report.status == Status::Crashed)
+        return (report.reached.phase == Phase::Building || report.reached.isFirstLaunch) &&
+               std::ranges::any_of(split("(bus error)|dlopen|pocl_|linking|IO failure|No space left", "|"), says);
+    // A build that fails through the source has a line to blame.
+    return report.status == Status::BuildFailed ? says("failed to build the program") && error->place.line == 0
+                                                : says("the driver's build has no kernel");
 }
 
 std::string symptomOf(const Report& failure)

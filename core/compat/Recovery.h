@@ -20,6 +20,12 @@ std::optional<Lead> recognise(const Report& failure, const Prescription& tried, 
 /// Whether the compiler failed, in the build or at a first launch.
 bool failedCompiling(const Report& report);
 
+/// Whether something else ended the driver's process, such as a user or the system. That is no fault of the driver.
+bool wasKilled(const Report& report);
+
+/// Whether the report has a failure like those that PoCL has when its cache of compiled kernels is full or damaged.
+bool maySpringFromCache(const Report& report);
+
 /// The sentence of the report's first error.
 std::string symptomOf(const Report& failure);
 

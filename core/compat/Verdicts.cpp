@@ -15,6 +15,12 @@ std::string_view remedyOf(Workaround workaround)
     case Workaround::FillByKernel: return "Clears large buffers with a kernel instead of the driver's fill.";
     case Workaround::LargeBuffers: return "Lifts Intel's limit on the size of one buffer.";
     case Workaround::SmallGroups: return "Chooses work-groups small enough for their private memory.";
+    case Workaround::KernelGroupLimit:
+        return "Allows work-groups up to the device's limit, whatever the driver says of the kernel.";
+    case Workaround::DeviceGroupLimit:
+        return "Allows work-groups up to the kernel's limit, whatever the driver says of the device.";
+    case Workaround::ImageByHost: return "Moves the pixels of an image1d_array_t through the host's memory.";
+    case Workaround::VariadicMacros: return "Writes out the uses of variadic macros.";
     case Workaround::BinaryWidth: return "Runs the binary that suits the device, or else builds the sources.";
     case Workaround::NewerStandard: return "Builds kernels that use images as OpenCL C 3.0.";
     case Workaround::StructLayout: return "Measures structs on the device instead of trusting Clang's layout.";
@@ -100,6 +106,9 @@ Remedies remediesFor(const Verdicts& verdicts)
     if (const Verdict* recycling = ifNeeded(verdicts, Workaround::RecycleContext))
         remedies.contextLife = std::max(recycling->limit, shortestLife);
     remedies.hostClock = ifNeeded(verdicts, Workaround::HostClock) != nullptr;
+    remedies.ignoresKernelGroupLimit = ifNeeded(verdicts, Workaround::KernelGroupLimit) != nullptr;
+    remedies.ignoresDeviceGroupLimit = ifNeeded(verdicts, Workaround::DeviceGroupLimit) != nullptr;
+    remedies.imagesByHost = ifNeeded(verdicts, Workaround::ImageByHost) != nullptr;
     if (const Verdict* fills = ifNeeded(verdicts, Workaround::FillByKernel))
         remedies.fillByKernelFrom = Bytes{fills->limit};
     return remedies;

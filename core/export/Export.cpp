@@ -101,10 +101,14 @@ private:
     std::string hostOf(const std::string& program) const
     {
         const Remedies remedies = m_job.plan.remedies.value_or(Remedies{});
+        const Code& code = m_job.plan.code;
+        const HostNeeds needs = code.needs.value_or(HostNeeds{.deviceQueue = code.text.find("enqueue_kernel") != npos});
+        // A new context would lose the program's variables.
+        const uint64_t contextLife = needs.freshVariables ? 0 : remedies.contextLife;
         const std::string settings =
             joined({m_text.quoted(m_device.platform), m_text.quoted(m_device.name), m_text.quoted(program),
-                    m_text.quoted(m_job.plan.code.options), remedies.largeBuffers ? "1 << 23" : "0",
-                    std::to_string(remedies.contextLife)});
+                    m_text.quoted(code.options), remedies.largeBuffers ? "1 << 23" : "0", std::to_string(contextLife),
+                    m_text.truth(needs.deviceQueue)});
         return statement(m_text.isPython() ? fmt::format("host = Host({})", settings)
                                            : fmt::format("Host host(argc, argv, {{{}}})", settings));
     }

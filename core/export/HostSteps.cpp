@@ -194,8 +194,10 @@ private:
                                 m_text.truth(split.byRows)));
             }
             writeCall(launch, seen);
-            for (const auto& [data, access] : accessesOf(launch)) {
-                if (writes(access))
+            for (const size_t data : split.cut) {
+                if (std::ranges::any_of(launch.arguments, [&](const Argument& each) {
+                        return each.usesData() && each.data == data && writes(each.possibleAccess());
+                    }))
                     say(fmt::format("host.paste({}, piece, {})", seen[data], m_data[data]));
             }
             // They would keep an old context alive.
@@ -282,7 +284,7 @@ private:
         const Scalar sample = commonScalar(element).value_or(Scalar::UChar);
         std::vector<std::byte> one(sizeOf(sample));
         std::ignore =
-            store(data.normalized && !isReal(sample) ? highestOf(sample) : Number::ofSigned(1), sample, one.data());
+            store(argument.normalized && !isReal(sample) ? highestOf(sample) : Number::ofSigned(1), sample, one.data());
         std::vector<std::string> bytes;
         std::ranges::transform(one, std::back_inserter(bytes),
                                [](std::byte each) { return std::to_string(static_cast<int>(each)); });
@@ -290,7 +292,7 @@ private:
         return made("Image",
                     {variable,
                      constantNamed(m_text, "mem_object_type", "CL_MEM_OBJECT_", kind.substr(0, kind.size() - 2)),
-                     constantNamed(m_text, "channel_type", "CL_", channelTypeName(sample, data.normalized)),
+                     constantNamed(m_text, "channel_type", "CL_", channelTypeName(sample, argument.normalized)),
                      std::to_string(leavesOf(element).size()),
                      m_text.either("{", "[") + joined(bytes) + m_text.either("}", "]"),
                      m_text.truth(element.channels == Channels::Bgr || element.channels == Channels::Bgra),

@@ -25,40 +25,46 @@ auto members(Patch& v) { return std::tie(v.offset, v.scalar, v.value, v.name); }
 auto members(Packed& v) { return std::tie(v.bytes, v.patches); }
 auto members(LineMap::Run& v) { return std::tie(v.line, v.origin, v.column, v.shift); }
 auto members(Define& v) { return std::tie(v.name, v.value, v.place); }
-auto members(Sources& v) { return std::tie(v.files, v.includeFolders, v.defines, v.options, v.standard, v.binaries, v.unsaved, v.dropsLegacyQualifiers, v.wantsSymbols, v.lintsDivisions, v.lintsChains); }
-auto members(Code& v) { return std::tie(v.form, v.text, v.options, v.lines.runs, v.structsInBuffers); }
+auto members(Sources& v) { return std::tie(v.files, v.includeFolders, v.defines, v.options, v.standard, v.binaries, v.unsaved, v.driverMacros, v.dropsLegacyQualifiers, v.wantsSymbols, v.lintsDivisions, v.lintsChains); }
+auto members(HostNeeds& v) { return std::tie(v.freshVariables, v.deviceQueue); }
+auto members(Code& v) { return std::tie(v.form, v.text, v.options, v.lines.runs, v.structsInBuffers, v.clangPrelude, v.needs); }
 auto members(Parameter& v) {
-    return std::tie(v.name, v.spelling, v.kind, v.space, v.type, v.access, v.image, v.readsReals, v.readsIntegers,
-                    v.fillsOwnElement, v.place);
+    return std::tie(v.name, v.spelling, v.kind, v.space, v.type, v.access, v.isAccessProven, v.image, v.readsReals,
+                    v.readsSigned, v.readsUnsigned, v.fillsOwnElement, v.place);
 }
 auto members(Kernel& v) { return std::tie(v.name, v.parameters, v.requiredGroup, v.dimensions, v.usesLocalMemory, v.place, v.loopRounds, v.longestLoop, v.privateBytes); }
 auto members(Binary& v) { return std::tie(v.code, v.addressBits, v.kernels, v.path); }
 auto members(Traits& v) {
-    return std::tie(v.shortCircuits, v.longDivisions, v.hasRiskyCopies, v.usesDouble, v.usesImages, v.hasPlainInline);
+    return std::tie(v.shortCircuits, v.longDivisions, v.hasRiskyCopies, v.usesDouble, v.usesImages, v.hasPlainInline,
+                    v.hasVariadicMacros);
 }
 auto members(Rewritten& v) { return std::tie(v.code, v.changedBy, v.hints); }
 auto members(Symbol& v) { return std::tie(v.name, v.kind, v.detail, v.place, v.lastLine, v.owner, v.record, v.lanes); }
-auto members(Program& v) { return std::tie(v.sources, v.code, v.writtenText, v.symbols, v.binaries, v.traits, v.kernels, v.types, v.diagnostics, v.testedMacros, v.stamps); }
+auto members(Program& v) {
+    return std::tie(v.sources, v.code, v.writtenText, v.symbols, v.binaries, v.traits, v.kernels, v.types, v.diagnostics,
+                    v.testedMacros, v.stamps, v.foreignMacros, v.openMacros, v.doubt);
+}
 auto members(Device& v) {
     return std::tie(v.library, v.position, v.name, v.vendor, v.platform, v.platformVersion, v.driver, v.system, v.type, v.version,
-                    v.languageVersion, v.addressBits, v.extensions, v.sharesHostMemory, v.takesSpirv, v.computeUnits,
-                    v.globalBytes, v.allocationBytes, v.localBytes, v.constantBytes, v.constantArguments,
+                    v.languageVersion, v.addressBits, v.extensions, v.sharesHostMemory, v.takesSpirv, v.hasNonUniformGroups,
+                    v.computeUnits, v.globalBytes, v.allocationBytes, v.localBytes, v.constantBytes, v.constantArguments,
                     v.argumentBytes, v.groupSize, v.groupSides, v.hasImages, v.image2dSides, v.image3dSides,
                     v.imageLayers, v.imageBufferWidth);
 }
 auto members(DeviceList& v) { return std::tie(v.devices, v.failures); }
-auto members(Data& v) { return std::tie(v.name, v.place, v.shape, v.normalized, v.mode, v.pin, v.isOverwritten); }
+auto members(Data& v) { return std::tie(v.name, v.place, v.shape, v.mode, v.pin, v.isOverwritten); }
 auto members(Sampler& v) { return std::tie(v.normalized, v.address, v.linear); }
 auto members(Argument& v) {
-    return std::tie(v.name, v.kind, v.value, v.data, v.access, v.isConstant, v.fillsOwnElement, v.image, v.localBytes,
-                    v.sampler);
+    return std::tie(v.name, v.kind, v.value, v.data, v.access, v.isAccessProven, v.isConstant, v.fillsOwnElement, v.image,
+                    v.normalized, v.localBytes, v.sampler);
 }
 auto members(Split& v) { return std::tie(v.byRows, v.halo, v.chunk, v.cut); }
 auto members(Launch& v) { return std::tie(v.kernel, v.place, v.global, v.local, v.offset, v.arguments, v.split, v.largestGroup, v.tunedLocal); }
 auto members(Probe& v) { return std::tie(v.data, v.element, v.leaf); }
 auto members(Step& v) { return std::tie(v.place, v.launches, v.steps, v.reset, v.repeat, v.swap, v.until, v.untilText, v.probes); }
 auto members(Remedies& v) {
-    return std::tie(v.pinLimit, v.lowersPinLimit, v.contextLife, v.finishedPieces, v.hostClock, v.fillByKernelFrom, v.largeBuffers);
+    return std::tie(v.pinLimit, v.lowersPinLimit, v.contextLife, v.finishedPieces, v.hostClock, v.fillByKernelFrom, v.largeBuffers,
+                    v.ignoresKernelGroupLimit, v.ignoresDeviceGroupLimit, v.imagesByHost);
 }
 auto members(Plan& v) { return std::tie(v.code, v.data, v.steps, v.toleratesOverrun, v.wantsDetails, v.isSimulated, v.remedies); }
 auto members(Timings& v) { return std::tie(v.buildMs, v.uploadMs, v.kernelMs, v.downloadMs, v.totalMs, v.firstLaunchMs); }

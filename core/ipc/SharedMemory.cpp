@@ -1,6 +1,7 @@
 #include "core/ipc/SharedMemory.h"
 
 #include "core/ipc/System.h"
+#include "core/model/FileWriter.h"
 #include "core/model/Refuse.h"
 
 #include <sys/mman.h>
@@ -34,6 +35,9 @@ MemoryPtr allocate(uint64_t size, bool keepDescriptor)
     if (Bytes{size} > physicalMemory())
         refuse({}, "{} are needed, and this machine has {} of memory.", toString(Bytes{size}),
                toString(physicalMemory()));
+    // Going past it would raise SIGXFSZ, which ends a program that uses the library.
+    if (wholePages(size) > fileSizeLimit())
+        refuse({}, "cannot create {} of shared memory: File too large. Raise ulimit -f.", toString(Bytes{size}));
     Descriptor file(::memfd_create("kernlathe", MFD_CLOEXEC));
     if (!file || ::ftruncate(file.number(), static_cast<off_t>(wholePages(size))) != 0)
         throwSystemError("create shared memory");

@@ -4,6 +4,7 @@
 #include "core/language/Dialect.h"
 #include "core/language/Effort.h"
 #include "core/language/Joiner.h"
+#include "core/language/KernelUse.h"
 #include "core/language/Lints.h"
 #include "core/language/Parse.h"
 #include "core/language/Requirements.h"
@@ -30,6 +31,7 @@ ParseResult readProgram(Program& program, const std::vector<std::string>& argume
             readSymbols(context, program);
         if (context.getDiagnostics().hasErrorOccurred())
             return;
+        program.code.needs = hostNeedsOf(context);
         readEffort(context, program);
         lint(context, program);
     });
@@ -46,6 +48,9 @@ Program analyseSource(const Sources& sources, const Device& device, bool textOnl
         program.sources.lintsDivisions = sources.lintsDivisions;
         program.sources.lintsChains = sources.lintsChains;
         program.code.options = driverOptions(sources, device);
+        program.code.clangPrelude.insert(0, standardMacros(sources, device));
+        if (const std::optional<std::string> option = optionUnknownToClang(sources))
+            program.doubt = {{}, Severity::Note, fmt::format("Clang is not given the option '{}'", *option)};
         if (textOnly)
             return std::move(program);
         const std::vector<std::string> arguments = clangArguments(sources, device);
@@ -59,7 +64,10 @@ Program analyseSource(const Sources& sources, const Device& device, bool textOnl
         }
         const auto open = joined.openIncludes.find(parsed.missingIncludeLine);
         if (open == joined.openIncludes.end()) {
-            passErrorsToDriver(program);
+            if (!program.doubt)
+                passErrorsToDriver(program);
+            if (program.traits)
+                program.traits->hasVariadicMacros = joined.hasVariadicMacros;
             explainRequirements(parsed.diagnostics, sources, device);
             append(program.diagnostics, parsed.diagnostics);
             return std::move(program);
@@ -86,6 +94,9 @@ Program analyse(const Sources& sources, const std::optional<Device>& device, boo
             program.binaries, [&](const Binary& binary) { return !device || whyUnfit(binary, *device).empty(); });
         program.kernels = (fitting != program.binaries.end() ? *fitting : program.binaries[0]).kernels;
     }
+    // A binary runs in place of the sources, and need not have been made from them.
+    if (program.doubt || !program.code.needs || !program.binaries.empty())
+        program.distrust();
     std::map<std::string, std::string> canonical;
     for (Symbol& symbol : program.symbols) {
         std::string& file = canonical[symbol.place.file];
@@ -93,6 +104,7 @@ Program analyse(const Sources& sources, const std::optional<Device>& device, boo
     }
     program.sources = sources;
     program.sources.unsaved.clear();
+    program.sources.driverMacros.clear();
     return program;
 }
 

@@ -9,9 +9,9 @@ find_file(KERNLATHE_OPENCL_HEADER opencl-c-base.h PATHS ${clang_includes} NO_DEF
 
 kernlathe_library(language
     Analysis.cpp Binary.cpp CompactDivisions.cpp Compile.cpp Dialect.cpp Directives.cpp Effort.cpp FlattenLogic.cpp
-    Joiner.cpp KernelUse.cpp Lints.cpp LintsOfCalls.cpp LintsOfGroups.cpp LintsOfSamplers.cpp
-    Loops.cpp Parse.cpp Requirements.cpp Rewrite.cpp Signatures.cpp Spir.cpp Spirv.cpp StructArguments.cpp StructCopies.cpp
-    Symbols.cpp Syntax.cpp TokenEdits.cpp)
+    ForeignMacros.cpp Joiner.cpp KernelUse.cpp Lints.cpp LintsOfCalls.cpp LintsOfGroups.cpp LintsOfSamplers.cpp Loops.cpp
+    Parse.cpp PlaceMacros.cpp Requirements.cpp Rewrite.cpp Signatures.cpp Spir.cpp Spirv.cpp StructArguments.cpp
+    StructCopies.cpp Symbols.cpp Syntax.cpp TokenEdits.cpp)
 # Clang's headers take 10 s a file.
 target_precompile_headers(kernlathe_language PRIVATE
     <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/Expr.h> <clang/Basic/SourceManager.h>)

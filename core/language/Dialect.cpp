@@ -6,13 +6,21 @@
 #include <fmt/core.h>
 
 namespace kernlathe {
+namespace {
+
+/// Later versions add functions and no syntax, so Clang reads them as this one.
+constexpr int newestClangStandard = 300;
+
+} // namespace
+
 std::vector<std::string> clangArguments(const Sources& sources, const Device& device)
 {
+    const int standard = standardFor(sources, device);
     std::vector<std::string> arguments{"-triple",
                                        device.addressBits == 32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
                                        "-x",
                                        "cl",
-                                       standardOption(standardFor(sources, device)),
+                                       standardOption(std::min(standard, newestClangStandard)),
                                        "-finclude-default-header",
                                        "-fdeclare-opencl-builtins",
                                        "-ferror-limit",
@@ -24,8 +32,8 @@ std::vector<std::string> clangArguments(const Sources& sources, const Device& de
         if (!isIdentifier(extension))
             continue;
         extensions.append(",+").append(extension);
-        // Clang defines macros only for the extensions that it knows.
-        if (!extension.starts_with("__"))
+        // Clang defines macros only for the extensions that it knows, and its header only for some features.
+        if (!extension.starts_with("__") || standard >= 300)
             arguments.push_back("-D" + extension);
     }
     if (device.hasImages)
@@ -35,15 +43,36 @@ std::vector<std::string> clangArguments(const Sources& sources, const Device& de
     // For SPIR, Clang's header would declare every extension that it knows.
     arguments.emplace_back("-U__SPIR__");
     if (device.has("cl_nv_compiler_options"))
-        arguments.push_back(fmt::format("-D__NV_CL_C_VERSION={}", standardFor(sources, device)));
+        arguments.push_back(fmt::format("-D__NV_CL_C_VERSION={}", standard));
 
-    // The other options change neither what the source means nor which macros it sees.
     for (const std::string& option : sources.options) {
         if (option == "-w" || option == "-cl-fast-relaxed-math" || option == "-cl-finite-math-only" ||
             option == "-cl-single-precision-constant")
             arguments.push_back(option);
     }
     return arguments;
+}
+
+std::string standardMacros(const Sources& sources, const Device& device)
+{
+    const int standard = standardFor(sources, device);
+    if (standard <= newestClangStandard)
+        return "";
+    return fmt::format(
+        "#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ {0}\n#define CL_VERSION_{1}_{2} {0}\n", standard,
+        standard / 100, standard / 10 % 10);
+}
+
+std::optional<std::string> optionUnknownToClang(const Sources& sources)
+{
+    for (const std::string& option : sources.options) {
+        // These steer warnings and code generation. Their macros are known from the driver.
+        const bool isHarmless = option == "-w" || option == "-g" || option.starts_with("-cl-") ||
+                                option.starts_with("-W") || option.starts_with("-O") || option.starts_with("-U");
+        if (!isHarmless || option.starts_with("-cl-std") || option.starts_with("-cl-ext") || option.starts_with("-Wp,"))
+            return option;
+    }
+    return std::nullopt;
 }
 
 } // namespace kernlathe

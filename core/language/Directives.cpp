@@ -149,4 +149,45 @@ std::vector<std::string_view> identifiersIn(std::string_view text)
     return names;
 }
 
+std::string codeOfLine(std::string_view line, bool& inComment)
+{
+    std::string code(line.size(), ' ');
+    char quote = 0;
+    for (size_t i = 0; i < line.size(); ++i) {
+        const std::string_view two = line.substr(i, 2);
+        if (quote != 0) {
+            quote = line[i] == quote ? '\0' : quote;
+            i += line[i] == '\\' ? 1 : 0;
+        } else if (two == (inComment ? "*/" : "/*")) {
+            inComment = !inComment;
+            ++i;
+        } else if (!inComment && two == "//") {
+            break;
+        } else if (!inComment && (line[i] == '"' || line[i] == '\'')) {
+            quote = line[i];
+        } else if (!inComment) {
+            code[i] = line[i];
+        }
+    }
+    return code;
+}
+
+std::optional<MacroDefinition> definitionIn(const Directive& directive)
+{
+    std::string_view rest = directive.rest;
+    const auto length = static_cast<size_t>(std::ranges::find_if_not(rest, isWordCharacter) - rest.begin());
+    if (directive.name != "define" || length == 0)
+        return std::nullopt;
+    MacroDefinition definition{std::string(rest.substr(0, length))};
+    rest.remove_prefix(length);
+    if (const size_t close = rest.find(')'); rest.starts_with('(') && close != npos) {
+        for (const std::string_view parameter : identifiersIn(rest.substr(0, close)))
+            definition.parameters.emplace_back(parameter);
+        definition.isVariadic = rest.substr(0, close).find("...") != npos;
+        rest.remove_prefix(close + 1);
+    }
+    definition.body = trimmed(rest);
+    return definition;
+}
+
 } // namespace kernlathe

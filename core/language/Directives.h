@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,5 +28,19 @@ ScannedFile scanFile(std::string_view bytes);
 
 /// The identifiers in a directive's text.
 std::vector<std::string_view> identifiersIn(std::string_view text);
+
+/// The line with spaces in place of its comments and its quoted texts. `inComment` is carried from line to line.
+std::string codeOfLine(std::string_view line, bool& inComment);
+
+/// What a #define says.
+struct MacroDefinition {
+    std::string name;
+    std::vector<std::string> parameters;
+    std::string body;
+    bool isVariadic = false;
+};
+
+/// Unset for any other directive.
+std::optional<MacroDefinition> definitionIn(const Directive& directive);
 
 } // namespace kernlathe

@@ -1,6 +1,8 @@
 #include "core/language/Joiner.h"
 
 #include "core/language/Directives.h"
+#include "core/language/ForeignMacros.h"
+#include "core/language/PlaceMacros.h"
 #include "core/model/Files.h"
 #include "core/model/Limits.h"
 #include "core/model/Refuse.h"
@@ -8,6 +10,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <regex>
 #include <set>
 
 namespace kernlathe {
@@ -31,6 +34,13 @@ std::string errorLine(std::string message)
     return fmt::format("#error \"{}\"", message);
 }
 
+/// Whether a guard's macro is named after its file, as in "COMMON_H". No driver defines such a one.
+bool namesHeader(std::string_view guard)
+{
+    const std::vector<std::string_view> words = split(guard, "_() \t");
+    return !words.empty() && std::ranges::count(split("h hpp cl clh inc included"), lowered(words.back())) > 0;
+}
+
 class Joiner {
 public:
     Joiner(const Sources& sources, const ComputedIncludes& computed) : m_sources(sources), m_computed(computed) {}
@@ -38,9 +48,10 @@ public:
     JoinedSource join()
     {
         for (const Define& define : m_sources.defines) {
-            m_defined.emplace(define.name.substr(0, define.name.find('(')));
             const Place place = define.place.file.empty() ? Place{"-D " + define.name} : define.place;
-            emit(fmt::format("#define {} {}", define.name, define.value), place);
+            const Directive directive{.name = "define", .rest = define.name + " " + define.value};
+            emit("#define " + directive.rest, place);
+            note(directive, place, false);
         }
         for (const std::string& path : m_sources.files)
             expand(load(path), 0);
@@ -52,13 +63,18 @@ public:
                 !macro.starts_with("cl_") && !macro.starts_with("CL_"))
                 m_joined.program.testedMacros.push_back(macro);
         }
+        m_foreign.adopt(m_sources.driverMacros, m_joined.program);
+        const std::vector<int> moved = resolvePlaceMacros(m_joined.program.code, folderOf(m_sources.files.at(0)));
+        for (const auto& [line, number] : m_openIncludes)
+            m_joined.openIncludes[moved.empty() ? line : moved.at(static_cast<size_t>(line) - 1)] = number;
         return std::move(m_joined);
     }
 
 private:
     File& load(const std::string& path)
     {
-        const std::string key = canonicalPath(path);
+        std::string& key = m_canonicalPaths[path];
+        key = key.empty() ? canonicalPath(path) : key;
         if (const auto known = m_files.find(key); known != m_files.end())
             return known->second;
         m_joined.program.stamps[path] = fileStamp(path);
@@ -72,7 +88,8 @@ private:
         Code& code = m_joined.program.code;
         code.lines.add(m_line++, origin);
         code.text.append(line).append("\n");
-        if (code.text.size() > limits::sourceBytes)
+        // The last line may have had no end of its own.
+        if (code.text.size() - 1 > limits::sourceBytes)
             refuse(origin, "with its includes the source is larger than the limit of {}.",
                    toString(Bytes{limits::sourceBytes}));
     }
@@ -109,25 +126,27 @@ private:
                 emit(scanned.lines[line], {file.path, static_cast<int>(line) + 1});
         };
         int nesting = 0;
-        for (const Directive& directive : scanned.directives) {
+        for (Directive directive : scanned.directives) {
             copyUpTo(directive.firstLine);
+            const Place place{file.path, static_cast<int>(line) + 1};
+            const bool isAnswered = answerHasInclude(directive, place);
             nesting += directive.name.starts_with("if") ? 1 : 0;
-            note(directive, guardIsOwn && nesting == 1);
-            if (const auto names = identifiersIn(directive.rest); directive.name == "define" && !names.empty())
-                addSymbol({std::string(names[0]),
-                           Symbol::Kind::Macro,
-                           "#define " + directive.rest,
-                           {file.path, static_cast<int>(line) + 1}});
+            note(directive, place, guardIsOwn && nesting == 1);
             nesting -= directive.name == "endif" ? 1 : 0;
             // A #line would change the numbers in the logs of some drivers.
             const bool isDropped = directive.name == "line" ||
                                    (!directive.name.empty() && isDigit(directive.name[0])) ||
                                    (directive.name == "pragma" && directive.rest == "once");
-            if (!isDropped && directive.name != "include")
+            // A driver would look for these files in whatever folder it runs in.
+            const bool isRefused = directive.name == "include_next" || directive.name == "import";
+            if (!isDropped && !isAnswered && !isRefused && directive.name != "include")
                 continue;
-            const Place place{file.path, static_cast<int>(line) + 1};
             emit(directive.startsInComment ? "*/" : "", place);
-            if (!isDropped)
+            if (isAnswered)
+                emit(fmt::format("#{} {}", directive.name, directive.rest), place);
+            else if (isRefused)
+                emit(errorLine(fmt::format("#{} is not supported; use #include", directive.name)), place);
+            else if (!isDropped)
                 include(directive.rest, place, depth + 1);
             line = directive.lastLine + 1;
         }
@@ -146,10 +165,46 @@ private:
             m_joined.program.symbols.push_back(std::move(symbol));
     }
 
-    void note(const Directive& directive, bool isGuard)
+    /// Puts 1 or 0 in place of each __has_include, which a driver would answer from whatever folder it runs in.
+    /// Returns whether there was one.
+    bool answerHasInclude(Directive& directive, const Place& place)
+    {
+        static const std::regex question(R"re((defined\s*\(\s*__has_include\s*\)|defined\s+__has_include\b)|)re"
+                                         R"re(\b__has_include\b(?:\s*\(\s*["<]([^">]{1,1000})[">]\s*\))?)re");
+        const std::string& name = directive.name;
+        if (directive.rest.find("__has_include") == npos ||
+            (name == "define" && directive.rest.starts_with("__has_include")))
+            return false;
+        if (directive.rest == "__has_include" && (name == "ifdef" || name == "ifndef")) {
+            directive.rest = name == "ifdef" ? "1" : "0";
+            directive.name = "if";
+            return true;
+        }
+        if (name != "if" && name != "elif" && name != "define")
+            return false;
+        std::string rest = std::exchange(directive.rest, {});
+        for (std::smatch match; std::regex_search(rest, match, question); rest = match.suffix()) {
+            directive.rest += match.prefix();
+            if (match[1].matched || match[2].matched)
+                directive.rest += match[1].matched || findInclude(match[2], place) ? "1" : "0";
+            else // No compiler knows this macro, so it stops here and shows the name.
+                directive.rest += "has_include_needs_a_file_name_in_quotes";
+        }
+        directive.rest += rest;
+        return true;
+    }
+
+    void note(const Directive& directive, const Place& place, bool isGuard)
     {
         const std::string& name = directive.name;
         const bool tests = name.starts_with("if") || name.starts_with("el");
+        if (!isGuard || !tests || !namesHeader(directive.rest))
+            m_foreign.see(directive, place, m_branches.empty());
+        if (const std::optional<MacroDefinition> definition = definitionIn(directive)) {
+            m_joined.hasVariadicMacros = m_joined.hasVariadicMacros || definition->isVariadic;
+            if (place.column == 0 && place.line != 0)
+                addSymbol({definition->name, Symbol::Kind::Macro, "#define " + directive.rest, place});
+        }
         if (!isGuard && (name == "endif" || name.starts_with("el")) && !m_branches.empty())
             m_branches.pop_back();
         if (!isGuard && tests)
@@ -175,29 +230,50 @@ private:
         } else if (const auto known = m_computed.find(m_computedCount++); known != m_computed.end()) {
             name = known->second;
         } else {
-            m_joined.openIncludes[m_line] = m_computedCount - 1;
+            m_openIncludes[m_line] = m_computedCount - 1;
             emit("#include " + operand, place);
             return;
         }
+        if (++m_includes > limits::includes)
+            refuse(place, "there are more than {} includes, which is the limit. Give the files include guards.",
+                   limits::includes);
+        if (const std::optional<std::string> path = findInclude(name, place)) {
+            addSymbol({*path, Symbol::Kind::Include, "", place});
+            enter(blaming(place, "", [&] { return &load(*path); }), place, depth);
+            return;
+        }
+        std::vector<std::string> searched;
+        for (const std::string& folder : foldersFor(place)) {
+            if (const std::string shown = folder.empty() ? "." : folder; std::ranges::count(searched, shown) == 0)
+                searched.push_back(shown);
+        }
         std::ranges::replace(name, '\\', '/');
+        emit(errorLine(fmt::format("cannot find the include '{}' in {}", name, joined(searched))), place);
+    }
+
+    std::vector<std::string> foldersFor(const Place& place) const
+    {
         std::vector<std::string> folders{folderOf(place.file)};
         for (const std::string& source : m_sources.files)
             folders.push_back(folderOf(source));
         folders.insert(folders.end(), m_sources.includeFolders.begin(), m_sources.includeFolders.end());
+        return folders;
+    }
 
-        std::vector<std::string> searched;
-        for (const std::string& folder : folders) {
+    std::optional<std::string> findInclude(std::string name, const Place& place)
+    {
+        std::ranges::replace(name, '\\', '/');
+        for (const std::string& folder : foldersFor(place)) {
             const std::string path = pathFrom(folder, name);
-            if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
-                addSymbol({path, Symbol::Kind::Include, "", place});
-                enter(blaming(place, "", [&] { return &load(path); }), place, depth);
-                return;
-            }
-            m_joined.program.stamps[path] = fileStamp(path);
-            if (const std::string shown = folder.empty() ? "." : folder; std::ranges::count(searched, shown) == 0)
-                searched.push_back(shown);
+            // The program is read again when a file appears or vanishes there.
+            if (std::string& stamp = m_joined.program.stamps[path]; stamp.empty())
+                stamp = fileStamp(path);
+            if (std::error_code ignored;
+                std::filesystem::is_regular_file(path, ignored) ||
+                (!m_sources.unsaved.empty() && m_sources.unsaved.contains(canonicalPath(path))))
+                return path;
         }
-        emit(errorLine(fmt::format("cannot find the include '{}' in {}", name, joined(searched))), place);
+        return std::nullopt;
     }
 
     void enter(File* file, const Place& place, int depth)
@@ -217,7 +293,11 @@ private:
     JoinedSource m_joined;
     int m_line = 1;
     size_t m_computedCount = 0;
+    int m_includes = 0;
+    std::map<int, size_t> m_openIncludes;
+    std::map<std::string, std::string> m_canonicalPaths;
     std::map<std::string, File> m_files;
+    ForeignMacros m_foreign;
     Branches m_branches;
     int m_lastBranch = 0;
     std::set<std::string, std::less<>> m_defined;

@@ -5,6 +5,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
 #include <clang/AST/Stmt.h>
+#include <clang/Basic/SourceManager.h>
 
 #include <set>
 
@@ -26,6 +27,15 @@ int64_t dimensionOf(const clang::CallExpr& call, const clang::ASTContext& contex
     return call.getNumArgs() == 1 ? static_cast<int64_t>(constantOf(*call.getArg(0), context).value_or(-1)) : -1;
 }
 
+/// Whether the compiler itself declares it. A function that the source only declares may do anything.
+bool isLanguageFunction(const clang::FunctionDecl& function)
+{
+    const clang::SourceManager& files = function.getASTContext().getSourceManager();
+    return llvm::all_of(function.redecls(), [&](const clang::FunctionDecl* each) {
+        return each->isImplicit() || !files.isWrittenInMainFile(files.getExpansionLoc(each->getLocation()));
+    });
+}
+
 /// All the code that a kernel can reach, indexed for walking from a name up to what is done with it.
 class Reach {
 public:
@@ -39,6 +49,8 @@ public:
     }
     const std::vector<const clang::CallExpr*>& calls() const { return m_calls; }
     bool declaresLocalMemory() const { return m_declaresLocalMemory; }
+    /// False if code runs that is not in the syntax tree, or not where it seems: assembly, blocks and the like.
+    bool isUnderstood() const { return m_isUnderstood; }
 
 private:
     void add(const clang::FunctionDecl& function)
@@ -61,12 +73,17 @@ private:
 
     void index(const clang::Stmt& statement)
     {
-        if (const auto* reference = dyn_cast<clang::DeclRefExpr>(&statement)) {
+        if (isa<clang::AsmStmt, clang::BlockExpr, clang::IndirectGotoStmt, clang::RecoveryExpr>(statement)) {
+            m_isUnderstood = false;
+        } else if (const auto* reference = dyn_cast<clang::DeclRefExpr>(&statement)) {
             m_references[reference->getDecl()].push_back(reference);
         } else if (const auto* call = dyn_cast<clang::CallExpr>(&statement)) {
             m_calls.push_back(call);
-            if (call->getDirectCallee())
-                add(*call->getDirectCallee());
+            const clang::FunctionDecl* callee = call->getDirectCallee();
+            if (callee)
+                add(*callee);
+            if (!callee || !(callee->hasBody() || isLanguageFunction(*callee)))
+                m_isUnderstood = false;
         } else if (const auto* declarations = dyn_cast<clang::DeclStmt>(&statement)) {
             for (const clang::Decl* each : declarations->decls()) {
                 const auto* variable = dyn_cast<clang::VarDecl>(each);
@@ -84,6 +101,7 @@ private:
     llvm::DenseMap<const clang::Decl*, std::vector<const clang::Expr*>> m_references;
     std::vector<const clang::CallExpr*> m_calls;
     bool m_declaresLocalMemory = false;
+    bool m_isUnderstood = true;
 };
 
 /// Follows one pointer or image through variables and calls.
@@ -101,11 +119,31 @@ public:
         return access;
     }
 
+    /// Whether the pointer went somewhere that it cannot be followed to.
+    bool isLost() const { return m_isLost; }
+
 private:
-    static Access lost(clang::QualType pointer)
+    /// Returns the likely access. A pointer to const is seldom written through, though a cast allows it.
+    Access lost(clang::QualType pointer)
+    {
+        m_isLost = true;
+        return declaredAccess(pointer);
+    }
+
+    static Access declaredAccess(clang::QualType pointer)
     {
         return pointer->isPointerType() && pointer->getPointeeType().isConstQualified() ? Access::Read
                                                                                         : Access::ReadWrite;
+    }
+
+    /// Whether a statement drops the value of an expression that stands directly in it, or only tests it.
+    bool discards(const clang::Stmt* statement) const
+    {
+        while (llvm::isa_and_nonnull<clang::LabelStmt, clang::AttributedStmt, clang::SwitchCase>(statement))
+            statement = m_reach.parentOf(statement);
+        if (llvm::isa_and_nonnull<clang::CompoundStmt>(statement))
+            return !llvm::isa_and_nonnull<clang::StmtExpr>(m_reach.parentOf(statement));
+        return llvm::isa_and_nonnull<clang::IfStmt, clang::ForStmt, clang::WhileStmt, clang::DoStmt>(statement);
     }
 
     Access ofAssignment(const clang::Expr* pointer, const clang::VarDecl* target)
@@ -121,11 +159,8 @@ private:
             return ofAssignment(pointer, variable);
         const clang::Stmt* above = m_reach.parentOf(pointer);
         const auto* parent = dyn_cast_or_null<clang::Expr>(above);
-        if (!parent) {
-            const bool leaves = above && (isa<clang::ReturnStmt>(above) ||
-                                          llvm::isa_and_nonnull<clang::StmtExpr>(m_reach.parentOf(above)));
-            return leaves ? lost(pointer->getType()) : Access::None;
-        }
+        if (!parent)
+            return discards(above) ? Access::None : lost(pointer->getType());
         if (const auto* call = dyn_cast<clang::CallExpr>(parent))
             return ofArgument(*call, pointer);
         if (isa<clang::ArraySubscriptExpr, clang::MemberExpr, clang::ExtVectorElementExpr>(parent))
@@ -145,7 +180,9 @@ private:
             if (parent->getType()->isPointerType() || parent->getType()->isImageType())
                 return ofPointer(parent);
             const auto* cast = dyn_cast<clang::CastExpr>(parent);
-            return cast && cast->getCastKind() == clang::CK_PointerToIntegral ? lost(pointer->getType()) : Access::None;
+            const bool keepsValue =
+                cast && cast->getCastKind() != clang::CK_PointerToBoolean && cast->getCastKind() != clang::CK_ToVoid;
+            return keepsValue ? lost(pointer->getType()) : Access::None;
         }
         return isa<clang::UnaryExprOrTypeTraitExpr>(parent) ? Access::None : lost(pointer->getType());
     }
@@ -153,11 +190,17 @@ private:
     /// `place` names bytes of the data itself.
     Access ofMemory(const clang::Expr* place)
     {
-        const auto* parent = dyn_cast_or_null<clang::Expr>(m_reach.parentOf(place));
-        if (!parent || isa<clang::UnaryExprOrTypeTraitExpr>(parent))
+        const clang::Stmt* above = m_reach.parentOf(place);
+        const auto* parent = dyn_cast_or_null<clang::Expr>(above);
+        if (!parent)
+            return discards(above) ? Access::None : Access::ReadWrite;
+        if (isa<clang::UnaryExprOrTypeTraitExpr>(parent))
             return Access::None;
-        if (const auto* cast = dyn_cast<clang::CastExpr>(parent))
-            return cast->getCastKind() == clang::CK_ArrayToPointerDecay ? ofPointer(cast) : Access::Read;
+        if (const auto* cast = dyn_cast<clang::CastExpr>(parent)) {
+            if (cast->getCastKind() == clang::CK_ArrayToPointerDecay)
+                return ofPointer(cast);
+            return cast->isGLValue() ? ofMemory(cast) : Access::Read;
+        }
         if (const auto* unary = dyn_cast<clang::UnaryOperator>(parent); unary && unary->getOpcode() == clang::UO_AddrOf)
             return ofPointer(unary);
         if (const auto* binary = dyn_cast<clang::BinaryOperator>(parent);
@@ -175,19 +218,26 @@ private:
         while (position < call.getNumArgs() && call.getArg(position) != pointer)
             ++position;
         const clang::FunctionDecl* callee = call.getDirectCallee() ? call.getDirectCallee()->getDefinition() : nullptr;
-        if (callee && position < callee->getNumParams())
+        if (callee && callee->hasBody() && position < callee->getNumParams())
             return ofVariable(callee->getParamDecl(position));
         const std::string name = builtInCalledBy(&call);
-        if (name.starts_with("read_image") || name.starts_with("write_image"))
-            (name.ends_with('i') ? m_parameter.readsIntegers : m_parameter.readsReals) = true;
+        if (name.starts_with("read_image") || name.starts_with("write_image")) {
+            if (name.ends_with("ui"))
+                m_parameter.readsUnsigned = true;
+            else
+                (name.ends_with('i') ? m_parameter.readsSigned : m_parameter.readsReals) = true;
+        }
         if (name.starts_with("vstore") || (name.starts_with("async_work_group") && position == 0))
             return Access::Write;
+        if (name.starts_with("vload") || name.starts_with("async_work_group") || name == "prefetch")
+            return Access::Read;
         return lost(pointer->getType());
     }
 
     const Reach& m_reach;
     Parameter& m_parameter;
     std::set<const clang::VarDecl*> m_seen;
+    bool m_isLost = false;
 };
 
 bool neverChanges(const Reach& reach, const clang::VarDecl* variable)
@@ -270,6 +320,20 @@ int dimensionsRead(const Reach& reach, const clang::ASTContext& context)
     return static_cast<int>(highest) + 1;
 }
 
+/// Whether the code does more than read a variable that outlives the launch.
+bool mayChangeVariables(const clang::Stmt* code)
+{
+    const Body body(code);
+    return llvm::any_of(body.statements(), [&](const clang::Stmt* statement) {
+        if (const auto* block = dyn_cast<clang::BlockExpr>(statement))
+            return mayChangeVariables(block->getBody());
+        const auto* reference = dyn_cast<clang::DeclRefExpr>(statement);
+        const auto* variable = reference ? dyn_cast<clang::VarDecl>(reference->getDecl()) : nullptr;
+        return variable && variable->hasGlobalStorage() && !variable->getType().isConstant(variable->getASTContext()) &&
+               variable->getType().getAddressSpace() != clang::LangAS::opencl_local && !body.isOnlyRead(reference);
+    });
+}
+
 } // namespace
 
 void readUse(const clang::FunctionDecl& function, Kernel& kernel)
@@ -284,13 +348,34 @@ void readUse(const clang::FunctionDecl& function, Kernel& kernel)
         kernel.usesLocalMemory = kernel.usesLocalMemory || parameter.space == AddressSpace::Local;
         if (!parameter.takesData())
             continue;
-        const Access access = Follower(reach, parameter).ofVariable(function.getParamDecl(i));
+        Follower follower(reach, parameter);
+        const Access access = follower.ofVariable(function.getParamDecl(i));
         if (parameter.kind == Parameter::Kind::Image)
             continue;
         parameter.access = parameter.space == AddressSpace::Constant ? Access::Read : access;
+        parameter.isAccessProven = reach.isUnderstood() && !follower.isLost();
         parameter.fillsOwnElement =
             access == Access::Write && fillsOwnElement(reach, function, function.getParamDecl(i), parameter.type);
     }
+}
+
+std::optional<HostNeeds> hostNeedsOf(const clang::ASTContext& context)
+{
+    const auto declarations = context.getTranslationUnitDecl()->decls();
+    if (llvm::any_of(declarations, [](const clang::Decl* each) { return isa<clang::FileScopeAsmDecl>(each); }))
+        return std::nullopt;
+    HostNeeds needs;
+    if (context.getLangOpts().OpenCLVersion < 200)
+        return needs;
+    for (const clang::Decl* each : declarations) {
+        const auto* function = dyn_cast<clang::FunctionDecl>(each);
+        const auto* variable = dyn_cast<clang::VarDecl>(each);
+        needs.deviceQueue |= function && function->getNameAsString() == "enqueue_kernel";
+        needs.freshVariables |= variable && variable->hasInit() && mayChangeVariables(variable->getInit());
+    }
+    for (const clang::FunctionDecl* function : functionsOf(context))
+        needs.freshVariables |= mayChangeVariables(function->getBody());
+    return needs;
 }
 
 } // namespace kernlathe

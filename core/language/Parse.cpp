@@ -15,6 +15,7 @@ namespace kernlathe {
 namespace {
 
 constexpr const char* mainFile = "/source/input.cl";
+constexpr const char* preludeFile = "/clang/driver-macros.h";
 
 class Collector final : public clang::DiagnosticConsumer {
 public:
@@ -109,7 +110,9 @@ ParseResult execute(const Code& code, const std::vector<std::string>& arguments,
     std::ignore = files->setCurrentWorkingDirectory("/source");
     files->addFile(mainFile, 0, llvm::MemoryBuffer::getMemBuffer(code.text));
     files->addFile("/clang/opencl-c-base.h", 0, llvm::MemoryBuffer::getMemBuffer(baseHeader));
-    std::vector<const char*> words{"-nostdsysteminc", "-nobuiltininc", "-isystem", "/clang"};
+    const std::string prelude = "#pragma clang system_header\n#include <opencl-c-base.h>\n" + code.clangPrelude;
+    files->addFile(preludeFile, 0, llvm::MemoryBuffer::getMemBuffer(prelude));
+    std::vector<const char*> words{"-nostdsysteminc", "-nobuiltininc", "-isystem", "/clang", "-include", preludeFile};
     for (const std::string& argument : arguments)
         words.push_back(argument.c_str());
     words.push_back(mainFile);

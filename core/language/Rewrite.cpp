@@ -29,12 +29,19 @@ void makeInlineStatic(Pass& pass)
     }
 }
 
+void writeOutVariadicMacros(Pass& pass)
+{
+    if (const std::optional<clang::SourceLocation> use = pass.edits.writeOutVariadicMacros())
+        pass.hints.emplace_back(*use, "this use of a variadic macro cannot be written out, so all stay as they are");
+}
+
 void takeTurn(Workaround workaround, Pass& pass)
 {
     static const std::map<Workaround, void (*)(Pass&)> passes{
-        {Workaround::Fp64Pragma, addDoublePragma},          {Workaround::StaticInline, makeInlineStatic},
-        {Workaround::StructByBuffer, passStructsInBuffers}, {Workaround::StructByField, copyStructsByField},
-        {Workaround::FlattenLogic, flattenLogic},           {Workaround::CompactDiv64, compactDivisions}};
+        {Workaround::VariadicMacros, writeOutVariadicMacros}, {Workaround::Fp64Pragma, addDoublePragma},
+        {Workaround::StaticInline, makeInlineStatic},         {Workaround::StructByBuffer, passStructsInBuffers},
+        {Workaround::StructByField, copyStructsByField},      {Workaround::FlattenLogic, flattenLogic},
+        {Workaround::CompactDiv64, compactDivisions}};
     if (const auto found = passes.find(workaround); found != passes.end())
         found->second(pass);
 }

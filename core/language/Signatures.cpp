@@ -68,10 +68,11 @@ private:
     {
         if (depth > limits::structDepth)
             refuse(m_place, "this type is nested more than {} deep, which is the limit.", limits::structDepth);
-        if (++m_fields > limits::structFields)
+        if (m_fields > limits::structFields)
             refuse(m_place, "this type has more than {} fields with those nested in it, which is the limit.",
                    limits::structFields);
-        Type type = bareType(written, depth);
+        const auto* atomic = written->getAs<clang::AtomicType>();
+        Type type = bareType(atomic ? atomic->getValueType() : written, depth);
         if (const auto* alias = written->getAs<clang::TypedefType>())
             type.name = alias->getDecl()->getName().str();
         if (type.kind != Type::Kind::Opaque || written->isPointerType()) {
@@ -100,9 +101,11 @@ private:
         if (const auto* record = llvm::dyn_cast_or_null<clang::RecordDecl>(tag)) {
             type.kind = record->isUnion() ? Type::Kind::Union : Type::Kind::Struct;
             const clang::ASTRecordLayout& layout = m_context.getASTRecordLayout(record);
-            for (const clang::FieldDecl* field : record->fields())
+            for (const clang::FieldDecl* field : record->fields()) {
+                ++m_fields;
                 type.fields.push_back({field->getName().str(), layout.getFieldOffset(field->getFieldIndex()) / 8,
                                        typeOf(field->getType(), depth + 1)});
+            }
             return type;
         }
         const std::optional<Scalar> scalar = scalarOf(written);

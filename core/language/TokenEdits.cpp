@@ -37,14 +37,15 @@ bool needsNoSpace(std::string_view before, std::string_view after)
 
 } // namespace
 
-/// The parser never sees a _Pragma, and a macro that is written out must keep it.
-class PragmaWatcher final : public clang::PPCallbacks {
+/// Sees what the parser never does.
+class DirectiveWatcher final : public clang::PPCallbacks {
 public:
-    PragmaWatcher(const clang::Preprocessor& preprocessor, TokenEdits& edits)
+    DirectiveWatcher(const clang::Preprocessor& preprocessor, TokenEdits& edits)
         : m_preprocessor(preprocessor), m_edits(edits)
     {
     }
 
+    /// A macro that is written out must keep its _Pragma.
     void PragmaDirective(clang::SourceLocation location, clang::PragmaIntroducerKind introducer) override
     {
         if (introducer != clang::PIK__Pragma || !location.isMacroID())
@@ -54,7 +55,41 @@ public:
         m_edits.add(m_preprocessor, location, {"_Pragma(\"" + clang::Lexer::Stringify(text) + "\")", 0, true}, 0);
     }
 
+    void MacroDefined(const clang::Token& name, const clang::MacroDirective* directive) override
+    {
+        const clang::MacroInfo& macro = *directive->getMacroInfo();
+        if (!isOwnVariadic(macro))
+            return;
+        // It stays defined for conditions that test it, and stands for itself.
+        const size_t begin = endOf(name.getLocation());
+        m_edits.m_plainDefinitions.push_back(
+            {begin, endOf(macro.getDefinitionEndLoc()) - begin, " " + name.getIdentifierInfo()->getName().str()});
+    }
+
+    void MacroExpands(const clang::Token& /*name*/, const clang::MacroDefinition& definition, clang::SourceRange range,
+                      const clang::MacroArgs* /*arguments*/) override
+    {
+        if (!isOwnVariadic(*definition.getMacroInfo()))
+            return;
+        const clang::SourceManager& files = m_preprocessor.getSourceManager();
+        const clang::CharSourceRange use = files.getExpansionRange(range);
+        m_edits.m_variadicUses.push_back({files.getFileOffset(use.getBegin()), endOf(use.getEnd()), use.getBegin(),
+                                          m_preprocessor.isParsingIfOrElifDirective()});
+    }
+
 private:
+    bool isOwnVariadic(const clang::MacroInfo& macro) const
+    {
+        return macro.isVariadic() && m_preprocessor.getSourceManager().isWrittenInMainFile(macro.getDefinitionLoc());
+    }
+
+    size_t endOf(clang::SourceLocation token) const
+    {
+        const clang::SourceManager& files = m_preprocessor.getSourceManager();
+        return files.getFileOffset(token) +
+               clang::Lexer::MeasureTokenLength(token, files, m_preprocessor.getLangOpts());
+    }
+
     const clang::Preprocessor& m_preprocessor;
     TokenEdits& m_edits;
 };
@@ -62,7 +97,7 @@ private:
 void TokenEdits::watch(clang::Preprocessor& preprocessor)
 {
     preprocessor.setTokenWatcher([this, &preprocessor](const clang::Token& token) { see(preprocessor, token); });
-    preprocessor.addPPCallbacks(std::make_unique<PragmaWatcher>(preprocessor, *this));
+    preprocessor.addPPCallbacks(std::make_unique<DirectiveWatcher>(preprocessor, *this));
 }
 
 void TokenEdits::see(const clang::Preprocessor& preprocessor, const clang::Token& token)
@@ -182,6 +217,30 @@ void TokenEdits::define(const std::string& definition, clang::SourceLocation dec
     m_changes[*at].definitions += definition;
 }
 
+std::optional<clang::SourceLocation> TokenEdits::writeOutVariadicMacros()
+{
+    std::ranges::stable_sort(m_variadicUses, {}, &VariadicUse::begin);
+    std::vector<size_t> firstTokens;
+    std::vector<TextEdit> erased;
+    for (const VariadicUse& use : m_variadicUses) {
+        const auto unit = std::ranges::upper_bound(m_units, use.begin, {}, &Unit::end);
+        const bool givesTokens = unit != m_units.end() && unit->begin < use.end;
+        if (use.isInCondition || (givesTokens && (unit->isFrozen || unit->begin > use.begin)))
+            return use.location;
+        if (givesTokens)
+            firstTokens.push_back(unit->firstToken);
+        else if (erased.empty() || use.begin >= erased.back().offset + erased.back().length)
+            erased.push_back({use.begin, use.end - use.begin, " "});
+        else
+            erased.back().length = std::max(erased.back().length, use.end - erased.back().offset);
+    }
+    for (const size_t token : firstTokens)
+        m_changes[token].replacement = m_tokens[token].spelling;
+    m_otherEdits = m_plainDefinitions;
+    m_otherEdits.insert(m_otherEdits.end(), erased.begin(), erased.end());
+    return std::nullopt;
+}
+
 std::string TokenEdits::opening(size_t token) const
 {
     std::string text;
@@ -241,16 +300,10 @@ std::vector<TextEdit> TokenEdits::finish(std::string_view text) const
             return;
         const bool touchesWord =
             offset > 0 && isWordCharacter(text[offset - 1]) && !replacement.empty() && isWordCharacter(replacement[0]);
-        // Where the source asks for its line numbers, they must stay as they are.
-        const bool keepsLines = replacement.find('\n') != npos && text.find("__LINE__") != npos;
-        if (keepsLines && !replacement.starts_with('#'))
-            std::ranges::replace(replacement, '\n', ' ');
         replacement.append(static_cast<size_t>(std::ranges::count(text.substr(offset, length), '\n')), '\n');
         edits.push_back({offset, length, (touchesWord ? " " : "") + replacement});
     };
-    // A directive may start the text, so a prelude that adds no line goes before the first token.
-    put(m_units.empty() || text.find("__LINE__") == npos || m_prelude.starts_with('#') ? 0 : m_units[0].begin, 0,
-        m_prelude);
+    put(0, 0, m_prelude);
     for (auto change = m_changes.begin(); change != m_changes.end();) {
         const Unit& unit = m_units[m_tokens[change->first].unit];
         if (unit.isMacro && mustWriteOut(unit)) {
@@ -271,6 +324,8 @@ std::vector<TextEdit> TokenEdits::finish(std::string_view text) const
         }
         change = m_changes.upper_bound(unit.lastToken);
     }
+    edits.insert(edits.end(), m_otherEdits.begin(), m_otherEdits.end());
+    std::ranges::stable_sort(edits, {}, &TextEdit::offset);
     return edits;
 }
 

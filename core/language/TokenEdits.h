@@ -36,6 +36,10 @@ public:
     /// `declaration`, or without one at the top of the text.
     void define(const std::string& definition, clang::SourceLocation declaration = {});
 
+    /// Writes out each use of the text's variadic macros, and makes plain macros of them. If one use cannot be written
+    /// out, nothing is changed and its place is returned.
+    std::optional<clang::SourceLocation> writeOutVariadicMacros();
+
     /// The tokens with the changes so far. They must be ones that canReplace() allows.
     std::string textOf(clang::SourceRange tokens) const;
 
@@ -67,7 +71,14 @@ private:
         std::string definitions;
     };
 
-    friend class PragmaWatcher;
+    struct VariadicUse {
+        size_t begin = 0;
+        size_t end = 0;
+        clang::SourceLocation location;
+        bool isInCondition = false;
+    };
+
+    friend class DirectiveWatcher;
 
     void add(const clang::Preprocessor& preprocessor, clang::SourceLocation location, Token token, size_t length);
     void see(const clang::Preprocessor& preprocessor, const clang::Token& token);
@@ -81,6 +92,9 @@ private:
     std::vector<Unit> m_units;
     std::unordered_map<unsigned, size_t> m_indices;
     std::map<size_t, Change> m_changes;
+    std::vector<TextEdit> m_otherEdits; ///< Of text that gave the parser no tokens.
+    std::vector<VariadicUse> m_variadicUses;
+    std::vector<TextEdit> m_plainDefinitions; ///< That would make plain macros of the variadic ones.
     std::string m_prelude;
     std::set<std::string> m_defined;
 

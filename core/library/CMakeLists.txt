@@ -1,4 +1,4 @@
-kernlathe_library(library Calls.cpp Offloader.cpp)
+kernlathe_library(library Calls.cpp ConstScreen.cpp Offloader.cpp)
 target_link_libraries(kernlathe_library PUBLIC kernlathe_model)
 
 # Each holds all that it needs of the folders' libraries, and shows only what core/include declares.

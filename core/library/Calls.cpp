@@ -85,12 +85,8 @@ public:
         } else if (operand.kind == Operand::Kind::Null) {
             argument.kind = Argument::Kind::Null;
         } else {
-            argument.kind = Argument::Kind::Buffer;
-            argument.access = parameter.access;
-            argument.isConstant = parameter.space == AddressSpace::Constant;
-            argument.data = dataFor(operand, parameter);
-            argument.fillsOwnElement =
-                parameter.fillsOwnElement && parameter.type == m_plan.data[argument.data].shape.element;
+            const size_t data = dataFor(operand, parameter);
+            argument = dataArgument(parameter, data, m_plan.data[data].shape.element.size);
         }
         m_launch.arguments.push_back(std::move(argument));
     }
@@ -99,6 +95,15 @@ public:
     {
         if (m_launch.split)
             m_launch.global = {Formula::ofVariable(variable::chunkLength)};
+        for (const size_t index : m_mayBeWritten) {
+            Data& data = m_plan.data[index];
+            const auto overlaps = [&](const Data& other) {
+                return overlap(other.initial->bytes(), data.initial->bytes());
+            };
+            // Arrays that overlap are taken for the inputs that they seem to be.
+            if (std::ranges::count_if(m_plan.data, overlaps) == 1)
+                data.result = data.initial;
+        }
         m_plan.steps.push_back({{}, {std::move(m_launch)}});
         return std::move(m_plan);
     }
@@ -115,7 +120,7 @@ private:
             refuse({}, "the array for '{}' is empty.", parameter.name);
         if (array.isConst && (array.isOverwritten || parameter.access == Access::Write))
             refuse({}, "the kernel writes '{}', and its array is const.", parameter.name);
-        if (array.isOverwritten && !writes(parameter.access))
+        if (array.isOverwritten && !writes(parameter.possibleAccess()))
             refuse({}, "'{}' is given as an output, and the kernel does not write it.", parameter.name);
         checkElements(array, parameter.type, parameter.name);
         const Type element = parameter.type.size != 0 ? parameter.type : scalarType(Scalar::UChar);
@@ -147,6 +152,8 @@ private:
         data.isOverwritten = data.isOverwritten && array.isOverwritten;
         if (isResult)
             data.result = data.initial;
+        else if (writes(parameter.possibleAccess()) && !array.isConst)
+            m_mayBeWritten.push_back(index);
         return index;
     }
 
@@ -166,6 +173,7 @@ private:
     const Grid& m_grid;
     Launch m_launch;
     Plan m_plan;
+    std::vector<size_t> m_mayBeWritten; ///< Data that seems to be only read, which is not proven.
 };
 
 } // namespace

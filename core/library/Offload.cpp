@@ -1,6 +1,7 @@
 #include "core/compat/DeviceChoice.h"
 #include "core/compat/ProbePlans.h"
 #include "core/library/Calls.h"
+#include "core/library/ConstScreen.h"
 #include "core/model/BuildOptions.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
@@ -30,6 +31,12 @@ Code codeOf(const Source& source, const Device& device)
     for (const Define& define : sources.defines) {
         code.lines.add(line++, {"-D " + define.name});
         code.text += fmt::format("#define {} {}\n", define.name, define.value);
+    }
+    // Logs then count the source's own lines. Few sources need it, and some drivers' logs ignore it.
+    if (source.text.find("__LINE__") != npos || source.text.find("__FILE__") != npos) {
+        code.text += fmt::format("#line 1 {}\n", cStringLiteral(source.name));
+        code.lines = {};
+        line = 1;
     }
     code.lines.add(line, {source.name, 1});
     code.text.append(withoutByteOrderMark(source.text)).append("\n");
@@ -77,7 +84,13 @@ struct Offload::State {
             return found->program;
         }
         Program program;
-        buildMs = completedFrom(executor.run({code}, &program.kernels)).timings.buildMs;
+        const Report built = executor.run({code}, &program.kernels);
+        buildMs = completedFrom(built).timings.buildMs;
+        const bool keepsConst = certainlyKeepsConst(code.text, code.options, built.buildLog);
+        for (Kernel& kernel : program.kernels) {
+            for (Parameter& parameter : kernel.parameters)
+                parameter.isAccessProven = keepsConst;
+        }
         constexpr size_t kept = 8;
         known.resize(std::min(known.size(), kept - 1));
         return known.emplace_front(Known{code, std::move(program)}).program;

@@ -96,9 +96,27 @@ std::string driverOptions(const Sources& sources, const Device& device)
 {
     std::vector<std::string> words = sources.options;
     // PoCL compiles as OpenCL C 3.0 unless told. The option came with 1.1.
-    if (const int standard = standardFor(sources, device); standard >= 110)
+    const bool namesLanguage =
+        std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("-cl-std="); });
+    if (const int standard = standardFor(sources, device); standard >= 110 && !namesLanguage)
         words.insert(words.begin(), standardOption(standard));
     return joined(words, " ");
+}
+
+bool asksForNewerLanguage(std::string_view options)
+{
+    return options.find("-cl-std=") != npos && options.find("-cl-std=CL1.") == npos;
+}
+
+bool hasProgramScopeVariables(const Device& device)
+{
+    return device.version / 100 == 2 || device.has("__opencl_c_program_scope_global_variables");
+}
+
+bool allowsNonUniformGroups(std::string_view options, const Device& device)
+{
+    return device.hasNonUniformGroups && asksForNewerLanguage(options) &&
+           options.find("-cl-uniform-work-group-size") == npos;
 }
 
 } // namespace kernlathe

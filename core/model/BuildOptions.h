@@ -4,8 +4,8 @@
 
 namespace kernlathe {
 
-inline constexpr std::array<std::string_view, 4> standardNames{"CL1.1", "CL1.2", "CL2.0", "CL3.0"};
-inline constexpr std::array standards{110, 120, 200, 300};
+inline constexpr std::array<std::string_view, 5> standardNames{"CL1.1", "CL1.2", "CL2.0", "CL3.0", "CL3.1"};
+inline constexpr std::array standards{110, 120, 200, 300, 310};
 
 /// It replaces an earlier one of its name. Throws an Error for one that would not stay on its own line.
 void addDefine(Define define, Sources& sources);
@@ -24,5 +24,13 @@ std::string standardOption(int standard);
 
 /// The build options for the driver, joined by single spaces.
 std::string driverOptions(const Sources& sources, const Device& device);
+
+/// Whether those build options ask for OpenCL C 2.0 or later, or for C++ for OpenCL.
+bool asksForNewerLanguage(std::string_view options);
+
+bool hasProgramScopeVariables(const Device& device);
+
+/// Whether kernels that are built with those options may have a local size that does not divide the global size.
+bool allowsNonUniformGroups(std::string_view options, const Device& device);
 
 } // namespace kernlathe

@@ -19,6 +19,11 @@ bool Device::has(std::string_view extension) const
     return std::ranges::find(extensions, extension) != extensions.end();
 }
 
+uint64_t largestPossibleGroup(const Device& device)
+{
+    return std::max(device.groupSize, device.groupSides[0]);
+}
+
 Device typicalDevice()
 {
     Device device;
@@ -31,8 +36,11 @@ Device typicalDevice()
                "global_int32_extended_atomics local_int32_base_atomics "
                "local_int32_extended_atomics int64_base_atomics int64_extended_atomics"))
         device.extensions.push_back(fmt::format("cl_khr_{}", name));
-    device.extensions.insert(device.extensions.end(), {"__opencl_c_fp64", "__opencl_c_int64",
-                                                       "__opencl_c_3d_image_writes", "__opencl_c_read_write_images"});
+    for (const std::string_view name :
+         split("fp64 int64 3d_image_writes read_write_images atomic_order_acq_rel atomic_order_seq_cst "
+               "atomic_scope_device atomic_scope_all_devices generic_address_space program_scope_global_variables "
+               "device_enqueue pipes subgroups work_group_collective_functions"))
+        device.extensions.push_back(fmt::format("__opencl_c_{}", name));
     return device;
 }
 

@@ -6,8 +6,12 @@
 
 namespace kernlathe {
 
-/// Stands in where no device is chosen: 64 bits, OpenCL 1.2, images, doubles and halves.
+/// Stands in where no device is chosen: 64 bits, OpenCL 1.2, images, doubles and halves, and for sources that ask
+/// for OpenCL C 3.0 all of its optional features.
 Device typicalDevice();
+
+/// The limit for a work-group under device-group-limit, where each kernel's own limit decides.
+uint64_t largestPossibleGroup(const Device& device);
 
 struct DeviceList {
     std::vector<Device> devices; ///< The best first.

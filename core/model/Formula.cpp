@@ -191,6 +191,7 @@ Formula Formula::apply(Op op, std::vector<Formula> operands)
         refuse({}, "an operation has the wrong number of operands.");
     Formula formula;
     formula.m_op = op;
+    formula.m_terms = 0;
     formula.m_payload.kind = resultKind(op, operands);
     for (const Formula& each : operands) {
         formula.m_depth = std::max(formula.m_depth, each.m_depth + 1);

@@ -60,8 +60,8 @@ private:
 
     Op m_op = Op::Constant;
     Number m_payload;
-    int m_depth = 1;
-    int m_terms = 1;
+    int m_depth = 0; ///< Of operations.
+    int m_terms = 1; ///< Numbers and names.
     std::vector<Formula> m_operands;
 };
 

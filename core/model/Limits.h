@@ -21,6 +21,7 @@ constexpr uint64_t workItems = uint64_t{1} << 48;
 constexpr uint64_t tuningCombinations = 1'000'000'000;
 constexpr uint64_t repetitions = 1'000'000; ///< Of a benchmark.
 constexpr int includeDepth = 64;
+constexpr int includes = 20'000; ///< A file without a guard counts each time that it is included.
 constexpr int projectDepth = 128;
 constexpr int expressionDepth = 200;
 constexpr int expressionTerms = 10'000;

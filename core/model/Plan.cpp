@@ -16,8 +16,10 @@ bool overwrites(const Launch& launch, const Argument& argument, const Data& data
     Formula count = isCut ? length : Formula::ofSize(shape.count());
     if (isCut && launch.split->byRows)
         count = Formula::apply(Formula::Op::Multiply, {length, Formula::ofSize(shape.width())});
-    return argument.fillsOwnElement && launch.offset.empty() && launch.global == std::vector{count} &&
-           shape.pitch() == shape.rowBytes() && std::ranges::count_if(launch.arguments, isThisData) == 1;
+    // The kernel may keep its index in an int.
+    return argument.fillsOwnElement && (isCut || shape.count() <= INT32_MAX) && launch.offset.empty() &&
+           launch.global == std::vector{count} && shape.pitch() == shape.rowBytes() &&
+           std::ranges::count_if(launch.arguments, isThisData) == 1;
 }
 
 void addUsage(const Plan& plan, const std::vector<Step>& steps, bool repeated, std::vector<Usage>& usage)
@@ -31,7 +33,8 @@ void addUsage(const Plan& plan, const std::vector<Step>& steps, bool repeated, s
                 Usage& each = usage.at(argument.data);
                 if (!each.whole && each.cutLaunches == 0)
                     each.overwritten = !repeats && overwrites(launch, argument, plan.data[argument.data]);
-                each.access = each.access | argument.access;
+                each.access = each.access | argument.possibleAccess();
+                each.isConstant = each.isConstant || argument.isConstant;
                 if (launch.split && std::ranges::count(launch.split->cut, argument.data) > 0)
                     each.cutLaunches += repeats ? 2 : 1;
                 else
@@ -57,6 +60,19 @@ void forEachStep(const std::vector<Step>& steps, const std::function<void(const 
 }
 
 } // namespace
+
+Argument dataArgument(const Parameter& parameter, size_t data, uint64_t elementBytes)
+{
+    return {.name = parameter.name,
+            .kind = parameter.kind == Parameter::Kind::Image ? Argument::Kind::Image : Argument::Kind::Buffer,
+            .data = data,
+            .access = parameter.access,
+            .isAccessProven = parameter.possibleAccess() == parameter.access,
+            .isConstant = parameter.space == AddressSpace::Constant,
+            .fillsOwnElement =
+                parameter.fillsOwnElement && parameter.isAccessProven && parameter.type.size == elementBytes,
+            .image = parameter.image};
+}
 
 void forEachLaunch(const std::vector<Step>& steps, const std::function<void(const Launch&)>& visit)
 {
@@ -101,8 +117,12 @@ std::vector<Usage> usageOf(const Plan& plan)
         for (const auto& [data, access] : accessesOf(launch))
             usage[data].isOutput = writes(access);
     });
-    for (Usage& each : usage)
+    const bool swapsConstants =
+        std::ranges::any_of(usage, [](const Usage& each) { return each.swapped && each.isConstant; });
+    for (Usage& each : usage) {
         each.overwritten = each.overwritten && !each.swapped && !each.reset;
+        each.isConstant = each.isConstant || (each.swapped && swapsConstants);
+    }
     return usage;
 }
 

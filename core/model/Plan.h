@@ -16,7 +16,6 @@ struct Data {
     std::string name;
     Place place;
     Shape shape;
-    bool normalized = false; ///< As an image object, integer samples read as 0 to 1.
     MemoryMode mode = MemoryMode::Auto;
     Bytes pin;                  ///< The most that is pinned at once; 0 for all of it.
     MemoryPtr initial;          ///< What every run starts from, and never changes. Null for zeros.
@@ -45,17 +44,24 @@ struct Argument {
     std::string name;
     Kind kind = Kind::Value;
     Packed value;
-    size_t data = 0; ///< Of a Buffer or an Image: its index in the Plan.
-    Access access = Access::ReadWrite;
-    bool isConstant = false; ///< The Buffer is in the constant address space.
+    size_t data = 0;                   ///< Of a Buffer or an Image: its index in the Plan.
+    Access access = Access::ReadWrite; ///< What the kernel seems to do with the data.
+    bool isAccessProven = false;       ///< It certainly does nothing else.
+    bool isConstant = false;           ///< The Buffer is in the constant address space.
     /// Each work-item overwrites the element at get_global_id(0), and the kernel reads none.
     bool fillsOwnElement = false;
     ImageKind image = ImageKind::Image2d;
+    bool normalized = false; ///< The Image's integer samples read as 0 to 1.
     Formula localBytes;
     Sampler sampler;
 
     bool usesData() const { return kind == Kind::Buffer || kind == Kind::Image; }
+    /// Transfers go by this.
+    Access possibleAccess() const { return isAccessProven ? access : Access::ReadWrite; }
 };
+
+/// The Buffer or Image for a parameter that takes data, whose elements have `elementBytes` each.
+Argument dataArgument(const Parameter& parameter, size_t data, uint64_t elementBytes);
 
 /// A promise that a launch can be done in pieces.
 struct Split {
@@ -118,7 +124,7 @@ struct Plan {
 void forEachLaunch(const std::vector<Step>& steps, const std::function<void(const Launch&)>& visit);
 void changeLaunches(std::vector<Step>& steps, const std::function<void(Launch&)>& change);
 
-/// What the launch does with each data that it is given.
+/// What the launch seems to do with each data that it is given.
 std::map<size_t, Access> accessesOf(const Launch& launch);
 
 /// Of all the plan's data together.
@@ -126,7 +132,8 @@ uint64_t bytesOf(const Plan& plan);
 
 /// How a plan's steps use one piece of data.
 struct Usage {
-    Access access = Access::None; ///< Swapped data counts as written.
+    Access access = Access::None; ///< All that may be done with it. Swapped data counts as written.
+    bool isConstant = false;      ///< A kernel may get it in the constant address space.
     bool whole = false;           ///< A launch needs all of it at once.
     int cutLaunches = 0;          ///< Split launches that cut it; one that repeats counts twice.
     bool swapped = false;

@@ -1,5 +1,6 @@
 #include "core/model/Preflight.h"
 
+#include "core/model/BuildOptions.h"
 #include "core/model/Limits.h"
 #include "core/model/Pieces.h"
 #include "core/model/Refuse.h"
@@ -34,7 +35,7 @@ std::string sizesThatFit(uint64_t global, uint64_t local, uint64_t most)
     return joined(nearest);
 }
 
-void checkGroup(const Range& range, const Device& device, const KernelLimits* kernel)
+void checkGroup(const Range& range, const Device& device, const KernelLimits* kernel, const Code& code)
 {
     const uint64_t items = countOf(range.local);
     const auto atMost = [&](uint64_t limit, std::string_view whose) {
@@ -51,18 +52,23 @@ void checkGroup(const Range& range, const Device& device, const KernelLimits* ke
         if (local > most)
             refuse({}, "the local size {} in dimension {} is {} more than the device's limit of {}.", local, i,
                    local - most, most);
-        if (range.global[i] % local != 0)
+        if (range.global[i] % local != 0 && !allowsNonUniformGroups(code.options, device))
             refuse({},
                    "the local size {} does not divide the global size {} in dimension {}. Local sizes that fit: {}. "
-                   "Or make global {} with round_up, and check bounds in the kernel.",
+                   "Or make global {} with round_up, and check bounds in the kernel.{}",
                    local, range.global[i], i,
                    sizesThatFit(range.global[i], local, std::min(most, device.groupSize / (items / local))),
-                   roundUp(range.global[i], local));
+                   roundUp(range.global[i], local),
+                   device.hasNonUniformGroups && code.form == Code::Form::Source && !asksForNewerLanguage(code.options)
+                       ? fmt::format(" This device allows a smaller last group with standard = \"CL{}.0\".",
+                                     device.version / 100)
+                       : "");
     }
 }
 
-void checkImage(const Data& data, const Shape& shape, ImageKind kind, const Device& device)
+void checkImage(const Data& data, const Shape& shape, const Argument& argument, const Device& device)
 {
+    const ImageKind kind = argument.image;
     if (!device.hasImages)
         refuse({}, "'{}' is bound to an {}, and {} has no image objects.", data.name, nameOf(kind), device.name);
     Extent most;
@@ -82,7 +88,7 @@ void checkImage(const Data& data, const Shape& shape, ImageKind kind, const Devi
     if (!sampleFits || shape.element.size > 4 * sizeOf(*sample))
         refuse({}, "'{}' holds {}. An image object holds one to four samples of one type, of 8, 16 or 32 bits.",
                data.name, shape.element.name);
-    if (data.normalized && !isReal(*sample) && sizeOf(*sample) == 4)
+    if (argument.normalized && !isReal(*sample) && sizeOf(*sample) == 4)
         refuse({}, "'{}' holds {}. Only samples of 8 or 16 bits can be normalized.", data.name, shape.element.name);
 }
 
@@ -168,7 +174,7 @@ private:
         if (kernel && kernel->parameters != launch.arguments.size())
             refuse({}, "the driver's compiler sees {}, and Clang saw {}. Does a macro of the driver change them?",
                    counted(kernel->parameters, "parameter"), launch.arguments.size());
-        checkedRange(launch, variables, m_device, kernel);
+        checkedRange(launch, variables, m_device, kernel, m_plan.code);
 
         uint64_t argumentBytes = 0;
         uint64_t constants = 0;
@@ -202,7 +208,7 @@ private:
         if (argument.isConstant)
             atMost(m_device.constantBytes, "limit for constant memory", "Make the parameter global.");
         if (argument.kind == Argument::Kind::Image)
-            checkImage(data, shape, argument.image, m_device);
+            checkImage(data, shape, argument, m_device);
     }
 
     const Plan& m_plan;
@@ -214,7 +220,7 @@ private:
 } // namespace
 
 Range checkedRange(const Launch& launch, std::span<const Number> variables, const Device& device,
-                   const KernelLimits* kernel)
+                   const KernelLimits* kernel, const Code& code)
 {
     Range range{evaluateSizes(launch.global, variables, "global", 1),
                 evaluateSizes(launch.local, variables, "local", 1),
@@ -236,7 +242,7 @@ Range checkedRange(const Launch& launch, std::span<const Number> variables, cons
             refuse({}, "in dimension {}, the ids do not fit the device's {} bits.", i, device.addressBits);
     }
     if (!range.local.empty())
-        checkGroup(range, device, kernel);
+        checkGroup(range, device, kernel, code);
 
     for (const Argument& argument : launch.arguments) {
         if (argument.kind == Argument::Kind::Local)

@@ -18,7 +18,7 @@ using KernelLimitsByName = std::map<std::string, KernelLimits>;
 /// Evaluates a launch's sizes, and throws an Error that explains any which the device, or the kernel if its
 /// limits are given, cannot take. Drivers check little of this, or crash.
 Range checkedRange(const Launch& launch, std::span<const Number> variables, const Device& device,
-                   const KernelLimits* kernel);
+                   const KernelLimits* kernel, const Code& code);
 
 /// Checks all data and all launches that can be foreseen. It reads no contents, so it can come before they are made.
 void checkPlan(const Plan& plan, const Device& device, const KernelLimitsByName& kernels = {});

@@ -65,6 +65,15 @@ std::string whyUnfit(const Binary& binary, const Device& device)
     return "";
 }
 
+void Program::distrust()
+{
+    code.needs.reset();
+    for (Kernel& kernel : kernels) {
+        for (Parameter& parameter : kernel.parameters)
+            parameter.isAccessProven = false;
+    }
+}
+
 std::optional<Type> Program::typeNamed(std::string_view name) const
 {
     name = trimmed(name);

@@ -44,15 +44,24 @@ struct Parameter {
     Kind kind = Kind::Value;
     AddressSpace space = AddressSpace::Private;
     Type type;                    ///< Of the value, or of what is pointed to.
-    Access access = Access::None; ///< What the kernel's code does with the memory.
+    Access access = Access::None; ///< What the kernel's code seems to do with the memory.
+    /// The analysis followed every use of the pointer, in the program as the driver sees it. Without that, `access` and
+    /// `fillsOwnElement` are only good for choosing defaults, and never for leaving out a transfer.
+    bool isAccessProven = false;
     ImageKind image = ImageKind::Image2d;
     bool readsReals = false;    ///< The image is used with read_imagef or write_imagef.
-    bool readsIntegers = false; ///< The image is used with the functions for integers.
+    bool readsSigned = false;   ///< With read_imagei or write_imagei.
+    bool readsUnsigned = false; ///< With read_imageui or write_imageui.
     /// Every work-item certainly overwrites all of element get_global_id(0), which the kernel never reads.
     bool fillsOwnElement = false;
     Place place;
 
     bool takesData() const { return kind == Kind::Image || (kind == Kind::Pointer && space != AddressSpace::Local); }
+    /// The language itself limits what is done with images and with constant memory.
+    Access possibleAccess() const
+    {
+        return isAccessProven || kind == Kind::Image || space == AddressSpace::Constant ? access : Access::ReadWrite;
+    }
     bool isInput() const { return takesData() && reads(access); }
     bool isStructByValue() const { return kind == Kind::Value && type.isRecord(); }
     bool operator==(const Parameter&) const = default;
@@ -95,12 +104,21 @@ struct Sources {
     int standard = 0;                 ///< 120 for OpenCL C 1.2; 0 for the default.
     std::vector<std::string> binaries;
     std::map<std::string, std::string> unsaved; ///< Text to use in place of a file, by canonical path.
+    std::string driverMacros;                   ///< What the driver has said of its macros; see MacroAnswers.h.
     bool dropsLegacyQualifiers = true;
     bool wantsSymbols = false;
     bool lintsDivisions = false; ///< The device's compiler suffers from those of 64 bits.
     bool lintsChains = false;    ///< Likewise from long chains of && and ||.
 
     bool operator==(const Sources&) const = default;
+};
+
+/// What a program of OpenCL C 2.0 or later needs from the host, beyond its arguments.
+struct HostNeeds {
+    bool freshVariables = false; ///< It has variables that outlive a launch, which only a new build resets.
+    bool deviceQueue = false;    ///< Its kernels enqueue kernels.
+
+    bool operator==(const HostNeeds&) const = default;
 };
 
 /// A program as a driver gets it: one text with no includes left, or a binary.
@@ -113,6 +131,8 @@ struct Code {
     LineMap lines;
     /// By kernel: the parameters that were structs by value, and now take a buffer that holds the struct.
     std::map<std::string, std::vector<uint64_t>> structsInBuffers;
+    std::string clangPrelude;       ///< Directives that give Clang the driver's macros. No driver sees them.
+    std::optional<HostNeeds> needs; ///< Unset if Clang cannot tell.
 
     bool operator==(const Code&) const = default;
 };
@@ -139,6 +159,7 @@ struct Traits {
     bool usesDouble = false;
     bool usesImages = false;
     bool hasPlainInline = false;
+    bool hasVariadicMacros = false;
 };
 
 /// A name that a source declares, for an editor.
@@ -157,7 +178,7 @@ struct Symbol {
 
 /// What is known of a program before it runs.
 struct Program {
-    Sources sources;             ///< Without the unsaved texts.
+    Sources sources;             ///< Without the unsaved texts and the driver's macros.
     Code code;                   ///< Of the sources; empty if there are only binaries.
     std::string writtenText;     ///< The code before legacy-qualifiers, if that changed it.
     std::vector<Symbol> symbols; ///< If the sources want them.
@@ -169,6 +190,14 @@ struct Program {
     Diagnostics diagnostics;
     std::vector<std::string> testedMacros;     ///< That conditions test and nothing defines.
     std::map<std::string, std::string> stamps; ///< Of each file that was read or looked for.
+
+    std::vector<std::string> foreignMacros; ///< That the code depends on, and that a driver may define.
+    std::vector<std::string> openMacros;    ///< Those of them that the driver has not been asked about.
+    std::optional<Diagnostic> doubt;        ///< Why the driver may read another program than Clang did.
+    bool isConfirmed = false;               ///< The runner has asked the driver all that it can.
+
+    /// Withdraws all that was proven about the kernels.
+    void distrust();
 
     /// A built-in type or one of the program's; "Body" also finds "struct Body".
     std::optional<Type> typeNamed(std::string_view name) const;

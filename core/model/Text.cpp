@@ -87,6 +87,19 @@ std::string counted(uint64_t count, std::string_view noun)
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string cStringLiteral(std::string_view bytes)
+{
+    std::string literal = "\"";
+    for (const char c : bytes) {
+        // Two question marks could start a trigraph.
+        if (c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?')
+            literal += fmt::format("\\{:03o}", static_cast<uint8_t>(c));
+        else
+            literal += c;
+    }
+    return literal + '"';
+}
+
 std::string excerpt(std::string_view text)
 {
     constexpr size_t longest = 80;

@@ -36,6 +36,9 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
 /// "1 byte", "3 bytes".
 std::string counted(uint64_t count, std::string_view noun);
 
+/// The bytes as a string literal of OpenCL C.
+std::string cStringLiteral(std::string_view bytes);
+
 /// The start of a user's text, short enough to quote in a message.
 std::string excerpt(std::string_view text);
 

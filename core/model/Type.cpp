@@ -112,6 +112,11 @@ std::optional<Type> builtInType(std::string_view name)
 {
     if (name == "unsigned")
         return scalarType(Scalar::UInt);
+    // The host sees an atomic as the number that it holds.
+    if (name.starts_with("atomic_")) {
+        const std::optional<Scalar> held = name == "atomic_flag" ? Scalar::Int : scalarNamed(name.substr(7));
+        return held && sizeOf(*held) >= 4 ? std::optional(scalarType(*held)) : std::nullopt;
+    }
     if (name.starts_with("unsigned "))
         return builtInType(fmt::format("u{}", trimmed(name.substr(9))));
     if (const auto scalar = scalarNamed(name))

@@ -17,10 +17,14 @@ enum class Workaround : uint8_t {
     FillByKernel,
     LargeBuffers,
     SmallGroups,
+    KernelGroupLimit,
+    DeviceGroupLimit,
+    ImageByHost,
     BinaryWidth,
     NewerStandard,
     StructLayout,
     LegacyQualifiers,
+    VariadicMacros,
     Fp64Pragma,
     StaticInline,
     StructByBuffer,
@@ -29,10 +33,11 @@ enum class Workaround : uint8_t {
     CompactDiv64
 };
 
-inline constexpr std::array<std::string_view, 16> workaroundIds{
-    "pin-limit",        "recycle-context", "host-clock",    "fill-by-kernel",    "large-buffers", "small-groups",
-    "binary-width",     "newer-standard",  "struct-layout", "legacy-qualifiers", "fp64-pragma",   "static-inline",
-    "struct-by-buffer", "struct-by-field", "flatten-logic", "compact-div64"};
+inline constexpr std::array<std::string_view, 20> workaroundIds{
+    "pin-limit",      "recycle-context",    "host-clock",         "fill-by-kernel",  "large-buffers",
+    "small-groups",   "kernel-group-limit", "device-group-limit", "image-by-host",   "binary-width",
+    "newer-standard", "struct-layout",      "legacy-qualifiers",  "variadic-macros", "fp64-pragma",
+    "static-inline",  "struct-by-buffer",   "struct-by-field",    "flatten-logic",   "compact-div64"};
 
 std::string_view idOf(Workaround workaround);
 
@@ -83,6 +88,9 @@ struct Remedies {
     bool hostClock = false;
     std::optional<Bytes> fillByKernelFrom;
     bool largeBuffers = false;
+    bool ignoresKernelGroupLimit = false;
+    bool ignoresDeviceGroupLimit = false;
+    bool imagesByHost = false; ///< Arrays of 1D images are loaded and unloaded through the host's memory.
 };
 
 /// Goes with Remedies::largeBuffers.

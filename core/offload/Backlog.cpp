@@ -50,7 +50,11 @@ void Backlog::settleAllButLastPiece()
 void Backlog::takeTimes(const cl::Event& event, Span& span)
 {
     const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-    const cl_ulong end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+    cl_ulong end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+    if (cl_ulong complete = 0;
+        m_run.hasChildKernels && clGetEventProfilingInfo(event(), CL_PROFILING_COMMAND_COMPLETE, sizeof complete,
+                                                         &complete, nullptr) == CL_SUCCESS)
+        end = std::max(end, complete);
     if (!m_origin)
         m_origin = {event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), span.startMs};
     span.startMs = m_origin->second + static_cast<double>(static_cast<int64_t>(start - m_origin->first)) / 1e6;

@@ -141,7 +141,7 @@ void Placements::pin(Slot& slot, const MemoryPtr& host)
         m_memory.transfers.prepare(host, slot.route, m_run.report);
 }
 
-StorePtr Placements::makeStore(uint64_t size, MemoryPtr host, bool writable) const
+StorePtr Placements::makeStore(const Slot& slot, uint64_t size, MemoryPtr host, bool writable) const
 {
     const std::optional<Bytes> limit = m_memory.session.remedies.pinLimit;
     const bool mayWrap = !limit || size + Store::guardBytes <= limit->count;
@@ -149,7 +149,8 @@ StorePtr Placements::makeStore(uint64_t size, MemoryPtr host, bool writable) con
         host = m_run.hooks.scratch(size);
         writable = true;
     }
-    return std::make_shared<Store>(m_memory.session, m_memory.images, size, std::move(host), writable);
+    return std::make_shared<Store>(m_memory.session, m_memory.images, size, std::move(host), writable,
+                                   slot.usage.isConstant);
 }
 
 void Placements::watch(const Slot& slot, const Store& store) const
@@ -166,10 +167,11 @@ void Placements::placeResident(Slot& slot)
     const bool inPlace = slot.route.mode == MemoryMode::ZeroCopy;
     // Returns whether the store is new. One that wraps the caller's memory is no use for any other.
     const auto provide = [&](StorePtr& store, bool& wraps, const MemoryPtr& host, bool writable) {
-        if (store && store->size() == size && (host ? store->host() == host : !wraps))
+        if (store && store->size() == size && store->isConstant() == slot.usage.isConstant &&
+            (host ? store->host() == host : !wraps))
             return false;
         store.reset();
-        store = makeStore(size, host, writable);
+        store = makeStore(slot, size, host, writable);
         wraps = host != nullptr;
         return true;
     };
@@ -291,7 +293,9 @@ Store& Placements::loadPiece(size_t data, uint64_t offset, uint64_t size, const 
     StorePtr& piece = slot.kept->pieces[key];
     if (!piece) {
         const auto spare = slot.sparePieces.extract(key);
-        piece = spare ? spare.mapped() : makeStore(size, nullptr, writes(slot.usage.access));
+        piece = spare && spare.mapped()->isConstant() == slot.usage.isConstant
+                    ? spare.mapped()
+                    : makeStore(slot, size, nullptr, writes(slot.usage.access));
         watch(slot, *piece);
     }
     if (slot.store)

@@ -85,7 +85,7 @@ private:
 
     void placeResident(Slot& slot);
     void placeStreamed(Slot& slot);
-    StorePtr makeStore(uint64_t size, MemoryPtr host, bool writable) const;
+    StorePtr makeStore(const Slot& slot, uint64_t size, MemoryPtr host, bool writable) const;
     void pin(Slot& slot, const MemoryPtr& host);
     void watch(const Slot& slot, const Store& store) const;
     void deliver(Slot& slot);

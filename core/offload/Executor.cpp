@@ -13,17 +13,29 @@
 namespace kernlathe {
 
 struct Executor::State {
-    explicit State(int position) : session(position), allocationBytes(session.facts.allocationBytes) {}
+    explicit State(int position) : session(position) {}
 
+    void provideDeviceQueue(Run& run);
     void renewContext(BuiltProgram& built, Run& run);
     void runLoweringPins(BuiltProgram& built, Run& run);
 
     Session session;
-    uint64_t allocationBytes; ///< As the driver reports it.
     uint64_t contextAge = 0;
     ProgramCache programs;
     std::optional<DeviceMemory> memory{session};
 };
+
+void Executor::State::provideDeviceQueue(Run& run)
+{
+    const Code& code = run.plan.code;
+    const bool mayNeed = code.form != Code::Form::Source || code.text.find("enqueue_kernel") != std::string::npos ||
+                         code.text.find("#include") != std::string::npos;
+    if (code.needs ? !code.needs->deviceQueue : !mayNeed)
+        return;
+    run.hasChildKernels = session.openDeviceQueue();
+    if (!run.hasChildKernels && code.needs)
+        refuse({}, "the program calls enqueue_kernel, and {} has no device-side enqueue.", session.facts.name);
+}
 
 void Executor::State::renewContext(BuiltProgram& built, Run& run)
 {
@@ -37,6 +49,7 @@ void Executor::State::renewContext(BuiltProgram& built, Run& run)
     });
     if (!built.succeeded)
         throw Error(Status::DeviceError, "the driver did not build the program again in a new context.");
+    provideDeviceQueue(run);
     run.report.timings.buildMs += watch.ms();
     run.report.reached.contextAge = 0;
     run.report.use(Workaround::RecycleContext);
@@ -102,7 +115,11 @@ Report Executor::run(const Plan& plan, std::vector<Kernel>* signatures)
         Session& session = m_state->session;
         session.remedies = remedies;
         session.guards = !plan.isSimulated;
-        session.facts.allocationBytes = remedies.largeBuffers ? session.facts.globalBytes : m_state->allocationBytes;
+        const Device& stated = session.stated;
+        // Oclgrind runs them, though it reports OpenCL 1.2.
+        session.facts.hasNonUniformGroups = stated.hasNonUniformGroups || plan.isSimulated;
+        session.facts.allocationBytes = remedies.largeBuffers ? stated.globalBytes : stated.allocationBytes;
+        session.facts.groupSize = remedies.ignoresDeviceGroupLimit ? largestPossibleGroup(stated) : stated.groupSize;
         report.reached.contextAge = m_state->contextAge;
         report.device = session.facts.name;
         report.buildOptions = plan.code.options;
@@ -129,8 +146,10 @@ Report Executor::run(const Plan& plan, std::vector<Kernel>* signatures)
         if (signatures)
             *signatures = describeKernels(session, *built);
         run.renewContext = [&] { m_state->renewContext(*built, run); };
-        if (!plan.steps.empty())
+        if (!plan.steps.empty()) {
+            m_state->provideDeviceQueue(run);
             m_state->runLoweringPins(*built, run);
+        }
         if (!plan.remedies)
             m_remedies = session.remedies;
     } catch (const cl::Error& failure) {

@@ -54,10 +54,17 @@ cl_mem_object_type objectType(ImageKind kind)
     return types.at(static_cast<size_t>(kind));
 }
 
+cl_mem_flags flagsFor(Access access)
+{
+    if (access == Access::ReadWrite)
+        return CL_MEM_READ_WRITE;
+    return writes(access) ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY;
+}
+
 cl::Memory allocate(const cl::Context& context, const ImageObject& object, const cl::ImageFormat& format)
 {
     const Shape& shape = object.shape;
-    constexpr cl_mem_flags flags = CL_MEM_READ_WRITE;
+    const cl_mem_flags flags = flagsFor(object.allowed);
     switch (object.kind) {
     case ImageKind::Image1d: return cl::Image1D(context, flags, format, shape.width());
     case ImageKind::Image1dBuffer: return cl::Image1DBuffer(context, flags, format, shape.width(), object.backing);
@@ -82,19 +89,37 @@ void check(cl_int result, const char* call)
         throw cl::Error(result, call);
 }
 
+void copyByHost(const cl::CommandQueue& queue, const ImageObject& object, const cl::Buffer& tight, bool intoImage)
+{
+    std::vector<std::byte> pixels(object.shape.count() * object.lanes * sizeOf(sampleOf(object.shape)));
+    const std::array<size_t, 3> region = regionOf(object.shape);
+    if (intoImage) {
+        queue.enqueueReadBuffer(tight, CL_TRUE, 0, pixels.size(), pixels.data());
+        check(clEnqueueWriteImage(queue(), object.image(), CL_TRUE, origin.data(), region.data(), 0, 0, pixels.data(),
+                                  0, nullptr, nullptr),
+              "clEnqueueWriteImage");
+    } else {
+        check(clEnqueueReadImage(queue(), object.image(), CL_TRUE, origin.data(), region.data(), 0, 0, pixels.data(), 0,
+                                 nullptr, nullptr),
+              "clEnqueueReadImage");
+        queue.enqueueWriteBuffer(tight, CL_TRUE, 0, pixels.size(), pixels.data());
+    }
+}
+
 } // namespace
 
-ImageObject Images::create(const Shape& shape, ImageKind kind, bool normalized) const
+ImageObject Images::create(const Shape& shape, ImageKind kind, bool normalized, Access access) const
 {
-    std::vector<cl::ImageFormat> supported;
-    m_session.context.getSupportedImageFormats(CL_MEM_READ_WRITE, objectType(kind), &supported);
     const Scalar sample = sampleOf(shape);
     const cl_channel_type type = channelType(sample, normalized);
-    const auto has = [&](cl_channel_order order) {
+    const auto hasFor = [&](cl_mem_flags flags, cl_channel_order order) {
+        std::vector<cl::ImageFormat> supported;
+        m_session.context.getSupportedImageFormats(flags, objectType(kind), &supported);
         return std::ranges::any_of(supported, [&](const cl::ImageFormat& format) {
             return format.image_channel_order == order && format.image_channel_data_type == type;
         });
     };
+    const auto has = [&](cl_channel_order order) { return hasFor(flagsFor(access), order); };
 
     const Channels channels = shape.element.channels;
     ImageObject object{shape, kind, normalized, leavesOf(shape.element).size(),
@@ -105,9 +130,11 @@ ImageObject Images::create(const Shape& shape, ImageKind kind, bool normalized) 
         object.lanes = 4;
     }
     if (!has(order))
-        refuse({}, "{} has no {} format for {} samples of {}.", m_session.facts.name, nameOf(kind),
-               normalized ? "normalized" : "plain", nameOf(sample));
+        refuse({}, "{} has no {}{} format for {} samples of {}.", m_session.facts.name,
+               writes(access) ? "writable " : "", nameOf(kind), normalized ? "normalized" : "plain", nameOf(sample));
 
+    // One object then serves the launches that write it and those that read it.
+    object.allowed = hasFor(CL_MEM_READ_WRITE, order) ? Access::ReadWrite : access;
     const uint64_t pixelBytes = object.lanes * sizeOf(sample);
     if (kind == ImageKind::Image1dBuffer)
         object.backing = cl::Buffer(m_session.context, CL_MEM_READ_WRITE, shape.count() * pixelBytes);
@@ -125,6 +152,8 @@ void Images::load(const ImageObject& object, const cl::Buffer& from)
     const cl::Buffer& tight = object.staging() ? object.staging : from;
     if (object.backing())
         m_session.queue.enqueueCopyBuffer(tight, object.backing, 0, 0, object.backing.getInfo<CL_MEM_SIZE>());
+    else if (goesByHost(object))
+        copyByHost(m_session.queue, object, tight, true);
     else
         check(clEnqueueCopyBufferToImage(m_session.queue(), tight(), object.image(), 0, origin.data(),
                                          regionOf(object.shape).data(), 0, nullptr, nullptr),
@@ -137,12 +166,19 @@ void Images::unload(const ImageObject& object, const cl::Buffer& to)
     // PoCL 3.1 crashes on a copy from an image that lies in a buffer.
     if (object.backing())
         m_session.queue.enqueueCopyBuffer(object.backing, tight, 0, 0, object.backing.getInfo<CL_MEM_SIZE>());
+    else if (goesByHost(object))
+        copyByHost(m_session.queue, object, tight, false);
     else
         check(clEnqueueCopyImageToBuffer(m_session.queue(), object.image(), tight(), origin.data(),
                                          regionOf(object.shape).data(), 0, 0, nullptr, nullptr),
               "clEnqueueCopyImageToBuffer");
     if (object.staging())
         repack(object, to, false);
+}
+
+bool Images::goesByHost(const ImageObject& object) const
+{
+    return m_session.remedies.imagesByHost && object.kind == ImageKind::Image1dArray;
 }
 
 void Images::repack(const ImageObject& object, const cl::Buffer& data, bool intoImage)

@@ -12,7 +12,8 @@ struct ImageObject {
     bool normalized = false;
     uint64_t lanes = 4; ///< Of the image's format, which may have more than the data.
     bool swapsRedAndBlue = false;
-    cl::Buffer backing; ///< Of an image1d_buffer_t.
+    Access allowed = Access::ReadWrite; ///< To kernels.
+    cl::Buffer backing;                 ///< Of an image1d_buffer_t.
     cl::Memory image;
     cl::Buffer staging; ///< Where the data is repacked, if its bytes are not the image's as they lie.
 };
@@ -23,7 +24,8 @@ public:
     explicit Images(const Session& session) : m_session(session) {}
 
     /// Widens the pixels to RGBA where the device lacks their format. Throws an Error if it lacks that too.
-    ImageObject create(const Shape& shape, ImageKind kind, bool normalized) const;
+    /// The object allows at least that access.
+    ImageObject create(const Shape& shape, ImageKind kind, bool normalized, Access access) const;
     void load(const ImageObject& object, const cl::Buffer& from);
     void unload(const ImageObject& object, const cl::Buffer& to);
 
@@ -31,6 +33,7 @@ public:
     void park() { m_repack = cl::Kernel(); }
 
 private:
+    bool goesByHost(const ImageObject& object) const;
     void repack(const ImageObject& object, const cl::Buffer& data, bool intoImage);
 
     const Session& m_session;

@@ -155,6 +155,10 @@ Device describe(const cl::Device& device)
     }
     if (facts.version >= 210 || facts.has("cl_khr_il_program"))
         facts.takesSpirv = optionalList<char>(device, CL_DEVICE_IL_VERSION).size() > 1;
+    facts.hasNonUniformGroups = facts.version / 100 == 2;
+    if (facts.version >= 300)
+        facts.hasNonUniformGroups =
+            std::ranges::count(optionalList<cl_bool>(device, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT), CL_TRUE) > 0;
     facts.sharesHostMemory = facts.version >= 110 && device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE;
 
     facts.computeUnits = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
@@ -181,7 +185,7 @@ PinFailure::PinFailure(const cl::Error& failure, Bytes size)
 {
 }
 
-Session::Session(int position) : device(deviceAt(position)), facts(describe(device))
+Session::Session(int position) : device(deviceAt(position)), stated(describe(device)), facts(stated)
 {
     renew();
 }
@@ -189,6 +193,7 @@ Session::Session(int position) : device(deviceAt(position)), facts(describe(devi
 void Session::renew()
 {
     lanes = {};
+    deviceQueue = cl::CommandQueue();
     queue = cl::CommandQueue();
     context = cl::Context();
     context = cl::Context(device);
@@ -197,15 +202,36 @@ void Session::renew()
         lane = cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE);
 }
 
+bool Session::openDeviceQueue()
+{
+    if (deviceQueue() || facts.version < 200)
+        return deviceQueue() != nullptr;
+    // A kernel cannot wait for room in a full queue, so the queue is as large as the device allows.
+    const std::vector<cl_uint> size = optionalList<cl_uint>(device, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE);
+    if (size.empty() || size[0] == 0)
+        return false;
+    const std::array<cl_queue_properties, 5> properties{
+        CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+        CL_QUEUE_SIZE, size[0], 0};
+    deviceQueue = cl::CommandQueue(clCreateCommandQueueWithProperties(context(), device(), properties.data(), nullptr));
+    return deviceQueue() != nullptr;
+}
+
 cl::Buffer Session::allocate(uint64_t size) const
 {
     return {context, CL_MEM_READ_WRITE | sizeFlagFor(remedies), size};
 }
 
-cl::Buffer Session::wrap(std::byte* bytes, uint64_t size) const
+cl::Buffer Session::wrap(const Memory& memory, uint64_t size) const
 {
+    // Intel's GPU driver copies the memory, unless it ends where a cache line does.
+    constexpr uint64_t cacheLine = 64;
+    const uint64_t room = std::min(
+        {memory.size() + memory.slack(), facts.allocationBytes, remedies.pinLimit.value_or(Bytes{UINT64_MAX}).count});
+    const uint64_t rounded = roundUp(size, cacheLine);
     try {
-        return {context, CL_MEM_USE_HOST_PTR | sizeFlagFor(remedies), size, bytes};
+        return {context, CL_MEM_USE_HOST_PTR | sizeFlagFor(remedies),
+                facts.type != DeviceType::Cpu && rounded <= room ? rounded : size, memory.data()};
     } catch (const cl::Error& failure) {
         throw PinFailure(failure, {size});
     }

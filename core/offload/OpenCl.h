@@ -9,6 +9,8 @@
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 110
 #define CL_HPP_ENABLE_EXCEPTIONS
+#include "core/model/Memory.h"
+
 #include <CL/opencl.hpp>
 
 namespace kernlathe {
@@ -41,18 +43,23 @@ struct Session {
     /// Releases the context, of which nothing else may be left, and makes a new one.
     void renew();
 
+    /// Makes the default queue on the device, through which kernels enqueue kernels. Returns whether there is one.
+    bool openDeviceQueue();
+
     /// A buffer in the device's own memory.
     cl::Buffer allocate(uint64_t size) const;
 
-    /// A buffer in the host's memory. Throws a PinFailure.
-    cl::Buffer wrap(std::byte* bytes, uint64_t size) const;
+    /// A buffer over at least `size` bytes of the host's memory, with its slack. Throws a PinFailure.
+    cl::Buffer wrap(const Memory& memory, uint64_t size) const;
 
     cl::Device device;
-    Device facts;
-    Remedies remedies;  ///< Those of the current run.
-    bool guards = true; ///< Written data gets guard bytes.
+    const Device stated; ///< As the driver describes it.
+    Device facts;        ///< With the limits that hold under the remedies.
+    Remedies remedies;   ///< Those of the current run.
+    bool guards = true;  ///< Written data gets guard bytes.
     cl::Context context;
     cl::CommandQueue queue;
+    cl::CommandQueue deviceQueue;
     std::array<cl::CommandQueue, 3> lanes; ///< See Lane.
 };
 

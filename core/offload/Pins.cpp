@@ -5,7 +5,7 @@
 namespace kernlathe {
 
 Pin::Pin(const Session& session, MemoryPtr memory)
-    : m_memory(std::move(memory)), m_queue(session.queue), m_wrapper(session.wrap(m_memory->data(), m_memory->size()))
+    : m_memory(std::move(memory)), m_queue(session.queue), m_wrapper(session.wrap(*m_memory, m_memory->size()))
 {
     try {
         m_mapped = m_queue.enqueueMapBuffer(m_wrapper, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, m_memory->size());

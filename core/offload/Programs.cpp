@@ -1,9 +1,11 @@
 #include "core/offload/Programs.h"
 
+#include "core/model/BuildOptions.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace kernlathe {
 namespace {
@@ -28,6 +30,39 @@ cl::Program create(const Session& session, const Code& code)
     case Code::Form::Spirv: return createFromSpirv(session, code.text);
     default: return {session.context, code.text};
     }
+}
+
+cl_int build(const Session& session, const cl::Program& program, const std::string& options)
+{
+    cl_device_id device = session.device();
+    return clBuildProgram(program(), 1, &device, options.c_str(), nullptr, nullptr);
+}
+
+/// Whether the source has variables that its device does not support, and that its compiler takes as OpenCL C 2.0.
+bool hasUnsupportedVariables(const Session& session, const Code& code)
+{
+    constexpr std::string_view two = "-cl-std=CL2.0";
+    const size_t at = code.options.find(two);
+    if (at == std::string::npos || hasProgramScopeVariables(session.facts))
+        return false;
+    if (code.needs)
+        return code.needs->freshVariables;
+    // Such a driver reports no variables, but refuses them as OpenCL C 3.0.
+    return build(session, create(session, code), std::string(code.options).replace(at, two.size(), "-cl-std=CL3.0")) !=
+           CL_SUCCESS;
+}
+
+bool hasVariables(const Session& session, const BuiltProgram& built)
+{
+    const Code& code = built.code;
+    if (code.needs)
+        return code.needs->freshVariables;
+    if (session.facts.version < 200 || (code.form == Code::Form::Source && !asksForNewerLanguage(code.options)))
+        return false;
+    size_t bytes = 0;
+    return clGetProgramBuildInfo(built.program(), session.device(), CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+                                 sizeof bytes, &bytes, nullptr) == CL_SUCCESS &&
+           bytes > 0;
 }
 
 Parameter describeParameter(const cl::Kernel& kernel, cl_uint index)
@@ -55,8 +90,12 @@ BuiltProgram buildProgram(const Session& session, const Code& code)
 {
     BuiltProgram built{code};
     built.program = create(session, code);
-    cl_device_id device = session.device();
-    const cl_int result = clBuildProgram(built.program(), 1, &device, code.options.c_str(), nullptr, nullptr);
+    // PoCL 3.1 keeps such variables in code that stays loaded, and that a new build of the same program gets again.
+    static std::atomic<uint64_t> builds = 0;
+    built.hasVariables = hasUnsupportedVariables(session, code);
+    const cl_int result =
+        build(session, built.program,
+              built.hasVariables ? fmt::format("{} -DKERNLATHE_BUILD={}", code.options, ++builds) : code.options);
     built.log = built.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device);
     built.log.resize(std::min(built.log.size(), built.log.find('\0')));
     built.succeeded = result == CL_SUCCESS;
@@ -66,6 +105,7 @@ BuiltProgram buildProgram(const Session& session, const Code& code)
                                      errorName(result), code.options);
         return built;
     }
+    built.hasVariables = built.hasVariables || hasVariables(session, built);
     cl_uint count = 0;
     std::vector<cl::Kernel> kernels;
     if (clCreateKernelsInProgram(built.program(), 0, nullptr, &count) == CL_SUCCESS && count > 0)
@@ -118,6 +158,10 @@ BuiltProgram* ProgramCache::find(const Code& code)
     });
     if (found == m_programs.end())
         return nullptr;
+    if (found->hasVariables && !found->launched.empty()) {
+        m_programs.erase(found);
+        return nullptr;
+    }
     m_programs.splice(m_programs.begin(), m_programs, found);
     return &m_programs.front();
 }

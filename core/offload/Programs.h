@@ -17,6 +17,7 @@ struct BuiltProgram {
     std::map<std::string, cl::Kernel> kernels;
     KernelLimitsByName limits;
     std::set<std::string> launched;
+    bool hasVariables = false; ///< That outlive a launch.
 };
 
 BuiltProgram buildProgram(const Session& session, const Code& code);
@@ -30,6 +31,7 @@ std::string assemblyOf(const Session& session, const BuiltProgram& built);
 /// Keeps the programs that were used last, so that going back to one costs no build.
 class ProgramCache {
 public:
+    /// A program whose variables a launch may have changed is dropped, since every run starts afresh.
     BuiltProgram* find(const Code& code);
     BuiltProgram& add(BuiltProgram built);
 

@@ -11,6 +11,7 @@ struct Run {
     Report& report;
     /// Gives the session a new context, and the run's program and data their places in it.
     std::function<void()> renewContext;
+    bool hasChildKernels = false; ///< A launch's time then lasts until the kernels that it enqueued have ended.
 
     void announce(Progress::Phase phase, const std::string& subject)
     {

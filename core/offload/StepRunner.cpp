@@ -37,6 +37,14 @@ Extent localSizeFor(const Launch& launch, const Extent& global, const KernelLimi
     return local;
 }
 
+/// The limits that launches are held to, which a remedy may raise above what the driver says.
+KernelLimits treatedLimits(KernelLimits limits, const Session& session)
+{
+    if (session.remedies.ignoresKernelGroupLimit)
+        limits.groupSize = std::max(limits.groupSize, session.stated.groupSize);
+    return limits;
+}
+
 /// What a kernel is shown of cut data.
 struct View {
     Store* store = nullptr;
@@ -102,7 +110,8 @@ private:
     void renewIfOld()
     {
         const uint64_t life = m_session.remedies.contextLife;
-        if (life == 0 || m_run.report.reached.contextAge < life)
+        // A new context has a new build, which would lose the program's variables halfway.
+        if (life == 0 || m_program.hasVariables || m_run.report.reached.contextAge < life)
             return;
         settle();
         m_samplers.clear();
@@ -124,15 +133,15 @@ private:
         const Pieces pieces(m_run.plan, launch, split, m_session.facts);
         Views views;
         bool overlaps = !m_session.remedies.hostClock;
-        bool mayResume = true;
+        bool mayResume = !m_program.hasVariables;
         for (const Argument& argument : launch.arguments) {
             const bool isCut = argument.usesData() && std::ranges::count(split.cut, argument.data) > 0;
             if (isCut)
-                views[argument.data].written |= writes(argument.access);
+                views[argument.data].written |= writes(argument.possibleAccess());
             else if (argument.kind == Argument::Kind::Buffer)
                 m_placements.whole(argument.data).buffer(Access::Read);
-            mayResume = mayResume &&
-                        !(argument.usesData() && writes(argument.access) && !m_placements.keepsPieces(argument.data));
+            mayResume = mayResume && !(argument.usesData() && writes(argument.possibleAccess()) &&
+                                       !m_placements.keepsPieces(argument.data));
             // Image objects are kept up to date on the main queue.
             overlaps = overlaps && argument.kind != Argument::Kind::Image &&
                        (!isCut || m_placements.canOverlap(argument.data));
@@ -213,7 +222,12 @@ private:
         Report& report = m_run.report;
         cl::Kernel& kernel = m_program.kernels.at(launch.kernel);
         const KernelLimits& limits = m_program.limits.at(launch.kernel);
-        Range range = checkedRange(launch, variables, m_session.facts, &limits);
+        const KernelLimits treated = treatedLimits(limits, m_session);
+        Range range = checkedRange(launch, variables, m_session.facts, &treated, m_run.plan.code);
+        if (!range.local.empty() && countOf(range.local) > limits.groupSize)
+            report.use(Workaround::KernelGroupLimit);
+        if (!range.local.empty() && countOf(range.local) > m_session.stated.groupSize)
+            report.use(Workaround::DeviceGroupLimit);
         if (range.local.empty())
             range.local = localSizeFor(launch, range.global, limits);
         report.kernelBytes += trafficOf(launch, views);
@@ -312,10 +326,13 @@ private:
         const auto view = views.find(argument.data);
         Store& store = storeOf(argument.data, views);
         if (argument.kind == Argument::Kind::Buffer)
-            kernel.setArg(index, store.buffer(argument.access));
+            kernel.setArg(index, store.buffer(argument.possibleAccess()));
         else
             kernel.setArg(index, store.image(view != views.end() ? view->second.shape : data.shape, argument.image,
-                                             data.normalized, argument.access));
+                                             argument.normalized, argument.access));
+        if (argument.kind == Argument::Kind::Image && argument.image == ImageKind::Image1dArray &&
+            m_session.remedies.imagesByHost)
+            m_run.report.use(Workaround::ImageByHost);
     }
 
     const cl::Sampler& samplerFor(const Argument& argument)
@@ -345,7 +362,10 @@ void runSteps(const Session& session, BuiltProgram& program, DeviceMemory& memor
             refuse(launch.place, "the driver's build has no kernel '{}'. Does a macro of the driver hide it?",
                    launch.kernel);
     });
-    checkPlan(run.plan, session.facts, program.limits);
+    KernelLimitsByName limits = program.limits;
+    for (auto& [name, each] : limits)
+        each = treatedLimits(each, session);
+    checkPlan(run.plan, session.facts, limits);
 
     Placements placements(memory, run);
     run.report.clock = {};

@@ -16,13 +16,16 @@ constexpr Guard guardPattern = [] {
 
 } // namespace
 
-Store::Store(const Session& session, Images& images, uint64_t size, MemoryPtr host, bool writable)
+Store::Store(const Session& session, Images& images, uint64_t size, MemoryPtr host, bool writable, bool isConstant)
     : m_session(session), m_images(images), m_size(size), m_host(std::move(host)),
-      m_protects(m_host && !writable && session.facts.worksInPlace())
+      m_protects(m_host && !writable && session.facts.worksInPlace()), m_isConstant(isConstant)
 {
     const Device& facts = session.facts;
+    const uint64_t largest = isConstant && size <= facts.constantBytes
+                                 ? std::min(facts.constantBytes, facts.allocationBytes)
+                                 : facts.allocationBytes;
     if (writable && session.guards)
-        m_guard = std::min({guardPattern.size(), facts.allocationBytes - size, m_host ? m_host->slack() : UINT64_MAX});
+        m_guard = std::min({guardPattern.size(), largest - size, m_host ? m_host->slack() : UINT64_MAX});
     if (m_host)
         rewrap();
     else
@@ -61,9 +64,10 @@ const cl::Buffer& Store::bufferToReplace()
 
 const cl::Memory& Store::image(const Shape& shape, ImageKind kind, bool normalized, Access access)
 {
-    if (!m_image || m_image->kind != kind || m_image->normalized != normalized || m_image->shape != shape) {
+    if (!m_image || m_image->kind != kind || m_image->normalized != normalized || m_image->shape != shape ||
+        (m_image->allowed | access) != m_image->allowed) {
         buffer(Access::Write);
-        m_image = m_images.create(shape, kind, normalized);
+        m_image = m_images.create(shape, kind, normalized, access);
     }
     if (!m_imageIsCurrent)
         m_images.load(*m_image, m_buffer);
@@ -75,7 +79,7 @@ const cl::Memory& Store::image(const Shape& shape, ImageKind kind, bool normaliz
 void Store::rewrap()
 {
     m_buffer = cl::Buffer(); // No two buffers may wrap the same memory.
-    m_buffer = m_session.wrap(m_host->data(), m_size + m_guard);
+    m_buffer = m_session.wrap(*m_host, m_size + m_guard);
     bufferToReplace();
 }
 

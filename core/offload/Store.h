@@ -10,13 +10,15 @@ public:
     static constexpr uint64_t guardBytes = 256;
 
     /// With `host` the device works on that memory; without, it allocates its own.
-    /// What kernels may write gets guard bytes after its end, where there is room.
-    Store(const Session& session, Images& images, uint64_t size, MemoryPtr host, bool writable);
+    /// What kernels may write gets guard bytes after its end, where there is room. `isConstant` says that the store
+    /// must also stay within the device's limit for constant memory.
+    Store(const Session& session, Images& images, uint64_t size, MemoryPtr host, bool writable, bool isConstant);
     ~Store();
     Store(const Store&) = delete;
     Store& operator=(const Store&) = delete;
 
     uint64_t size() const { return m_size; }
+    bool isConstant() const { return m_isConstant; }
     const MemoryPtr& host() const { return m_host; }
 
     /// Each brings that form up to date. `access` says what the caller is about to do with it.
@@ -43,6 +45,7 @@ private:
     uint64_t m_size;
     MemoryPtr m_host;
     bool m_protects;
+    bool m_isConstant;
     uint64_t m_guard = 0;
     std::optional<uint64_t> m_overrun;
     cl::Buffer m_buffer;

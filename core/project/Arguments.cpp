@@ -37,34 +37,52 @@ Formula localBytesOf(const Value& value, const Parameter& parameter, const Names
     return Formula::apply(Formula::Op::Multiply, {count, Formula::ofSize(std::max<uint64_t>(parameter.type.size, 1))});
 }
 
-/// The project may correct what the code seems to do, where a pointer could not be followed.
-Access accessOf(const Parameter& parameter, const Value& data)
+/// The project may state what the code does, and is then believed.
+void applyStatedAccess(const Parameter& parameter, const Value& data, Argument& argument)
 {
     static constexpr std::array<std::string_view, 3> names{"read", "write", "read-write"};
     const Value* given = data.find("access");
     if (!given)
-        return parameter.access;
+        return;
     const auto stated = static_cast<Access>(given->asChoice(names) + 1);
     if (stated == Access::Read && parameter.access == Access::Write)
         refuse(given->place(), "'{}' has access = \"read\", but the kernel writes it through '{}'.", data.name,
                parameter.name);
-    const bool isCertain = parameter.kind == Parameter::Kind::Image || parameter.space == AddressSpace::Constant;
-    return isCertain ? parameter.access : stated;
+    if (parameter.kind == Parameter::Kind::Image || parameter.space == AddressSpace::Constant)
+        return;
+    argument.access = stated;
+    argument.isAccessProven = true;
+    argument.fillsOwnElement = argument.fillsOwnElement && stated == Access::Write;
 }
 
-std::string likelyMistake(const Data& data, const Parameter& parameter)
+/// Unless the project says so, the functions that the kernel calls on the image decide. Other calls would be undefined.
+bool isNormalized(const Parameter& parameter, const Value& table, const Type& element)
+{
+    if (const Value* stated = table.find("normalized"))
+        return stated->asBoolean();
+    const bool readsIntegers = parameter.readsSigned || parameter.readsUnsigned;
+    if (parameter.readsReals == readsIntegers)
+        return element.channels != Channels::None;
+    return parameter.readsReals && sizeOf(commonScalar(element).value_or(Scalar::Int)) <= 2;
+}
+
+std::string likelyMistake(const Data& data, const Parameter& parameter, bool normalized)
 {
     const Type& element = data.shape.element;
     const Type& pointee = parameter.type;
     const std::optional<Scalar> held = commonScalar(element);
     if (parameter.kind == Parameter::Kind::Image) {
-        const bool givesReals = data.normalized || (held && isReal(*held));
+        const bool givesReals = normalized || (held && isReal(*held));
         if (parameter.readsReals && !givesReals)
             return "holds plain integers, for which read_imagef and write_imagef are undefined. Give it normalized = "
                    "true, or use read_imageui.";
-        if (parameter.readsIntegers && givesReals)
+        if ((parameter.readsSigned || parameter.readsUnsigned) && givesReals)
             return "is a normalized or float image, for which the functions for integers are undefined. Use "
                    "read_imagef, or give it normalized = false.";
+        if (held && !givesReals && (isSignedInteger(*held) ? parameter.readsUnsigned : parameter.readsSigned))
+            return fmt::format("holds {0}, for which read_image{1} and write_image{1} are undefined. Use read_image{2} "
+                               "and write_image{2}.",
+                               nameOf(*held), isSignedInteger(*held) ? "ui" : "i", isSignedInteger(*held) ? "i" : "ui");
         return "";
     }
     const std::optional<Scalar> taken = commonScalar(pointee);
@@ -127,15 +145,12 @@ Argument planArgument(const Value& value, const Parameter& parameter, const Plan
         if (!value.isText())
             refuse(value.place(), "'{}' is a {}. Give it the name of some [data], in quotes, or {{ null = true }}.",
                    parameter.name, parameter.spelling);
-        argument.kind = parameter.kind == Parameter::Kind::Image ? Argument::Kind::Image : Argument::Kind::Buffer;
-        argument.data = scope.indexOf(value.text, value.place());
-        argument.image = parameter.image;
-        argument.isConstant = parameter.space == AddressSpace::Constant;
-        argument.access = accessOf(parameter, scope.data()[argument.data]);
-        const Data& data = plan.data[argument.data];
-        argument.fillsOwnElement =
-            parameter.fillsOwnElement && writes(argument.access) && parameter.type.size == data.shape.element.size;
-        if (const std::string mistake = likelyMistake(data, parameter); !mistake.empty())
+        const size_t index = scope.indexOf(value.text, value.place());
+        const Data& data = plan.data[index];
+        argument = dataArgument(parameter, index, data.shape.element.size);
+        applyStatedAccess(parameter, scope.data()[index], argument);
+        argument.normalized = isNormalized(parameter, scope.data()[index], data.shape.element);
+        if (const std::string mistake = likelyMistake(data, parameter, argument.normalized); !mistake.empty())
             scope.warnings.push_back({value.file ? value.place() : parameter.place, Severity::Warning,
                                       fmt::format("'{}' {}", data.name, mistake)});
     }

@@ -53,13 +53,12 @@ void checkSuits(const PiglitArgument& given, const Parameter& parameter)
 }
 
 void bindData(const PiglitArgument& given, const PiglitArgument* input, const PiglitArgument* output,
-              Argument& argument, Job& job, const Allocator& allocate)
+              const Argument& argument, Job& job, const Allocator& allocate)
 {
     if (input && input->shape.bytes() != given.shape.bytes())
         refuse(given.place, "argument {} takes {} bytes going in and {} coming out.", given.index, input->shape.bytes(),
                given.shape.bytes());
-    argument.data = job.plan.data.size();
-    Data& data = job.plan.data.emplace_back(Data{argument.name, given.place, given.shape, given.normalized});
+    Data& data = job.plan.data.emplace_back(Data{argument.name, given.place, given.shape});
     if (input && input->contents != PiglitArgument::Contents::Null)
         data.initial = contentsOf(*input, allocate).memory;
     if (!output)
@@ -116,10 +115,8 @@ Job planPiglitTest(const PiglitTest& test, const Program& program, const Allocat
         } else if (!output && given->contents == PiglitArgument::Contents::Null) {
             argument.kind = Argument::Kind::Null;
         } else {
-            argument.kind = parameter.kind == Parameter::Kind::Image ? Argument::Kind::Image : Argument::Kind::Buffer;
-            argument.image = parameter.image;
-            argument.access = parameter.access;
-            argument.isConstant = parameter.space == AddressSpace::Constant;
+            argument = dataArgument(parameter, job.plan.data.size(), given->shape.element.size);
+            argument.normalized = given->normalized;
             bindData(*given, input, output, argument, job, allocate);
         }
     }

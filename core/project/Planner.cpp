@@ -21,8 +21,8 @@ Data planData(size_t index, Scope& scope)
 {
     const Value& table = scope.data()[index];
     Data data{table.name, table.place(), scope.shapeOf(index)};
-    const Value* normalized = table.find("normalized");
-    data.normalized = normalized ? normalized->asBoolean() : data.shape.element.channels != Channels::None;
+    if (const Value* normalized = table.find("normalized"))
+        normalized->asBoolean(); // Its mistake shows even if the data is no image.
     data.isOverwritten = table.find("overwritten") && table.find("overwritten")->asBoolean();
     if (const Value* memory = table.find("memory"))
         data.mode = static_cast<MemoryMode>(memory->asChoice(memoryModeNames));

@@ -6,6 +6,8 @@
 #include "core/model/Text.h"
 #include "core/project/Pack.h"
 
+#include <algorithm>
+
 namespace kernlathe {
 Sources sourcesOf(const Project& project, const Names& names)
 {
@@ -37,6 +39,28 @@ Sources sourcesOf(const Project& project, const Names& names)
     if (const Value* standard = program.find("standard"))
         sources.standard = standards.at(standard->asChoice(standardNames));
     return sources;
+}
+
+Diagnostics warningsOfOptions(const Project& project)
+{
+    const auto isOwnName = [&](std::string_view name) {
+        return name == "device" || project.root.find(Path{"params", std::string(name)}) ||
+               project.root.find(Path{"data", std::string(name)});
+    };
+    Diagnostics warnings;
+    const Value* options = project.root.find(Path{"program", "options"});
+    for (const Value& option : options ? options->asList() : std::span<const Value>()) {
+        for (size_t open = option.text.find('{'); open != npos; open = option.text.find('{', open + 1)) {
+            const std::string braces = option.text.substr(open, option.text.find_first_of("{}", open + 1) - open) + "}";
+            if (std::ranges::any_of(split(braces, "{}()+-*/%<>=!&|?:,. "), isOwnName))
+                warnings.push_back(
+                    {option.place(), Severity::Warning,
+                     fmt::format("{0} in options reaches the compiler as it is. Expressions are only replaced "
+                                 "in defines: write defines = {{ NAME = \"{0}\" }}.",
+                                 excerpt(braces))});
+        }
+    }
+    return warnings;
 }
 
 } // namespace kernlathe

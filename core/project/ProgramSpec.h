@@ -9,4 +9,7 @@ namespace kernlathe {
 /// What the project's [program] says, with its expressions replaced.
 Sources sourcesOf(const Project& project, const Names& names);
 
+/// One for each {expression} in `options`, where the writer may expect it to be replaced as it is in `defines`.
+Diagnostics warningsOfOptions(const Project& project);
+
 } // namespace kernlathe

@@ -14,6 +14,17 @@ namespace {
 
 const std::string theProgram = "[program]";
 
+bool isProgram(const std::string& name)
+{
+    return name.starts_with(theProgram);
+}
+
+[[noreturn]] void refuseChain(const std::string& name, const Place& place)
+{
+    refuse(place, "'{}' ends a chain of more than {} parameters and data, which is the limit.", name,
+           limits::dependencyDepth);
+}
+
 /// The first parameter that some step binds this data to.
 const Parameter* boundParameter(std::span<const Value> steps, const std::string& data, const Program& program)
 {
@@ -45,12 +56,24 @@ auto Scope::guarded(const std::string& name, const Place& place, Work work)
     if (const auto first = std::ranges::find(m_underWay, name); first != m_underWay.end())
         refuse(place, "these depend on each other in a circle: {} -> {}.", joined({first, m_underWay.end()}, " -> "),
                name);
-    if (std::ssize(m_underWay) > limits::dependencyDepth)
-        refuse(place, "'{}' depends on a chain of more than {} parameters and data, which is the limit.", m_underWay[0],
-               limits::dependencyDepth);
+    // The program is no link of a chain, and starts a new one.
+    const auto start = std::find_if(m_underWay.rbegin(), m_underWay.rend(), isProgram).base();
+    if (m_underWay.end() - start >= limits::dependencyDepth && !isProgram(name))
+        refuseChain(*start, place);
     m_underWay.push_back(name);
     const std::shared_ptr<void> leave(nullptr, [&](void*) { m_underWay.pop_back(); });
     return work();
+}
+
+void Scope::noteUse(const std::string& name, const Place& place)
+{
+    if (m_underWay.empty() || isProgram(m_underWay.back()))
+        return;
+    const int below = m_linksBelow[name] + 1;
+    int& longest = m_linksBelow[m_underWay.back()];
+    longest = std::max(longest, below);
+    if (longest >= limits::dependencyDepth)
+        refuseChain(m_underWay.back(), place);
 }
 
 Names Scope::names(Where where)
@@ -91,12 +114,14 @@ Formula Scope::parameter(const Value& parameter, const Split* split)
     std::pair key(parameter.name, split ? split->cut : std::vector<size_t>());
     if (split)
         key.second.push_back(split->byRows ? 1 : 0);
-    if (const auto known = m_parameters.find(key); known != m_parameters.end())
-        return known->second;
-    const Value& value = parameter.isTable() ? *parameter.find("value") : parameter;
-    return m_parameters[key] = guarded(parameter.name, parameter.place(), [&] {
-               return formulaOf(value, names({false, false, split}), fmt::format("parameter '{}'", parameter.name));
-           });
+    if (!m_parameters.contains(key)) {
+        const Value& value = parameter.isTable() ? *parameter.find("value") : parameter;
+        m_parameters[key] = guarded(parameter.name, parameter.place(), [&] {
+            return formulaOf(value, names({false, false, split}), fmt::format("parameter '{}'", parameter.name));
+        });
+    }
+    noteUse(parameter.name, parameter.place());
+    return m_parameters[key];
 }
 
 Formula Scope::deviceProperty(std::string_view name) const
@@ -246,17 +271,19 @@ size_t Scope::indexOf(std::string_view name, const Place& place) const
 
 const Shape& Scope::shapeOf(size_t index)
 {
-    if (const auto known = m_shapes.find(index); known != m_shapes.end())
-        return known->second;
     const Value& table = data()[index];
-    // The program's defines may ask for this very shape, so they go first.
-    const Value* type = table.find("type");
-    if (type && std::ranges::count(m_underWay, theProgram) == 0 && !Program().typeNamed(type->asText()))
-        program();
-    return m_shapes[index] = guarded(table.name, table.place(), [&] {
-               return blaming(table.place(), table.file ? fmt::format("'{}'", table.name) : "",
-                              [&] { return resolveShape(index); });
-           });
+    if (!m_shapes.contains(index)) {
+        // The program's defines may ask for this very shape, so they go first.
+        const Value* type = table.find("type");
+        if (type && std::ranges::count(m_underWay, theProgram) == 0 && !Program().typeNamed(type->asText()))
+            program();
+        m_shapes[index] = guarded(table.name, table.place(), [&] {
+            return blaming(table.place(), table.file ? fmt::format("'{}'", table.name) : "",
+                           [&] { return resolveShape(index); });
+        });
+    }
+    noteUse(table.name, table.place());
+    return m_shapes[index];
 }
 
 std::optional<Type> Scope::elementOf(const Value& table)

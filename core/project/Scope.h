@@ -61,6 +61,9 @@ private:
     template <typename Work>
     auto guarded(const std::string& name, const Place& place, Work work);
 
+    /// Measures chains whole, so that their limit does not depend on the order in which their links are worked out.
+    void noteUse(const std::string& name, const Place& place);
+
     Formula valueOf(std::string_view name, const Where& where);
     Formula parameter(const Value& parameter, const Split* split);
     Formula property(std::string_view name, const Split* split);
@@ -84,6 +87,7 @@ private:
     std::map<size_t, Array> m_files;
     std::map<std::pair<std::string, std::vector<size_t>>, Formula> m_parameters;
     std::vector<std::string> m_underWay;
+    std::map<std::string, int> m_linksBelow; ///< The longest chain that a parameter or data depends on.
 };
 
 } // namespace kernlathe

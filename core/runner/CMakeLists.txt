@@ -1,6 +1,6 @@
 kernlathe_library(runner
-    DriverRecords.cpp Examiner.cpp Frontend.cpp Logging.cpp Outputs.cpp Runner.cpp Simulator.cpp Spirv.cpp Treatment.cpp
-    Winners.cpp Workers.cpp)
+    DriverRecords.cpp Examiner.cpp Frontend.cpp Logging.cpp Outputs.cpp ProgramReader.cpp Runner.cpp Simulator.cpp
+    SpareCache.cpp Spirv.cpp Treatment.cpp Winners.cpp Workers.cpp)
 target_link_libraries(kernlathe_runner
     PUBLIC kernlathe_model kernlathe_compat kernlathe_project kernlathe_ipc PRIVATE Qt6::Core)
 set_source_files_properties(Logging.cpp PROPERTIES COMPILE_DEFINITIONS KERNLATHE_VERSION="${PROJECT_VERSION}")

@@ -6,6 +6,7 @@
 #include "core/model/Fingerprint.h"
 #include "core/model/Limits.h"
 #include "core/model/Log.h"
+#include "core/model/Text.h"
 
 #include <filesystem>
 
@@ -15,6 +16,23 @@ namespace {
 std::string findingsPath(const Device& device)
 {
     return fmt::format("{}/drivers/{}.toml", cacheFolder(), fingerprintOf(device));
+}
+
+std::string macrosFolder(const Device& device)
+{
+    return fmt::format("{}/macros/{}", cacheFolder(), fingerprintOf(device));
+}
+
+std::string macrosPath(const Device& device, std::string options)
+{
+    // Drivers add these to every build, and switch extensions on and off through others.
+    for (const char* variable :
+         {"POCL_EXTRA_BUILD_FLAGS", "POCL_KERNELLIB_NAME", "POCL_LLVM_CPU_NAME", "AMD_OCL_BUILD_OPTIONS",
+          "AMD_OCL_BUILD_OPTIONS_APPEND", "OCLGRIND_BUILD_OPTIONS", "CL_CONFIG_CPU_TARGET_ARCH"}) {
+        const char* value = std::getenv(variable);
+        options.append("\n").append(value ? value : "");
+    }
+    return pathFrom(macrosFolder(device), fingerprintOf(options + joined(device.extensions)));
 }
 
 bool fileExists(const std::string& path)
@@ -73,6 +91,44 @@ void DriverRecords::add(const Device& device, const Findings& more)
     findings.add(more);
     if (findings != findingsOf(device))
         keep(device, std::move(findings));
+}
+
+const std::string& DriverRecords::macrosOf(const Device& device, const std::string& options)
+{
+    const std::string path = macrosPath(device, options);
+    File<std::string>& file = m_macros[path];
+    if (std::string stamp = fileStamp(path); stamp != file.stamp) {
+        file = {{}, std::move(stamp)};
+        try {
+            if (fileExists(path))
+                file.contents = checkedBody(readFile(path, {limits::projectBytes}));
+        } catch (const Error& error) {
+            log().warn("The macros of {} will be asked for again: {}", device.name, error.what());
+        }
+    }
+    return file.contents;
+}
+
+void DriverRecords::addMacros(const Device& device, const std::string& options, const std::string& answers)
+{
+    // Every analysis is sent all of them, so those of old projects are dropped in time.
+    constexpr size_t mostBytes = 256 * limits::KiB;
+    const std::string path = macrosPath(device, options);
+    const std::string& known = macrosOf(device, options);
+    std::string all = (known.size() > mostBytes ? "" : known) + answers;
+    try {
+        writeFile(path, withChecksum(all), Worth::Cache);
+    } catch (const Error& error) {
+        log().warn("The macros of {} are not cached: {}", device.name, error.what());
+    }
+    m_macros[path] = {std::move(all), fileStamp(path)};
+}
+
+void DriverRecords::forgetMacros(const Device& device)
+{
+    std::error_code ignored; // What cannot be removed was right when it was written.
+    std::filesystem::remove_all(macrosFolder(device), ignored);
+    m_macros.clear();
 }
 
 } // namespace kernlathe

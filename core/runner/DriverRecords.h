@@ -16,6 +16,11 @@ public:
     void keep(const Device& device, Findings findings);
     void add(const Device& device, const Findings& more);
 
+    /// All that the driver has said of its macros under those build options; see MacroAnswers.h.
+    const std::string& macrosOf(const Device& device, const std::string& options);
+    void addMacros(const Device& device, const std::string& options, const std::string& answers);
+    void forgetMacros(const Device& device);
+
     /// Rises whenever the rules or any findings have changed.
     uint64_t edition() const { return m_edition; }
 
@@ -29,6 +34,7 @@ private:
     uint64_t m_edition = 0;
     File<Rules> m_rules;
     std::map<std::string, File<Findings>> m_findings;
+    std::map<std::string, File<std::string>> m_macros;
 };
 
 } // namespace kernlathe

@@ -2,6 +2,7 @@
 
 #include "core/compat/DeviceChoice.h"
 #include "core/compat/Layouts.h"
+#include "core/compat/Recovery.h"
 #include "core/ipc/SharedMemory.h"
 #include "core/model/Log.h"
 #include "core/model/Stopwatch.h"
@@ -70,6 +71,7 @@ Diagnosis Examiner::examine(const Device& device, bool forgetsRecoveries, const 
     std::erase_if(kept.verdicts, [](const auto& entry) { return entry.second.origin != Verdict::Origin::Recovery; });
     std::erase_if(kept.badBinaries, [](const auto& entry) { return entry.first.starts_with("SPIR"); });
     records.keep(device, forgetsRecoveries ? Findings{} : kept);
+    records.forgetMacros(device);
     for (const FeatureProbe& probe : allProbes(device))
         insist(probe, device, control);
     return known(device, control.switches);
@@ -86,7 +88,7 @@ std::shared_ptr<const Program> Examiner::withDeviceLayouts(std::shared_ptr<const
     if (m_lastMeasured.first != program) {
         auto measured = std::make_shared<Program>(*program);
         try {
-            measured->relaidTypes = adoptDeviceLayouts(*measured, benchFor(device, control));
+            measured->relaidTypes = adoptDeviceLayouts(*measured, Measure::Structs, benchFor(device, control));
         } catch (const Error& error) {
             throwIfStopped(control.stop);
             measured->diagnostics.push_back({{}, Severity::Warning, error.what()});
@@ -109,7 +111,12 @@ Bench Examiner::benchFor(const Device& device, const Control& control)
         if (plan.remedies)
             plan.remedies->contextLife = life == 0 ? safeAge : std::min(life, safeAge);
         Report report = m_workers.execute(plan, device, false, terms).report;
+        if (wasKilled(report))
+            report = m_workers.execute(plan, device, false, terms).report;
         throwIfStopped(terms.stop);
+        // That says nothing about the driver, so the probe ends with no finding.
+        if (wasKilled(report))
+            throw Error(report.status, symptomOf(report));
         return report;
     };
     const auto compile = [=, this](const std::string& source, Code::Form form) -> std::optional<Code> {

@@ -36,6 +36,9 @@ public:
     std::shared_ptr<const Program> withDeviceLayouts(std::shared_ptr<const Program> program, const Device& device,
                                                      const Control& control);
 
+    /// For running probes on the device. It refers to this Examiner.
+    Bench benchFor(const Device& device, const Control& control);
+
     DriverRecords records;
 
 private:
@@ -44,8 +47,6 @@ private:
         uint64_t edition = 0;
         Diagnosis diagnosis; ///< Its verdicts are the rules' alone.
     };
-
-    Bench benchFor(const Device& device, const Control& control);
 
     Frontend& m_frontend;
     Workers& m_workers;

@@ -4,10 +4,13 @@
 #include "core/compat/Prescription.h"
 #include "core/ipc/SharedMemory.h"
 #include "core/ipc/System.h"
+#include "core/model/BuildOptions.h"
 #include "core/model/Log.h"
 #include "core/model/Refuse.h"
 #include "core/model/Text.h"
+#include "core/project/ProgramSpec.h"
 #include "core/runner/Frontend.h"
+#include "core/runner/ProgramReader.h"
 #include "core/runner/Spirv.h"
 #include "core/runner/Treatment.h"
 #include "core/runner/Winners.h"
@@ -17,44 +20,6 @@
 
 namespace kernlathe {
 namespace {
-
-/// The driver's errors are the ones that count. Clang's add their advice, and stand in if the driver's have no place.
-void addClangsErrors(Diagnostics& drivers, const Diagnostics& clangs)
-{
-    const bool arePlaced = std::ranges::any_of(
-        drivers, [](const Diagnostic& each) { return each.severity == Severity::Error && each.place.line != 0; });
-    for (const Diagnostic& each : clangs) {
-        const bool explains =
-            each.severity == Severity::Note ||
-            std::ranges::any_of(drivers, [&](const Diagnostic& known) { return isSameRemark(each, known); });
-        if (!arePlaced || explains)
-            merge(drivers, {each});
-    }
-}
-
-Program withDriversSignatures(Program program, std::vector<Kernel> kernels)
-{
-    const Diagnostic objection = *firstError(program.diagnostics);
-    program.diagnostics = {
-        {objection.place, Severity::Warning,
-         fmt::format("the driver accepts this source, but Clang does not ({}). The kernels' parameters are "
-                     "taken from the driver's own argument information.",
-                     objection.message)}};
-    for (Kernel& kernel : kernels) {
-        const Kernel* clangs = findNamed(program.kernels, kernel.name);
-        if (clangs) {
-            kernel.place = clangs->place;
-            kernel.dimensions = clangs->dimensions;
-        }
-        for (Parameter& parameter : kernel.parameters) {
-            if (parameter.type.kind == Type::Kind::Opaque)
-                parameter.type = program.typeNamed(parameter.type.name).value_or(parameter.type);
-        }
-    }
-    program.kernels = std::move(kernels);
-    program.traits.reset();
-    return program;
-}
 
 /// The caller's switches win over a project's.
 Control over(const Switches& own, Control control)
@@ -182,25 +147,8 @@ Compiled Runner::compile(const Sources& given, const Device& device, const Contr
     Report& report = compiled.report;
     report.device = device.name;
     reporting(report, [&] {
-        compiled.program = m_frontend->analyse(sources, device, control);
-        if (!hasErrors(compiled.program->diagnostics)) {
-            compiled.program = m_examiner->withDeviceLayouts(compiled.program, device, control);
-            report.diagnostics = compiled.program->diagnostics;
-            return;
-        }
-        Program program = *compiled.program;
-        if (device.version >= 120)
-            program.code.options += " -cl-kernel-arg-info";
-        message::Outcome outcome = m_workers->execute({program.code}, device, true, control);
-        report = std::move(outcome.report);
-        if (report.status == Status::Ok) {
-            compiled.program =
-                std::make_shared<const Program>(withDriversSignatures(std::move(program), std::move(outcome.kernels)));
-            m_frontend->amend(sources, device, compiled.program);
-            merge(report.diagnostics, compiled.program->diagnostics);
-        } else if (report.status != Status::Cancelled) {
-            addClangsErrors(report.diagnostics, program.diagnostics);
-        }
+        compiled.program =
+            readAsDriver(std::move(sources), device, control, *m_examiner, *m_frontend, *m_workers, report);
     });
     return compiled;
 }
@@ -256,9 +204,11 @@ Analyser Runner::analyser(const Device& device, Report& report, const Control& c
     };
 }
 
-std::shared_ptr<const Program> Runner::read(const Sources& sources, const std::optional<Device>& device,
+std::shared_ptr<const Program> Runner::read(Sources sources, const std::optional<Device>& device,
                                             const Control& control)
 {
+    if (device)
+        sources.driverMacros = m_examiner->records.macrosOf(*device, driverOptions(sources, *device));
     return m_frontend->analyse(sources, device, control);
 }
 
@@ -270,7 +220,7 @@ Outline Runner::outline(Project& project, const OutlineRequest& request, const C
     const Analyser analyse = [&](const Sources& sources) {
         if (request.mayBuild && request.device)
             return outline.program = analyser(*request.device, report, control)(sources);
-        outline.program = m_frontend->analyse(sourcesFor(sources, request.device, control), request.device, control);
+        outline.program = read(sourcesFor(sources, request.device, control), request.device, control);
         report.diagnostics = outline.program->diagnostics;
         report.status = hasErrors(report.diagnostics) ? Status::BuildFailed : Status::Ok;
         return outline.program;
@@ -304,6 +254,7 @@ Report Runner::build(const Project& project, const Device& device, const Control
             job.plan.code.options += " -cl-nv-verbose";
         report = following(report, execute(job, device, control));
     });
+    merge(report.diagnostics, warningsOfOptions(project));
     logReport(report);
     return report;
 }
@@ -341,6 +292,7 @@ std::optional<Job> Runner::plan(const Project& project, const Device& device, co
         }
         cache.dropUnused();
     });
+    merge(report.diagnostics, warningsOfOptions(project));
     return job;
 }
 

@@ -80,8 +80,9 @@ public:
     /// Compiles the project's sources for that device's address width, macros and extensions. No driver is asked.
     Offline compileOffline(const Project& project, const Device& device, Code::Form form, const Control& control = {});
 
-    /// Has Clang alone read the sources. Throws an Error if a file cannot be read.
-    std::shared_ptr<const Program> read(const Sources& sources, const std::optional<Device>& device,
+    /// Has Clang alone read the sources, with those of the driver's macros that are known by now.
+    /// Throws an Error if a file cannot be read.
+    std::shared_ptr<const Program> read(Sources sources, const std::optional<Device>& device,
                                         const Control& control = {});
 
     Outline outline(Project& project, const OutlineRequest& request, const Control& control = {});
@@ -92,7 +93,7 @@ public:
 
     // The parts of run(), for callers who make or change Jobs themselves.
 
-    /// Clang reads the sources. If it finds errors the driver is asked, and the driver wins.
+    /// Clang reads the sources as the driver does. Where the two disagree, the driver wins.
     Compiled compile(const Sources& sources, const Device& device, const Control& control = {});
     /// Applies the tuner's winner, if there is one. Returns nothing if the project cannot run, and `report` says why.
     std::optional<Job> plan(const Project& project, const Device& device, const Wanted& wanted, Report& report,

@@ -1,6 +1,7 @@
 #include "core/runner/Workers.h"
 
 #include "core/compat/BuildLog.h"
+#include "core/compat/Recovery.h"
 #include "core/ipc/SharedMemory.h"
 #include "core/ipc/System.h"
 #include "core/model/Log.h"
@@ -52,6 +53,8 @@ Workers::Worker& Workers::workerFor(const std::string& library)
     if (!worker.helper || !worker.helper->isRunning()) {
         std::vector<std::string> environment = environmentForDriver(library);
         environment.insert(environment.end(), m_settings.begin(), m_settings.end());
+        if (const auto spare = m_spareCaches.find(library); spare != m_spareCaches.end())
+            environment.push_back(spare->second.setting());
         worker = {std::make_unique<Helper>(helperPath("kernlathe-worker"), "the driver", environment)};
         worker.helper->listenToErrors(m_listener);
         log().info("Started worker {} for {}", worker.helper->processId(), library);
@@ -60,6 +63,21 @@ Workers::Worker& Workers::workerFor(const std::string& library)
 }
 
 DeviceList Workers::listDevices(const std::vector<std::string>& libraries, const Control& control)
+{
+    DeviceList list = askForDevices(libraries, control);
+    const bool hasPocl = std::ranges::any_of(list.devices, isPocl, &Device::library);
+    // PoCL has no device, and says nothing, if it cannot write its cache.
+    const auto silent = std::ranges::find_if(libraries, isPocl);
+    if (hasPocl || silent == libraries.end() || !m_spareCaches.try_emplace(*silent, "cannot be written").second)
+        return list;
+    const std::vector<Device> found = askForDevices({*silent}, control).devices;
+    list.devices.insert(list.devices.end(), found.begin(), found.end());
+    if (found.empty())
+        m_spareCaches.erase(*silent);
+    return list;
+}
+
+DeviceList Workers::askForDevices(const std::vector<std::string>& libraries, const Control& control)
 {
     const Patience patience{
         "listing its devices", std::clamp(control.timeoutSeconds, 5.0, listingSeconds), {}, control.stop};
@@ -146,6 +164,32 @@ message::Outcome Workers::exchange(Worker& worker, message::Execute request, con
 }
 
 message::Outcome Workers::execute(const Plan& plan, const Device& device, bool describe, const Control& control)
+{
+    const std::string& library = device.library;
+    message::Outcome outcome = executeOnce(plan, device, describe, control);
+    if (maySpringFromCache(outcome.report) && isPocl(library) &&
+        m_spareCaches.try_emplace(library, "is full or damaged").second) {
+        m_workers.erase(library);
+        message::Outcome again = executeOnce(plan, device, describe, control);
+        if (!maySpringFromCache(again.report)) {
+            outcome = std::move(again);
+        } else {
+            m_workers.erase(library);
+            m_spareCaches.erase(library);
+            outcome.report.diagnostics.push_back(
+                {{},
+                 Severity::Note,
+                 fmt::format(
+                     "PoCL also fails like this when the disk that holds '{}' and the temporary folder is full.",
+                     poclCacheFolder())});
+        }
+    }
+    if (const auto spare = m_spareCaches.find(library); spare != m_spareCaches.end())
+        outcome.report.diagnostics.push_back(spare->second.warning());
+    return outcome;
+}
+
+message::Outcome Workers::executeOnce(const Plan& plan, const Device& device, bool describe, const Control& control)
 {
     message::Outcome outcome;
     Report& report = outcome.report;

@@ -2,6 +2,7 @@
 
 #include "core/ipc/Helper.h"
 #include "core/runner/Control.h"
+#include "core/runner/SpareCache.h"
 
 #include <utility>
 
@@ -22,6 +23,7 @@ public:
     DeviceList listDevices(const std::vector<std::string>& libraries, const Control& control);
 
     /// The plan's memory must be SharedMemory. Crashes and time-outs come back in the Report.
+    /// Where PoCL seems to fail because of its cache, it is given an empty one, which it keeps if that helps.
     message::Outcome execute(const Plan& plan, const Device& device, bool describe, const Control& control);
 
     /// Ends the workers of all other drivers.
@@ -33,11 +35,14 @@ private:
         std::map<uint64_t, std::weak_ptr<Memory>> attached;
     };
 
+    DeviceList askForDevices(const std::vector<std::string>& libraries, const Control& control);
+    message::Outcome executeOnce(const Plan& plan, const Device& device, bool describe, const Control& control);
     Worker& workerFor(const std::string& library);
     static uint64_t attach(Worker& worker, const MemoryPtr& memory, const Patience& patience);
     static message::Outcome exchange(Worker& worker, message::Execute request, const Control& control, double wakefulMs,
                                      Progress& reached);
 
+    std::map<std::string, SpareCache> m_spareCaches; ///< By library. They outlive the workers that use them.
     std::map<std::string, Worker> m_workers;
     std::vector<std::string> m_settings;
     Helper::Listener m_listener;

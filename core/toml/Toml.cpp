@@ -28,7 +28,7 @@ void checkDottedKeys(std::string_view text, const std::string& file)
         }
         if (c == '\n' || c == '#' || c == ',' || c == '=')
             dots = 0;
-        if (c == '.' && ++dots > limits::projectDepth)
+        if (c == '.' && ++dots >= limits::projectDepth)
             refuse({file}, "a key has more than {} parts, which is the limit.", limits::projectDepth);
     }
 }

@@ -111,6 +111,7 @@ public:
         std::string program, options;
         cl_mem_flags bufferFlags;
         size_t contextLife; ///< Commands after which the context is renewed, for a driver that would hang; 0 for never.
+        bool enqueuesKernels; ///< The kernels need a default queue on the device.
     };
 
     /// The program's one argument, if any, is part of a platform's or device's name.
@@ -290,14 +291,25 @@ private:
     void open()
     {
         m_program = cl::Program();
-        m_queue = cl::CommandQueue();
+        m_queue = m_deviceQueue = cl::CommandQueue();
         m_context = cl::Context();
         m_context = cl::Context(m_device);
         m_queue = cl::CommandQueue(m_context, m_device);
         m_commands = 0;
+        cl_int result = CL_SUCCESS;
+        if (m_settings.enqueuesKernels) {
+            cl_uint size = 0;
+            m_device.getInfo(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, &size);
+            const cl_queue_properties properties[]{CL_QUEUE_PROPERTIES,
+                                                   CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT |
+                                                       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+                                                   CL_QUEUE_SIZE, size, 0};
+            m_deviceQueue =
+                cl::CommandQueue(clCreateCommandQueueWithProperties(m_context(), m_device(), properties, &result));
+            check(result, "clCreateCommandQueueWithProperties");
+        }
         const Bytes code = load(m_settings.program);
         const std::string ending = std::filesystem::path(m_settings.program).extension().string();
-        cl_int result = CL_SUCCESS;
         if (ending == ".spv")
             m_program = cl::Program(clCreateProgramWithIL(m_context(), code.data(), code.size(), &result));
         else if (ending == ".bc")
@@ -378,8 +390,9 @@ private:
         const cl_image_format format{CL_RGBA, image.sample};
         cl_int result = CL_SUCCESS;
         const cl::Memory object(clCreateImage(m_context(),
-                                              CL_MEM_READ_WRITE | (sides.buffer ? 0 : CL_MEM_COPY_HOST_PTR), &format,
-                                              &sides, sides.buffer ? nullptr : pixels.data(), &result),
+                                              (image.isWritten ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY) |
+                                                  (sides.buffer ? 0 : CL_MEM_COPY_HOST_PTR),
+                                              &format, &sides, sides.buffer ? nullptr : pixels.data(), &result),
                                 false);
         check(result, "clCreateImage");
         kernel.setArg(index, held.images.emplace_back(&image, object).second);
@@ -410,7 +423,7 @@ private:
     Settings m_settings;
     cl::Device m_device;
     cl::Context m_context;
-    cl::CommandQueue m_queue;
+    cl::CommandQueue m_queue, m_deviceQueue;
     cl::Program m_program;
     std::list<Data> m_data;
     size_t m_commands = 0;

@@ -120,9 +120,12 @@ def unsigned(a: int) -> int:
 
 
 class Host:
-    def __init__(self, platform: str, device: str, program: str, options: str, buffer_flags: int, context_life: int) -> None:
+    def __init__(
+        self, platform: str, device: str, program: str, options: str, buffer_flags: int, context_life: int, enqueues_kernels: bool
+    ) -> None:
         """The script's one argument, if any, is part of a platform's or device's name. `context_life` is the commands after
-        which the context is renewed, for a driver that would hang; 0 for never."""
+        which the context is renewed, for a driver that would hang; 0 for never. `enqueues_kernels` asks for a default queue on
+        the device."""
         devices = {f"{each.name} {found.name}": found for each in cl.get_platforms() for found in each.get_devices()}
         parts = sys.argv[1:2] or [platform, device]
         fitting = [found for name, found in devices.items() if all(part in name for part in parts)]
@@ -131,15 +134,21 @@ class Host:
         self.device = (fitting or list(devices.values()))[0]
         print(f"On {self.device.name}, driver {self.device.driver_version}", flush=True)
         self.file, self.options, self.buffer_flags, self.context_life = FOLDER / program, options, buffer_flags, context_life
+        self.enqueues_kernels = enqueues_kernels
         self.all: list[Data] = []
         self.kernel_seconds = 0.0
         self.is_wrong = False
         self.open()
 
     def open(self) -> None:
-        self.program = self.queue = self.context = None
+        self.program = self.queue = self.device_queue = self.context = None
         self.context = cl.Context([self.device])
         self.queue = cl.CommandQueue(self.context)
+        if self.enqueues_kernels:
+            kinds = cl.command_queue_properties
+            on_device = kinds.ON_DEVICE | kinds.ON_DEVICE_DEFAULT | kinds.OUT_OF_ORDER_EXEC_MODE_ENABLE
+            properties = [cl.queue_properties.PROPERTIES, on_device, cl.queue_properties.SIZE, self.device.queue_on_device_max_size]
+            self.device_queue = cl.CommandQueue(self.context, self.device, properties)
         self.commands = 0
         code = self.file.read_bytes()
         program = cl.Program(self.context, [self.device], [code]) if self.file.suffix == ".bc" else cl.Program(self.context, code)
@@ -184,11 +193,12 @@ class Host:
         pixels[..., 3] = int.from_bytes(bytes(image.opaque), sys.byteorder)
         pixels[..., image.order] = samples
         flags, form = cl.mem_flags, cl.ImageFormat(cl.channel_order.RGBA, image.sample)
+        access = flags.READ_WRITE if image.is_written else flags.READ_ONLY
         if image.kind == cl.mem_object_type.IMAGE1D_BUFFER:
             backing = cl.Buffer(self.context, flags.COPY_HOST_PTR, hostbuf=pixels)
-            return cl.Image(self.context, flags.READ_WRITE, form, image.sides, buffer=backing)
+            return cl.Image(self.context, access, form, image.sides, buffer=backing)
         is_array = image.kind in (cl.mem_object_type.IMAGE1D_ARRAY, cl.mem_object_type.IMAGE2D_ARRAY)
-        return cl.Image(self.context, flags.READ_WRITE | flags.COPY_HOST_PTR, form, image.sides, hostbuf=pixels, is_array=is_array)
+        return cl.Image(self.context, access | flags.COPY_HOST_PTR, form, image.sides, hostbuf=pixels, is_array=is_array)
 
     def unload_image(self, image: Image, shown: Any) -> None:
         contents = self.download(image.data)

@@ -120,7 +120,7 @@ void MemoryPane::addRows(const std::string& name)
            choiceField(extended(table, "access"), {tr("as the code does").toStdString(), "read", "write", "read-write"},
                        true));
     addRow(more, {tr("Normalized")},
-           choiceField(extended(table, "normalized"), {tr("if pixels").toStdString(), "true", "false"}, true));
+           choiceField(extended(table, "normalized"), {tr("as the code does").toStdString(), "true", "false"}, true));
     addRow(more, {tr("Overwritten")},
            choiceField(extended(table, "overwritten"), {tr("as the code shows").toStdString(), "true"}, true));
     QTreeWidgetItem* expected =

@@ -32,6 +32,7 @@ struct KERNLATHE_API Device {
     std::vector<std::string> extensions; ///< With the optional features of OpenCL C 3.0.
     bool sharesHostMemory = false;
     bool takesSpirv = false;
+    bool hasNonUniformGroups = false; ///< From OpenCL C 2.0 on, the local size need not divide the global size.
 
     uint64_t computeUnits = 0;
     uint64_t globalBytes = 0;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/compat/Probes.h"
+
+namespace kernlathe {
+
+/// Has the driver's compiler say, under those build options, whether it defines each macro and as what.
+/// Returns the answers as parseMacroAnswers reads them; nothing if the probe does not run.
+std::optional<std::string> probeMacros(const std::vector<std::string>& names, const std::string& options,
+                                       const Bench& bench);
+
+} // namespace kernlathe
