@@ -57,12 +57,17 @@ function(kernlathe_suites program)
     endforeach()
 endfunction()
 
-# A file named *Test.cpp is a suite. Those in ui/ need a display.
+# A file named *Test.cpp is a suite. Those in ui/ need a display, and those in extra/ what `bootstrap test-extra` installs.
 file(GLOB core_suites CONFIGURE_DEPENDS */*Test.cpp)
 file(GLOB window_suites CONFIGURE_DEPENDS ui/*Test.cpp)
 list(REMOVE_ITEM core_suites ${window_suites})
 
 kernlathe_suites(test-core MAIN support/main.cpp SUITES ${core_suites})
+file(GLOB extra_suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/extra extra/*Test.cpp)
+list(TRANSFORM extra_suites REPLACE "[.]cpp$" "")
+add_test(NAME ProvenTransfersTest.intel COMMAND test-core ProvenTransfersTest)
+set_tests_properties(${extra_suites} ProvenTransfersTest.intel PROPERTIES LABELS extra
+    ENVIRONMENT "KERNLATHE_TEST_DRIVER=${PROJECT_BINARY_DIR}/extra/lib/libintelocl.so;KERNLATHE_TEST_DEVICE=Intel")
 target_link_libraries(test-core PRIVATE fuzz-targets kernlathe_offload Kernlathe::core Kernlathe::offload)
 add_dependencies(test-core library-example man-page)
 set_source_files_properties(app/WritingTest.cpp PROPERTIES

@@ -235,6 +235,11 @@ private Q_SLOTS:
         };
         VERIFY_STATUS(onPocl("options = '-cl-nv-verbose'").report, BuildFailed);
         VERIFY_STATUS(onPocl("standard = 'CL3.0'\noptions = '-cl-strict-aliasing'").report, Mismatch);
+        // PoCL 3.1 is OpenCL 3.0 for the host's processor, and Oclgrind is OpenCL 1.2 for SPIR.
+        VERIFY_STATUS(onPocl("", "#if __OPENCL_VERSION__ >= 300\nb[4] = 1;\n#endif").report, Mismatch);
+        QCOMPARE(summaryOf(onPocl("", "#ifdef __SPIR__\nb[4] = 1;\n#endif")), "No faults were found.");
+        QCOMPARE(onPocl("", "#if __has_builtin(__builtin_ia32_pause)\nb[4] = 1;\n#endif").gaps.at(0).reason,
+                 Gap::Reason::Macros);
     }
 
     void theUsersSettingsDoNotSilenceIt()

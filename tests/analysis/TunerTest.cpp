@@ -56,11 +56,7 @@ class TunerTest : public QObject {
     }
 
 private Q_SLOTS:
-    void initTestCase()
-    {
-        qputenv("POCL_CACHE_DIR", KERNLATHE_TEST_DIR "/cache/pocl/kcache");
-        qputenv("XDG_CACHE_HOME", m_cache.path().c_str());
-    }
+    void initTestCase() { qputenv("XDG_CACHE_HOME", m_cache.path().c_str()); }
 
     void init() { QDir(m_cache.path("kernlathe/tuning").c_str()).removeRecursively(); }
 
@@ -171,8 +167,8 @@ private Q_SLOTS:
         VERIFY_HAS(
             describe(search("kernel void k(global int* b) {}", step + "\n[tune]\ngoal = 'fun'").report.diagnostics),
             "kernel");
-        const Tuning varying = search("global int runs;\nkernel void k(global int* b) { *b = ++runs; }",
-                                      "standard = 'CL2.0'\n" + step, 300, {}, "pocl");
+        const Tuning varying =
+            search("kernel void k(global int* b) { *b = __builtin_readcyclecounter(); }", step, 300, {}, "pocl");
         VERIFY_HAS(describe(varying.report.diagnostics), "two runs of the project differ");
     }
 

@@ -157,7 +157,9 @@ private Q_SLOTS:
         // Halfway from (200, 100, 0) to (155.5, 138.4, 107.8).
         QCOMPARE(image("sepia.png").pixel(4, 2), qRgb(178, 119, 54));
         VERIFY_HAS(
-            test::finish(*startProgram("cat", {KERNLATHE_TEST_DIR "/state/kernlathe/kernlathe-cli.log"}, m_folder)).out,
+            test::finish(*startProgram("cat", {qEnvironmentVariable("XDG_STATE_HOME") + "/kernlathe/kernlathe-cli.log"},
+                                       m_folder))
+                .out,
             "Run on ");
     }
 

@@ -84,7 +84,10 @@ private Q_SLOTS:
                      QString::fromStdString(cured.reasons).count('\n'));
         }
         const auto examined = simulation.cli("doctor");
-        VERIFY_ANSWER(examined, "ok", "host-clock struct-by-buffer struct-by-field");
+        // No probe launches groups above a driver's stated limit.
+        VERIFY_ANSWER(examined, "ok",
+                      std::string("host-clock ") + (faults.isEmpty() ? "kernel-group-limit " : "") +
+                          "struct-by-buffer struct-by-field");
         QCOMPARE(examined.json["loop_cap"].toInt(), 65535);
     }
 

@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <iterator>
 #include <map>
 #include <random>
 #include <set>
@@ -42,6 +44,12 @@ void trace(const char* line)
 {
     if (const std::string path = setting("trace"); !path.empty())
         std::ofstream(path, std::ios::app) << line << '\n';
+}
+
+uint64_t timesTraced(const std::string& line)
+{
+    std::ifstream file(setting("trace"));
+    return static_cast<uint64_t>(std::count(std::istream_iterator<std::string>(file), {}, line));
 }
 
 [[noreturn]] void hang()
@@ -104,7 +112,8 @@ State& state()
     return all;
 }
 
-// Identity: platform, platform_version, device, driver; gpu=1; bits; allocation.
+// Identity: platform, platform_version, device, driver; gpu=1; bits; allocation; group, which is only said
+// and not enforced.
 
 cl_int platformInfo(cl_platform_id platform, cl_platform_info question, size_t room, void* to, size_t* written)
 {
@@ -132,6 +141,8 @@ cl_int deviceInfo(cl_device_id device, cl_device_info question, size_t room, voi
         return give(static_cast<cl_uint>(number("bits")));
     if (question == CL_DEVICE_MAX_MEM_ALLOC_SIZE && !setting("allocation").empty())
         return give(cl_ulong{number("allocation")});
+    if (question == CL_DEVICE_MAX_WORK_GROUP_SIZE && !setting("group").empty())
+        return give(size_t{number("group")});
     return real->clGetDeviceInfo(device, question, room, to, written);
 }
 
@@ -148,6 +159,7 @@ cl_context createContext(const cl_context_properties* properties, cl_uint count,
 /// pin: pins of more bytes fail, in `pin_percent` of cases, after `pin_grace` have worked. pin_symptom: "map" or
 /// "wrong"; otherwise the buffer is refused.
 /// allocation: larger buffers need Intel's flag. lazy: larger buffers fail only when they are first used.
+/// kill: the process is killed at that many of its large pins, as if from outside.
 cl_mem createBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* problem)
 {
     constexpr cl_mem_flags unrestricted = 1 << 23;
@@ -155,6 +167,12 @@ cl_mem createBuffer(cl_context context, cl_mem_flags flags, size_t size, void* h
         return refuse<cl_mem>(CL_INVALID_BUFFER_SIZE, problem);
     State& all = state();
     const bool isPin = (flags & CL_MEM_USE_HOST_PTR) != 0;
+    if (isPin && size % 64 != 0 && setting("gpu") == "1")
+        trace("pin-of-odd-size");
+    if (isPin && size > 4096 && !setting("kill").empty() && timesTraced("killed") < number("kill")) {
+        trace("killed");
+        std::raise(SIGKILL);
+    }
     const bool fails = isPin && size > number("pin") && ++all.largePins > number("pin_grace", 0) &&
                        all.chance() % 100 < number("pin_percent", 100);
     if (fails && setting("pin_symptom").empty())
@@ -182,7 +200,7 @@ void countTransfer()
 size_t arriving(const void* host, size_t size)
 {
     const auto spoilt = state().spoilt.find(host);
-    return spoilt != state().spoilt.end() && spoilt->second == size ? number("pin") : size;
+    return spoilt != state().spoilt.end() && (spoilt->second + 63) / 64 == (size + 63) / 64 ? number("pin") : size;
 }
 
 cl_int writeBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size, const void* from,
@@ -230,6 +248,44 @@ cl_int fillBuffer(cl_command_queue queue, cl_mem buffer, const void* pattern, si
     if (isOld() || size >= number("fill"))
         return CL_INVALID_OPERATION;
     return real->clEnqueueFillBuffer(queue, buffer, pattern, patternSize, offset, size, count, after, event);
+}
+
+// Images.
+
+/// images=read-3d: kernels can only read 3D images.
+bool lacksImage(cl_mem_flags flags, cl_mem_object_type type)
+{
+    return setting("images") == "read-3d" && type == CL_MEM_OBJECT_IMAGE3D && (flags & CL_MEM_READ_ONLY) == 0;
+}
+
+/// images=no-array-copies: nothing is copied between a buffer and an array of 1D images.
+bool refusesCopy(cl_mem image)
+{
+    cl_mem_object_type type = 0;
+    real->clGetMemObjectInfo(image, CL_MEM_TYPE, sizeof type, &type, nullptr);
+    return setting("images") == "no-array-copies" && type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+}
+
+void limitImages(cl_icd_dispatch& calls)
+{
+    calls.clGetSupportedImageFormats = [](cl_context context, cl_mem_flags flags, cl_mem_object_type type, cl_uint room,
+                                          cl_image_format* formats, cl_uint* count) {
+        const cl_int result = real->clGetSupportedImageFormats(context, flags, type, room, formats, count);
+        if (count && lacksImage(flags, type))
+            *count = 0;
+        return result;
+    };
+    calls.clCreateImage = [](cl_context context, cl_mem_flags flags, const cl_image_format* format,
+                             const cl_image_desc* sides, void* host, cl_int* problem) {
+        return lacksImage(flags, sides->image_type) ? refuse<cl_mem>(CL_IMAGE_FORMAT_NOT_SUPPORTED, problem)
+                                                    : real->clCreateImage(context, flags, format, sides, host, problem);
+    };
+    calls.clEnqueueCopyBufferToImage = [](cl_command_queue queue, cl_mem buffer, cl_mem image, auto... rest) {
+        return refusesCopy(image) ? CL_INVALID_VALUE : real->clEnqueueCopyBufferToImage(queue, buffer, image, rest...);
+    };
+    calls.clEnqueueCopyImageToBuffer = [](cl_command_queue queue, cl_mem image, auto... rest) {
+        return refusesCopy(image) ? CL_INVALID_VALUE : real->clEnqueueCopyImageToBuffer(queue, image, rest...);
+    };
 }
 
 // Programs.
@@ -299,7 +355,7 @@ std::string exhaustCompiler()
 }
 
 /// logic: a source with more &&, ||, / and % than this exhausts the compiler.
-/// rejects: "double" without its pragma, plain "inline", or "images" below OpenCL C 3.0.
+/// rejects: "double" without its pragma, plain "inline", "variadic" macros, or "images" below OpenCL C 3.0.
 std::string objectionTo(const std::string& source, const std::string& options)
 {
     const auto has = [&](const char* part) { return occurrences(source, part); };
@@ -310,6 +366,8 @@ std::string objectionTo(const std::string& source, const std::string& options)
         return "1:1:1: error: use of type 'double' requires cl_khr_fp64 extension to be enabled";
     if (rejected == "inline" && has("inline") > has("static inline"))
         return "lld: error: undefined hidden symbol: twice";
+    if (rejected == "variadic" && has("...") > 0)
+        return "<kernel>:1:17: error: variadic macros not supported in OpenCL";
     if (rejected == "images" && has("read_image") > 0 && occurrences(options, "CL3.0") == 0)
         return "error: input.cl:1:1: use of undeclared identifier 'read_imageui'";
     return "";
@@ -438,6 +496,7 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* ownE
     calls.clSetKernelArg = setArgument;
     calls.clEnqueueNDRangeKernel = launch;
     calls.clGetEventProfilingInfo = profilingInfo;
+    limitImages(calls);
     if (isOld())
         refuseNewerCalls(calls);
     *own = &calls;

@@ -98,6 +98,38 @@ private Q_SLOTS:
         QCOMPARE(x[1], 0);
     }
 
+    void aWriteThroughAPointerToConstArrives_data() { bothLibraries(); }
+    void aWriteThroughAPointerToConstArrives()
+    {
+        for (const std::string way :
+             {"global int* p = (global int*)x;", "global int* p = x;", "typedef global int* P; P p = (P)x;",
+              "\n#define P global int*\n P p = (P)(ulong)x;",
+              "union { global const int* seen; global int* hidden; } u = { x }; global int* p = u.hidden;"}) {
+            // At an odd address, no CPU device works on the array in place.
+            std::vector<int> numbers{1, 2, 3};
+            offloader().run("kernel void k(global const int* x) {" + way + "p[get_global_id(0)] += 10; }", "k", 2,
+                            std::span(numbers).subspan(1));
+            QVERIFY2(numbers == (std::vector{1, 12, 13}), way.c_str());
+        }
+        std::vector<int> in{1, 2, 3};
+        std::vector<int> out(3);
+        const Completed plain = offloader().run(
+            "/* Not (int*) */ kernel void k(global const int* x, global int* y) { *y = 2 * *(global const int*)x; }",
+            "k", 1, std::span(in).subspan(1), std::span(out).subspan(1));
+        QCOMPARE(out[1], 4);
+        QVERIFY(plain.bytesDownloaded <= 2 * sizeof(int));
+    }
+
+    void lineAndFileAreTheCallersOwn_data() { bothLibraries(); }
+    void lineAndFileAreTheCallersOwn()
+    {
+        Source source("\nkernel void k(global int* x) { x[0] = __LINE__; x[1] = sizeof __FILE__; }", "-D A=1 -D B=2");
+        source.name = "mine.cl";
+        std::vector<int> numbers(2);
+        offloader().run(source, "k", 1, numbers);
+        QCOMPARE(numbers, (std::vector{2, 8}));
+    }
+
     void pinnedArraysMayChangeRolesAndContents_data() { bothLibraries(); }
     void pinnedArraysMayChangeRolesAndContents()
     {

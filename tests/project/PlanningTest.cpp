@@ -106,7 +106,7 @@ private Q_SLOTS:
     void likelyMistakesGetWarnings()
     {
         const auto warnings = [&](const std::string& step) {
-            return describe(run("[data]\nrgb = { pixels = 'rgb8', size = [8, 8] }\nraw = { type = 'uchar4', size = [8, "
+            return describe(run("[data]\nrgb = { pixels = 'rgb8', size = [8, 8] }\nraw = { type = 'uint4', size = [8, "
                                 "8] }\nf = { type = 'double', count = 8 }\n"
                                 "[[step]]\nglobal = 1\n" +
                                 step)

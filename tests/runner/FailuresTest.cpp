@@ -74,8 +74,9 @@ private Q_SLOTS:
 
     void inputsCannotBeSpoilt()
     {
-        VERIFY_HAS(describe(run("sneak", 1).diagnostics), "wrote to 'a', which counts as read-only");
-        QCOMPARE(run("sneak", 1, {}, "access = 'read-write'\n[expect.a]\nformula = 'i == 1'").status, Status::Ok);
+        VERIFY_HAS(describe(run("sneak", 1, {}, "access = 'read'").diagnostics),
+                   "wrote to 'a', which counts as read-only");
+        QCOMPARE(run("sneak", 1, {}, "[expect.a]\nformula = 'i == 1'").status, Status::Ok);
     }
 
     void anEndlessKernelTimesOut()

@@ -231,9 +231,9 @@ private Q_SLOTS:
 
     void theDriverWinsOverClang()
     {
-        // Only PoCL's own header defines this macro.
+        // PoCL compiles for x86, and Clang here for SPIR.
         const Report report = m_bench.run(
-            "#ifndef _CL_OVERLOADABLE\n#error not for you\n#endif\ntypedef struct { int a, b; } S;\n"
+            "#if !__has_builtin(__builtin_ia32_pause)\n#error not for you\n#endif\ntypedef struct { int a, b; } S;\n"
             "kernel void k(global const int2* in, global S* out, float f, S s) { out->b = in->y * f + s.b; }",
             "[data]\nin = { values = [[1, 4]] }\nout = { count = 1 }\n[[step]]\nkernel = 'k'\nglobal = 1\n"
             "args = { in = 'in', out = 'out', f = 2.5, s = { b = 1 } }\n[expect.out]\nvalues = [{ b = 11 }]");

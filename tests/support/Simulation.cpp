@@ -10,11 +10,10 @@ namespace kernlathe::test {
 QStringList Simulation::environment() const
 {
     const QString home = QString::fromStdString(folder.path());
-    return {"OCL_ICD_VENDORS=" KERNLATHE_TEST_DIR "/vendors/" + runtime + ".icd",
-            QString("OPENCL_LAYERS=") + KERNLATHE_FAULTY_LAYER,
-            "FAULTS=" + faults + ";trace=" + home + "trace",
-            QString("POCL_CACHE_DIR=") + KERNLATHE_TEST_DIR "/cache/pocl/kcache",
-            "XDG_CACHE_HOME=" + home + "cache",
+    const QString driver =
+        qEnvironmentVariable("KERNLATHE_TEST_DRIVER", KERNLATHE_TEST_DIR "/vendors/" + runtime + ".icd");
+    return {"OCL_ICD_VENDORS=" + driver, QString("OPENCL_LAYERS=") + KERNLATHE_FAULTY_LAYER,
+            "FAULTS=" + faults + ";trace=" + home + "trace", "XDG_CACHE_HOME=" + home + "cache",
             "XDG_CONFIG_HOME=" + home + "config"};
 }
 

@@ -4,6 +4,8 @@
 #include "core/model/Files.h"
 #include "core/model/Limits.h"
 
+#include <fmt/core.h>
+
 #include <fstream>
 
 namespace kernlathe::test {
@@ -32,12 +34,17 @@ Suite::Suite(const char* name, QObject* (*make)()) noexcept
 
 void prepareEnvironment()
 {
-    qputenv("OCL_ICD_VENDORS", KERNLATHE_TEST_DIR "/vendors");
+    const char* driver = std::getenv("KERNLATHE_TEST_DRIVER");
+    qputenv("OCL_ICD_VENDORS", driver ? driver : KERNLATHE_TEST_DIR "/vendors");
     qunsetenv("OCL_ICD_FILENAMES");
     qputenv("RUSTICL_ENABLE", "llvmpipe");
-    qputenv("XDG_CACHE_HOME", KERNLATHE_TEST_DIR "/cache");
-    qputenv("XDG_STATE_HOME", KERNLATHE_TEST_DIR "/state");
-    qputenv("XDG_CONFIG_HOME", KERNLATHE_TEST_DIR "/config");
+    // What an earlier run found out about a driver would hide a broken probe. Only the drivers' own caches last.
+    static const QTemporaryDir home;
+    for (const char* kind : {"CACHE", "CONFIG", "STATE"})
+        qputenv(fmt::format("XDG_{}_HOME", kind).c_str(), home.filePath(kind).toLocal8Bit());
+    qputenv("POCL_CACHE_DIR", KERNLATHE_TEST_DIR "/cache/pocl");
+    qputenv("MESA_SHADER_CACHE_DIR", KERNLATHE_TEST_DIR "/cache/mesa");
+    QDir().mkpath(KERNLATHE_TEST_DIR "/cache");
 }
 
 int runSuite(int argc, char** argv)

@@ -22,7 +22,8 @@ struct Suite {
     }
 };
 
-/// Points the loader at PoCL, rusticl and Oclgrind, and keeps logs and caches inside the build folder.
+/// Points the loader at PoCL, rusticl and Oclgrind, or at the one library that KERNLATHE_TEST_DRIVER names.
+/// Kernlathe's caches, settings and logs start empty in each process.
 void prepareEnvironment();
 int runSuite(int argc, char** argv);
 

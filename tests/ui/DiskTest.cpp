@@ -195,9 +195,7 @@ private Q_SLOTS:
         open();
         fs::remove(m_ui->folder.path("w/" + file));
         WAIT_FOR(m_ui->label("conflict").starts_with("'" + file + "' has been deleted"));
-        // Includes are looked for on the disk.
-        if (file != "h.h")
-            QCOMPARE(printed(), "1 1 1 1");
+        QCOMPARE(printed(), "1 1 1 1");
         WAIT_FOR(backup().find(textOf(file, 1)) != npos);
         VERIFY_HAS(Driver::replying([&] { m_ui->window->close(); }, QMessageBox::Cancel), "unsaved changes");
         m_ui->click("conflictSave");
