@@ -14,7 +14,6 @@ namespace kernlathe {
 namespace {
 
 namespace fs = std::filesystem;
-using Verdict = TestResult::Verdict;
 
 bool isTest(const std::string& path)
 {
@@ -60,9 +59,9 @@ bool fitsDevice(const PiglitTest& test, const Device& device)
 /// Takes the report's status and errors, and the warnings that are not the compiler's.
 void addOutcome(const Report& report, std::string_view name, TestResult& result)
 {
-    if (report.status != Status::Ok && result.verdict != Verdict::Failed) {
+    if (report.status != Status::Ok && result.verdict != TestResult::Verdict::Failed) {
         result.status = report.status;
-        result.verdict = Verdict::Failed;
+        result.verdict = TestResult::Verdict::Failed;
     }
     for (const WorkaroundUse& use : report.workarounds)
         result.workarounds.insert(use.which);
@@ -102,7 +101,7 @@ void runPiglit(const Device& device, Runner& runner, const Control& control, Tes
         std::ranges::none_of(file.tests, [&](const PiglitTest& test) { return fitsDevice(test, device); }))
         result.reason = "its work-groups are too large for the device";
     if (!result.reason.empty()) {
-        result.verdict = Verdict::Skipped;
+        result.verdict = TestResult::Verdict::Skipped;
         return;
     }
     Compiled compiled = runner.compile(piglitSources(file, device), device, control);

@@ -36,6 +36,11 @@ std::vector<std::string> clangArguments(const Sources& sources, const Device& de
         if (!extension.starts_with("__") || standard >= 300)
             arguments.push_back("-D" + extension);
     }
+    // Clang insists on both names of these, and a device before OpenCL 3.0 has only one.
+    for (const std::string_view name : {"fp64", "3d_image_writes"}) {
+        if (device.has(fmt::format("cl_khr_{}", name)))
+            extensions += fmt::format(",+__opencl_c_{}", name);
+    }
     if (device.hasImages)
         extensions += ",+__opencl_c_images";
     arguments.push_back(extensions);

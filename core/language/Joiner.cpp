@@ -264,7 +264,7 @@ private:
     {
         std::ranges::replace(name, '\\', '/');
         for (const std::string& folder : foldersFor(place)) {
-            const std::string path = pathFrom(folder, name);
+            std::string path = pathFrom(folder, name);
             // The program is read again when a file appears or vanishes there.
             if (std::string& stamp = m_joined.program.stamps[path]; stamp.empty())
                 stamp = fileStamp(path);

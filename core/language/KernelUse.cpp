@@ -159,6 +159,8 @@ private:
             return ofAssignment(pointer, variable);
         const clang::Stmt* above = m_reach.parentOf(pointer);
         const auto* parent = dyn_cast_or_null<clang::Expr>(above);
+        if (llvm::isa_and_nonnull<clang::ReturnStmt>(above) && m_reach.isUnderstood())
+            return ofResult(above);
         if (!parent)
             return discards(above) ? Access::None : lost(pointer->getType());
         if (const auto* call = dyn_cast<clang::CallExpr>(parent))
@@ -185,6 +187,21 @@ private:
             return keepsValue ? lost(pointer->getType()) : Access::None;
         }
         return isa<clang::UnaryExprOrTypeTraitExpr>(parent) ? Access::None : lost(pointer->getType());
+    }
+
+    /// Any call of the function that this statement returns from may give the pointer.
+    Access ofResult(const clang::Stmt* statement)
+    {
+        while (m_reach.parentOf(statement))
+            statement = m_reach.parentOf(statement);
+        if (!m_seenBodies.insert(statement).second)
+            return Access::None;
+        Access access = Access::None;
+        for (const clang::CallExpr* call : m_reach.calls()) {
+            if (call->getDirectCallee()->getBody() == statement)
+                access = access | ofPointer(call);
+        }
+        return access;
     }
 
     /// `place` names bytes of the data itself.
@@ -237,6 +254,7 @@ private:
     const Reach& m_reach;
     Parameter& m_parameter;
     std::set<const clang::VarDecl*> m_seen;
+    std::set<const clang::Stmt*> m_seenBodies;
     bool m_isLost = false;
 };
 

@@ -171,13 +171,16 @@ private:
 
     void settleDoubt(Program& program)
     {
+        message::Outcome outcome = describe(program.code);
+        throwIfStopped(m_control.stop);
+        // Neither the macro probe nor the program builds, so the driver refuses an option. The run will say which.
+        if (outcome.report.status == Status::BuildFailed && !program.openMacros.empty())
+            return;
         program.diagnostics.push_back(
             {program.doubt->place, Severity::Note,
              fmt::format("{}, so the driver may read another program than Clang does. All data "
                          "is therefore cleared and copied in full.",
                          program.doubt->message)});
-        message::Outcome outcome = describe(program.code);
-        throwIfStopped(m_control.stop);
         if (outcome.report.status != Status::Ok) {
             program.diagnostics.push_back(
                 {program.doubt->place, Severity::Warning,

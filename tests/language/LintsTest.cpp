@@ -52,8 +52,8 @@ private Q_SLOTS:
         rows("packed-triples",
              {"f[i] = ((global uchar3*)u)[i].x;", "global uchar3* p = (global uchar3*)u; p[i] = 0;",
               "global uchar3* p; p = (global uchar3*)u; *(p + i) = 0;", "*(global uchar3*)(u + 3 * i) = 0;",
-              "}\nvoid clear(global uchar3* p) { p[1] = 0; }\nkernel void other(global uchar* u) { clear((global "
-              "uchar3*)u);"});
+              ("}\nvoid clear(global uchar3* p) { p[1] = 0; }\n"
+               "kernel void other(global uchar* u) { clear((global uchar3*)u);")});
         rows("",
              {"global uchar3* p = (global uchar3*)(u + 3 * i); vstore3((uchar3)1, 0, (global uchar*)p);",
               "float own[4] = {0}; vstore3(*(float3*)own, i, f);", "vstore3(((global float3*)(f + 4 * i))[0], i, f);"});
@@ -65,9 +65,9 @@ private Q_SLOTS:
              {read("CLK_NORMALIZED_COORDS_TRUE", "f", "int2"), read("CLK_FILTER_LINEAR", "f", "int2"),
               read("CLK_ADDRESS_REPEAT", "f", "int2"), read("CLK_ADDRESS_MIRRORED_REPEAT", "f", "float2"),
               read("CLK_FILTER_LINEAR", "ui", "float2"), "f[i] = read_imagei(image, CLK_FILTER_LINEAR, (float2)0).x;",
-              "}\nconstant sampler_t smooth = CLK_FILTER_LINEAR;\n"
-              "float4 at(read_only image2d_t m, sampler_t s) { return read_imagef(m, s, (int2)0); }\n"
-              "kernel void other(read_only image2d_t m, global float4* p) { *p = at(m, smooth);"});
+              ("}\nconstant sampler_t smooth = CLK_FILTER_LINEAR;\n"
+               "float4 at(read_only image2d_t m, sampler_t s) { return read_imagef(m, s, (int2)0); }\n"
+               "kernel void other(read_only image2d_t m, global float4* p) { *p = at(m, smooth);")});
         rows("",
              {read("CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST", "ui", "int2"), read("CLK_FILTER_LINEAR", "f", "float2"),
               read("CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST", "i", "float2")});

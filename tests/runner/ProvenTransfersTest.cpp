@@ -189,6 +189,35 @@ private Q_SLOTS:
         QVERIFY(usage[0].access == Access::Read && usage[1].overwritten && usage[2].access == Access::None);
     }
 
+    /// An input that is not proven is downloaded with each piece, which costs a GPU half as much time again.
+    void theExamplesAreProvenInTheirFormsForCpusAndGpus()
+    {
+        const QDir examples(KERNLATHE_SOURCE_DIR "/kernels");
+        int arguments = 0;
+        for (const QString& name : examples.entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
+            const QString path = examples.filePath(name + "/" + name + ".klathe");
+            for (const DeviceType type : {DeviceType::Cpu, DeviceType::Gpu}) {
+                Device device = m_bench.device();
+                device.type = type;
+                Report report;
+                const std::optional<Job> job =
+                    QFile::exists(path) ? m_bench.runner.plan(loadProject(path.toStdString()), device, {}, report)
+                                        : std::nullopt;
+                VERIFY_STATUS(report, Ok);
+                std::string unproven;
+                forEachLaunch(job.value_or(Job{}).plan.steps, [&](const Launch& launch) {
+                    for (const Argument& argument : launch.arguments) {
+                        arguments += argument.usesData() ? 1 : 0;
+                        unproven +=
+                            argument.usesData() && !argument.isAccessProven ? launch.kernel + " " + argument.name : "";
+                    }
+                });
+                QCOMPARE(unproven, "");
+            }
+        }
+        QVERIFY(arguments > 50);
+    }
+
     void aFunctionThatIsOnlyDeclaredMayWrite()
     {
         const Report report =
