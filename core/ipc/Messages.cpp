@@ -30,7 +30,7 @@ auto members(HostNeeds& v) { return std::tie(v.freshVariables, v.deviceQueue); }
 auto members(Code& v) { return std::tie(v.form, v.text, v.options, v.lines.runs, v.structsInBuffers, v.clangPrelude, v.needs); }
 auto members(Parameter& v) {
     return std::tie(v.name, v.spelling, v.kind, v.space, v.type, v.access, v.isAccessProven, v.image, v.readsReals,
-                    v.readsSigned, v.readsUnsigned, v.fillsOwnElement, v.place);
+                    v.readsSigned, v.readsUnsigned, v.readsAtIntegers, v.fillsOwnElement, v.place);
 }
 auto members(Kernel& v) { return std::tie(v.name, v.parameters, v.requiredGroup, v.dimensions, v.usesLocalMemory, v.place, v.loopRounds, v.longestLoop, v.privateBytes); }
 auto members(Binary& v) { return std::tie(v.code, v.addressBits, v.kernels, v.path); }

@@ -104,7 +104,7 @@ private:
     bool m_isUnderstood = true;
 };
 
-/// Follows one pointer or image through variables and calls.
+/// Follows one pointer, image or sampler through variables and calls.
 class Follower {
 public:
     Follower(const Reach& reach, Parameter& parameter) : m_reach(reach), m_parameter(parameter) {}
@@ -179,7 +179,8 @@ private:
                    ofPointer(binary);
         if (isa<clang::ParenExpr, clang::CastExpr, clang::UnaryOperator, clang::BinaryOperator,
                 clang::ConditionalOperator>(parent)) {
-            if (parent->getType()->isPointerType() || parent->getType()->isImageType())
+            if (parent->getType()->isPointerType() || parent->getType()->isImageType() ||
+                parent->getType()->isSamplerT())
                 return ofPointer(parent);
             const auto* cast = dyn_cast<clang::CastExpr>(parent);
             const bool keepsValue =
@@ -239,6 +240,8 @@ private:
             return ofVariable(callee->getParamDecl(position));
         const std::string name = builtInCalledBy(&call);
         if (name.starts_with("read_image") || name.starts_with("write_image")) {
+            if (call.getNumArgs() > 2 && call.getArg(1)->getType()->isSamplerT())
+                m_parameter.readsAtIntegers |= call.getArg(2)->getType()->hasIntegerRepresentation();
             if (name.ends_with("ui"))
                 m_parameter.readsUnsigned = true;
             else
@@ -364,11 +367,11 @@ void readUse(const clang::FunctionDecl& function, Kernel& kernel)
     for (unsigned i = 0; i < function.getNumParams(); ++i) {
         Parameter& parameter = kernel.parameters[i];
         kernel.usesLocalMemory = kernel.usesLocalMemory || parameter.space == AddressSpace::Local;
-        if (!parameter.takesData())
+        if (!parameter.takesData() && parameter.kind != Parameter::Kind::Sampler)
             continue;
         Follower follower(reach, parameter);
         const Access access = follower.ofVariable(function.getParamDecl(i));
-        if (parameter.kind == Parameter::Kind::Image)
+        if (parameter.kind != Parameter::Kind::Pointer)
             continue;
         parameter.access = parameter.space == AddressSpace::Constant ? Access::Read : access;
         parameter.isAccessProven = reach.isUnderstood() && !follower.isLost();

@@ -49,9 +49,10 @@ struct Parameter {
     /// `fillsOwnElement` are only good for choosing defaults, and never for leaving out a transfer.
     bool isAccessProven = false;
     ImageKind image = ImageKind::Image2d;
-    bool readsReals = false;    ///< The image is used with read_imagef or write_imagef.
-    bool readsSigned = false;   ///< With read_imagei or write_imagei.
-    bool readsUnsigned = false; ///< With read_imageui or write_imageui.
+    bool readsReals = false;      ///< The image or sampler is used with read_imagef or write_imagef.
+    bool readsSigned = false;     ///< With read_imagei or write_imagei.
+    bool readsUnsigned = false;   ///< With read_imageui or write_imageui.
+    bool readsAtIntegers = false; ///< With integer coordinates.
     /// Every work-item certainly overwrites all of element get_global_id(0), which the kernel never reads.
     bool fillsOwnElement = false;
     Place place;

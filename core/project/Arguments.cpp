@@ -22,6 +22,18 @@ Sampler samplerOf(const Value& value)
     return sampler;
 }
 
+std::string samplerMistake(const Sampler& sampler, const Parameter& parameter)
+{
+    if (parameter.readsAtIntegers && (sampler.normalized || sampler.linear))
+        return fmt::format("is {}, and the kernel reads through it at integer coordinates, which is undefined. Use "
+                           "float coordinates.",
+                           sampler.linear ? "linear" : "normalized");
+    if (sampler.linear && (parameter.readsSigned || parameter.readsUnsigned))
+        return "is linear, which is undefined for read_imagei and read_imageui. Use read_imagef, or filter = "
+               "\"nearest\".";
+    return "";
+}
+
 Formula localBytesOf(const Value& value, const Parameter& parameter, const Names& names)
 {
     if (!value.isTable() || !value.find("local"))
@@ -134,6 +146,9 @@ Argument planArgument(const Value& value, const Parameter& parameter, const Plan
     } else if (parameter.kind == Parameter::Kind::Sampler) {
         argument.kind = Argument::Kind::Sampler;
         argument.sampler = samplerOf(value);
+        if (const std::string mistake = samplerMistake(argument.sampler, parameter); !mistake.empty())
+            scope.warnings.push_back({value.file ? value.place() : parameter.place, Severity::Warning,
+                                      fmt::format("sampler '{}' {}", parameter.name, mistake)});
     } else if (!parameter.takesData()) {
         argument.kind = Argument::Kind::Local;
         argument.localBytes = localBytesOf(value, parameter, names);

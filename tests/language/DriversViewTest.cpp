@@ -167,6 +167,25 @@ private Q_SLOTS:
         QCOMPARE(describe(report.diagnostics), "");
     }
 
+    void aSamplerOfTheProjectIsHeldAgainstItsUse()
+    {
+        const auto remarks = [&](const std::string& read, const std::string& sampler) {
+            return describe(m_bench
+                                .run("int get(image2d_t m, sampler_t s) { return " + read +
+                                         ".x; }\n"
+                                         "kernel void k(global int* a, image2d_t m, sampler_t s) { get(m, s); }",
+                                     "[data.m]\npixels = 'rgba8'\nsize = [1, 1]\n" +
+                                         oneLaunch("[1, 2, 3, 4]", ", m = 'm', s." + sampler))
+                                .diagnostics);
+        };
+        VERIFY_HAS(remarks("read_imagef(m, s, (int2)0)", "normalized = true"),
+                   "sampler 's' is normalized, and the kernel");
+        VERIFY_HAS(remarks("read_imageui(m, s, (float2)0)", "filter = 'linear'"),
+                   "sampler 's' is linear, which is undefined");
+        QCOMPARE(remarks("read_imagef(m, s, (float2)0)", "filter = 'linear'"), "");
+        QCOMPARE(remarks("read_imageui(m, s, (int2)0)", "filter = 'nearest'"), "");
+    }
+
     void aBareKernelOfIntegerImagesKeepsItsSamples()
     {
         const Simulation simulation{};
