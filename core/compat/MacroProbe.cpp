@@ -28,12 +28,21 @@ __kernel void kernlathe_macros(__global uchar* kernlathe_bytes)
 }
 )";
 
+/// Source for a string that holds the expansion in brackets.
+std::string expansionOf(const std::string& name)
+{
+    if (name.ends_with(')'))
+        return fmt::format("#if {}\n\"(1)\"\n#else\n\"(0)\"\n#endif", name);
+    // Without its brackets, a test such as __has_builtin is an error.
+    return name.starts_with("__has_") ? fmt::format("\"({})\"", name) : fmt::format("KERNLATHE_EXPANDED(({}))", name);
+}
+
 std::optional<std::string> probeSomeMacros(std::span<const std::string> names, const std::string& options,
                                            const Bench& bench)
 {
     std::string source = macroProbeStart;
     for (const std::string& name : names)
-        source += fmt::format("#ifdef {0}\nKERNLATHE_EXPANDED(({0}))\n#endif\n\"\\n\"\n", name);
+        source += fmt::format("#ifdef {}\n{}\n#endif\n\"\\n\"\n", name.substr(0, name.find('(')), expansionOf(name));
     ProbePlan probe(bench, source + macroProbeEnd, "kernlathe_macros", answerBytes / sizeof(uint32_t), answerBytes);
     probe.plan.code.options = options;
     probe.plan.code.needs = HostNeeds{};

@@ -26,6 +26,12 @@ bool looksPredefined(std::string_view name)
            (lowered(name) != name || name.starts_with("__clang"));
 }
 
+/// These take a name, and give 1 if the compiler knows it.
+bool isFeatureTest(std::string_view name)
+{
+    return name == "__has_builtin" || name == "__has_attribute" || name == "__has_extension" || name == "__has_feature";
+}
+
 /// An expansion that means the same to any compiler: numbers and operators.
 bool isPlainExpansion(std::string_view expansion)
 {
@@ -68,7 +74,10 @@ void ForeignMacros::follow(std::string_view expression, const std::vector<std::s
         const bool needsValue = std::exchange(before, name) != "defined";
         if (std::ranges::count(parameters, name) > 0)
             continue;
-        need(name, place, needsValue);
+        if (needsValue && isFeatureTest(name))
+            needAnswer(name, expression.substr(static_cast<size_t>(name.end() - expression.begin())), parameters,
+                       place);
+        need(name, place, needsValue && !isFeatureTest(name));
         const auto [first, last] = m_definitions.equal_range(name);
         if (!needsValue || first == last || !followed.emplace(name).second)
             continue;
@@ -77,11 +86,23 @@ void ForeignMacros::follow(std::string_view expression, const std::vector<std::s
     }
 }
 
+void ForeignMacros::needAnswer(std::string_view test, std::string_view rest, const std::vector<std::string>& parameters,
+                               const Place& place)
+{
+    rest = trimmed(rest);
+    const std::string_view subject = rest.starts_with('(') ? trimmed(rest.substr(1, rest.find(')') - 1)) : "";
+    if (!isIdentifier(subject) || std::ranges::count(parameters, subject) > 0 || m_definitions.contains(subject))
+        doubt(place, fmt::format("{} is not given a plain name here", test));
+    else if (!m_settled.contains(test))
+        m_needed.try_emplace(fmt::format("{}({})", test, subject));
+}
+
 void ForeignMacros::need(std::string_view name, const Place& place, bool needsValue)
 {
     if (isPreprocessorsOwn(name) || m_settled.contains(name))
         return;
-    if (name.starts_with("__has_") || name.starts_with("__is_") || name == "__building_module") {
+    if (!isFeatureTest(name) &&
+        (name.starts_with("__has_") || name.starts_with("__is_") || name == "__building_module")) {
         doubt(place, fmt::format("each compiler has its own answer to {}", name));
         return;
     }
@@ -110,7 +131,13 @@ void ForeignMacros::adopt(std::string_view driverMacros, Program& program)
         const auto answer = answers.find(name);
         if (answer == answers.end()) {
             program.openMacros.push_back(name);
-        } else if (const std::optional<std::string>& expansion = answer->second; !expansion) {
+        } else if (const std::optional<std::string>& expansion = answer->second; name.ends_with(')')) {
+            const std::vector<std::string_view> parts = split(name, "()");
+            if (expansion)
+                prelude +=
+                    fmt::format("#undef {0}\n#define {0}(name) KERNLATHE{0}_##name\n#define KERNLATHE{0}_{1} {2:d}\n",
+                                parts[0], parts[1], expansion == "1");
+        } else if (!expansion) {
             prelude += fmt::format("#undef {}\n", name);
         } else if (isPlainExpansion(*expansion)) {
             prelude += fmt::format("#undef {0}\n#define {0} {1}\n", name, *expansion);

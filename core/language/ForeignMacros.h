@@ -20,6 +20,9 @@ public:
 private:
     void follow(std::string_view expression, const std::vector<std::string>& parameters, const Place& place,
                 std::set<std::string>& followed);
+    /// For a test such as __has_builtin, where `rest` starts with its brackets.
+    void needAnswer(std::string_view test, std::string_view rest, const std::vector<std::string>& parameters,
+                    const Place& place);
     void need(std::string_view name, const Place& place, bool needsValue);
     void doubt(const Place& place, const std::string& why);
 

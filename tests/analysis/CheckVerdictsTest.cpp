@@ -238,7 +238,9 @@ private Q_SLOTS:
         // PoCL 3.1 is OpenCL 3.0 for the host's processor, and Oclgrind is OpenCL 1.2 for SPIR.
         VERIFY_STATUS(onPocl("", "#if __OPENCL_VERSION__ >= 300\nb[4] = 1;\n#endif").report, Mismatch);
         QCOMPARE(summaryOf(onPocl("", "#ifdef __SPIR__\nb[4] = 1;\n#endif")), "No faults were found.");
-        QCOMPARE(onPocl("", "#if __has_builtin(__builtin_ia32_pause)\nb[4] = 1;\n#endif").gaps.at(0).reason,
+        QCOMPARE(onPocl("", "#define HAS(x) __has_builtin(x)\n#if HAS(__builtin_ia32_pause)\nb[4] = 1;\n#endif")
+                     .gaps.at(0)
+                     .reason,
                  Gap::Reason::Macros);
     }
 

@@ -183,7 +183,7 @@ private Q_SLOTS:
         const std::string step = "[[step]]\nkernel = 'k'\nglobal = 1\nargs.a = 'a'\n";
         const std::string project = "standard = 'CL2.0'\n[data.a]\ncount = 1\n[expect.a]\nvalues = [3]\n" + step;
         // With the condition, Clang cannot tell whether there is a variable.
-        for (const std::string start : {"#if __has_attribute(aligned)\n#endif\n", ""}) {
+        for (const std::string start : {"#define HAS(x) __has_builtin(x)\n#if HAS(anything)\n#endif\n", ""}) {
             write(simulation, start + "global int calls; kernel void k(global int* a) { *a = ++calls; }",
                   project + "repeat = 3");
             VERIFY_ANSWER(simulation.cli("soak p.klathe --runs 2"), "ok", "");

@@ -104,7 +104,7 @@ private Q_SLOTS:
         const std::string counts =
             "global int calls; kernel void k(global int* a) { if (get_global_id(0) == 0) a[0] = ++calls; }";
         // With the condition, only the driver can tell that there is a variable.
-        for (const std::string start : {"", "#if __has_attribute(aligned)\n#endif\n"}) {
+        for (const std::string start : {"", "#define HAS(x) __has_builtin(x)\n#if HAS(anything)\n#endif\n"}) {
             for (const char* workarounds : {"", "", "[workarounds]\nrecycle-context = 'on'"})
                 VERIFY_STATUS(run(start + counts, projectOf("CL2.0", "[400, 2, 3, 4]", "repeat = 400") + workarounds),
                               Ok);

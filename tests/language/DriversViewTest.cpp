@@ -32,7 +32,11 @@ private Q_SLOTS:
             << "#define WIDE(bits) (__SIZEOF_LONG_DOUBLE__ + __x86_64__ * bits > 30)\n#if WIDE(99)" << false;
         QTest::newRow("with a default") << "#ifndef __x86_64__\n#define __x86_64__ 0\n#endif\n#if __x86_64__" << false;
         QTest::newRow("pasted") << "#define JOIN(a, b) a##b\n#if JOIN(__x86_, 64__)" << true;
-        QTest::newRow("built-in") << "#if __has_builtin(__builtin_ia32_pause)" << true;
+        QTest::newRow("built-in") << "#ifndef __has_builtin\n#define __has_builtin(x) 0\n#endif\n#if __has_builtin( "
+                                     "__builtin_ia32_pause ) && !__has_builtin(none) && __has_attribute(aligned)"
+                                  << false;
+        QTest::newRow("built-in, through a macro")
+            << "#define HAS(x) __has_builtin(x)\n#if HAS(__builtin_ia32_pause)" << true;
     }
 
     void aTypeThatADriversMacroChoosesIsPassedRight()
@@ -59,7 +63,8 @@ private Q_SLOTS:
 
     void aKernelThatOnlyTheDriverSeesRuns()
     {
-        for (const std::string condition : {"#ifdef __x86_64__", "#if __has_builtin(__builtin_ia32_pause)"})
+        for (const std::string condition :
+             {"#ifdef __x86_64__", "#define HAS(x) __has_builtin(x)\n#if HAS(__builtin_ia32_pause)"})
             VERIFY_STATUS(
                 m_bench.run(condition + "\nkernel void k(global int* a) { a[get_global_id(0)] += 1; }\n#endif",
                             oneLaunch("[2, 3, 4, 5]")),
@@ -81,7 +86,8 @@ private Q_SLOTS:
     {
         const std::string source =
             "kernel void k(global int* a) {\n#if __OPENCL_C_VERSION__ == 120 && !defined(NOBODYS) && "
-            "defined(FLT_MAX) && defined(max) + 1\na[get_global_id(0)] += 1;\n#endif\n}";
+            "__has_builtin(__builtin_expect) && defined(FLT_MAX) && defined(max) + 1\na[get_global_id(0)] += "
+            "1;\n#endif\n}";
         for (const char* runtime : {"pocl", "rusticl", "oclgrind"}) {
             const Report report = m_bench.run(source, oneLaunch("[2, 3, 4, 5]"), runtime);
             VERIFY_STATUS(report, Ok);

@@ -48,8 +48,9 @@ const std::vector<std::string> actionsOnData{"",
                                              "atomic_add(q + i / 2, #);"};
 
 /// Clang and at least one driver disagree on each of these.
-const std::vector<std::string> driversConditions{"defined __x86_64__", "defined(__SPIR__)", "defined __SPIR64__",
-                                                 "POCL_DEVICE_ADDRESS_BITS == 64", "__clang_major__ > 15"};
+const std::vector<std::string> driversConditions{"defined __x86_64__",   "defined(__SPIR__)",
+                                                 "defined __SPIR64__",   "POCL_DEVICE_ADDRESS_BITS == 64",
+                                                 "__clang_major__ > 15", "__has_builtin(__builtin_ia32_pause)"};
 
 /// Makes seeded kernels of the form kN(a, b, c).
 class KernelMaker {
@@ -148,10 +149,10 @@ private Q_SLOTS:
         QFETCH(unsigned, seed);
         QFETCH(bool, isOpaque);
         // No macro probe can answer these, and one of them leaves the whole program unproven.
-        const std::vector<std::string> opaque{"__has_builtin(__builtin_ia32_pause)", "JOIN(__x86_, 64__)"};
+        const std::vector<std::string> opaque{"HAS(__builtin_ia32_pause)", "JOIN(__x86_, 64__)"};
         const int kernels = isOpaque ? 8 : 24;
         KernelMaker maker(seed, m_bench.device().platform == "Portable Computing Language");
-        std::string source = accessHelpers + "#define JOIN(a, b) a##b\n" + m_dirty;
+        std::string source = accessHelpers + "#define JOIN(a, b) a##b\n#define HAS(x) __has_builtin(x)\n" + m_dirty;
         for (int i = 0; i < kernels; ++i)
             source += maker.kernel(i, isOpaque ? opaque : driversConditions);
 

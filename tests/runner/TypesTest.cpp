@@ -233,13 +233,14 @@ private Q_SLOTS:
     {
         // PoCL compiles for x86, and Clang here for SPIR.
         const Report report = m_bench.run(
-            "#if !__has_builtin(__builtin_ia32_pause)\n#error not for you\n#endif\ntypedef struct { int a, b; } S;\n"
+            "#define HAS(x) __has_builtin(x)\n#if !HAS(__builtin_ia32_pause)\n#error not for you\n#endif\ntypedef "
+            "struct { int a, b; } S;\n"
             "kernel void k(global const int2* in, global S* out, float f, S s) { out->b = in->y * f + s.b; }",
             "[data]\nin = { values = [[1, 4]] }\nout = { count = 1 }\n[[step]]\nkernel = 'k'\nglobal = 1\n"
             "args = { in = 'in', out = 'out', f = 2.5, s = { b = 1 } }\n[expect.out]\nvalues = [{ b = 11 }]");
         VERIFY_STATUS(report, Ok);
         VERIFY_HAS(describe(report.diagnostics),
-                   "k.cl:2:2: warning: the driver accepts this source, but Clang does not");
+                   "k.cl:3:2: warning: the driver accepts this source, but Clang does not");
     }
 
     void everyDriversErrorsLeadToTheUsersLine()
