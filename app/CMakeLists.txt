@@ -6,19 +6,16 @@ foreach(part kernels docs README.md)
 endforeach()
 
 add_executable(kernlathe-worker worker/main.cpp)
-target_link_libraries(kernlathe-worker PRIVATE kernlathe_ipc kernlathe_offload)
+target_link_libraries(kernlathe-worker PRIVATE kernlathe_protocol kernlathe_offload)
 
 add_executable(kernlathe-frontend frontend/main.cpp)
-target_link_libraries(kernlathe-frontend PRIVATE kernlathe_ipc kernlathe_language)
+target_link_libraries(kernlathe-frontend PRIVATE kernlathe_protocol kernlathe_language)
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-add_executable(kernlathe-cli
-    cli/BareFile.cpp cli/Batch.cpp cli/Bench.cpp cli/Check.cpp cli/Compare.cpp cli/Compile.cpp
-    cli/Console.cpp cli/Devices.cpp cli/Doctor.cpp
-    cli/Export.cpp cli/Inspect.cpp cli/main.cpp cli/Options.cpp cli/ProjectOptions.cpp cli/Reports.cpp cli/Run.cpp cli/Soak.cpp
-    cli/Test.cpp cli/Tune.cpp)
-target_link_libraries(kernlathe-cli PRIVATE kernlathe_export Qt6::Core CLI11::CLI11 nlohmann_json::nlohmann_json)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(kernlathe-cli ${cli_sources})
+target_link_libraries(kernlathe-cli PRIVATE kernlathe_tasks Qt6::Core CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(kernlathe-cli PRIVATE KERNLATHE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(kernlathe-cli PRIVATE <nlohmann/json.hpp> <fmt/core.h> <algorithm> <stop_token>)
 add_dependencies(kernlathe-cli kernlathe-worker kernlathe-frontend)

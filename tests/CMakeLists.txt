@@ -3,11 +3,11 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 add_compile_definitions(KERNLATHE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KERNLATHE_TEST_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 
 add_executable(bench-host-to-host bench/HostToHost.cpp)
-target_link_libraries(bench-host-to-host PRIVATE kernlathe_analysis kernlathe_offload Kernlathe::offload OpenCL::OpenCL)
+target_link_libraries(bench-host-to-host PRIVATE kernlathe_tasks kernlathe_offload Kernlathe::offload OpenCL::OpenCL)
 add_dependencies(bench-host-to-host kernlathe-worker kernlathe-frontend)
 
 add_library(fuzz-targets STATIC fuzz/Targets.cpp)
-target_link_libraries(fuzz-targets PUBLIC kernlathe_compat kernlathe_ipc kernlathe_project)
+target_link_libraries(fuzz-targets PUBLIC kernlathe_compat kernlathe_protocol kernlathe_project)
 # Every build compiles the entry point; only one with libFuzzer can link it.
 add_library(fuzz-entry OBJECT fuzz/LibFuzzer.cpp)
 target_link_libraries(fuzz-entry PUBLIC fuzz-targets)
@@ -41,7 +41,7 @@ add_library(test-support STATIC support/Simulation.cpp support/Support.cpp)
 target_compile_definitions(test-support PUBLIC
     KERNLATHE_FAULTY_LAYER="$<TARGET_FILE:faulty-layer>" KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
 add_dependencies(test-support broken-driver faulty-layer)
-target_link_libraries(test-support PUBLIC kernlathe_export kernlathe_editor Qt6::Test Qt6::Gui)
+target_link_libraries(test-support PUBLIC kernlathe_tasks kernlathe_editor Qt6::Test Qt6::Gui)
 
 # One program holds many suites, since linking each would take longer than running it. Each is a test of its own.
 function(kernlathe_suites program)

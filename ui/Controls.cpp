@@ -1,6 +1,6 @@
 #include "ui/Controls.h"
 
-#include "core/model/Refuse.h"
+#include "core/base/Refuse.h"
 #include "ui/Text.h"
 
 #include <QCoreApplication>

@@ -1,8 +1,8 @@
 #include "ui/MainWindow.h"
 
+#include "core/base/Text.h"
 #include "core/compat/DeviceChoice.h"
-#include "core/model/Text.h"
-#include "core/project/Editing.h"
+#include "core/project/edit/Editing.h"
 #include "ui/Controls.h"
 #include "ui/Settings.h"
 #include "ui/Text.h"

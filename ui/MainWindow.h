@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Stopwatch.h"
+#include "core/base/Stopwatch.h"
 #include "ui/Panes.h"
 #include "ui/document/Backup.h"
 #include "ui/document/Engine.h"

@@ -1,7 +1,7 @@
 // How the window keeps in step with the disk: other programs' changes, and the backup of unsaved work.
 
-#include "core/model/Files.h"
-#include "core/project/Editing.h"
+#include "core/base/Files.h"
+#include "core/project/edit/Editing.h"
 #include "ui/MainWindow.h"
 #include "ui/Text.h"
 #include "ui/document/Conflicts.h"

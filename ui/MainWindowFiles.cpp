@@ -1,9 +1,9 @@
 // What the window does with files: making, opening and closing them.
 
-#include "core/model/FileWriter.h"
-#include "core/model/Files.h"
-#include "core/model/Refuse.h"
-#include "core/project/Editing.h"
+#include "core/base/FileWriter.h"
+#include "core/base/Files.h"
+#include "core/base/Refuse.h"
+#include "core/project/edit/Editing.h"
 #include "core/toml/Toml.h"
 #include "ui/Controls.h"
 #include "ui/MainWindow.h"

@@ -1,7 +1,7 @@
 // What the window does with the engine's results.
 
-#include "core/model/Text.h"
-#include "core/project/Editing.h"
+#include "core/base/Text.h"
+#include "core/project/edit/Editing.h"
 #include "ui/MainWindow.h"
 #include "ui/Text.h"
 #include "ui/arguments/ArgumentsPane.h"

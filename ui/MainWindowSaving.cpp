@@ -1,8 +1,8 @@
 // What the window writes: the project and its sources, copies, data and exports.
 
-#include "core/export/ProjectCopy.h"
-#include "core/model/FileWriter.h"
-#include "core/model/Files.h"
+#include "core/base/FileWriter.h"
+#include "core/base/Files.h"
+#include "core/tasks/export/ProjectCopy.h"
 #include "ui/Controls.h"
 #include "ui/MainWindow.h"
 #include "ui/Text.h"

@@ -1,9 +1,9 @@
 #include "ui/Settings.h"
 
-#include "core/model/FileWriter.h"
-#include "core/model/Files.h"
-#include "core/model/Log.h"
-#include "core/model/Refuse.h"
+#include "core/base/FileWriter.h"
+#include "core/base/Files.h"
+#include "core/base/Log.h"
+#include "core/base/Refuse.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"
 

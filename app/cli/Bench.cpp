@@ -1,8 +1,8 @@
 #include "app/cli/Commands.h"
-#include "core/analysis/Benchmark.h"
-#include "core/analysis/RunHistory.h"
-#include "core/model/FileWriter.h"
-#include "core/model/Text.h"
+#include "core/base/FileWriter.h"
+#include "core/base/Text.h"
+#include "core/statistics/RunHistory.h"
+#include "core/tasks/bench/Benchmark.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
-#include "core/analysis/Check.h"
+#include "core/tasks/check/Check.h"
 
 #include "app/cli/Commands.h"
+#include "core/base/Text.h"
 #include "core/compat/DeviceChoice.h"
-#include "core/model/Text.h"
 #include "core/runner/Simulator.h"
 
 namespace kernlathe::cli {

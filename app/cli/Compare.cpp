@@ -1,9 +1,9 @@
 #include "app/cli/Commands.h"
-#include "core/analysis/Comparison.h"
+#include "core/base/FileWriter.h"
+#include "core/base/Refuse.h"
 #include "core/compat/DeviceChoice.h"
 #include "core/formats/DataWriter.h"
-#include "core/model/FileWriter.h"
-#include "core/model/Refuse.h"
+#include "core/tasks/compare/Comparison.h"
 
 namespace kernlathe::cli {
 namespace {

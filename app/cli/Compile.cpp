@@ -1,6 +1,6 @@
 #include "app/cli/Commands.h"
-#include "core/model/FileWriter.h"
-#include "core/model/Text.h"
+#include "core/base/FileWriter.h"
+#include "core/base/Text.h"
 
 #include <fmt/core.h>
 

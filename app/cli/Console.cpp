@@ -1,7 +1,7 @@
 #include "app/cli/Console.h"
 
-#include "core/ipc/System.h"
-#include "core/model/Text.h"
+#include "core/base/Text.h"
+#include "core/platform/System.h"
 
 #include <cerrno>
 #include <iostream>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/Stopwatch.h"
 #include "core/model/Report.h"
-#include "core/model/Stopwatch.h"
 
 #include <nlohmann/json.hpp>
 

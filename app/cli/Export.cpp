@@ -1,7 +1,7 @@
-#include "core/export/Export.h"
+#include "core/tasks/export/Export.h"
 
 #include "app/cli/Commands.h"
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 
 namespace kernlathe::cli {
 

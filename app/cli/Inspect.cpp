@@ -1,5 +1,5 @@
 #include "app/cli/Commands.h"
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 
 #include <fmt/core.h>
 

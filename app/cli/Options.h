@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/project/Expectation.h"
-#include "core/runner/Control.h"
+#include "core/project/plan/Expectation.h"
+#include "core/runner/RunOptions.h"
 
 namespace kernlathe::cli {
 

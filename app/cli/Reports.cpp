@@ -1,7 +1,7 @@
 // How commands show a Report.
 
 #include "app/cli/Commands.h"
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "app/cli/Commands.h"
-#include "core/model/Files.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
+#include "core/base/Files.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/toml/Toml.h"
 
 namespace kernlathe::cli {

@@ -1,8 +1,8 @@
-#include "core/analysis/Soak.h"
+#include "core/tasks/soak/Soak.h"
 
 #include "app/cli/Commands.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 
 namespace kernlathe::cli {
 

@@ -1,5 +1,5 @@
 #include "app/cli/Commands.h"
-#include "core/analysis/TestRun.h"
+#include "core/tasks/test/TestRun.h"
 
 #include <fmt/core.h>
 

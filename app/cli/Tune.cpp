@@ -1,5 +1,5 @@
 #include "app/cli/Commands.h"
-#include "core/analysis/Tuner.h"
+#include "core/tasks/tune/Tuner.h"
 
 #include <fmt/core.h>
 

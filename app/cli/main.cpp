@@ -1,7 +1,7 @@
 // kernlathe-cli: all that the window does, with no display.
 
 #include "app/cli/Commands.h"
-#include "core/ipc/System.h"
+#include "core/platform/System.h"
 #include "core/runner/Logging.h"
 
 #include <QCoreApplication>

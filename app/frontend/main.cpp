@@ -1,10 +1,10 @@
 // kernlathe-frontend: reads kernels with Clang, away from the drivers and the window.
 
-#include "core/ipc/Parent.h"
 #include "core/language/Analysis.h"
-#include "core/language/Compile.h"
-#include "core/language/Dialect.h"
-#include "core/language/Rewrite.h"
+#include "core/language/binary/Compile.h"
+#include "core/language/parse/Dialect.h"
+#include "core/language/rewrite/Rewrite.h"
+#include "core/protocol/Parent.h"
 
 using namespace kernlathe;
 

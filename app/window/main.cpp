@@ -1,6 +1,6 @@
 // kernlathe: the window.
 
-#include "core/ipc/System.h"
+#include "core/platform/System.h"
 #include "core/runner/Logging.h"
 #include "ui/MainWindow.h"
 

@@ -1,11 +1,11 @@
 // kernlathe-worker: hosts one OpenCL driver, so that its crashes and hangs stay in this process.
 
-#include "core/ipc/CrashNote.h"
-#include "core/ipc/Parent.h"
-#include "core/ipc/SharedMemory.h"
-#include "core/ipc/System.h"
-#include "core/model/Stopwatch.h"
+#include "core/base/Stopwatch.h"
 #include "core/offload/Executor.h"
+#include "core/platform/CrashNote.h"
+#include "core/platform/SharedMemory.h"
+#include "core/platform/System.h"
+#include "core/protocol/Parent.h"
 
 #include <utility>
 

@@ -1,8 +1,8 @@
 #include "core/compat/BuildLog.h"
 
+#include "core/base/Text.h"
 #include "core/model/BuildOptions.h"
 #include "core/model/Number.h"
-#include "core/model/Text.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include "core/compat/DeviceChoice.h"
 
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/model/Number.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
 
 #include <algorithm>
 #include <tuple>

@@ -1,8 +1,8 @@
 #include "core/compat/Findings.h"
 
-#include "core/model/Fingerprint.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
+#include "core/base/Fingerprint.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/toml/Toml.h"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compat/Verdicts.h"
+#include "core/compat/Decisions.h"
 
 #include <set>
 

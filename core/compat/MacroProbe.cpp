@@ -1,7 +1,7 @@
 #include "core/compat/MacroProbe.h"
 
+#include "core/base/Text.h"
 #include "core/compat/ProbePlans.h"
-#include "core/model/Text.h"
 
 #include <fmt/core.h>
 

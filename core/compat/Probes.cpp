@@ -1,7 +1,7 @@
-#include "core/compat/Prescription.h"
+#include "core/base/Limits.h"
+#include "core/base/Text.h"
+#include "core/compat/PatchedPlan.h"
 #include "core/compat/ProbePlans.h"
-#include "core/model/Limits.h"
-#include "core/model/Text.h"
 
 #include <fmt/core.h>
 

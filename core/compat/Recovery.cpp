@@ -1,8 +1,8 @@
 #include "core/compat/Recovery.h"
 
-#include "core/model/Fingerprint.h"
-#include "core/model/Limits.h"
-#include "core/model/Text.h"
+#include "core/base/Fingerprint.h"
+#include "core/base/Limits.h"
+#include "core/base/Text.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compat/Prescription.h"
+#include "core/compat/PatchedPlan.h"
 #include "core/compat/Probes.h"
 
 namespace kernlathe {

@@ -1,7 +1,7 @@
 #include "core/compat/Rules.h"
 
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/toml/Toml.h"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
+#include "core/base/Text.h"
 #include "core/compat/ProbePlans.h"
-#include "core/model/Text.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "core/editor/BuiltIns.h"
 
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 
 #include <fmt/core.h>
 

@@ -1,2 +1,2 @@
-kernlathe_library(editor BuiltIns.cpp Completion.cpp LineDiff.cpp)
+kernlathe_library(editor)
 target_link_libraries(kernlathe_editor PUBLIC kernlathe_model)

@@ -1,7 +1,7 @@
 #include "core/editor/Completion.h"
 
+#include "core/base/Text.h"
 #include "core/editor/BuiltIns.h"
-#include "core/model/Text.h"
 
 #include <set>
 

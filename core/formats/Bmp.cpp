@@ -1,11 +1,11 @@
 // BMP has no library of its own, and Qt's reader gets bit fields wrong.
 
+#include "core/base/Parallel.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
+#include "core/base/Units.h"
 #include "core/formats/Codecs.h"
 #include "core/formats/Pixels.h"
-#include "core/model/Parallel.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
-#include "core/model/Units.h"
 
 #include <algorithm>
 #include <cstring>

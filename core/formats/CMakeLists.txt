@@ -5,9 +5,7 @@ find_library(KERNLATHE_EXIF_LIBRARY exif REQUIRED)
 find_library(KERNLATHE_WEBP_LIBRARY webp REQUIRED)
 find_library(KERNLATHE_WEBPDEMUX_LIBRARY webpdemux REQUIRED)
 
-kernlathe_library(formats
-    Bmp.cpp Codecs.cpp Csv.cpp CsvHeadings.cpp CsvRows.cpp CsvTable.cpp DataFile.cpp DataWriter.cpp Input.cpp Jpeg.cpp
-    Npy.cpp NpyHeader.cpp Orientation.cpp Pixels.cpp Png.cpp Pnm.cpp Sink.cpp Tiff.cpp TiffFile.cpp Webp.cpp)
+kernlathe_library(formats)
 target_link_libraries(kernlathe_formats
     PUBLIC kernlathe_model
     PRIVATE Qt6::Core JPEG::JPEG PNG::PNG TIFF::TIFF

@@ -1,8 +1,8 @@
 #include "core/formats/Csv.h"
 
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/formats/CsvTable.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include "core/formats/CsvHeadings.h"
 
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 
 #include <algorithm>
 

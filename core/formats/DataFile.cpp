@@ -1,12 +1,12 @@
 #include "core/formats/DataFile.h"
 
+#include "core/base/Files.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/formats/Codecs.h"
 #include "core/formats/Csv.h"
 #include "core/formats/Npy.h"
 #include "core/formats/Pixels.h"
-#include "core/model/Files.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
 
 #include <algorithm>
 

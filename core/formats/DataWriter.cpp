@@ -1,11 +1,11 @@
 #include "core/formats/DataWriter.h"
 
+#include "core/base/FileWriter.h"
+#include "core/base/Files.h"
+#include "core/base/Refuse.h"
 #include "core/formats/Codecs.h"
 #include "core/formats/Csv.h"
 #include "core/formats/Npy.h"
-#include "core/model/FileWriter.h"
-#include "core/model/Files.h"
-#include "core/model/Refuse.h"
 
 #include <QIODevice>
 

@@ -1,9 +1,9 @@
 #include "core/formats/Input.h"
 
-#include "core/model/Files.h"
-#include "core/model/Limits.h"
-#include "core/model/Parallel.h"
-#include "core/model/Refuse.h"
+#include "core/base/Files.h"
+#include "core/base/Limits.h"
+#include "core/base/Parallel.h"
+#include "core/base/Refuse.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

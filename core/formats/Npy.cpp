@@ -1,9 +1,9 @@
 #include "core/formats/Npy.h"
 
+#include "core/base/Parallel.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/formats/Pixels.h"
-#include "core/model/Parallel.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
 
 #include <algorithm>
 #include <cmath>

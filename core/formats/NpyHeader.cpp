@@ -1,9 +1,9 @@
 #include "core/formats/NpyHeader.h"
 
-#include "core/model/Limits.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
-#include "core/model/Units.h"
+#include "core/base/Limits.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
+#include "core/base/Units.h"
 
 #include <algorithm>
 #include <cstring>

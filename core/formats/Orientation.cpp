@@ -1,7 +1,7 @@
 #include "core/formats/Orientation.h"
 
-#include "core/model/Parallel.h"
-#include "core/model/Refuse.h"
+#include "core/base/Parallel.h"
+#include "core/base/Refuse.h"
 
 #include <libexif/exif-data.h>
 

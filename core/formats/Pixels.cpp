@@ -1,8 +1,8 @@
 #include "core/formats/Pixels.h"
 
-#include "core/model/Parallel.h"
-#include "core/model/Refuse.h"
-#include "core/model/Units.h"
+#include "core/base/Parallel.h"
+#include "core/base/Refuse.h"
+#include "core/base/Units.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/formats/Codecs.h"
 #include "core/formats/Pixels.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "core/formats/Sink.h"
 
-#include "core/model/Refuse.h"
+#include "core/base/Refuse.h"
 
 #include <QIODevice>
 

@@ -1,9 +1,9 @@
+#include "core/base/Limits.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/formats/Codecs.h"
 #include "core/formats/Pixels.h"
 #include "core/formats/TiffFile.h"
-#include "core/model/Limits.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,7 @@
+#include "core/base/Limits.h"
+#include "core/base/Refuse.h"
 #include "core/formats/Codecs.h"
 #include "core/formats/Pixels.h"
-#include "core/model/Limits.h"
-#include "core/model/Refuse.h"
 
 #include <QScopeGuard>
 #include <QtEndian>

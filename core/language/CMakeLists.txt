@@ -7,11 +7,7 @@ find_library(KERNLATHE_LLVM_LIBRARY LLVM PATHS ${KERNLATHE_LLVM_ROOT}/lib NO_DEF
 file(GLOB clang_includes ${KERNLATHE_LLVM_ROOT}/lib/clang/*/include)
 find_file(KERNLATHE_OPENCL_HEADER opencl-c-base.h PATHS ${clang_includes} NO_DEFAULT_PATH NO_CACHE REQUIRED)
 
-kernlathe_library(language
-    Analysis.cpp Binary.cpp CompactDivisions.cpp Compile.cpp Dialect.cpp Directives.cpp Effort.cpp FlattenLogic.cpp
-    ForeignMacros.cpp Joiner.cpp KernelUse.cpp Lints.cpp LintsOfCalls.cpp LintsOfGroups.cpp LintsOfSamplers.cpp Loops.cpp
-    Parse.cpp PlaceMacros.cpp Requirements.cpp Rewrite.cpp Signatures.cpp Spir.cpp Spirv.cpp StructArguments.cpp
-    StructCopies.cpp Symbols.cpp Syntax.cpp TokenEdits.cpp)
+kernlathe_library(language)
 # Clang's headers take 10 s a file.
 target_precompile_headers(kernlathe_language PRIVATE
     <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/Expr.h> <clang/Basic/SourceManager.h>)

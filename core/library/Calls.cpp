@@ -1,10 +1,10 @@
 #include "core/library/Calls.h"
 
+#include "core/base/Files.h"
+#include "core/base/Limits.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/model/BuildOptions.h"
-#include "core/model/Files.h"
-#include "core/model/Limits.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
 
 #include <algorithm>
 

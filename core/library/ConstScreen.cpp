@@ -1,6 +1,6 @@
 #include "core/library/ConstScreen.h"
 
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,10 +1,10 @@
+#include "core/base/Files.h"
+#include "core/base/Parallel.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/compat/DeviceChoice.h"
-#include "core/ipc/SharedMemory.h"
 #include "core/library/Calls.h"
-#include "core/model/Files.h"
-#include "core/model/Parallel.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
+#include "core/platform/SharedMemory.h"
 #include "core/runner/Runner.h"
 
 #include <kernlathe/IsolatedOffload.h>

@@ -1,10 +1,10 @@
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/compat/DeviceChoice.h"
 #include "core/compat/ProbePlans.h"
 #include "core/library/Calls.h"
 #include "core/library/ConstScreen.h"
 #include "core/model/BuildOptions.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
 #include "core/offload/Executor.h"
 
 #include <kernlathe/Offload.h>

@@ -1,8 +1,8 @@
 #include "core/model/BuildOptions.h"
 
-#include "core/model/Files.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
+#include "core/base/Files.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "core/model/Formula.h"
 
-#include "core/model/Limits.h"
-#include "core/model/Refuse.h"
+#include "core/base/Limits.h"
+#include "core/base/Refuse.h"
 
 #include <algorithm>
 #include <cmath>

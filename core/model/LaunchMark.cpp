@@ -1,7 +1,7 @@
 #include "core/model/LaunchMark.h"
 
+#include "core/base/Text.h"
 #include "core/model/Number.h"
-#include "core/model/Text.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "core/model/MacroAnswers.h"
 
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 
 namespace kernlathe {
 

@@ -1,6 +1,6 @@
 #include "core/model/Number.h"
 
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 
 #include <fmt/core.h>
 

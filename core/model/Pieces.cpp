@@ -1,6 +1,6 @@
 #include "core/model/Pieces.h"
 
-#include "core/model/Limits.h"
+#include "core/base/Limits.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/base/Units.h"
 #include "core/model/Formula.h"
 #include "core/model/Program.h"
 #include "core/model/Shape.h"
-#include "core/model/Units.h"
 
 namespace kernlathe {
 

@@ -1,10 +1,10 @@
 #include "core/model/Preflight.h"
 
+#include "core/base/Limits.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/model/BuildOptions.h"
-#include "core/model/Limits.h"
 #include "core/model/Pieces.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/Stopwatch.h"
 #include "core/model/Choice.h"
 #include "core/model/Plan.h"
-#include "core/model/Stopwatch.h"
 
 #include <kernlathe/Timings.h>
 

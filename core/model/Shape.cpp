@@ -1,9 +1,9 @@
 #include "core/model/Shape.h"
 
-#include "core/model/Limits.h"
-#include "core/model/Parallel.h"
-#include "core/model/Refuse.h"
-#include "core/model/Units.h"
+#include "core/base/Limits.h"
+#include "core/base/Parallel.h"
+#include "core/base/Refuse.h"
+#include "core/base/Units.h"
 
 #include <cstring>
 

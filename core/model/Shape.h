@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Memory.h"
+#include "core/base/Memory.h"
 #include "core/model/Type.h"
 
 #include <vector>

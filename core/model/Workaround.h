@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/model/Error.h"
-#include "core/model/Units.h"
+#include "core/base/Error.h"
+#include "core/base/Units.h"
 
 #include <array>
 #include <map>

@@ -1,7 +1,7 @@
 #include "core/offload/Copier.h"
 
-#include "core/model/Limits.h"
-#include "core/model/Stopwatch.h"
+#include "core/base/Limits.h"
+#include "core/base/Stopwatch.h"
 
 #include <algorithm>
 #include <cstring>

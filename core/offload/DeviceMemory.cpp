@@ -1,8 +1,8 @@
 #include "core/offload/DeviceMemory.h"
 
-#include "core/model/Limits.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
+#include "core/base/Limits.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,9 +1,9 @@
 #include "core/offload/Executor.h"
 
+#include "core/base/Refuse.h"
+#include "core/base/Stopwatch.h"
 #include "core/compat/BuildLog.h"
-#include "core/compat/Verdicts.h"
-#include "core/model/Refuse.h"
-#include "core/model/Stopwatch.h"
+#include "core/compat/Decisions.h"
 #include "core/offload/StepRunner.h"
 
 #include <fmt/core.h>

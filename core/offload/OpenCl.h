@@ -9,7 +9,7 @@
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 110
 #define CL_HPP_ENABLE_EXCEPTIONS
-#include "core/model/Memory.h"
+#include "core/base/Memory.h"
 
 #include <CL/opencl.hpp>
 

@@ -1,6 +1,6 @@
 #include "core/offload/Pins.h"
 
-#include "core/model/Limits.h"
+#include "core/base/Limits.h"
 
 namespace kernlathe {
 

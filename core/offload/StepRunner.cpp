@@ -1,9 +1,9 @@
 #include "core/offload/StepRunner.h"
 
+#include "core/base/Refuse.h"
+#include "core/base/Stopwatch.h"
+#include "core/base/Text.h"
 #include "core/model/LaunchMark.h"
-#include "core/model/Refuse.h"
-#include "core/model/Stopwatch.h"
-#include "core/model/Text.h"
 #include "core/offload/Addresses.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "core/offload/Transfers.h"
 
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "core/offload/Zeros.h"
 
-#include "core/model/Limits.h"
+#include "core/base/Limits.h"
 
 #include <algorithm>
 

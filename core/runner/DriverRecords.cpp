@@ -1,12 +1,12 @@
 #include "core/runner/DriverRecords.h"
 
-#include "core/ipc/System.h"
-#include "core/model/FileWriter.h"
-#include "core/model/Files.h"
-#include "core/model/Fingerprint.h"
-#include "core/model/Limits.h"
-#include "core/model/Log.h"
-#include "core/model/Text.h"
+#include "core/base/FileWriter.h"
+#include "core/base/Files.h"
+#include "core/base/Fingerprint.h"
+#include "core/base/Limits.h"
+#include "core/base/Log.h"
+#include "core/base/Text.h"
+#include "core/platform/System.h"
 
 #include <filesystem>
 

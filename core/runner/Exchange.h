@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ipc/Helper.h"
+#include "core/protocol/Helper.h"
 
 namespace kernlathe {
 

@@ -1,8 +1,8 @@
 #include "core/runner/Frontend.h"
 
-#include "core/ipc/System.h"
-#include "core/model/Files.h"
-#include "core/model/Log.h"
+#include "core/base/Files.h"
+#include "core/base/Log.h"
+#include "core/platform/System.h"
 #include "core/runner/Exchange.h"
 
 #include <algorithm>

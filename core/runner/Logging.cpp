@@ -1,8 +1,8 @@
 #include "core/runner/Logging.h"
 
-#include "core/ipc/System.h"
-#include "core/model/Error.h"
-#include "core/model/Log.h"
+#include "core/base/Error.h"
+#include "core/base/Log.h"
+#include "core/platform/System.h"
 
 namespace kernlathe {
 

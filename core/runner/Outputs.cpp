@@ -1,6 +1,6 @@
 #include "core/runner/Outputs.h"
 
-#include "core/ipc/System.h"
+#include "core/platform/System.h"
 
 #include <fmt/core.h>
 

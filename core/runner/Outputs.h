@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/OutputCheck.h"
 #include "core/formats/DataWriter.h"
-#include "core/model/OutputCheck.h"
-#include "core/project/Planner.h"
+#include "core/project/plan/Planner.h"
 
 namespace kernlathe {
 

@@ -1,13 +1,13 @@
 #include "core/runner/ProgramReader.h"
 
+#include "core/base/Text.h"
 #include "core/compat/Layouts.h"
 #include "core/compat/MacroProbe.h"
-#include "core/compat/Prescription.h"
+#include "core/compat/PatchedPlan.h"
 #include "core/compat/Recovery.h"
 #include "core/model/BuildOptions.h"
 #include "core/model/MacroAnswers.h"
-#include "core/model/Text.h"
-#include "core/runner/Examiner.h"
+#include "core/runner/DriverProber.h"
 #include "core/runner/Frontend.h"
 #include "core/runner/Workers.h"
 

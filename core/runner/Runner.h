@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/project/Inference.h"
-#include "core/project/Tunables.h"
-#include "core/runner/Control.h"
+#include "core/project/edit/Inference.h"
+#include "core/project/plan/Tunables.h"
 #include "core/runner/Diagnosis.h"
 #include "core/runner/Outputs.h"
+#include "core/runner/RunOptions.h"
 
 #include <mutex>
 

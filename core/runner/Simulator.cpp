@@ -1,8 +1,8 @@
 #include "core/runner/Simulator.h"
 
-#include "core/ipc/SharedMemory.h"
-#include "core/ipc/System.h"
-#include "core/model/Refuse.h"
+#include "core/base/Refuse.h"
+#include "core/platform/SharedMemory.h"
+#include "core/platform/System.h"
 #include "core/runner/Workers.h"
 
 namespace kernlathe {

@@ -1,7 +1,7 @@
 #include "core/runner/SpareCache.h"
 
-#include "core/ipc/System.h"
-#include "core/model/Files.h"
+#include "core/base/Files.h"
+#include "core/platform/System.h"
 
 #include <QFile>
 #include <QTemporaryDir>

@@ -1,8 +1,8 @@
 #include "core/runner/Spirv.h"
 
-#include "core/model/Refuse.h"
-#include "core/model/Stopwatch.h"
-#include "core/model/Text.h"
+#include "core/base/Refuse.h"
+#include "core/base/Stopwatch.h"
+#include "core/base/Text.h"
 
 #include <QProcess>
 

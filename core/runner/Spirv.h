@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runner/Control.h"
+#include "core/runner/RunOptions.h"
 
 namespace kernlathe {
 

@@ -1,12 +1,12 @@
 #include "core/runner/Workers.h"
 
+#include "core/base/Log.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/compat/BuildLog.h"
 #include "core/compat/Recovery.h"
-#include "core/ipc/SharedMemory.h"
-#include "core/ipc/System.h"
-#include "core/model/Log.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
+#include "core/platform/SharedMemory.h"
+#include "core/platform/System.h"
 #include "core/runner/Exchange.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/ipc/Helper.h"
-#include "core/runner/Control.h"
+#include "core/protocol/Helper.h"
+#include "core/runner/RunOptions.h"
 #include "core/runner/SpareCache.h"
 
 #include <utility>

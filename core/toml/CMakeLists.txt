@@ -1,4 +1,4 @@
 find_package(tomlplusplus REQUIRED)
 
-kernlathe_library(toml Toml.cpp TomlPatch.cpp Value.cpp)
+kernlathe_library(toml)
 target_link_libraries(kernlathe_toml PUBLIC kernlathe_model PRIVATE tomlplusplus::tomlplusplus)

@@ -1,5 +1,5 @@
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/toml/Toml.h"
 
 #include <algorithm>

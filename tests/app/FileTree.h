@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/model/Files.h"
-#include "core/model/Fingerprint.h"
-#include "core/model/Limits.h"
+#include "core/base/Files.h"
+#include "core/base/Fingerprint.h"
+#include "core/base/Limits.h"
 
 #include <filesystem>
 #include <set>

@@ -1,4 +1,4 @@
-#include "core/model/FileWriter.h"
+#include "core/base/FileWriter.h"
 #include "tests/app/FileTree.h"
 #include "tests/drivers/FullDisk.h"
 #include "tests/support/Support.h"

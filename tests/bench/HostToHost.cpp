@@ -1,16 +1,16 @@
 // Times sepia on 7680x4320 RGB from host memory to host memory, beside plain host code and the bus's own limit.
 // Usage: bench-host-to-host [DEVICE [CHECKOUT]]
 
-#include "core/analysis/Repetition.h"
-#include "core/analysis/Spread.h"
+#include "core/base/Files.h"
+#include "core/base/Parallel.h"
+#include "core/base/Refuse.h"
+#include "core/base/Stopwatch.h"
 #include "core/compat/DeviceChoice.h"
-#include "core/ipc/SharedMemory.h"
-#include "core/model/Files.h"
-#include "core/model/Parallel.h"
-#include "core/model/Refuse.h"
-#include "core/model/Stopwatch.h"
 #include "core/offload/Pins.h"
+#include "core/platform/SharedMemory.h"
 #include "core/runner/Runner.h"
+#include "core/statistics/Spread.h"
+#include "core/tasks/Repetition.h"
 
 #include <kernlathe/Offload.h>
 

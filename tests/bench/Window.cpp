@@ -1,7 +1,7 @@
 // Measures how quickly the window answers. It needs a display: xvfb-run -s "-screen 0 1920x1080x24" bench-window
 
+#include "core/base/Stopwatch.h"
 #include "core/formats/DataFile.h"
-#include "core/model/Stopwatch.h"
 #include "tests/ui/Driver.h"
 #include "ui/editor/SourceEditor.h"
 #include "ui/preview/ImageView.h"

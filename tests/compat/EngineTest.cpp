@@ -1,6 +1,6 @@
+#include "core/base/Files.h"
+#include "core/base/Text.h"
 #include "core/compat/Findings.h"
-#include "core/model/Files.h"
-#include "core/model/Text.h"
 #include "tests/support/Simulation.h"
 
 #include <QDir>

@@ -1,4 +1,4 @@
-#include "core/model/Files.h"
+#include "core/base/Files.h"
 #include "tests/support/Simulation.h"
 
 #include <QDirIterator>

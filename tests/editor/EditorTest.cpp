@@ -1,6 +1,6 @@
+#include "core/base/Files.h"
 #include "core/editor/Completion.h"
 #include "core/editor/LineDiff.h"
-#include "core/model/Files.h"
 #include "tests/support/Support.h"
 
 using namespace kernlathe;

@@ -1,7 +1,7 @@
 // Usage: KERNLATHE_FUZZ=TARGET kernlathe-fuzz CORPUS-FOLDER [libFuzzer's options]
 
-#include "core/model/Error.h"
-#include "core/model/Text.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
 #include "tests/fuzz/Targets.h"
 
 #include <filesystem>

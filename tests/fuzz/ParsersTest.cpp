@@ -1,5 +1,5 @@
-#include "core/ipc/Messages.h"
-#include "core/model/Limits.h"
+#include "core/base/Limits.h"
+#include "core/protocol/Messages.h"
 #include "tests/fuzz/Targets.h"
 #include "tests/support/Support.h"
 

@@ -1,13 +1,13 @@
 #include "tests/fuzz/Targets.h"
 
+#include "core/base/Refuse.h"
 #include "core/compat/BuildLog.h"
 #include "core/formats/Codecs.h"
 #include "core/formats/Csv.h"
 #include "core/formats/Npy.h"
-#include "core/ipc/Messages.h"
-#include "core/model/Refuse.h"
-#include "core/project/Expression.h"
-#include "core/project/PiglitFile.h"
+#include "core/project/import/PiglitFile.h"
+#include "core/project/plan/Expression.h"
+#include "core/protocol/Messages.h"
 
 namespace kernlathe::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 #include "tests/support/Support.h"
 
 #include <fmt/core.h>

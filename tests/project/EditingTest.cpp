@@ -1,4 +1,4 @@
-#include "core/project/Editing.h"
+#include "core/project/edit/Editing.h"
 
 #include "core/toml/Toml.h"
 #include "tests/support/Support.h"

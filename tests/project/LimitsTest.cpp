@@ -1,4 +1,4 @@
-#include "core/model/Limits.h"
+#include "core/base/Limits.h"
 
 #include "tests/support/Support.h"
 

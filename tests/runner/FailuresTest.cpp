@@ -1,4 +1,4 @@
-#include "core/ipc/CrashNote.h"
+#include "core/platform/CrashNote.h"
 #include "tests/support/Support.h"
 
 #include <QDateTime>

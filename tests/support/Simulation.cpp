@@ -1,6 +1,6 @@
 #include "tests/support/Simulation.h"
 
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

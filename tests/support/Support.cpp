@@ -1,8 +1,8 @@
 #include "tests/support/Support.h"
 
+#include "core/base/Files.h"
+#include "core/base/Limits.h"
 #include "core/compat/DeviceChoice.h"
-#include "core/model/Files.h"
-#include "core/model/Limits.h"
 
 #include <fmt/core.h>
 

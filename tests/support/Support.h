@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 #include "core/runner/Runner.h"
 
 #include <QProcess>

@@ -1,4 +1,4 @@
-#include "core/model/Files.h"
+#include "core/base/Files.h"
 #include "core/toml/Toml.h"
 #include "tests/ui/Driver.h"
 #include "ui/Theme.h"

@@ -1,4 +1,4 @@
-#include "core/model/Files.h"
+#include "core/base/Files.h"
 #include "tests/ui/Driver.h"
 #include "ui/arguments/ArgumentsPane.h"
 #include "ui/editor/EditorTabs.h"

@@ -1,8 +1,8 @@
 #include "ui/arguments/ArgumentsPane.h"
 
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
-#include "core/project/Editing.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
+#include "core/project/edit/Editing.h"
 
 namespace kernlathe::ui {
 namespace {

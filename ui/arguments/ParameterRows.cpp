@@ -1,6 +1,6 @@
 // The rows of the Arguments pane for [params].
 
-#include "core/project/Editing.h"
+#include "core/project/edit/Editing.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"
 #include "ui/arguments/ArgumentsPane.h"

@@ -1,10 +1,10 @@
 #include "ui/arguments/ProgramPane.h"
 
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/model/BuildOptions.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
-#include "core/project/Editing.h"
-#include "core/project/Tunables.h"
+#include "core/project/edit/Editing.h"
+#include "core/project/plan/Tunables.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"
 

@@ -1,7 +1,7 @@
 // The rows of the Arguments pane for [[step]], less the arguments themselves.
 
-#include "core/model/Text.h"
-#include "core/project/Editing.h"
+#include "core/base/Text.h"
+#include "core/project/edit/Editing.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"
 #include "ui/arguments/ArgumentsPane.h"

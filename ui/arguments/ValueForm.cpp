@@ -1,7 +1,7 @@
 #include "ui/arguments/ValueForm.h"
 
-#include "core/model/Text.h"
-#include "core/project/Editing.h"
+#include "core/base/Text.h"
+#include "core/project/edit/Editing.h"
 #include "core/toml/Toml.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"

@@ -1,7 +1,7 @@
 #include "ui/document/Background.h"
 
-#include "core/model/Error.h"
-#include "core/model/Log.h"
+#include "core/base/Error.h"
+#include "core/base/Log.h"
 
 namespace kernlathe::ui {
 

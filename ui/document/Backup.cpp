@@ -1,10 +1,10 @@
 #include "ui/document/Backup.h"
 
-#include "core/ipc/System.h"
-#include "core/model/FileWriter.h"
-#include "core/model/Files.h"
-#include "core/model/Limits.h"
-#include "core/model/Refuse.h"
+#include "core/base/FileWriter.h"
+#include "core/base/Files.h"
+#include "core/base/Limits.h"
+#include "core/base/Refuse.h"
+#include "core/platform/System.h"
 #include "ui/Text.h"
 
 #include <QDataStream>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ipc/Descriptor.h"
+#include "core/platform/Descriptor.h"
 #include "ui/document/Background.h"
 
 #include <QDateTime>

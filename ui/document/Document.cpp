@@ -1,10 +1,10 @@
 #include "ui/document/Document.h"
 
-#include "core/model/Files.h"
-#include "core/model/Limits.h"
-#include "core/model/Refuse.h"
-#include "core/model/Text.h"
-#include "core/project/Adaptation.h"
+#include "core/base/Files.h"
+#include "core/base/Limits.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
+#include "core/project/edit/Adaptation.h"
 #include "core/toml/Toml.h"
 #include "ui/Text.h"
 

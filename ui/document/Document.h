@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/export/Export.h"
-#include "core/project/Inference.h"
+#include "core/project/edit/Inference.h"
+#include "core/tasks/export/Export.h"
 #include "ui/document/OpenFile.h"
 
 #include <QObject>

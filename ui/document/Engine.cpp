@@ -1,9 +1,9 @@
 #include "ui/document/Engine.h"
 
+#include "core/base/Files.h"
+#include "core/base/Stopwatch.h"
 #include "core/formats/DataWriter.h"
-#include "core/model/Files.h"
-#include "core/model/Stopwatch.h"
-#include "core/project/Adaptation.h"
+#include "core/project/edit/Adaptation.h"
 #include "ui/Text.h"
 
 namespace kernlathe::ui {

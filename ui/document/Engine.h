@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/analysis/Benchmark.h"
-#include "core/analysis/Check.h"
-#include "core/analysis/Comparison.h"
-#include "core/analysis/Tuner.h"
 #include "core/formats/DataWriter.h"
 #include "core/runner/Runner.h"
+#include "core/tasks/bench/Benchmark.h"
+#include "core/tasks/check/Check.h"
+#include "core/tasks/compare/Comparison.h"
+#include "core/tasks/tune/Tuner.h"
 #include "ui/document/Background.h"
 #include "ui/document/Document.h"
 

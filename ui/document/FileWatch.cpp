@@ -1,6 +1,6 @@
 #include "ui/document/FileWatch.h"
 
-#include "core/model/Files.h"
+#include "core/base/Files.h"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "ui/document/OpenFile.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include <filesystem>
 

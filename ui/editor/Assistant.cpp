@@ -1,6 +1,6 @@
 #include "ui/editor/Assistant.h"
 
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 #include "ui/Text.h"
 #include "ui/editor/SourceEditor.h"
 

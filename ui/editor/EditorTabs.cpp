@@ -1,6 +1,6 @@
 #include "ui/editor/EditorTabs.h"
 
-#include "core/model/Files.h"
+#include "core/base/Files.h"
 #include "ui/Controls.h"
 #include "ui/Settings.h"
 #include "ui/Text.h"

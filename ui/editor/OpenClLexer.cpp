@@ -1,7 +1,7 @@
 #include "ui/editor/OpenClLexer.h"
 
+#include "core/base/Text.h"
 #include "core/editor/BuiltIns.h"
-#include "core/model/Text.h"
 #include "ui/Theme.h"
 
 #include <QFontDatabase>

@@ -1,7 +1,7 @@
 #include "ui/editor/SourceEditor.h"
 
-#include "core/model/Files.h"
-#include "core/model/Text.h"
+#include "core/base/Files.h"
+#include "core/base/Text.h"
 #include "ui/Theme.h"
 #include "ui/editor/OpenClLexer.h"
 

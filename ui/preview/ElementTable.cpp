@@ -1,6 +1,6 @@
 #include "ui/preview/ElementTable.h"
 
-#include "core/analysis/Statistics.h"
+#include "core/statistics/Statistics.h"
 #include "ui/Text.h"
 #include "ui/preview/Rendering.h"
 

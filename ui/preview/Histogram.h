@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/Statistics.h"
+#include "core/statistics/Statistics.h"
 #include "ui/preview/Rendering.h"
 
 #include <QWidget>

@@ -1,6 +1,6 @@
 #include "ui/preview/ImageView.h"
 
-#include "core/analysis/Statistics.h"
+#include "core/statistics/Statistics.h"
 #include "ui/Text.h"
 
 #include <QPainter>

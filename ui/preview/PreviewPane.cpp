@@ -1,6 +1,6 @@
 #include "ui/preview/PreviewPane.h"
 
-#include "core/model/Text.h"
+#include "core/base/Text.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"
 #include "ui/preview/ElementTable.h"

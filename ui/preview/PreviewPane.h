@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/Statistics.h"
+#include "core/statistics/Statistics.h"
 #include "ui/document/Background.h"
 #include "ui/preview/Exhibits.h"
 #include "ui/preview/Rendering.h"

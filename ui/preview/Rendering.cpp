@@ -1,8 +1,8 @@
 #include "ui/preview/Rendering.h"
 
-#include "core/analysis/Statistics.h"
-#include "core/model/Limits.h"
-#include "core/model/Parallel.h"
+#include "core/base/Limits.h"
+#include "core/base/Parallel.h"
+#include "core/statistics/Statistics.h"
 
 #include <cmath>
 #include <cstring>

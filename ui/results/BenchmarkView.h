@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/Benchmark.h"
+#include "core/tasks/bench/Benchmark.h"
 
 #include <QWidget>
 

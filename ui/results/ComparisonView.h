@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/Comparison.h"
+#include "core/tasks/compare/Comparison.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #include "ui/results/RunsView.h"
 
-#include "core/analysis/DeviceRates.h"
+#include "core/tasks/bench/DeviceRates.h"
 #include "ui/Controls.h"
 #include "ui/Text.h"
 #include "ui/results/Timeline.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/RunHistory.h"
+#include "core/statistics/RunHistory.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #include "ui/results/TextPanes.h"
 
-#include "core/model/Log.h"
+#include "core/base/Log.h"
 #include "ui/Text.h"
 
 #include <QFileInfo>

@@ -1,6 +1,6 @@
 #include "ui/results/Timeline.h"
 
-#include "core/analysis/RunHistory.h"
+#include "core/statistics/RunHistory.h"
 #include "ui/Text.h"
 
 #include <QHelpEvent>

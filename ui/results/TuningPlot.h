@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/Tuner.h"
+#include "core/tasks/tune/Tuner.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #include "ui/start/Manual.h"
 
-#include "core/ipc/System.h"
+#include "core/platform/System.h"
 #include "ui/Text.h"
 
 #include <QAbstractTextDocumentLayout>

@@ -1,6 +1,6 @@
 #include "ui/start/StartPage.h"
 
-#include "core/ipc/System.h"
+#include "core/platform/System.h"
 #include "ui/Controls.h"
 #include "ui/Settings.h"
 #include "ui/Text.h"

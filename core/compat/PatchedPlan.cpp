@@ -1,0 +1,234 @@
+#include "core/compat/PatchedPlan.h"
+
+#include "core/base/Fingerprint.h"
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
+#include "core/model/BuildOptions.h"
+
+#include <algorithm>
+
+namespace kernlathe {
+namespace {
+
+bool takesStructByValue(const Kernel& kernel)
+{
+    return std::ranges::any_of(kernel.parameters, &Parameter::isStructByValue);
+}
+
+class Prescriber {
+public:
+    Prescriber(Plan plan, const Device& device, const Verdicts& verdicts, const Findings& findings)
+        : m_result{std::move(plan)}, m_device(device), m_verdicts(verdicts), m_findings(findings)
+    {
+    }
+
+    Prescription forProgram(const Program* program)
+    {
+        Remedies remedies = remediesFor(m_verdicts);
+        if (program) {
+            chooseRewrites(*program);
+            chooseBinary(*program);
+            changeLaunches(m_result.plan.steps, [&](Launch& launch) { limitGroups(launch, *program); });
+            warnOfLoopCap(*program);
+            checkSharedVariables(*program);
+            if (!program->relaidTypes.empty())
+                use(Workaround::StructLayout);
+        }
+        const std::vector<Usage> usage = usageOf(m_result.plan);
+        for (size_t i = 0; i < usage.size() && !remedies.largeBuffers; ++i)
+            remedies.largeBuffers = usage[i].whole && m_result.plan.data[i].shape.bytes() > m_device.allocationBytes &&
+                                    use(Workaround::LargeBuffers);
+        if (remedies.largeBuffers)
+            m_result.plan.code.options += fmt::format(" {}", largeBuffersOption);
+        m_result.plan.remedies = remedies;
+        return std::move(m_result);
+    }
+
+private:
+    /// Lists the workaround if it is needed, and says whether it is.
+    bool use(Workaround workaround)
+    {
+        const Verdict* verdict = ifNeeded(m_verdicts, workaround);
+        if (verdict)
+            m_result.used.push_back({workaround, verdict->reason});
+        return verdict != nullptr;
+    }
+
+    void warn(const Place& place, std::string sentence)
+    {
+        m_result.warnings.push_back({place, Severity::Warning, std::move(sentence)});
+    }
+
+    void chooseRewrites(const Program& program)
+    {
+        const Traits traits = program.traits.value_or(Traits{});
+        const uint64_t operators = traits.shortCircuits + traits.longDivisions;
+        const std::map<Workaround, bool> applies{
+            {Workaround::VariadicMacros, traits.hasVariadicMacros},
+            {Workaround::Fp64Pragma, traits.usesDouble && m_device.has("cl_khr_fp64")},
+            {Workaround::StaticInline, traits.hasPlainInline},
+            {Workaround::StructByBuffer, std::ranges::any_of(program.kernels, takesStructByValue)},
+            {Workaround::StructByField, traits.hasRiskyCopies},
+            {Workaround::FlattenLogic, traits.shortCircuits > 0},
+            {Workaround::CompactDiv64, traits.longDivisions > 0}};
+        for (const auto& [workaround, isRelevant] : applies) {
+            const Verdict* verdict = ifNeeded(m_verdicts, workaround);
+            if (!verdict || !isRelevant || (easesBuild(workaround) && operators < verdict->limit))
+                continue;
+            if (program.traits)
+                m_result.rewrites.push_back(workaround);
+            else
+                warn({}, fmt::format("{} is not applied, since there is no source that Clang can read. It is wanted "
+                                     "because {}",
+                                     idOf(workaround), verdict->reason));
+        }
+    }
+
+    std::string objectionTo(const Binary& binary) const
+    {
+        if (std::string why = whyUnfit(binary, m_device); !why.empty())
+            return why;
+        for (const std::string& key : {std::string(nameOf(binary.code.form)), fingerprintOf(binary.code.text)}) {
+            if (const auto bad = m_findings.badBinaries.find(key); bad != m_findings.badBinaries.end())
+                return bad->second;
+        }
+        for (const Workaround needed : {Workaround::StructByBuffer, Workaround::StructByField}) {
+            if (std::ranges::count(m_result.rewrites, needed) > 0)
+                return fmt::format("cannot be rewritten for {}", idOf(needed));
+        }
+        return "";
+    }
+
+    void chooseBinary(const Program& program)
+    {
+        std::vector<std::string> objections;
+        for (const Binary& binary : program.binaries) {
+            const std::string why = ifNeeded(m_verdicts, Workaround::BinaryWidth) ? objectionTo(binary) : "";
+            if (why.empty()) {
+                m_result.binary = &binary;
+                break;
+            }
+            objections.push_back(fmt::format("'{}' {}", binary.path, why));
+        }
+        const std::string all = joined(objections, "; ");
+        if (!objections.empty() && use(Workaround::BinaryWidth)) {
+            std::string& reason = m_result.used.back().reason;
+            reason = fmt::format("{}.{}{}", all, reason.empty() ? "" : " Also, ", reason);
+        }
+        if (m_result.binary) {
+            m_result.plan.code = m_result.binary->code;
+            m_result.rewrites.clear();
+            return;
+        }
+        if (program.code.text.empty())
+            refuse({}, "no binary fits the device, and there are no sources to fall back on: {}.", all);
+        if (!objections.empty())
+            warn({}, fmt::format("no binary fits the device, so the sources are built: {}.", all));
+        if (program.traits && !program.writtenText.empty())
+            m_result.used.push_back({Workaround::LegacyQualifiers, "the source has access qualifiers on what is no "
+                                                                   "image, which today's compilers reject."});
+        if (mayTakeNewerStandard(program, m_device) && use(Workaround::NewerStandard))
+            m_result.plan.code.options = withNewerStandard(m_result.plan.code.options);
+    }
+
+    void limitGroups(Launch& launch, const Program& program)
+    {
+        const Verdict* verdict = ifNeeded(m_verdicts, Workaround::SmallGroups);
+        const Kernel* kernel = findNamed(program.kernels, launch.kernel);
+        if (!verdict || !kernel || kernel->privateBytes * m_device.groupSize <= verdict->limit)
+            return;
+        const uint64_t largest = std::max<uint64_t>(verdict->limit / kernel->privateBytes, 1);
+        if (launch.local.empty() && mayExceed(launch.global, largest) && use(Workaround::SmallGroups))
+            launch.largestGroup = largest;
+        else if (mayExceed(launch.local, 2 * largest))
+            warn(launch.place, fmt::format("each work-item of '{}' has {} of private memory, so groups of more "
+                                           "than {} may crash this driver. Give a smaller local size, or none.",
+                                           kernel->name, toString(Bytes{kernel->privateBytes}), largest));
+    }
+
+    static bool mayExceed(const std::vector<Formula>& sizes, uint64_t count)
+    {
+        Extent extent;
+        for (const Formula& size : sizes)
+            extent.push_back(size.op() == Formula::Op::Constant ? size.payload().asCount().value_or(1) : UINT64_MAX);
+        return !extent.empty() && countOf(extent) > count;
+    }
+
+    void warnOfLoopCap(const Program& program)
+    {
+        const uint64_t cap = m_findings.loopCap;
+        for (const Kernel* kernel : launchedKernels(m_result.plan, program)) {
+            if (cap == 0 || !program.traits || kernel->loopRounds < cap)
+                continue;
+            warn(kernel->longestLoop,
+                 fmt::format("this driver silently ends looping after {} rounds of all a work-item's loops together, "
+                             "and those of '{}' {}. No workaround exists: keep below that, or use another device.",
+                             cap, kernel->name,
+                             kernel->loopRounds == Kernel::unknownRounds
+                                 ? "have no bound that can be seen"
+                                 : fmt::format("make up to {}", kernel->loopRounds)));
+        }
+    }
+
+    /// PoCL 3.1 compiles each kernel, and each size of work-group, with variables of its own.
+    void checkSharedVariables(const Program& program)
+    {
+        if (!program.code.needs.value_or(HostNeeds{}).freshVariables || hasProgramScopeVariables(m_device))
+            return;
+        const std::string lack =
+            fmt::format("{} does not support program-scope variables, though its compiler takes them.", m_device.name);
+        if (launchedKernels(m_result.plan, program).size() > 1)
+            refuse({}, "{} Each kernel would get a copy of its own. Pass the data in a buffer, or use another device.",
+                   lack);
+        int launches = 0;
+        forEachLaunch(m_result.plan.steps, [&](const Launch& launch) { launches += launch.split ? 2 : 1; });
+        if (launches > 1)
+            warn({}, lack + " Launches of different sizes may each get a copy of their own.");
+    }
+
+    Prescription m_result;
+    const Device& m_device;
+    const Verdicts& m_verdicts;
+    const Findings& m_findings;
+};
+
+} // namespace
+
+Prescription prescribe(Plan plan, const Program* program, const Device& device, const Verdicts& verdicts,
+                       const Findings& findings)
+{
+    return Prescriber(std::move(plan), device, verdicts, findings).forProgram(program);
+}
+
+bool mayTakeNewerStandard(const Program& program, const Device& device)
+{
+    return program.traits && program.traits->usesImages && program.sources.standard == 0 && device.version >= 300 &&
+           program.code.options.starts_with("-cl-std=CL1.");
+}
+
+std::string withNewerStandard(const std::string& options)
+{
+    return "-cl-std=CL3.0" + options.substr(std::min(options.find(' '), options.size()));
+}
+
+Device asTreated(Device device, const Verdicts& verdicts)
+{
+    if (ifNeeded(verdicts, Workaround::LargeBuffers))
+        device.allocationBytes = device.globalBytes;
+    if (ifNeeded(verdicts, Workaround::DeviceGroupLimit))
+        device.groupSize = largestPossibleGroup(device);
+    return device;
+}
+
+std::vector<const Kernel*> launchedKernels(const Plan& plan, const Program& program)
+{
+    std::vector<const Kernel*> kernels;
+    forEachLaunch(plan.steps, [&](const Launch& launch) {
+        const Kernel* kernel = findNamed(program.kernels, launch.kernel);
+        if (kernel && std::ranges::count(kernels, kernel) == 0)
+            kernels.push_back(kernel);
+    });
+    return kernels;
+}
+
+} // namespace kernlathe

@@ -1,5 +1,0 @@
-kernlathe_library(export Export.cpp HostSteps.cpp HostText.cpp HostTypes.cpp ProjectCopy.cpp)
-foreach(part host.h host.py build.cmake)
-    kernlathe_embed(export ${PROJECT_SOURCE_DIR}/resources/export/${part})
-endforeach()
-target_link_libraries(kernlathe_export PUBLIC kernlathe_analysis)

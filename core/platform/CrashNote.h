@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/base/Memory.h"
+
+#include <string>
+#include <string_view>
+
+namespace kernlathe {
+
+/// Starts the line on standard error in which a dying worker says which data was overrun.
+constexpr std::string_view crashNotePrefix = "kernlathe-worker: ";
+
+/// What a dead helper's standard error says of its death: that note, or else the lines that matter. Empty if nothing.
+std::string lastWordsIn(std::string_view errors);
+
+/// From now on, a fault in or beside watched memory writes a note before it ends the process.
+void installCrashNote();
+
+/// These two are called while no kernel runs.
+void watchMemory(std::string_view name, const Memory& memory);
+void forgetWatchedMemory();
+
+} // namespace kernlathe

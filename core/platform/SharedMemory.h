@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/base/Memory.h"
+#include "core/platform/Descriptor.h"
+
+namespace kernlathe {
+
+/// Anonymous memory that a helper can map too. It vanishes with its processes, and has guard pages on both sides.
+class SharedMemory final : public Memory {
+public:
+    static constexpr uint64_t guardBytes = uint64_t{64} << 20;
+
+    /// Maps `size` bytes of the file. Only memory that keeps its descriptor can be passed on.
+    SharedMemory(Descriptor file, uint64_t size, bool keepDescriptor);
+    ~SharedMemory() override;
+
+    /// No other memory of this process has had it.
+    uint64_t id() const { return m_id; }
+    const Descriptor& descriptor() const { return m_file; }
+    void setWritable(bool writable) noexcept override;
+
+private:
+    Descriptor m_file;
+    uint64_t m_id;
+};
+
+/// An Allocator of SharedMemory. It refuses more than the machine has.
+MemoryPtr allocateShared(uint64_t size);
+
+/// An Allocator of memory with guard pages, for this process alone.
+MemoryPtr allocateGuarded(uint64_t size);
+
+} // namespace kernlathe

@@ -1,0 +1,207 @@
+#include "core/project/edit/Editing.h"
+
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
+#include "core/project/edit/Inference.h"
+#include "core/project/plan/Expression.h"
+
+#include <algorithm>
+
+namespace kernlathe {
+namespace {
+
+void collectKernelSteps(const Value& root, const Path& list, std::vector<Path>& steps)
+{
+    for (const Path& step : itemsIn(root, list)) {
+        if (root.find(extended(step, "steps")))
+            collectKernelSteps(root, extended(step, "steps"), steps);
+        else if (!root.find(extended(step, "reset")))
+            steps.push_back(step);
+    }
+}
+
+Path parentOf(const Path& path)
+{
+    return {path.begin(), path.end() - 1};
+}
+
+bool isTaken(const Project& project, const std::string& name)
+{
+    return project.root.find(Path{"data", name}) || project.root.find(Path{"params", name}) || isReservedName(name);
+}
+
+/// The data that the steps before this one wrote last, or else the first there is.
+std::string lastWrittenBefore(const Value& root, const Path& step, const Program& program)
+{
+    std::string data = root.membersOf("data").empty() ? "" : root.membersOf("data")[0].name;
+    for (const Path& earlier : kernelSteps(root)) {
+        if (earlier == step)
+            break;
+        const Value* name = root.find(extended(earlier, "kernel"));
+        const Kernel* kernel = name ? findNamed(program.kernels, name->text) : nullptr;
+        for (const Value& argument : root.find(earlier)->membersOf("args")) {
+            const Parameter* parameter = kernel ? findNamed(kernel->parameters, argument.name) : nullptr;
+            if (parameter && parameter->takesData() && writes(parameter->access) && argument.isText())
+                data = argument.text;
+        }
+    }
+    return data;
+}
+
+/// With `onlyInBraces`, the text is a name or a macro's value, whose expressions stand in { }.
+std::string withNameChanged(const std::string& text, const std::string& from, const std::string& to, bool onlyInBraces)
+{
+    std::string changed;
+    bool inBraces = false;
+    for (size_t at = 0; at < text.size();) {
+        size_t end = at;
+        while (end < text.size() && isWordCharacter(text[end]))
+            ++end;
+        const std::string part = text.substr(at, std::max<size_t>(end - at, 1));
+        inBraces = part == "{" ? !inBraces : inBraces && part != "}";
+        const bool isName = part == from && !changed.ends_with('.') && !changed.ends_with("sizeof(");
+        changed += isName && (inBraces || !onlyInBraces) ? to : part;
+        at += part.size();
+    }
+    return changed;
+}
+
+void renameWithin(Value& value, const Path& path, const std::string& from, const std::string& to)
+{
+    static const std::vector<std::string_view> wordKeys = split("file type pixels access memory by address filter");
+    const bool isArgument = std::ranges::count(path, "args") > 0 && path.back() != "address" && path.back() != "filter";
+    const bool isWord =
+        !path.empty() && !isArgument && path[0] != "params" && std::ranges::count(wordKeys, path.back()) > 0;
+    const bool isOfProgram = !path.empty() && (path[0] == "program" || path[0] == "workarounds");
+    if (value.isText() && (isOfProgram ? std::ranges::count(path, "defines") > 0 : !isWord)) {
+        const bool onlyInBraces = isOfProgram || (path.back() == "kernel" && !isArgument);
+        value.text = value.text == from && !onlyInBraces ? to : withNameChanged(value.text, from, to, onlyInBraces);
+    }
+    for (Value& item : value.items) {
+        if (path.size() == 1 && item.name == from && (path[0] == "data" || path[0] == "params" || path[0] == "expect"))
+            item.name = to;
+        renameWithin(item, value.isTable() ? extended(path, item.name) : path, from, to);
+    }
+}
+
+} // namespace
+
+std::vector<Path> itemsIn(const Value& root, const Path& list)
+{
+    std::vector<Path> steps;
+    const Value* found = root.find(list);
+    for (size_t i = 0; found && i < found->asList().size(); ++i)
+        steps.push_back(found->isArray() ? extended(list, std::to_string(i)) : list);
+    return steps;
+}
+
+std::vector<Path> kernelSteps(const Value& root)
+{
+    std::vector<Path> steps;
+    collectKernelSteps(root, {"step"}, steps);
+    return steps;
+}
+
+Path pathAt(const Value& root, int line)
+{
+    for (size_t i = 0; i < root.items.size(); ++i) {
+        const Value& item = root.items[i];
+        if (Path path = pathAt(item, line); !path.empty() || item.start.line == line) {
+            path.insert(path.begin(), root.isTable() ? item.name : std::to_string(i));
+            return path;
+        }
+    }
+    return {};
+}
+
+Path appendTo(Value& root, const Path& list, Value item)
+{
+    std::vector<Value> items;
+    if (const Value* found = root.find(list))
+        items.assign(found->asList().begin(), found->asList().end());
+    items.push_back(std::move(item));
+    for (Value& each : items)
+        each.name.clear();
+    const std::string index = std::to_string(items.size() - 1);
+    root.set(list, Value::ofArray(std::move(items)));
+    return extended(list, index);
+}
+
+void removeStep(Value& root, Path step)
+{
+    const bool isItem = isDigit(step.back()[0]);
+    const Path list = isItem ? parentOf(step) : step;
+    root.erase(step);
+    if (!itemsIn(root, list).empty())
+        return;
+    root.erase(list);
+    if (list.size() > 1)
+        removeStep(root, parentOf(list));
+}
+
+void moveItem(Value& root, const Path& item, bool down)
+{
+    const Value* list = root.find(parentOf(item));
+    const uint64_t from = parseNumber(item.back()).value_or(Number{}).bits;
+    const uint64_t to = down ? from + 1 : from - 1;
+    if (!list || !list->isArray() || to >= list->items.size())
+        return;
+    std::vector<Value> items = list->items;
+    std::swap(items[from], items[to]);
+    root.set(parentOf(item), Value::ofArray(std::move(items)));
+}
+
+Path addKernelStep(Project& project, const Path& list, const Program& program)
+{
+    if (program.kernels.empty())
+        refuse({}, "{}", program.whyNoKernels());
+    const std::vector<Path> steps = kernelSteps(project.root);
+    const auto unused = std::ranges::find_if(program.kernels, [&](const Kernel& kernel) {
+        return std::ranges::none_of(steps, [&](const Path& step) {
+            const Value* name = project.root.find(extended(step, "kernel"));
+            return name && name->text == kernel.name;
+        });
+    });
+    Path step = appendTo(project.root, list, {});
+    setStepKernel(project, step, unused != program.kernels.end() ? *unused : program.kernels.back(), program);
+    return step;
+}
+
+void setStepKernel(Project& project, const Path& step, const Kernel& kernel, const Program& program)
+{
+    Value& root = project.root;
+    root.set(extended(step, "kernel"), Value::ofText(kernel.name));
+    const Path arguments = extended(step, "args");
+    for (const std::string& name : namesOf(root.find(step)->membersOf("args"))) {
+        if (!findNamed(kernel.parameters, name))
+            root.erase(extended(arguments, name));
+    }
+    const auto input = std::ranges::find_if(kernel.parameters, &Parameter::isInput);
+    const std::string earlier = lastWrittenBefore(root, step, program);
+    if (input != kernel.parameters.end() && !earlier.empty() && !root.find(extended(arguments, input->name)))
+        root.set(extended(arguments, input->name), Value::ofText(earlier));
+    completeLaterStep(project, step, kernel);
+}
+
+std::string freshName(const Project& project, const std::string& wanted)
+{
+    std::string name = wanted;
+    for (int number = 2; isTaken(project, name); ++number)
+        name = wanted + std::to_string(number);
+    return name;
+}
+
+void rename(Project& project, const std::string& from, const std::string& to)
+{
+    if (from == to)
+        return;
+    if (!isIdentifier(to))
+        refuse({}, "'{}' cannot be a name, which is made of letters, digits and _.", excerpt(to));
+    if (isTaken(project, to))
+        refuse({}, "the name '{}' is taken.", to);
+    renameWithin(project.root, {}, from, to);
+    if (project.replaced.erase(from) > 0)
+        project.replaced.insert(to);
+}
+
+} // namespace kernlathe

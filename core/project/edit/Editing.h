@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/model/Program.h"
+#include "core/project/schema/Project.h"
+
+namespace kernlathe {
+
+// Changes to the build of a project. Those that cannot be made throw an Error.
+
+/// The paths of the items of a list such as {"step"}. One value that stands for the list is its only item.
+std::vector<Path> itemsIn(const Value& root, const Path& list);
+
+/// The steps that launch a kernel, those in groups too, in order.
+std::vector<Path> kernelSteps(const Value& root);
+
+/// The path of the first value that the file has on that line; empty if there is none.
+Path pathAt(const Value& root, int line);
+
+/// Makes a list of the value at that path, if it is none, and adds the item. Returns the item's path.
+Path appendTo(Value& root, const Path& list, Value item);
+
+/// Removes the step, and the group that it leaves empty.
+void removeStep(Value& root, Path step);
+
+/// Changes the item's place with the one before or after it, if there is one.
+void moveItem(Value& root, const Path& item, bool down);
+
+/// Adds a step of the first kernel that no step launches yet, or else of the last.
+Path addKernelStep(Project& project, const Path& list, const Program& program);
+
+/// Gives the step that kernel, and the arguments and range that follow: its first input is what the steps before it
+/// wrote last, and its outputs are new data.
+void setStepKernel(Project& project, const Path& step, const Kernel& kernel, const Program& program);
+
+/// `wanted`, or that with a number after it if data or a parameter has the name.
+std::string freshName(const Project& project, const std::string& wanted);
+
+/// Renames data or a parameter, wherever it is named and in all expressions.
+void rename(Project& project, const std::string& from, const std::string& to);
+
+} // namespace kernlathe

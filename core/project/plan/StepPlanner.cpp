@@ -1,0 +1,271 @@
+#include "core/project/plan/StepPlanner.h"
+
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
+#include "core/model/Pieces.h"
+#include "core/project/plan/Arguments.h"
+
+#include <algorithm>
+
+namespace kernlathe {
+namespace {
+
+bool dependsOnPiece(const Launch& launch)
+{
+    const auto uses = [](const Formula& formula) { return formula.uses(variable::chunkLength); };
+    return std::ranges::any_of(launch.global, uses) ||
+           std::ranges::any_of(launch.arguments, [&](const Argument& argument) {
+               return std::ranges::any_of(argument.value.patches, uses, &Patch::value);
+           });
+}
+
+class StepPlanner {
+public:
+    StepPlanner(const Plan& plan, const Device& device, Scope& scope) : m_plan(plan), m_device(device), m_scope(scope)
+    {
+    }
+
+    /// `repeat` is that of the innermost step around these that repeats.
+    std::vector<Step> planAll(std::span<const Value> tables, const std::optional<Formula>& repeat)
+    {
+        std::vector<Step> steps;
+        for (const Value& table : tables)
+            steps.push_back(blaming(table.place(), "", [&] { return planStep(table, repeat); }));
+        return steps;
+    }
+
+private:
+    Names stepNames(const Split* split = nullptr) const { return m_scope.names({false, true, split}); }
+
+    std::vector<size_t> dataIn(const Value* list) const
+    {
+        std::vector<size_t> indices;
+        for (const Value& name : list ? list->asList() : std::span<const Value>())
+            indices.push_back(m_scope.indexOf(name.asText(), name.place()));
+        return indices;
+    }
+
+    Step planStep(const Value& table, const std::optional<Formula>& outerRepeat)
+    {
+        Step step{table.place()};
+        if (const Value* repeat = table.find("repeat"))
+            step.repeat = formulaOf(*repeat, stepNames(), "repeat");
+        const std::optional<Formula>& repeat = step.repeat ? step.repeat : outerRepeat;
+        step.reset = dataIn(table.find("reset"));
+        if (const Value* inner = table.find("steps"))
+            step.steps = planAll(inner->asList(), repeat);
+        if (const Value* kernel = table.find("kernel")) {
+            for (const std::string& name : kernelNames(*kernel, repeat))
+                step.launches.push_back(planLaunch(table, m_scope.program().kernelNamed(name, kernel->place())));
+        }
+        if (const Value* swap = table.find("swap"))
+            step.swap = planSwap(*swap);
+        if (const Value* until = table.find("until"))
+            planUntil(*until, step);
+        return step;
+    }
+
+    /// One name, or one for each iteration if it depends on that.
+    std::vector<std::string> kernelNames(const Value& kernel, const std::optional<Formula>& repeat) const
+    {
+        constexpr uint64_t mostNames = 4096;
+        std::vector<std::string> found;
+        uint64_t count = 1;
+        const Names outer = stepNames();
+        Names names = outer;
+        names.value = [&](std::string_view name) {
+            if (name != "iteration")
+                return outer.value(name);
+            count = repeat && !repeat->usesVariables() ? evaluateCount(*repeat, {}, "repeat", 0) : 1;
+            if ((repeat && repeat->usesVariables()) || count > mostNames)
+                refuse({}, "a kernel's name can only use iteration in a fixed repeat of at most {}.", mostNames);
+            return Formula::ofSize(found.size());
+        };
+        kernel.asText();
+        while (found.size() < count)
+            found.push_back(interpolated(kernel, names));
+        return found;
+    }
+
+    std::vector<size_t> planSwap(const Value& swap) const
+    {
+        std::vector<size_t> pair = dataIn(&swap);
+        if (pair.size() != 2 || pair[0] == pair[1])
+            refuse(swap.place(), "swap takes the names of two different data.");
+        const Data& first = m_plan.data[pair[0]];
+        const Data& second = m_plan.data[pair[1]];
+        if (first.shape.extent != second.shape.extent || first.shape.pitch() != second.shape.pitch() ||
+            leavesOf(first.shape.element) != leavesOf(second.shape.element))
+            refuse(swap.place(), "swap needs two data of one shape, but '{}' is {} and '{}' is {}.", first.name,
+                   toString(first.shape), second.name, toString(second.shape));
+        return pair;
+    }
+
+    void planUntil(const Value& until, Step& step) const
+    {
+        Names names = stepNames();
+        names.element = [&](std::string_view name, Formula index, std::string_view member) {
+            const size_t data = m_scope.indexOf(name, {});
+            const Shape& shape = m_plan.data[data].shape;
+            if (!index.usesVariables() && evaluateCount(index, {}, "the index", 0) >= shape.count())
+                refuse({}, "'{}' has {}, so there is no element {}.", name, counted(shape.count(), "element"),
+                       toString(index.evaluate()));
+            const std::vector<std::string> members = leafNamesOf(shape.element);
+            const auto found = std::ranges::find(members, member);
+            if (found == members.end())
+                refuse({}, "an element of '{}' is a {}, and '{}' is none of its numbers. {}", name, shape.element.name,
+                       member, suggestion(member, members));
+            const Leaf leaf = leavesOf(shape.element).at(static_cast<size_t>(found - members.begin()));
+            step.probes.push_back({data, std::move(index), leaf});
+            return Formula::ofVariable(variable::firstProbe + step.probes.size() - 1, kindOf(leaf.scalar));
+        };
+        step.until = formulaOf(until, names, "until");
+        step.untilText = until.text;
+    }
+
+    static std::vector<Formula> sizesOf(const Value& table, std::string_view key, const Names& names)
+    {
+        std::vector<Formula> sizes;
+        for (const Value& size : table.listOf(key))
+            sizes.push_back(formulaOf(size, names, key));
+        return sizes;
+    }
+
+    Launch planLaunch(const Value& table, const Kernel& kernel)
+    {
+        const std::vector<const Value*> values = argumentValues(table, kernel);
+        const Value* global = table.find("global");
+        if (!global)
+            refuse(table.place(), "the step of kernel '{}' needs a global size.", kernel.name);
+        Launch launch{kernel.name, (table.find("local") ? table.find("local") : global)->place()};
+        std::optional<Split> sized;
+        if (const Value* split = table.find("split")) {
+            launch.split = planSplit(*split, kernel, values);
+            sized = withLikeData(*launch.split, dataIn(split->find("whole")));
+        }
+        const Names names = stepNames(sized ? &*sized : nullptr);
+        launch.global = sizesOf(table, "global", names);
+        launch.local = sizesOf(table, "local", names);
+        launch.offset = sizesOf(table, "offset", names);
+        for (size_t i = 0; i < values.size(); ++i)
+            launch.arguments.push_back(planArgument(*values[i], kernel.parameters[i], m_plan, names, m_scope));
+        applyRequiredGroup(kernel, launch);
+        if (launch.split)
+            checkSplit(launch, *launch.split, table.find("split")->place());
+
+        const Place place = table.file ? table.place() : kernel.place;
+        if (kernel.usesLocalMemory && launch.local.empty())
+            m_scope.warnings.push_back({place, Severity::Warning,
+                                        fmt::format("kernel '{}' uses local memory, but the driver chooses its local "
+                                                    "size. Give the size that the code expects.",
+                                                    kernel.name)});
+        if (kernel.dimensions > std::ssize(launch.global))
+            m_scope.warnings.push_back({place, Severity::Warning,
+                                        fmt::format("kernel '{}' reads {} dimensions of the range, and global has {}.",
+                                                    kernel.name, kernel.dimensions, launch.global.size())});
+        return launch;
+    }
+
+    static void applyRequiredGroup(const Kernel& kernel, Launch& launch)
+    {
+        for (size_t i = 0; i < kernel.requiredGroup.size(); ++i) {
+            const Formula required = Formula::ofSize(kernel.requiredGroup[i]);
+            if (i == launch.local.size() && i < launch.global.size())
+                launch.local.push_back(required);
+            const Formula given = i < launch.local.size() ? launch.local[i] : Formula::ofSize(1);
+            if (given.usesVariables() || given.evaluate().asCount() != kernel.requiredGroup[i])
+                refuse(launch.place,
+                       "kernel '{}' requires a local size of {}, which the step's sizes do not give in dimension {}.",
+                       kernel.name, toString(kernel.requiredGroup), i);
+        }
+    }
+
+    Split planSplit(const Value& table, const Kernel& kernel, const std::vector<const Value*>& values) const
+    {
+        static constexpr std::array<std::string_view, 2> ways{"elements", "rows"};
+        if (!table.find("by"))
+            refuse(table.place(), "split needs by = \"elements\" or by = \"rows\".");
+        Split split{table.find("by")->asChoice(ways) == 1};
+        if (const Value* halo = table.find("halo"))
+            split.halo = countOf(*halo, m_scope.names(), "halo", 0);
+        if (const Value* chunk = table.find("chunk"))
+            split.chunk = countOf(*chunk, m_scope.names(), "chunk", 1);
+        const std::vector<size_t> whole = dataIn(table.find("whole"));
+        for (size_t i = 0; i < values.size(); ++i) {
+            if (!kernel.parameters[i].takesData() || !values[i]->isText())
+                continue;
+            const size_t data = m_scope.indexOf(values[i]->text, values[i]->place());
+            if (std::ranges::count(whole, data) == 0 && std::ranges::count(split.cut, data) == 0)
+                split.cut.push_back(data);
+        }
+        if (split.cut.empty())
+            refuse(table.place(), "the step has no data to split.");
+        for (const size_t data : split.cut)
+            checkCut(m_plan.data[data], m_plan.data[split.cut[0]], split.byRows, table.place());
+        return split;
+    }
+
+    static uint64_t lengthOf(const Shape& shape, bool byRows) { return byRows ? shape.height() : shape.count(); }
+
+    /// In expressions, data of the same length has a piece's size too, though this step is not given it.
+    Split withLikeData(Split split, const std::vector<size_t>& whole) const
+    {
+        const uint64_t length = lengthOf(m_plan.data[split.cut.at(0)].shape, split.byRows);
+        split.cut.clear();
+        for (size_t data = 0; data < m_plan.data.size(); ++data) {
+            if (lengthOf(m_plan.data[data].shape, split.byRows) == length && std::ranges::count(whole, data) == 0)
+                split.cut.push_back(data);
+        }
+        return split;
+    }
+
+    static void checkCut(const Data& data, const Data& first, bool byRows, const Place& place)
+    {
+        const Shape& shape = data.shape;
+        if (lengthOf(shape, byRows) != lengthOf(first.shape, byRows))
+            refuse(place,
+                   "split data must have equal {}, but '{}' is {} and '{}' is {}. Name what is not to be cut in whole.",
+                   byRows ? "rows" : "counts", first.name, toString(first.shape.extent), data.name,
+                   toString(shape.extent));
+        if (byRows && (shape.extent.size() == 1 || shape.depth() > 1))
+            refuse(place, "'{}' is {}, and only data of two dimensions can be split by rows.", data.name,
+                   toString(shape.extent));
+        if (!byRows && shape.pitch() != shape.rowBytes() && shape.rows() > 1)
+            refuse(place, "'{}' has padded rows, so it can only be split by rows.", data.name);
+    }
+
+    void checkSplit(const Launch& launch, const Split& split, const Place& place) const
+    {
+        for (const auto& [data, access] : accessesOf(launch)) {
+            const std::string& name = m_plan.data[data].name;
+            if (writes(access) && std::ranges::count(split.cut, data) == 0)
+                refuse(place, "the step writes '{}', which is in whole, so it cannot be split.", name);
+            if (access == Access::ReadWrite && split.halo > 0)
+                refuse(place,
+                       "the step updates '{}' in place, so it cannot be split with a halo. Let it write other data.",
+                       name);
+        }
+        // Sizes that ignore the piece are only right if all pieces have just that size.
+        const Pieces pieces(m_plan, launch, split, m_device);
+        const bool areAlike =
+            split.chunk != 0 && split.halo == 0 && pieces.at(pieces.count() - 1).length == split.chunk;
+        if (pieces.count() > 1 && !areAlike && !dependsOnPiece(launch))
+            refuse(place,
+                   "nothing in the step follows the size of a piece. Write global in terms of the data, such as "
+                   "\"{}.{}\".",
+                   m_plan.data[split.cut[0]].name, split.byRows ? "height" : "count");
+    }
+
+    const Plan& m_plan;
+    const Device& m_device;
+    Scope& m_scope;
+};
+
+} // namespace
+
+std::vector<Step> planSteps(std::span<const Value> steps, const Plan& plan, const Device& device, Scope& scope)
+{
+    return StepPlanner(plan, device, scope).planAll(steps, std::nullopt);
+}
+
+} // namespace kernlathe

@@ -1,0 +1,103 @@
+#include "core/project/plan/Tunables.h"
+
+#include "core/base/Refuse.h"
+#include "core/project/plan/Pack.h"
+#include "core/toml/Toml.h"
+
+#include <algorithm>
+
+namespace kernlathe {
+
+TuningTerms tuningTableOf(const Project& project, Scope& scope)
+{
+    TuningTerms terms;
+    if (const Value* table = project.root.find("tune")) {
+        if (const Value* goal = table->find("goal"))
+            terms.goal = static_cast<TuningTerms::Goal>(goal->asChoice(goalNames));
+        if (table->find("abs") || table->find("rel") || table->find("ulp"))
+            terms.tolerance = toleranceOf(*table, scope.names());
+    }
+    return terms;
+}
+
+TuningTerms tuningTermsOf(const Project& project, Scope& scope)
+{
+    TuningTerms terms = tuningTableOf(project, scope);
+    const auto note = [&](std::string_view text) { terms.identity += fmt::format("{}:{}", text.size(), text); };
+    const Program& program = scope.program();
+    note(program.code.text);
+    note(program.code.options);
+    for (const Binary& binary : program.binaries)
+        note(binary.code.text);
+    for (size_t i = 0; i < scope.data().size(); ++i)
+        note(fmt::format("{} {} {}", scope.data()[i].name, toString(scope.shapeOf(i)), scope.shapeOf(i).bytes()));
+    for (const Value& step : project.steps())
+        note(formatValue(step));
+
+    for (const Value& parameter : project.root.membersOf("params")) {
+        const Value* list = parameter.isTable() ? parameter.find("tune") : nullptr;
+        if (!list)
+            continue;
+        note(parameter.name + formatValue(parameter));
+        const std::string subject = fmt::format("parameter '{}'", parameter.name);
+        Tunable& tunable = terms.tunables.emplace_back(
+            Tunable{parameter.name, numberOf(*parameter.find("value"), scope.names(), subject)});
+        for (const Value& each : list->asList()) {
+            if (const Number number = numberOf(each, scope.names(), subject);
+                std::ranges::count(tunable.candidates, number) == 0)
+                tunable.candidates.push_back(number);
+        }
+    }
+    if (const Value* table = project.root.find("tune"))
+        note(formatValue(*table));
+    return terms;
+}
+
+Project withChoice(Project project, const Choice& choice)
+{
+    for (const auto& [name, value] : choice.parameters)
+        setParameter(project, name, Value::ofNumber(value));
+    return project;
+}
+
+Job withChoice(Job job, const Choice& choice)
+{
+    job.tuned = choice;
+    changeLaunches(job.plan.steps, [&](Launch& launch) {
+        if (const auto local = choice.locals.find(launch.kernel); local != choice.locals.end())
+            launch.tunedLocal = local->second;
+    });
+    return job;
+}
+
+std::string brokenRule(const Project& project, Scope& scope)
+{
+    const Value* rules = project.root.find(Path{"tune", "require"});
+    for (const Value& rule : rules ? rules->asList() : std::span<const Value>()) {
+        if (!numberOf(rule, scope.names(), "require").isTrue())
+            return rule.isText() ? rule.text : formatValue(rule);
+    }
+    return "";
+}
+
+Diagnostics warningsOfBrokenRules(const Project& project, Scope& scope)
+{
+    Diagnostics warnings;
+    const Value* rules = project.root.find(Path{"tune", "require"});
+    for (const Value& rule : rules ? rules->asList() : std::span<const Value>()) {
+        try {
+            if (!numberOf(rule, scope.names(), "require").isTrue())
+                warnings.push_back({rule.place(), Severity::Warning,
+                                    fmt::format("the parameters of this run break the rule {} of [tune], so its "
+                                                "results may be wrong.",
+                                                rule.isText() ? rule.text : formatValue(rule))});
+        } catch (const Error& error) {
+            if (error.status() == Status::Cancelled)
+                throw;
+            warnings.push_back({rule.place(), Severity::Warning, error.what()});
+        }
+    }
+    return warnings;
+}
+
+} // namespace kernlathe

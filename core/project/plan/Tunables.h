@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/project/plan/Planner.h"
+
+namespace kernlathe {
+
+/// A parameter that has a `tune` list.
+struct Tunable {
+    std::string name;
+    Number value; ///< As the project has it.
+    std::vector<Number> candidates;
+};
+
+/// What a project lets the tuner do.
+struct TuningTerms {
+    enum class Goal : uint8_t { Kernel, Total };
+
+    std::vector<Tunable> tunables;
+    Goal goal = Goal::Kernel;
+    std::optional<Tolerance> tolerance; ///< For outputs that have no expectation.
+    /// Holds all that a winner was verified with and may depend on: the program's text, the shapes of the data, the
+    /// steps, and these terms. Contents and other parameters are not in it.
+    std::string identity;
+};
+
+inline constexpr std::array<std::string_view, 2> goalNames{"kernel", "total"};
+
+/// Only the goal and the tolerance. These two throw an Error for a mistake.
+TuningTerms tuningTableOf(const Project& project, Scope& scope);
+TuningTerms tuningTermsOf(const Project& project, Scope& scope);
+
+/// The project with the choice's parameters.
+Project withChoice(Project project, const Choice& choice);
+
+/// The job, which was planned with the choice's parameters, with its local sizes too.
+Job withChoice(Job job, const Choice& choice);
+
+/// The first rule of `[tune] require` that is not met; empty if all are.
+std::string brokenRule(const Project& project, Scope& scope);
+
+/// One for each such rule, for a run whose parameters were not chosen by the tuner.
+Diagnostics warningsOfBrokenRules(const Project& project, Scope& scope);
+
+} // namespace kernlathe

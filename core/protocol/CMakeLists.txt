@@ -1,0 +1,2 @@
+kernlathe_library(protocol)
+target_link_libraries(kernlathe_protocol PUBLIC kernlathe_model kernlathe_platform)

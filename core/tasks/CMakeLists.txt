@@ -1,0 +1,5 @@
+kernlathe_library(tasks)
+foreach(part check/newer.cl export/host.h export/host.py export/build.cmake)
+    kernlathe_embed(tasks ${PROJECT_SOURCE_DIR}/resources/${part})
+endforeach()
+target_link_libraries(kernlathe_tasks PUBLIC kernlathe_runner kernlathe_statistics PRIVATE Qt6::Core)

@@ -1,0 +1,101 @@
+#include "core/tasks/Repetition.h"
+
+#include "core/compat/Recovery.h"
+#include "core/model/Pieces.h"
+#include "core/model/Preflight.h"
+#include "core/platform/SharedMemory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace kernlathe {
+namespace {
+
+void shiftData(std::vector<Step>& steps, size_t by)
+{
+    const auto shift = [by](std::vector<size_t>& indices) {
+        for (size_t& index : indices)
+            index += by;
+    };
+    for (Step& step : steps) {
+        shift(step.reset);
+        shift(step.swap);
+        for (Probe& probe : step.probes)
+            probe.data += by;
+        for (Launch& launch : step.launches) {
+            for (Argument& argument : launch.arguments)
+                argument.data += by;
+            if (launch.split)
+                shift(launch.split->cut);
+        }
+        shiftData(step.steps, by);
+    }
+}
+
+} // namespace
+
+Plan inOnePiece(const Plan& plan, const Device& device)
+{
+    Plan whole = plan;
+    changeLaunches(whole.steps, [](Launch& launch) {
+        if (launch.split && launch.split->chunk == 0)
+            launch.split->chunk = UINT64_MAX;
+    });
+    try {
+        checkPlan(whole, device);
+    } catch (const Error&) {
+        return plan;
+    }
+    return bytesOf(plan) <= std::min(device.globalBytes / 2, 2 * limits::GiB) ? whole : plan;
+}
+
+void throwIfFailed(const Report& report)
+{
+    if (report.status != Status::Ok)
+        throw Error(report.status, symptomOf(report));
+}
+
+void renewInputs(const Plan& plan)
+{
+    for (const Data& data : plan.data) {
+        if (data.initial)
+            data.initial->touch();
+    }
+}
+
+uint64_t Rotation::setsFor(const Plan& plan, const Device& device, double kernelMs)
+{
+    constexpr double longestMs = 50;
+    constexpr double mostSets = 32;
+    const uint64_t room = std::min(bytes, device.globalBytes / 8);
+    const auto affordable = static_cast<uint64_t>(std::clamp(longestMs / std::max(kernelMs, 1e-3), 1.0, mostSets));
+    return std::min(room / std::max<uint64_t>(bytesOf(plan), 1) + 1, affordable);
+}
+
+Rotation::Rotation(const Job& job, const Device& device, uint64_t sets)
+    : m_job{inOnePiece(job.plan, device), job.program, job.switches}, m_sets(sets)
+{
+    Plan& plan = m_job.plan;
+    // In place, a result costs no download, and spares the worker a buffer of its own.
+    for (Data& data : plan.data)
+        data.result = liesInPlace(data, device) ? data.result : nullptr;
+    const Plan first{.data = plan.data, .steps = plan.steps};
+    for (uint64_t set = 1; set < sets; ++set) {
+        std::vector<Step> steps = first.steps;
+        shiftData(steps, plan.data.size());
+        std::ranges::move(steps, std::back_inserter(plan.steps));
+        for (Data data : first.data) {
+            data.name = fmt::format("{} (set {})", data.name, set + 1);
+            data.result = nullptr;
+            if (data.initial && (device.worksInPlace() || data.mode == MemoryMode::ZeroCopy)) {
+                const MemoryPtr original = std::exchange(data.initial, allocateShared(data.shape.bytes()));
+                std::ranges::copy(original->bytes(), data.initial->data());
+            }
+            plan.data.push_back(std::move(data));
+        }
+    }
+}
+
+} // namespace kernlathe

@@ -1,0 +1,108 @@
+#include "core/tasks/batch/Journal.h"
+
+#include "core/base/FileWriter.h"
+#include "core/base/Files.h"
+#include "core/base/Fingerprint.h"
+#include "core/base/Text.h"
+#include "core/compat/Findings.h"
+#include "core/platform/System.h"
+#include "core/toml/Toml.h"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+namespace kernlathe {
+namespace {
+
+std::string journalKeyOf(const BatchItem& item, std::string_view terms, std::string_view inputStamps)
+{
+    return fingerprintOf(fmt::format("{}\n{}\n{}", terms, inputStamps, Journal::stampsOf(item.outputs)));
+}
+
+} // namespace
+
+Journal::Journal(const BatchItem& anyItem, std::string_view ending, bool resumes) : m_resumes(resumes)
+{
+    std::string name = fmt::format("{}\n{}\n", canonicalPath(folderOf(anyItem.file)), ending);
+    for (const auto& [data, path] : anyItem.outputs)
+        name += canonicalPath(folderOf(path)) + '\0';
+    m_path = fmt::format("{}/batches/{}", stateFolder(), fingerprintOf(name));
+
+    std::ifstream earlier(m_path);
+    for (std::string line; resumes && std::getline(earlier, line);) {
+        // A line that a kill or a full disk cut short has no full stop.
+        if (const std::vector<std::string_view> words = split(line); words.size() == 4 && words[3] == ".")
+            m_done[std::string(words[0])] = {std::string(words[1]), std::string(words[2])};
+    }
+}
+
+void Journal::start() const
+{
+    if (!m_resumes || m_done.empty())
+        writeFile(m_path, "", Worth::Cache);
+}
+
+std::optional<Journal::Tuning> Journal::find(const BatchItem& item, std::string_view terms) const
+{
+    const auto found = m_done.empty() ? m_done.end() : m_done.find(journalKeyOf(item, terms, stampsOf(item.inputs)));
+    return found != m_done.end() ? std::optional(found->second) : std::nullopt;
+}
+
+void Journal::add(const BatchItem& item, std::string_view terms, std::string_view inputStamps,
+                  const Tuning& tuning) const
+{
+    appendToFile(m_path,
+                 fmt::format("\n{} {} {} .", journalKeyOf(item, terms, inputStamps), tuning.winners, tuning.choice));
+}
+
+std::string Journal::stampsOf(const DataPaths& files)
+{
+    std::string stamps;
+    for (const auto& [data, path] : files)
+        stamps += fmt::format("{}\n{}\n{}\n", data, canonicalPath(path), fileStamp(path));
+    return stamps;
+}
+
+std::string batchTermsOf(Project project, const BatchItem& item, const Program* program, const Device& device,
+                         const Switches& switches)
+{
+    std::string terms = fingerprintOf(device);
+    const auto addFile = [&](const std::string& path) {
+        terms += fmt::format("\n{}\n{}", canonicalPath(path), fileStamp(path));
+    };
+    for (const auto& [data, path] : item.inputs)
+        project.root.erase({"data", data, "file"});
+    terms += formatValue(project.root);
+    for (const char* table : {"data", "expect"}) {
+        for (const Value& member : project.root.membersOf(table)) {
+            if (const Value* file = member.find("file"))
+                addFile(project.resolve(*file));
+        }
+    }
+    if (program) {
+        for (const auto& [path, stamp] : program->stamps)
+            addFile(path);
+        terms += program->code.options + program->code.text;
+    }
+    for (const Workaround workaround : allWorkarounds())
+        terms += switchNames.at(static_cast<size_t>(switches.of(workaround)));
+    addFile(configFolder() + "/rules.toml");
+    // Another version of Kernlathe has other rules and rewrites.
+    addFile(helperPath("kernlathe-frontend"));
+    return fingerprintOf(terms);
+}
+
+std::string recoveriesIn(const Verdicts& verdicts)
+{
+    std::string ids;
+    for (const auto& [workaround, verdict] : verdicts) {
+        const bool onlyMovesData = workaround == Workaround::PinLimit || workaround == Workaround::RecycleContext ||
+                                   workaround == Workaround::FillByKernel;
+        if (verdict.needed && verdict.origin == Verdict::Origin::Recovery && !onlyMovesData)
+            ids += fmt::format(" {}={}", idOf(workaround), verdict.limit);
+    }
+    return ids;
+}
+
+} // namespace kernlathe

@@ -1,0 +1,228 @@
+#include "core/tasks/check/Check.h"
+
+#include "core/base/Text.h"
+#include "core/model/Preflight.h"
+#include "core/platform/SharedMemory.h"
+#include "core/platform/System.h"
+#include "core/tasks/Repetition.h"
+#include "core/tasks/check/CheckPasses.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace kernlathe {
+namespace {
+
+constexpr double wholeSeconds = 4;
+constexpr uint64_t fewRepeats = 3;
+constexpr uint64_t usualGroup = 64;
+/// What Oclgrind keeps for each byte of data, most of it to find races.
+constexpr uint64_t shadowBytes = 80;
+constexpr uint64_t raceBytes = 4 * limits::MiB;
+
+/// Returns whether any step repeats.
+bool shortenRepeats(std::vector<Step>& steps)
+{
+    bool repeats = false;
+    for (Step& step : steps) {
+        repeats = shortenRepeats(step.steps) || step.repeat || repeats;
+        step.until.reset();
+        if (step.repeat)
+            step.repeat = Formula::apply(Formula::Op::Min, {*step.repeat, Formula::ofSize(fewRepeats)});
+    }
+    return repeats;
+}
+
+/// The kernels' accesses beyond what is left are then invalid, and do no harm.
+Plan withStartsOfData(Plan plan)
+{
+    // Data that is cut must keep equal lengths, so all that is large shrinks by the same share.
+    const uint64_t share = bytesOf(plan) / raceBytes + 1;
+    for (Data& data : plan.data) {
+        Extent& extent = data.shape.extent;
+        if (data.shape.bytes() <= raceBytes / 64)
+            continue;
+        extent.back() = std::max<uint64_t>(extent.back() / share, 1);
+        if (const MemoryPtr whole = std::exchange(data.initial, allocateShared(data.shape.bytes())))
+            std::copy_n(whole->data(), std::min(whole->size(), data.initial->size()), data.initial->data());
+    }
+    return plan;
+}
+
+/// Too large for the simplest kernel to be checked whole in time.
+bool hasLargeRange(const Plan& plan)
+{
+    constexpr uint64_t largest = 200'000;
+    bool found = false;
+    forEachLaunch(plan.steps, [&](const Launch& launch) {
+        Extent sides;
+        for (const Formula& side : launch.global)
+            sides.push_back(side.usesVariables() ? 1 : side.evaluate().asCount().value_or(1));
+        found = found || countOf(sides) > largest;
+    });
+    return found;
+}
+
+bool usesImages(const Plan& plan)
+{
+    bool found = false;
+    forEachLaunch(plan.steps, [&](const Launch& launch) {
+        found = found || std::ranges::count(launch.arguments, Argument::Kind::Image, &Argument::kind) > 0;
+    });
+    return found;
+}
+
+/// Throws an Error, with its details in `report`, if the device would refuse the job before any launch.
+void buildOnDevice(const Job& job, const Device& device, Runner& runner, const Control& control, Report& report)
+{
+    Report built = runner.execute({{.code = job.plan.code}, job.program, job.switches}, device, control);
+    merge(report.diagnostics, built.diagnostics);
+    report.buildLog = built.buildLog;
+    report.buildOptions = built.buildOptions;
+    if (!built.finished()) {
+        report.status = built.status;
+        throw Error(built.status, "the program does not build.");
+    }
+    // The simulator would refuse the same, and that must not look like a limit of its own.
+    for (auto& [name, limits] : built.kernels)
+        limits.groupSize = device.groupSize;
+    Device roomy = device;
+    roomy.allocationBytes = roomy.globalBytes = UINT64_MAX;
+    checkPlan(job.plan, roomy, built.kernels);
+}
+
+/// Left to itself, Oclgrind makes groups of one, in which nothing can race or diverge.
+void chooseGroups(Plan& plan, const Program& program, CheckPasses& passes)
+{
+    const bool canShiftIds = plan.code.form == Code::Form::Source && !vocabularyOf(program.code).readsWorkDimensions;
+    changeLaunches(plan.steps, [&](Launch& launch) {
+        launch.largestGroup = std::max(countOf(launch.tunedLocal), usualGroup);
+        if (!canShiftIds && (launch.global.size() > 1 || !launch.offset.empty()))
+            passes.leaveOut(
+                {Gap::Reason::Races,
+                 "Oclgrind misses some races between work-groups in a launch with an offset or several dimensions.",
+                 launch.place});
+        const Kernel* kernel = findNamed(program.kernels, launch.kernel);
+        if (kernel && kernel->usesLocalMemory && launch.local.empty() && launch.tunedLocal.empty())
+            passes.leaveOut({Gap::Reason::LocalSize,
+                             fmt::format("Kernel '{}' uses local memory and has no local size. It was checked in "
+                                         "work-groups of up to {}, and the device may choose others.",
+                                         launch.kernel, usualGroup),
+                             launch.place});
+    });
+}
+
+/// Returns whether only some work-groups ran.
+bool examineAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
+{
+    Scrutiny scrutiny;
+    if (usesImages(plan) || plan.code.form != Code::Form::Source) {
+        scrutiny.uninitialised = false;
+        passes.leaveOut(
+            {Gap::Reason::Uninitialised,
+             fmt::format("Uninitialised values were not looked for, since Oclgrind raises false alarms on {}.",
+                         usesImages(plan) ? "images" : "optimised binaries")});
+    }
+    scrutiny.races = bytesOf(plan) <= (isFull ? physicalMemory().count / 2 / shadowBytes : raceBytes);
+    if (isFull) {
+        passes.examine(plan, scrutiny);
+    } else if (scrutiny.races && !hasLargeRange(plan) && passes.examine(plan, scrutiny, wholeSeconds)) {
+        return false;
+    } else {
+        passes.leaveOut(
+            {Gap::Reason::WorkGroups,
+             fmt::format("Only the first and the last work-group of each launch were checked{}.",
+                         shortenRepeats(plan.steps) ? fmt::format(", in the first {} repeats", fewRepeats) : "")});
+        scrutiny.endsOnly = true;
+        passes.examine(plan, scrutiny);
+    }
+    if (!scrutiny.races && !passes.hasEnded()) {
+        shortenRepeats(plan.steps);
+        passes.examineRaces(withStartsOfData(std::move(plan)));
+    }
+    return !isFull && !passes.hasEnded();
+}
+
+} // namespace
+
+Check check(const Project& project, const Device& device, bool isFull, Runner& runner, const Control& control)
+{
+    Check result;
+    Report& report = result.report;
+    std::optional<CheckPasses> passes;
+    reporting(report, [&] {
+        const Device simulator = findSimulator(control);
+        Project unexpecting = project;
+        unexpecting.root.erase({"expect"});
+        Control planning = control;
+        planning.switches.set(idOf(Workaround::StructLayout), Switch::Off);
+        const std::optional<Job> job = runner.plan(unexpecting, device, {}, report, planning);
+        if (!job)
+            return;
+        merge(report.diagnostics, job->warnings);
+        report.tuned = job->tuned;
+
+        Plan plan = inOnePiece(job->plan, device);
+        passes.emplace(simulator, device, vocabularyOf(plan.code), control);
+        if (plan.code.text.empty()) {
+            const std::vector<Binary>& binaries = job->program->binaries;
+            const auto fitting =
+                std::ranges::find_if(binaries, [&](const Binary& each) { return whyUnfit(each, simulator).empty(); });
+            if (fitting == binaries.end()) {
+                passes->leaveOut({Gap::Reason::Unsupported, "Oclgrind needs the sources, or a binary of 64-bit SPIR"});
+                return;
+            }
+            plan.code = fitting->code;
+        } else {
+            if (device.platform != simulator.platform) {
+                buildOnDevice(*job, device, runner, planning, report);
+                if (const std::optional<Diagnostic>& doubt = job->program->doubt)
+                    passes->leaveOut(
+                        {Gap::Reason::Macros,
+                         fmt::format("Oclgrind may have compiled other code than the device would, since {}.",
+                                     doubt->message),
+                         doubt->place});
+            }
+            dropIdleKernels(plan, job->program->kernels);
+            plan.code = forSimulator(plan.code);
+        }
+        chooseGroups(plan, *job->program, *passes);
+        result.isPartial = examineAsMuchAsFits(std::move(plan), isFull, *passes);
+    });
+    if (passes)
+        passes->conclude(result);
+    if (!result.faults.empty() && report.status != Status::Cancelled)
+        report.status = Status::Mismatch;
+    return result;
+}
+
+std::string_view nameOf(Gap::Reason reason)
+{
+    static constexpr std::array<std::string_view, 10> names{
+        "work-groups", "races",       "uninitialised",    "local-size",    "macros",
+        "doubt",       "unsupported", "simulator-failed", "out-of-memory", "timed-out"};
+    return names.at(static_cast<size_t>(reason));
+}
+
+std::string leftOutOf(const Check& check)
+{
+    std::vector<std::string> sentences;
+    std::ranges::transform(check.gaps, std::back_inserter(sentences), &Gap::sentence);
+    return joined(sentences, " ");
+}
+
+std::string summaryOf(const Check& check)
+{
+    std::string found = "No faults were found.";
+    if (!check.faults.empty())
+        found = fmt::format("Found {}.", counted(check.faults.size(), "fault"));
+    else if (std::ranges::any_of(check.gaps, &Gap::endsCheck))
+        return leftOutOf(check);
+    else if (std::ranges::count(check.gaps, Gap::Reason::Doubt, &Gap::reason) > 0)
+        found = "No fault is certain.";
+    return check.gaps.empty() ? found : found + " " + leftOutOf(check);
+}
+
+} // namespace kernlathe

@@ -1,0 +1,179 @@
+#include "core/tasks/compare/Comparison.h"
+
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
+#include "core/statistics/Statistics.h"
+#include "core/tasks/ReferenceOutputs.h"
+#include "core/tasks/Repetition.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kernlathe {
+namespace {
+
+using Tolerances = std::map<std::string, Tolerance>;
+
+Report runTwice(const Project& project, const Device& device, Runner& runner, const Control& control,
+                Tolerances& tolerances)
+{
+    constexpr double longMs = 2000;
+    Report planned;
+    const std::optional<Job> job = runner.plan(project, device, {.allOutputs = true}, planned, control);
+    if (!job)
+        return planned;
+    for (const Expectation& expectation : job->expectations)
+        tolerances.try_emplace(expectation.data, expectation.tolerance);
+    Report report = runner.execute(*job, device, control);
+    // The first run pins and compiles. Where it is long all the same, that hardly counts.
+    if (report.finished() && report.timings.kernelMs < longMs) {
+        const double buildMs = report.timings.buildMs;
+        renewInputs(job->plan);
+        report = runner.execute(*job, device, control);
+        report.timings.buildMs = buildMs;
+    }
+    merge(report.diagnostics, planned.diagnostics);
+    for (auto& [name, array] : report.outputs)
+        array = copyOf(array);
+    return report;
+}
+
+void findDifferences(DeviceRun& run, const Report& reference,
+                     const std::function<Tolerance(const std::string&, const Shape&)>& toleranceOf,
+                     const std::stop_token& stop)
+{
+    for (const auto& [name, wanted] : reference.outputs) {
+        const auto own = run.report.outputs.find(name);
+        if (own == run.report.outputs.end() || own->second.shape != wanted.shape) {
+            run.differences.push_back(
+                {name,
+                 {.elements = wanted.shape.count(),
+                  .sentence = fmt::format("'{}' is not an output of {}.", name, toString(wanted.shape))},
+                 false});
+            continue;
+        }
+        const Memory& memory = *own->second.memory;
+        if (const Difference exact = differenceOf({name, wanted}, memory, stop); exact.elements > 0)
+            run.differences.push_back(
+                {name, exact, !findMismatch({name, wanted, toleranceOf(name, wanted.shape)}, memory, stop)});
+    }
+}
+
+void sumUp(DeviceComparison& comparison)
+{
+    Report& whole = comparison.report;
+    for (const DeviceRun& run : comparison.runs) {
+        whole.status = std::max(whole.status, run.report.status);
+        for (Diagnostic each : run.report.diagnostics) {
+            if (each.severity == Severity::Error)
+                each.message = fmt::format("on {}: {}", run.report.device, each.message);
+            merge(whole.diagnostics, {each});
+        }
+        for (const OutputDifference& difference : run.differences) {
+            if (difference.isTolerated)
+                continue;
+            whole.status = std::max(whole.status, Status::Mismatch);
+            whole.diagnostics.push_back({{},
+                                         Severity::Error,
+                                         fmt::format("on {}, against {}: {}", run.report.device,
+                                                     comparison.runs.at(comparison.reference.value_or(0)).report.device,
+                                                     difference.exact.sentence)});
+        }
+    }
+}
+
+} // namespace
+
+DeviceComparison compareDevices(const Project& project, const std::vector<Device>& devices,
+                                const std::optional<Tolerance>& tolerance, Runner& runner, const Control& control,
+                                const std::function<void(const Device&)>& onDevice)
+{
+    DeviceComparison comparison;
+    reporting(comparison.report, [&] {
+        if (devices.size() < 2)
+            refuse({},
+                   "a comparison needs two devices, and there is {}. Debian's packages pocl-opencl-icd and "
+                   "mesa-opencl-icd (with RUSTICL_ENABLE=llvmpipe) each add one that runs on the CPU.",
+                   devices.empty() ? "none" : "only " + devices[0].name);
+        Tolerances stated;
+        std::optional<Tolerance> ofTuning;
+        const auto toleranceOf = [&](const std::string& data, const Shape& shape) {
+            return tolerance.value_or(stated.contains(data) ? stated.at(data)
+                                                            : ofTuning.value_or(usualToleranceOf(shape.element)));
+        };
+        for (const Device& device : devices) {
+            onDevice(device);
+            DeviceRun& run =
+                comparison.runs.emplace_back(DeviceRun{runTwice(project, device, runner, control, stated)});
+            throwIfStopped(control.stop);
+            if (std::ranges::count(devices, device.name, &Device::name) > 1)
+                run.report.device += fmt::format(" ({})", comparison.runs.size());
+            if (run.report.finished() && comparison.reference) {
+                findDifferences(run, comparison.runs[*comparison.reference].report, toleranceOf, control.stop);
+            } else if (run.report.finished()) {
+                comparison.reference = comparison.runs.size() - 1;
+                Report ignored; // The project has just run there.
+                ofTuning = runner.tuningTerms(project, device, ignored, control).value_or(TuningTerms{}).tolerance;
+            }
+        }
+        sumUp(comparison);
+    });
+    return comparison;
+}
+
+std::string_view verdictOf(const DeviceComparison& comparison, size_t run)
+{
+    const auto& [report, differences] = comparison.runs.at(run);
+    if (!report.finished())
+        return statusName(report.status);
+    if (run == comparison.reference || differences.empty())
+        return run == comparison.reference ? "reference" : "equal";
+    return std::ranges::all_of(differences, &OutputDifference::isTolerated) ? "within tolerance" : "differs";
+}
+
+std::string toString(const OutputDifference& difference, const Shape& shape)
+{
+    const Difference& exact = difference.exact;
+    if (exact.worstError == 0)
+        return exact.sentence;
+    const bool hasReals = std::ranges::any_of(leavesOf(shape.element), isReal, &Leaf::scalar);
+    return fmt::format("'{}': {} of {}, by up to {:.6g}{}, first at {}", difference.data, exact.elements,
+                       counted(shape.count(), "element"), exact.worstError,
+                       hasReals ? fmt::format(" ({} ULP)", exact.worstUlps) : "", coordinatesOf(shape, exact.first));
+}
+
+Array distancesOf(const DeviceComparison& comparison, const std::string& data)
+{
+    const std::map<std::string, Array>& outputs = comparison.runs.at(comparison.reference.value_or(0)).report.outputs;
+    if (!outputs.contains(data))
+        refuse({}, "'{}' is none of the outputs that were compared.", data);
+    const Array& reference = outputs.at(data);
+    Array distances = makeArray(reference.shape);
+    const std::vector<Leaf> leaves = leavesOf(reference.shape.element);
+    const Channels channels = reference.shape.element.channels;
+    const bool hasAlpha = channels == Channels::Rgba || channels == Channels::Bgra;
+    std::vector<const Array*> others;
+    for (const DeviceRun& run : comparison.runs) {
+        if (const auto own = run.report.outputs.find(data);
+            own != run.report.outputs.end() && own->second.shape == reference.shape)
+            others.push_back(&own->second);
+    }
+    for (uint64_t index = 0; index < reference.shape.count(); ++index) {
+        for (const auto& [offset, scalar] : leaves) {
+            double worst = 0;
+            for (const Array* other : others) {
+                const double distance = distanceBetween(load(scalar, other->at(index) + offset).asReal(),
+                                                        load(scalar, reference.at(index) + offset).asReal());
+                worst = std::isnan(distance) ? HUGE_VAL : std::max(worst, distance);
+            }
+            // Alpha counts down from opaque, or the picture could not be seen.
+            if (hasAlpha && offset == leaves.back().offset)
+                worst = (isReal(scalar) ? 1 : highestOf(scalar).asReal()) - worst;
+            if (!store(Number::ofReal(worst), scalar, distances.at(index) + offset))
+                std::ignore = store(highestOf(scalar), scalar, distances.at(index) + offset);
+        }
+    }
+    return distances;
+}
+
+} // namespace kernlathe
