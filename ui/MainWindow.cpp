@@ -136,7 +136,7 @@ void MainWindow::connectPanes()
     connect(m_panes.preview, &PreviewPane::currentChanged, this, &MainWindow::updateState);
     connect(m_panes.timing->devices, &ComparisonView::differenceChosen, m_panes.preview, &PreviewPane::showDifference);
     connect(m_panes.problems, &ProblemsPane::placeChosen, this, &MainWindow::jumpTo);
-    connect(m_panes.problems, &ProblemsPane::fixChosen, this, &MainWindow::mend);
+    connect(m_panes.problems, &ProblemsPane::fixChosen, this, &MainWindow::applyFix);
     connect(m_panes.buildLog, &BuildLogPane::placeChosen, this, &MainWindow::jumpTo);
 }
 
@@ -267,7 +267,7 @@ void MainWindow::jumpTo(const Place& place)
     form->focusOn(path);
 }
 
-void MainWindow::mend(const Fix& fix)
+void MainWindow::applyFix(const Fix& fix)
 {
     if (!fix.key.empty())
         m_document.apply(fix);

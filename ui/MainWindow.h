@@ -119,7 +119,7 @@ private:
     void showDevices(const DeviceList& list);
     void showSourceProblems(const Program& program, const std::map<std::string, std::string>& unsaved);
     void jumpTo(const Place& place);
-    void mend(const Fix& fix);
+    void applyFix(const Fix& fix);
     void updateState();
 
     Document m_document;

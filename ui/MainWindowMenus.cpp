@@ -131,7 +131,7 @@ void MainWindow::addEditMenu()
     add("definition", tr("Go to &Definition"), Qt::Key_F2, [editors] { editors->goToDefinition(); });
     menu->addSeparator();
     add("complete", tr("C&omplete"), tr("Ctrl+Space"), [editors] { editors->complete(); });
-    add("mend", tr("Apply the Fi&x"), tr("Alt+Return"), [editors] { editors->mend(); });
+    add("mend", tr("Apply the Fi&x"), tr("Alt+Return"), [editors] { editors->applyFix(); });
     add("comment", tr("Toggle Co&mment"), tr("Ctrl+/"), [editors] { editors->current()->toggleComment(); });
     add("fold", tr("Fo&ld or Unfold All"), tr("Ctrl+["), [editors] { editors->current()->foldAll(); });
     menu->addSeparator();

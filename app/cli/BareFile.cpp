@@ -56,7 +56,7 @@ Report infer(Project& project, const Options& options, const Device& device, Run
     const auto complete = [&](Project& bare, const Program& program) {
         return completeBare(bare, chosenKernel(bare, program), options);
     };
-    const Outline outline = runner.outline(project, {device, true, complete}, options.control);
+    const Outline outline = runner.outline(project, {device, true, complete}, options.runOptions);
     Report report = outline.report;
     report.inputs.clear();
     for (const Inference::Addition& addition : outline.inference.additions) {

@@ -80,7 +80,7 @@ Status batch(const Options& options, Runner& runner, Console& console)
 
     const Stopwatch watch;
     const BatchResult result = runBatch(
-        project, device, request, runner, options.control, [&](const BatchResult& soFar, const Diagnostics& news) {
+        project, device, request, runner, options.runOptions, [&](const BatchResult& soFar, const Diagnostics& news) {
             if (!news.empty())
                 console.report(news);
             console.progress(

@@ -89,7 +89,7 @@ void checkPaths(Project project, const Options& options, const Device& device, R
 {
     if (options.outputs.empty() && options.tracePath.empty())
         return;
-    const Outline outline = runner.outline(project, {device}, options.control);
+    const Outline outline = runner.outline(project, {device}, options.runOptions);
     OutputCheck check = outputCheckOf(project, outline.program.get());
     for (const Assignment& output : options.outputs)
         check.addOutput(output.value, output.name);
@@ -112,7 +112,7 @@ Status bench(const Options& options, Runner& runner, Console& console)
         BenchmarkRequest request{options.warmUps, options.runs, !options.isQuick};
         for (const Assignment& output : options.outputs)
             request.saveAs[output.name] = output.value;
-        result = benchmark(project, device, request, runner, options.control,
+        result = benchmark(project, device, request, runner, options.runOptions,
                            [&](const std::string& stage) { console.progress(stage); });
     }
     putInJson(result.report, console.json);

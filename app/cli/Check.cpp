@@ -13,17 +13,17 @@ Status check(const Options& options, Runner& runner, Console& console)
     Project project = projectOf(options);
     const auto choose = [&](const DeviceList& list) {
         console.report(list.failures);
-        return list.devices.empty() || lowered(options.device) == "oclgrind" ? findSimulator(options.control)
+        return list.devices.empty() || lowered(options.device) == "oclgrind" ? findSimulator(options.runOptions)
                                                                              : chooseDevice(list, options.device);
     };
-    const Device device = runner.openDevice(choose, options.control);
+    const Device device = runner.openDevice(choose, options.runOptions);
     console.json["device"] = device.name;
     Check result{infer(project, options, device, runner, console)};
     if (result.report.status == Status::Ok) {
-        Control control = options.control;
+        RunOptions runOptions = options.runOptions;
         if (options.isFull && !options.hasTimeout)
-            control.timeoutSeconds = fullCheckSeconds;
-        result = kernlathe::check(project, device, options.isFull, runner, control);
+            runOptions.timeoutSeconds = fullCheckSeconds;
+        result = kernlathe::check(project, device, options.isFull, runner, runOptions);
     }
     showRemarks(result.report, console);
     for (const Fault& fault : result.faults)

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<Device> devicesToCompare(const Options& options, Runner& runner, Console& console)
 {
-    const DeviceList list = runner.listDevices(options.control);
+    const DeviceList list = runner.listDevices(options.runOptions);
     console.report(list.failures);
     if (list.devices.empty())
         throw noDevice(list);
@@ -55,7 +55,7 @@ void checkDifferencePaths(Project project, const Options& options, const Device&
 {
     if (options.differences.empty())
         return;
-    const Outline outline = runner.outline(project, {device}, options.control);
+    const Outline outline = runner.outline(project, {device}, options.runOptions);
     OutputCheck check = outputCheckOf(project, outline.program.get());
     for (const Assignment& output : options.differences) {
         dataNamed(project, output.name);
@@ -77,10 +77,10 @@ Status compare(const Options& options, Runner& runner, Console& console)
     }
     checkDifferencePaths(project, options, devices[0], runner);
 
-    Control control = options.control;
-    control.progress = {};
+    RunOptions runOptions = options.runOptions;
+    runOptions.progress = {};
     const DeviceComparison comparison =
-        compareDevices(project, devices, options.tolerance, runner, control,
+        compareDevices(project, devices, options.tolerance, runner, runOptions,
                        [&](const Device& device) { console.progress("running on " + device.name); });
     console.report(comparison.report.diagnostics);
     if (!comparison.runs.empty())

@@ -12,7 +12,7 @@ Status compile(const Options& options, Runner& runner, Console& console)
     Device device = options.device.empty() ? typicalDevice() : chosenDevice(options, runner, console);
     device.addressBits = options.target.ends_with("64") ? 64 : 32;
     const Code::Form form = options.target.starts_with("spirv") ? Code::Form::Spirv : Code::Form::Spir;
-    const Offline offline = runner.compileOffline(project, device, form, options.control);
+    const CompiledBinary offline = runner.compileOffline(project, device, form, options.runOptions);
     console.report(offline.report.diagnostics);
     if (offline.report.status != Status::Ok)
         return offline.report.status;

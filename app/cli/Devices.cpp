@@ -8,7 +8,7 @@ namespace kernlathe::cli {
 Status devices(const Options& options, Runner& runner, Console& console)
 {
     Json& all = console.json["devices"] = Json::array();
-    const DeviceList list = runner.listDevices(options.control);
+    const DeviceList list = runner.listDevices(options.runOptions);
     for (const Device& device : list.devices) {
         const std::string version = fmt::format("{}.{}", device.version / 100, device.version / 10 % 10);
         console.say(fmt::format("{}: {}\n   {} on {}, OpenCL {}, driver {}\n   {} compute units, {} address bits, "
@@ -52,7 +52,7 @@ Device chosenDevice(const Options& options, Runner& runner, Console& console)
         console.report(list.failures);
         return chooseDevice(list, options.device);
     };
-    return runner.openDevice(choose, options.control);
+    return runner.openDevice(choose, options.runOptions);
 }
 
 } // namespace kernlathe::cli

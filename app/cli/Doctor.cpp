@@ -12,7 +12,7 @@ Status doctor(const Options& options, Runner& runner, Console& console)
     const Device device = chosenDevice(options, runner, console);
     console.json["device"] = device.name;
     console.say(fmt::format("{} on {}, driver {}", device.name, device.platform, device.driver));
-    const Diagnosis diagnosis = runner.examine(device, options.forgets, options.control);
+    const Diagnosis diagnosis = runner.examine(device, options.forgets, options.runOptions);
     const Findings& findings = diagnosis.findings;
     console.report(diagnosis.warnings);
     console.json["probes"] = findings.probed;
@@ -22,7 +22,7 @@ Status doctor(const Options& options, Runner& runner, Console& console)
         console.say("Pins were not probed, since a loop of transfers may hang this driver.");
 
     Json& needed = console.json["workarounds"];
-    const auto show = [&](Workaround workaround, Verdict::Origin origin, const std::string& reason, uint64_t limit) {
+    const auto show = [&](Workaround workaround, Decision::Origin origin, const std::string& reason, uint64_t limit) {
         console.say(fmt::format("\n{}: {}\n    Needed because {}", idOf(workaround), remedyOf(workaround), reason));
         needed.push_back({{"id", idOf(workaround)},
                           {"reason", reason},
@@ -30,22 +30,22 @@ Status doctor(const Options& options, Runner& runner, Console& console)
                           {"limit", limit}});
     };
     std::string reserve;
-    for (const auto& [workaround, verdict] : diagnosis.verdicts) {
-        if (!verdict.needed || verdict.origin == Verdict::Origin::Default)
+    for (const auto& [workaround, decision] : diagnosis.decisions) {
+        if (!decision.needed || decision.origin == Decision::Origin::Default)
             continue;
-        if (waitsForLargeSizes(workaround) && verdict.origin == Verdict::Origin::Rule) {
-            console.json["in_reserve"].push_back({{"id", idOf(workaround)}, {"reason", verdict.reason}});
+        if (waitsForLargeSizes(workaround) && decision.origin == Decision::Origin::Rule) {
+            console.json["in_reserve"].push_back({{"id", idOf(workaround)}, {"reason", decision.reason}});
             reserve +=
-                fmt::format("\nIn reserve for very large sizes is {}, because {}", idOf(workaround), verdict.reason);
+                fmt::format("\nIn reserve for very large sizes is {}, because {}", idOf(workaround), decision.reason);
             continue;
         }
-        const auto probed = findings.verdicts.find(workaround);
-        const bool isConfirmed = verdict.origin == Verdict::Origin::Rule && probed != findings.verdicts.end();
-        show(workaround, verdict.origin, verdict.reason + (isConfirmed ? " Also, " + probed->second.reason : ""),
-             verdict.limit);
+        const auto probed = findings.decisions.find(workaround);
+        const bool isConfirmed = decision.origin == Decision::Origin::Rule && probed != findings.decisions.end();
+        show(workaround, decision.origin, decision.reason + (isConfirmed ? " Also, " + probed->second.reason : ""),
+             decision.limit);
     }
     for (const auto& [binary, why] : findings.badBinaries)
-        show(Workaround::BinaryWidth, binary.starts_with("SPIR") ? Verdict::Origin::Probe : Verdict::Origin::Recovery,
+        show(Workaround::BinaryWidth, binary.starts_with("SPIR") ? Decision::Origin::Probe : Decision::Origin::Recovery,
              fmt::format("a binary {}.", why), 0);
     if (needed.empty())
         console.say("It needs no workaround.");

@@ -14,8 +14,8 @@ Status exportHost(const Options& options, Runner& runner, Console& console)
     Exported exported{infer(project, options, device, runner, console)};
     if (exported.report.status == Status::Ok) {
         const HostLanguage language = options.target == "python" ? HostLanguage::Python : HostLanguage::Cpp;
-        exported =
-            exportProject(project, device, {language, options.outputPath, options.overwrites}, runner, options.control);
+        exported = exportProject(project, device, {language, options.outputPath, options.overwrites}, runner,
+                                 options.runOptions);
     }
     showRemarks(exported.report, console);
     console.json["files"] = exported.files;

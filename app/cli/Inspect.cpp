@@ -61,7 +61,7 @@ Status inspect(const Options& options, Runner& runner, Console& console)
     request.mayBuild = !options.device.empty();
     if (request.mayBuild)
         request.device = chosenDevice(options, runner, console);
-    const Outline outline = runner.outline(project, request, options.control);
+    const Outline outline = runner.outline(project, request, options.runOptions);
     console.report(outline.report.diagnostics);
     if (!outline.program)
         return outline.report.status;

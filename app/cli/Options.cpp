@@ -56,9 +56,9 @@ void addLimits(CLI::App& command, Options& options)
             parseNumber(amount.quantity).value_or(Number{}).asReal() * static_cast<double>(amount.unit.count);
         if (!(bytes >= 1 && bytes < 1e18))
             refuse({}, "--build-memory takes a size such as 512MiB or 4GiB, not '{}'.", text);
-        options.control.buildMemory = {static_cast<uint64_t>(bytes)};
+        options.runOptions.buildMemory = {static_cast<uint64_t>(bytes)};
     };
-    addSeconds(command, "--timeout", options.control.timeoutSeconds, "Limit for a build or a launch (default 60)");
+    addSeconds(command, "--timeout", options.runOptions.timeoutSeconds, "Limit for a build or a launch (default 60)");
     command
         .add_option_function<std::string>("--build-memory", takeMemory,
                                           "Limit for the compiler's memory (default 2GiB)")
@@ -73,7 +73,8 @@ void addSwitches(CLI::App& command, Options& options)
             const auto* position = std::ranges::find(switchNames, lowered(trimmed(word.substr(equals + 1))));
             if (equals == std::string::npos || position == switchNames.end())
                 refuse({}, "--workaround takes ID=on, ID=off or ID=auto, not '{}'.", word);
-            options.control.switches.set(word.substr(0, equals), static_cast<Switch>(position - switchNames.begin()));
+            options.runOptions.switches.set(word.substr(0, equals),
+                                            static_cast<Switch>(position - switchNames.begin()));
         }
     };
     command.add_option_function<std::vector<std::string>>("--workaround", take, "Switch a workaround, or all")
@@ -127,7 +128,7 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& 
 
 void addUntuned(CLI::App& command, Options& options)
 {
-    command.add_flag_callback("--untuned", [&] { options.control.choice = Choice{}; }, "Ignore what tune has found");
+    command.add_flag_callback("--untuned", [&] { options.runOptions.choice = Choice{}; }, "Ignore what tune has found");
 }
 
 void addSpeedCommands(CLI::App& app, Options& options)

@@ -17,7 +17,7 @@ struct Options {
     std::vector<Assignment> inputs;
     std::vector<Assignment> outputs;
     std::vector<Assignment> settings;
-    Control control;
+    RunOptions runOptions;
     bool showsSource = false;
     bool forgets = false;
     bool isConfirmed = false;

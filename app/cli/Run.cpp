@@ -18,7 +18,7 @@ Status run(const Options& options, Runner& runner, Console& console)
         for (const Assignment& output : options.outputs)
             request.saveAs[output.name] = output.value;
         const double earlierBuildMs = report.timings.buildMs;
-        report = runner.run(project, device, request, options.control);
+        report = runner.run(project, device, request, options.runOptions);
         report.timings.buildMs += earlierBuildMs;
     }
     putInJson(report, console.json);

@@ -24,9 +24,9 @@ Status soak(const Options& options, Runner& runner, Console& console)
     }
 
     const uint64_t runs = options.runs != 0 ? options.runs : 2000;
-    Control control = options.control;
-    control.progress = {};
-    const SoakResult result = kernlathe::soak(project, device, runs, runner, control, [&](uint64_t run) {
+    RunOptions runOptions = options.runOptions;
+    runOptions.progress = {};
+    const SoakResult result = kernlathe::soak(project, device, runs, runner, runOptions, [&](uint64_t run) {
         console.progress(fmt::format("run {} of {}", run, runs));
     });
     console.report(result.report.diagnostics);

@@ -7,29 +7,29 @@ namespace kernlathe::cli {
 
 Status test(const Options& options, Runner& runner, Console& console)
 {
-    static constexpr std::array verdicts{"passed", "failed", "skipped"};
+    static constexpr std::array outcomes{"passed", "failed", "skipped"};
     static constexpr std::array labels{"PASS", "FAIL", "SKIP"};
     const std::vector<std::string> paths = findTests(options.paths);
     const Device device = chosenDevice(options, runner, console);
     std::array<uint64_t, 3> counts{};
     Json results = Json::array();
-    Control control = options.control;
-    control.progress = {};
+    RunOptions runOptions = options.runOptions;
+    runOptions.progress = {};
     for (const std::string& path : paths) {
         console.progress(fmt::format("[{}/{}] {}", results.size() + 1, paths.size(), path));
-        const TestResult result = runTest(path, device, runner, control);
-        if (control.stop.stop_requested())
+        const TestResult result = runTest(path, device, runner, runOptions);
+        if (runOptions.stop.stop_requested())
             break;
-        const auto verdict = static_cast<size_t>(result.verdict);
-        ++counts.at(verdict);
+        const auto outcome = static_cast<size_t>(result.outcome);
+        ++counts.at(outcome);
         console.say(
-            fmt::format("{} {}{}{}", labels.at(verdict), path, result.reason.empty() ? "" : ": ", result.reason));
+            fmt::format("{} {}{}{}", labels.at(outcome), path, result.reason.empty() ? "" : ": ", result.reason));
         console.report(result.diagnostics);
         Json workarounds = Json::array();
         for (const Workaround workaround : result.workarounds)
             workarounds.push_back(idOf(workaround));
         results.push_back({{"file", path},
-                           {"result", verdicts.at(verdict)},
+                           {"result", outcomes.at(outcome)},
                            {"status", statusName(result.status)},
                            {"cases", result.cases},
                            {"workarounds", workarounds},
@@ -41,7 +41,7 @@ Status test(const Options& options, Runner& runner, Console& console)
                     {"skipped", counts[2]},
                     {"tests", results}};
     console.say(fmt::format("{} passed, {} failed, {} skipped", counts[0], counts[1], counts[2]));
-    throwIfStopped(control.stop);
+    throwIfStopped(runOptions.stop);
     return counts[1] == 0 ? Status::Ok : Status::Mismatch;
 }
 

@@ -9,8 +9,8 @@ namespace {
 Json trialJson(const Trial& trial)
 {
     Json json = toJson(trial.choice);
-    json["result"] = verdictName(trial);
-    json["ms"] = trial.verdict == Trial::Verdict::Right ? Json(trial.ms.median) : Json();
+    json["result"] = outcomeName(trial);
+    json["ms"] = trial.outcome == Trial::Outcome::Right ? Json(trial.ms.median) : Json();
     json["reason"] = trial.why;
     return json;
 }
@@ -18,10 +18,10 @@ Json trialJson(const Trial& trial)
 void sayTrial(const Trial& trial, bool isFirst, Console& console)
 {
     const std::string choice = toString(trial.choice) + (isFirst && !trial.choice.isEmpty() ? " (as written)" : "");
-    if (trial.verdict == Trial::Verdict::Right)
+    if (trial.outcome == Trial::Outcome::Right)
         console.say(fmt::format("{:10.4f} ms  {}", trial.ms.median, choice));
     else
-        console.say(fmt::format("{:>13}  {}: {}", verdictName(trial), choice, trial.why));
+        console.say(fmt::format("{:>13}  {}: {}", outcomeName(trial), choice, trial.why));
 }
 
 } // namespace
@@ -34,12 +34,11 @@ Status tune(const Options& options, Runner& runner, Console& console)
     console.json["device"] = device.name;
     Tuning tuning{infer(project, options, device, runner, console)};
     if (tuning.report.status == Status::Ok && options.forgets) {
-        tuning.report = forgetTuning(project, device, runner, options.control);
+        tuning.report = forgetTuning(project, device, runner, options.runOptions);
     } else if (tuning.report.status == Status::Ok) {
-        tuning =
-            kernlathe::tune(project, device, options.budgetSeconds, runner, options.control, [&](const Tuning& soFar) {
-                sayTrial(soFar.trials.back(), soFar.trials.size() == 1, console);
-            });
+        tuning = kernlathe::tune(
+            project, device, options.budgetSeconds, runner, options.runOptions,
+            [&](const Tuning& soFar) { sayTrial(soFar.trials.back(), soFar.trials.size() == 1, console); });
         console.json["goal"] = goalNames.at(static_cast<size_t>(tuning.goal));
         console.json["exhaustive"] = tuning.isExhaustive;
     }

@@ -21,8 +21,8 @@ Status dispatch(const std::vector<std::string>& arguments, const std::stop_token
         console.say(text.substr(0, text.find_last_not_of('\n') + 1));
         return Status::Ok;
     }
-    options.control.stop = stop;
-    options.control.progress = [&](const Progress& progress) {
+    options.runOptions.stop = stop;
+    options.runOptions.progress = [&](const Progress& progress) {
         console.progress(toString(progress) +
                          (progress.launches > 1 ? ", launch " + std::to_string(progress.launches) : ""));
     };

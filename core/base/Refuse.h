@@ -15,7 +15,7 @@ template <typename... Args>
 
 /// Runs `work`. An Error that has no place yet gets this one, and `subject` before its sentence.
 template <typename Work>
-auto blaming(const Place& place, std::string_view subject, Work&& work)
+auto withErrorPlace(const Place& place, std::string_view subject, Work&& work)
 {
     try {
         return std::forward<Work>(work)();

@@ -47,69 +47,69 @@ uint64_t defaultLimitOf(Workaround workaround)
     }
 }
 
-Verdicts verdictsByRules(const Rules& rules, const Device& device)
+Decisions decisionsByRules(const Rules& rules, const Device& device)
 {
-    Verdicts verdicts{{Workaround::BinaryWidth, {true}}, {Workaround::LegacyQualifiers, {true}}};
+    Decisions decisions{{Workaround::BinaryWidth, {true}}, {Workaround::LegacyQualifiers, {true}}};
     for (const Rule& rule : rules) {
         if (!rule.matches(device))
             continue;
         for (const Workaround workaround : rule.workarounds)
-            verdicts[workaround] = {rule.needed, Verdict::Origin::Rule, rule.account(),
-                                    rule.limit.value_or(defaultLimitOf(workaround))};
+            decisions[workaround] = {rule.needed, Decision::Origin::Rule, rule.account(),
+                                     rule.limit.value_or(defaultLimitOf(workaround))};
     }
-    return verdicts;
+    return decisions;
 }
 
-void addVerdicts(Verdicts& verdicts, const Verdicts& found)
+void addDecisions(Decisions& decisions, const Decisions& found)
 {
-    for (const auto& [workaround, verdict] : found) {
-        const Verdict* known = ifNeeded(verdicts, workaround);
-        if (isOpen(verdicts, workaround) && (!known || verdict.limit < known->limit))
-            verdicts[workaround] = verdict;
+    for (const auto& [workaround, decision] : found) {
+        const Decision* known = ifNeeded(decisions, workaround);
+        if (isOpen(decisions, workaround) && (!known || decision.limit < known->limit))
+            decisions[workaround] = decision;
     }
 }
 
-Verdicts switched(Verdicts verdicts, const Switches& switches)
+Decisions switched(Decisions decisions, const Switches& switches)
 {
     for (const Workaround workaround : allWorkarounds()) {
         const Switch position = switches.of(workaround);
         if (position == Switch::Auto)
             continue;
         // A limit that was found says what the driver can take; any other only says when the remedy is worth it.
-        const Verdict* known = ifNeeded(verdicts, workaround);
+        const Decision* known = ifNeeded(decisions, workaround);
         const bool keepsLimit = known && defaultLimitOf(workaround) != 0;
         const bool isOn = position == Switch::On;
-        verdicts[workaround] = {isOn, Verdict::Origin::User, isOn ? "it is switched on." : "it is switched off.",
-                                keepsLimit ? known->limit : defaultLimitOf(workaround)};
+        decisions[workaround] = {isOn, Decision::Origin::User, isOn ? "it is switched on." : "it is switched off.",
+                                 keepsLimit ? known->limit : defaultLimitOf(workaround)};
     }
-    return verdicts;
+    return decisions;
 }
 
-const Verdict* ifNeeded(const Verdicts& verdicts, Workaround workaround)
+const Decision* ifNeeded(const Decisions& decisions, Workaround workaround)
 {
-    const auto found = verdicts.find(workaround);
-    return found != verdicts.end() && found->second.needed ? &found->second : nullptr;
+    const auto found = decisions.find(workaround);
+    return found != decisions.end() && found->second.needed ? &found->second : nullptr;
 }
 
-bool isOpen(const Verdicts& verdicts, Workaround workaround)
+bool isOpen(const Decisions& decisions, Workaround workaround)
 {
-    return !verdicts.contains(workaround) || verdicts.at(workaround).needed;
+    return !decisions.contains(workaround) || decisions.at(workaround).needed;
 }
 
-Remedies remediesFor(const Verdicts& verdicts)
+Remedies remediesFor(const Decisions& decisions)
 {
     constexpr uint64_t shortestLife = 4;
     Remedies remedies;
-    if (const Verdict* pins = ifNeeded(verdicts, Workaround::PinLimit))
+    if (const Decision* pins = ifNeeded(decisions, Workaround::PinLimit))
         remedies.pinLimit = Bytes{pins->limit};
-    remedies.lowersPinLimit = isOpen(verdicts, Workaround::PinLimit);
-    if (const Verdict* recycling = ifNeeded(verdicts, Workaround::RecycleContext))
+    remedies.lowersPinLimit = isOpen(decisions, Workaround::PinLimit);
+    if (const Decision* recycling = ifNeeded(decisions, Workaround::RecycleContext))
         remedies.contextLife = std::max(recycling->limit, shortestLife);
-    remedies.hostClock = ifNeeded(verdicts, Workaround::HostClock) != nullptr;
-    remedies.ignoresKernelGroupLimit = ifNeeded(verdicts, Workaround::KernelGroupLimit) != nullptr;
-    remedies.ignoresDeviceGroupLimit = ifNeeded(verdicts, Workaround::DeviceGroupLimit) != nullptr;
-    remedies.imagesByHost = ifNeeded(verdicts, Workaround::ImageByHost) != nullptr;
-    if (const Verdict* fills = ifNeeded(verdicts, Workaround::FillByKernel))
+    remedies.hostClock = ifNeeded(decisions, Workaround::HostClock) != nullptr;
+    remedies.ignoresKernelGroupLimit = ifNeeded(decisions, Workaround::KernelGroupLimit) != nullptr;
+    remedies.ignoresDeviceGroupLimit = ifNeeded(decisions, Workaround::DeviceGroupLimit) != nullptr;
+    remedies.imagesByHost = ifNeeded(decisions, Workaround::ImageByHost) != nullptr;
+    if (const Decision* fills = ifNeeded(decisions, Workaround::FillByKernel))
         remedies.fillByKernelFrom = Bytes{fills->limit};
     return remedies;
 }

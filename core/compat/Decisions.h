@@ -5,7 +5,7 @@
 namespace kernlathe {
 
 /// Whether a driver needs a workaround, and who says so.
-struct Verdict {
+struct Decision {
     enum class Origin : uint8_t { Default, Rule, Probe, Recovery, User };
 
     bool needed = false;
@@ -15,13 +15,13 @@ struct Verdict {
     /// compact-div64, the operators that a program must have to be rewritten.
     uint64_t limit = 0;
 
-    bool operator==(const Verdict&) const = default;
+    bool operator==(const Decision&) const = default;
 };
 
 inline constexpr std::array<std::string_view, 5> originNames{"default", "rule", "probe", "recovery", "user"};
 
 /// A workaround that is missing has not been judged.
-using Verdicts = std::map<Workaround, Verdict>;
+using Decisions = std::map<Workaround, Decision>;
 
 /// What the workaround does, as a sentence.
 std::string_view remedyOf(Workaround workaround);
@@ -30,21 +30,21 @@ std::string_view remedyOf(Workaround workaround);
 uint64_t defaultLimitOf(Workaround workaround);
 
 /// A later rule wins over an earlier one.
-Verdicts verdictsByRules(const Rules& rules, const Device& device);
+Decisions decisionsByRules(const Rules& rules, const Device& device);
 
 /// Adds what was found on the driver itself, unless a rule rules it out. Of two limits the lower holds.
-void addVerdicts(Verdicts& verdicts, const Verdicts& found);
+void addDecisions(Decisions& decisions, const Decisions& found);
 
 /// The verdicts once the user has had the last word.
-Verdicts switched(Verdicts verdicts, const Switches& switches);
+Decisions switched(Decisions decisions, const Switches& switches);
 
 /// The verdict if the workaround is needed, and otherwise null.
-const Verdict* ifNeeded(const Verdicts& verdicts, Workaround workaround);
+const Decision* ifNeeded(const Decisions& decisions, Workaround workaround);
 
 /// Whether a probe or a recovery may still switch the workaround on, or lower its limit.
-bool isOpen(const Verdicts& verdicts, Workaround workaround);
+bool isOpen(const Decisions& decisions, Workaround workaround);
 
 /// All but Remedies::largeBuffers, which depends on the plan.
-Remedies remediesFor(const Verdicts& verdicts);
+Remedies remediesFor(const Decisions& decisions);
 
 } // namespace kernlathe

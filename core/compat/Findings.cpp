@@ -20,7 +20,7 @@ constexpr int probesEdition = 2;
 void Findings::add(const Findings& more)
 {
     probed.insert(more.probed.begin(), more.probed.end());
-    addVerdicts(verdicts, more.verdicts);
+    addDecisions(decisions, more.decisions);
     loopCap = more.loopCap != 0 ? more.loopCap : loopCap;
     badBinaries.insert(more.badBinaries.begin(), more.badBinaries.end());
 }
@@ -42,11 +42,11 @@ std::string textOf(const Findings& findings)
         root.set({"probed", probe}, Value::ofBoolean(true));
     for (const auto& [binary, why] : findings.badBinaries)
         root.set({"bad_binaries", binary}, Value::ofText(why));
-    for (const auto& [workaround, verdict] : findings.verdicts) {
+    for (const auto& [workaround, decision] : findings.decisions) {
         const Path path{"needed", std::string(idOf(workaround))};
-        root.set(extended(path, "origin"), Value::ofText(std::string(originNames.at(size_t(verdict.origin)))));
-        root.set(extended(path, "limit"), Value::ofSize(verdict.limit));
-        root.set(extended(path, "reason"), Value::ofText(verdict.reason));
+        root.set(extended(path, "origin"), Value::ofText(std::string(originNames.at(size_t(decision.origin)))));
+        root.set(extended(path, "limit"), Value::ofSize(decision.limit));
+        root.set(extended(path, "reason"), Value::ofText(decision.reason));
     }
     std::string body;
     for (const Value& member : root.items)
@@ -67,8 +67,8 @@ Findings parseFindings(std::string_view text)
     for (const Value& binary : root.membersOf("bad_binaries"))
         findings.badBinaries[binary.name] = binary.asText();
     for (const Value& each : root.membersOf("needed"))
-        findings.verdicts[workaroundNamed(each.name, {})] = {
-            true, static_cast<Verdict::Origin>(member(each, "origin").asChoice(originNames)),
+        findings.decisions[workaroundNamed(each.name, {})] = {
+            true, static_cast<Decision::Origin>(member(each, "origin").asChoice(originNames)),
             member(each, "reason").asText(), member(each, "limit").number.bits};
     return findings;
 }

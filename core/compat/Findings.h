@@ -9,7 +9,7 @@ namespace kernlathe {
 /// What probes and recoveries have found out about one driver.
 struct Findings {
     std::set<std::string> probed; ///< The probes that have run, whatever they found.
-    Verdicts verdicts;
+    Decisions decisions;
     uint64_t loopCap = 0; ///< The rounds after which a work-item's loops silently end; 0 for none.
     /// Why not to use them, by the fingerprint of one binary, or by "SPIR" or "SPIR-V" for all of that form.
     std::map<std::string, std::string> badBinaries;

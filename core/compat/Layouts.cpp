@@ -90,7 +90,7 @@ bool passesStructs(const Program& program)
     });
 }
 
-std::vector<std::string> adoptDeviceLayouts(Program& program, Measure measure, const Bench& bench)
+std::vector<std::string> adoptDeviceLayouts(Program& program, Measure measure, const ProbeHost& host)
 {
     std::string body;
     uint64_t count = 0;
@@ -99,7 +99,7 @@ std::vector<std::string> adoptDeviceLayouts(Program& program, Measure measure, c
     });
     if (count == 0)
         return {};
-    ProbePlan probe(bench, "", "kernlathe_layouts", count);
+    ProbePlan probe(host, "", "kernlathe_layouts", count);
     probe.plan.code = program.code;
     probe.plan.code.text +=
         fmt::format("__kernel void kernlathe_layouts(__global uint* kernlathe_words)\n{{\n{}}}\n", body);

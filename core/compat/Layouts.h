@@ -14,6 +14,6 @@ enum class Measure : uint8_t {
 
 /// Has the device measure the program's types, and gives its types and kernels the sizes and offsets found.
 /// Returns the names of those that changed. Throws an Error if the measuring kernel does not run.
-std::vector<std::string> adoptDeviceLayouts(Program& program, Measure measure, const Bench& bench);
+std::vector<std::string> adoptDeviceLayouts(Program& program, Measure measure, const ProbeHost& host);
 
 } // namespace kernlathe

@@ -38,12 +38,12 @@ std::string expansionOf(const std::string& name)
 }
 
 std::optional<std::string> probeSomeMacros(std::span<const std::string> names, const std::string& options,
-                                           const Bench& bench)
+                                           const ProbeHost& host)
 {
     std::string source = macroProbeStart;
     for (const std::string& name : names)
         source += fmt::format("#ifdef {}\n{}\n#endif\n\"\\n\"\n", name.substr(0, name.find('(')), expansionOf(name));
-    ProbePlan probe(bench, source + macroProbeEnd, "kernlathe_macros", answerBytes / sizeof(uint32_t), answerBytes);
+    ProbePlan probe(host, source + macroProbeEnd, "kernlathe_macros", answerBytes / sizeof(uint32_t), answerBytes);
     probe.plan.code.options = options;
     probe.plan.code.needs = HostNeeds{};
     if (probe.run().status != Status::Ok)
@@ -62,12 +62,12 @@ std::optional<std::string> probeSomeMacros(std::span<const std::string> names, c
 } // namespace
 
 std::optional<std::string> probeMacros(const std::vector<std::string>& names, const std::string& options,
-                                       const Bench& bench)
+                                       const ProbeHost& host)
 {
     std::string all;
     for (size_t first = 0; first < names.size(); first += namesAtOnce) {
         const std::optional<std::string> answers = probeSomeMacros(
-            std::span(names).subspan(first, std::min(namesAtOnce, names.size() - first)), options, bench);
+            std::span(names).subspan(first, std::min(namesAtOnce, names.size() - first)), options, host);
         if (!answers)
             return std::nullopt;
         all += *answers;

@@ -8,6 +8,6 @@ namespace kernlathe {
 /// A name may also be a whole test, such as "__has_builtin(__builtin_assume)".
 /// Returns the answers as parseMacroAnswers reads them; nothing if the probe does not run.
 std::optional<std::string> probeMacros(const std::vector<std::string>& names, const std::string& options,
-                                       const Bench& bench);
+                                       const ProbeHost& host);
 
 } // namespace kernlathe

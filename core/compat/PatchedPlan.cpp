@@ -17,14 +17,14 @@ bool takesStructByValue(const Kernel& kernel)
 
 class Prescriber {
 public:
-    Prescriber(Plan plan, const Device& device, const Verdicts& verdicts, const Findings& findings)
-        : m_result{std::move(plan)}, m_device(device), m_verdicts(verdicts), m_findings(findings)
+    Prescriber(Plan plan, const Device& device, const Decisions& decisions, const Findings& findings)
+        : m_result{std::move(plan)}, m_device(device), m_decisions(decisions), m_findings(findings)
     {
     }
 
-    Prescription forProgram(const Program* program)
+    PatchedPlan forProgram(const Program* program)
     {
-        Remedies remedies = remediesFor(m_verdicts);
+        Remedies remedies = remediesFor(m_decisions);
         if (program) {
             chooseRewrites(*program);
             chooseBinary(*program);
@@ -48,10 +48,10 @@ private:
     /// Lists the workaround if it is needed, and says whether it is.
     bool use(Workaround workaround)
     {
-        const Verdict* verdict = ifNeeded(m_verdicts, workaround);
-        if (verdict)
-            m_result.used.push_back({workaround, verdict->reason});
-        return verdict != nullptr;
+        const Decision* decision = ifNeeded(m_decisions, workaround);
+        if (decision)
+            m_result.used.push_back({workaround, decision->reason});
+        return decision != nullptr;
     }
 
     void warn(const Place& place, std::string sentence)
@@ -72,15 +72,15 @@ private:
             {Workaround::FlattenLogic, traits.shortCircuits > 0},
             {Workaround::CompactDiv64, traits.longDivisions > 0}};
         for (const auto& [workaround, isRelevant] : applies) {
-            const Verdict* verdict = ifNeeded(m_verdicts, workaround);
-            if (!verdict || !isRelevant || (easesBuild(workaround) && operators < verdict->limit))
+            const Decision* decision = ifNeeded(m_decisions, workaround);
+            if (!decision || !isRelevant || (easesBuild(workaround) && operators < decision->limit))
                 continue;
             if (program.traits)
                 m_result.rewrites.push_back(workaround);
             else
                 warn({}, fmt::format("{} is not applied, since there is no source that Clang can read. It is wanted "
                                      "because {}",
-                                     idOf(workaround), verdict->reason));
+                                     idOf(workaround), decision->reason));
         }
     }
 
@@ -103,7 +103,7 @@ private:
     {
         std::vector<std::string> objections;
         for (const Binary& binary : program.binaries) {
-            const std::string why = ifNeeded(m_verdicts, Workaround::BinaryWidth) ? objectionTo(binary) : "";
+            const std::string why = ifNeeded(m_decisions, Workaround::BinaryWidth) ? objectionTo(binary) : "";
             if (why.empty()) {
                 m_result.binary = &binary;
                 break;
@@ -133,11 +133,11 @@ private:
 
     void limitGroups(Launch& launch, const Program& program)
     {
-        const Verdict* verdict = ifNeeded(m_verdicts, Workaround::SmallGroups);
+        const Decision* decision = ifNeeded(m_decisions, Workaround::SmallGroups);
         const Kernel* kernel = findNamed(program.kernels, launch.kernel);
-        if (!verdict || !kernel || kernel->privateBytes * m_device.groupSize <= verdict->limit)
+        if (!decision || !kernel || kernel->privateBytes * m_device.groupSize <= decision->limit)
             return;
-        const uint64_t largest = std::max<uint64_t>(verdict->limit / kernel->privateBytes, 1);
+        const uint64_t largest = std::max<uint64_t>(decision->limit / kernel->privateBytes, 1);
         if (launch.local.empty() && mayExceed(launch.global, largest) && use(Workaround::SmallGroups))
             launch.largestGroup = largest;
         else if (mayExceed(launch.local, 2 * largest))
@@ -186,18 +186,18 @@ private:
             warn({}, lack + " Launches of different sizes may each get a copy of their own.");
     }
 
-    Prescription m_result;
+    PatchedPlan m_result;
     const Device& m_device;
-    const Verdicts& m_verdicts;
+    const Decisions& m_decisions;
     const Findings& m_findings;
 };
 
 } // namespace
 
-Prescription prescribe(Plan plan, const Program* program, const Device& device, const Verdicts& verdicts,
-                       const Findings& findings)
+PatchedPlan patchPlan(Plan plan, const Program* program, const Device& device, const Decisions& decisions,
+                      const Findings& findings)
 {
-    return Prescriber(std::move(plan), device, verdicts, findings).forProgram(program);
+    return Prescriber(std::move(plan), device, decisions, findings).forProgram(program);
 }
 
 bool mayTakeNewerStandard(const Program& program, const Device& device)
@@ -211,11 +211,11 @@ std::string withNewerStandard(const std::string& options)
     return "-cl-std=CL3.0" + options.substr(std::min(options.find(' '), options.size()));
 }
 
-Device asTreated(Device device, const Verdicts& verdicts)
+Device withPatchedLimits(Device device, const Decisions& decisions)
 {
-    if (ifNeeded(verdicts, Workaround::LargeBuffers))
+    if (ifNeeded(decisions, Workaround::LargeBuffers))
         device.allocationBytes = device.globalBytes;
-    if (ifNeeded(verdicts, Workaround::DeviceGroupLimit))
+    if (ifNeeded(decisions, Workaround::DeviceGroupLimit))
         device.groupSize = largestPossibleGroup(device);
     return device;
 }

@@ -6,7 +6,7 @@
 namespace kernlathe {
 
 /// A plan under the workarounds that are needed, less the rewrites of its source, which take Clang.
-struct Prescription {
+struct PatchedPlan {
     Plan plan;
     std::vector<Workaround> rewrites;
     const Binary* binary = nullptr; ///< The one in the plan, if any.
@@ -15,8 +15,8 @@ struct Prescription {
 };
 
 /// Without `program`, the plan's code stays as it is. Throws an Error if there is no code that the device can run.
-Prescription prescribe(Plan plan, const Program* program, const Device& device, const Verdicts& verdicts,
-                       const Findings& findings);
+PatchedPlan patchPlan(Plan plan, const Program* program, const Device& device, const Decisions& decisions,
+                      const Findings& findings);
 
 /// Whether newer-standard could change how the program is built.
 bool mayTakeNewerStandard(const Program& program, const Device& device);
@@ -25,7 +25,7 @@ bool mayTakeNewerStandard(const Program& program, const Device& device);
 std::string withNewerStandard(const std::string& options);
 
 /// The device with the limits that hold under the verdicts.
-Device asTreated(Device device, const Verdicts& verdicts);
+Device withPatchedLimits(Device device, const Decisions& decisions);
 
 /// The program's kernels that the plan launches.
 std::vector<const Kernel*> launchedKernels(const Plan& plan, const Program& program);

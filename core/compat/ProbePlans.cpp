@@ -6,16 +6,16 @@
 
 namespace kernlathe {
 
-ProbePlan::ProbePlan(const Bench& bench, const std::string& source, const std::string& kernel, uint64_t words,
+ProbePlan::ProbePlan(const ProbeHost& host, const std::string& source, const std::string& kernel, uint64_t words,
                      uint64_t workItems)
-    : m_bench(bench)
+    : m_host(host)
 {
     plan.code.text = source;
     plan.remedies = Remedies{.lowersPinLimit = false, .hostClock = true};
     Data& data = plan.data.emplace_back(Data{"probe", {}, {scalarType(Scalar::UInt), {words}}});
     data.mode = MemoryMode::Pageable;
-    data.initial = bench.allocate(data.shape.bytes());
-    data.result = bench.allocate(data.shape.bytes());
+    data.initial = host.allocate(data.shape.bytes());
+    data.result = host.allocate(data.shape.bytes());
     Launch launch{kernel, {}, {Formula::ofSize(workItems)}, {Formula::ofSize(1)}};
     launch.arguments.push_back({"words", Argument::Kind::Buffer});
     plan.steps.push_back({{}, {std::move(launch)}});
@@ -48,7 +48,7 @@ std::string ProbePlan::faultAgainst(std::span<const uint32_t> wanted, const std:
 
 Findings foundNeeded(Workaround workaround, const std::string& observation, uint64_t limit)
 {
-    return {.verdicts = {{workaround, {true, Verdict::Origin::Probe, "in a probe " + observation, limit}}}};
+    return {.decisions = {{workaround, {true, Decision::Origin::Probe, "in a probe " + observation, limit}}}};
 }
 
 } // namespace kernlathe

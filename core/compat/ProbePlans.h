@@ -7,7 +7,7 @@ namespace kernlathe {
 /// Builds a plan of one launch, whose kernel's first parameter is a buffer of uint that it may read and write.
 class ProbePlan {
 public:
-    ProbePlan(const Bench& bench, const std::string& source, const std::string& kernel, uint64_t words,
+    ProbePlan(const ProbeHost& host, const std::string& source, const std::string& kernel, uint64_t words,
               uint64_t workItems = 1);
 
     /// The buffer's first contents, which start as zeros.
@@ -19,7 +19,7 @@ public:
     void addArgument(std::span<const std::byte> bytes);
     void addArgument(uint32_t number) { addArgument(std::as_bytes(std::span(&number, 1))); }
 
-    Report run(const std::vector<Workaround>& rewrites = {}) const { return m_bench.run(plan, rewrites); }
+    Report run(const std::vector<Workaround>& rewrites = {}) const { return m_host.run(plan, rewrites); }
 
     /// Runs it, and says what went wrong; empty if the output is as wanted.
     std::string faultAgainst(std::span<const uint32_t> wanted, const std::vector<Workaround>& rewrites = {}) const;
@@ -27,14 +27,14 @@ public:
     Plan plan;
 
 private:
-    const Bench& m_bench;
+    const ProbeHost& m_host;
 };
 
 /// Findings in which a probe says that the workaround is needed.
 Findings foundNeeded(Workaround workaround, const std::string& observation, uint64_t limit = 0);
 
-Findings probeStructArguments(const Bench& bench);
-Findings probeStructCopies(const Bench& bench);
-Findings probeStructLayout(const Bench& bench);
+Findings probeStructArguments(const ProbeHost& host);
+Findings probeStructCopies(const ProbeHost& host);
+Findings probeStructLayout(const ProbeHost& host);
 
 } // namespace kernlathe

@@ -31,11 +31,11 @@ uint32_t spun(uint32_t x)
 }
 
 /// Sends a pattern to the device and back, with a kernel between that changes some of it.
-std::string roundTripFault(const Bench& bench, uint64_t bytes, MemoryMode mode, const Code* binary = nullptr)
+std::string roundTripFault(const ProbeHost& host, uint64_t bytes, MemoryMode mode, const Code* binary = nullptr)
 {
     constexpr uint64_t workItems = 16;
     const uint64_t words = bytes / sizeof(uint32_t);
-    ProbePlan probe(bench, basicsSource, "bump", words, workItems);
+    ProbePlan probe(host, basicsSource, "bump", words, workItems);
     probe.plan.data[0].mode = mode;
     if (binary)
         probe.plan.code = *binary;
@@ -48,34 +48,33 @@ std::string roundTripFault(const Bench& bench, uint64_t bytes, MemoryMode mode, 
 }
 
 /// Pins may fail only now and then, so each size is tried often. Each try makes two.
-std::string pinFault(const Bench& bench, uint64_t bytes, MemoryMode mode, bool isSuspect)
+std::string pinFault(const ProbeHost& host, uint64_t bytes, MemoryMode mode, bool isSuspect)
 {
     int tries = isSuspect ? 16 : 6;
     if (bytes > 4 * limits::MiB)
         tries = isSuspect ? 4 : 1;
     std::string fault;
     while (fault.empty() && tries-- > 0)
-        fault = roundTripFault(bench, bytes, mode);
+        fault = roundTripFault(host, bytes, mode);
     return fault;
 }
 
-Findings probePins(const Bench& bench, uint64_t largest)
+Findings probePins(const ProbeHost& host, uint64_t largest)
 {
-    uint64_t bytes =
-        std::bit_floor(std::min({largest, bench.device.allocationBytes / 2, bench.device.globalBytes / 8}));
-    const MemoryMode usual = bench.device.worksInPlace() ? MemoryMode::ZeroCopy : MemoryMode::Pinned;
-    std::string fault = pinFault(bench, bytes, usual, false);
+    uint64_t bytes = std::bit_floor(std::min({largest, host.device.allocationBytes / 2, host.device.globalBytes / 8}));
+    const MemoryMode usual = host.device.worksInPlace() ? MemoryMode::ZeroCopy : MemoryMode::Pinned;
+    std::string fault = pinFault(host, bytes, usual, false);
     if (fault.empty() && bytes > limits::MiB)
-        fault = pinFault(bench, bytes = limits::MiB, MemoryMode::Pinned, false);
+        fault = pinFault(host, bytes = limits::MiB, MemoryMode::Pinned, false);
     if (fault.empty())
         return {};
 
     // A CPU device works in place on all but the smallest buffers, unless it is given a limit.
-    Bench pageable = bench;
+    ProbeHost pageable = host;
     pageable.run = [&](Plan plan, const std::vector<Workaround>& rewrites) {
         if (plan.remedies)
             plan.remedies->pinLimit = Bytes{plan.data[0].mode == MemoryMode::Pinned ? plan.data[0].shape.bytes() : 0};
-        return bench.run(std::move(plan), rewrites);
+        return host.run(std::move(plan), rewrites);
     };
     if (!roundTripFault(pageable, bytes, MemoryMode::Pageable).empty())
         return {};
@@ -91,11 +90,11 @@ Findings probePins(const Bench& bench, uint64_t largest)
 }
 
 /// Gives the kernel more and more work, until its event accounts for a fair part of the wall time or plainly does not.
-Findings probeClock(const Bench& bench)
+Findings probeClock(const ProbeHost& host)
 {
     double earlierWallMs = 0;
     for (uint64_t workItems = 4; workItems < uint64_t{1} << 31; workItems *= 4) {
-        ProbePlan probe(bench, basicsSource, "spin", 2, workItems);
+        ProbePlan probe(host, basicsSource, "spin", 2, workItems);
         probe.addArgument(1000);
         probe.plan.remedies = Remedies{};
         const Report report = probe.run();
@@ -119,10 +118,10 @@ Findings probeClock(const Bench& bench)
     return {};
 }
 
-Findings probeLoops(const Bench& bench)
+Findings probeLoops(const ProbeHost& host)
 {
     constexpr uint32_t rounds = 150'000;
-    ProbePlan probe(bench, basicsSource, "spin", 2);
+    ProbePlan probe(host, basicsSource, "spin", 2);
     probe.addArgument(rounds);
     if (probe.run().status != Status::Ok)
         return {};
@@ -139,11 +138,11 @@ Findings probeLoops(const Bench& bench)
 FeatureProbe binaryProbe(Code::Form form)
 {
     const std::string name(nameOf(form));
-    return {lowered(name), Workaround::BinaryWidth, [form, name](const Bench& bench) {
+    return {lowered(name), Workaround::BinaryWidth, [form, name](const ProbeHost& host) {
                 Findings findings;
-                const std::optional<Code> binary = bench.compile(basicsSource, form);
-                if (binary && roundTripFault(bench, 1024, MemoryMode::Pageable, &*binary).starts_with("wrong values") &&
-                    roundTripFault(bench, 1024, MemoryMode::Pageable).empty())
+                const std::optional<Code> binary = host.compile(basicsSource, form);
+                if (binary && roundTripFault(host, 1024, MemoryMode::Pageable, &*binary).starts_with("wrong values") &&
+                    roundTripFault(host, 1024, MemoryMode::Pageable).empty())
                     findings.badBinaries[name] = fmt::format("is {}, which gave wrong values in a probe", name);
                 return findings;
             }};
@@ -155,7 +154,7 @@ bool holdsRecord(const Type& type)
 }
 
 /// The names of the probes for what the kernel does.
-void addFeatures(const Kernel& kernel, const Program& program, const Verdicts& verdicts, std::set<std::string>& names)
+void addFeatures(const Kernel& kernel, const Program& program, const Decisions& decisions, std::set<std::string>& names)
 {
     for (const Parameter& parameter : kernel.parameters) {
         if (parameter.kind == Parameter::Kind::Value && holdsRecord(parameter.type))
@@ -167,7 +166,7 @@ void addFeatures(const Kernel& kernel, const Program& program, const Verdicts& v
         names.insert("struct-copies");
     constexpr uint64_t fewRounds = 1000;
     if (kernel.loopRounds > fewRounds ||
-        (program.traits->longDivisions > 0 && ifNeeded(verdicts, Workaround::CompactDiv64)))
+        (program.traits->longDivisions > 0 && ifNeeded(decisions, Workaround::CompactDiv64)))
         names.insert("loops");
 }
 
@@ -182,7 +181,7 @@ FeatureProbe pinProbe(Bytes largest)
 {
     const uint64_t bytes = std::bit_ceil(largest.count);
     return {fmt::format("pins-{}", bytes), Workaround::PinLimit,
-            [bytes](const Bench& bench) { return probePins(bench, bytes); }};
+            [bytes](const ProbeHost& host) { return probePins(host, bytes); }};
 }
 
 Bytes largestPinOf(const Plan& plan)
@@ -199,7 +198,7 @@ std::vector<FeatureProbe> allProbes(const Device& device)
 {
     std::vector<FeatureProbe> probes{
         {"clock", Workaround::HostClock, probeClock},
-        {"pins", Workaround::PinLimit, [](const Bench& bench) { return probePins(bench, 64 * limits::MiB); }},
+        {"pins", Workaround::PinLimit, [](const ProbeHost& host) { return probePins(host, 64 * limits::MiB); }},
         {"loops", std::nullopt, probeLoops},
         layoutProbe(),
         {"struct-copies", Workaround::StructByField, probeStructCopies},
@@ -212,14 +211,14 @@ std::vector<FeatureProbe> allProbes(const Device& device)
 }
 
 std::vector<FeatureProbe> probesFor(const Plan& plan, const Program* program, const Device& device,
-                                    const Verdicts& verdicts)
+                                    const Decisions& decisions)
 {
     std::set<std::string> names;
     if (largestPinOf(plan).count > smallestProbedPin)
         names.insert("pins");
     forEachLaunch(plan.steps, [&](const Launch&) { names.insert("clock"); });
     for (const Kernel* kernel : program ? launchedKernels(plan, *program) : std::vector<const Kernel*>())
-        addFeatures(*kernel, *program, verdicts, names);
+        addFeatures(*kernel, *program, decisions, names);
     for (size_t i = 0; program && !plan.steps.empty() && i < program->binaries.size(); ++i) {
         if (whyUnfit(program->binaries[i], device).empty())
             names.insert(lowered(nameOf(program->binaries[i].code.form)));

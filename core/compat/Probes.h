@@ -6,7 +6,7 @@
 namespace kernlathe {
 
 /// What probes need of their caller, who keeps them from harm.
-struct Bench {
+struct ProbeHost {
     Device device;
     Allocator allocate;
     /// Runs the plan under these rewrites and its own Remedies, and under no others. Throws an Error only if it is
@@ -20,7 +20,7 @@ struct Bench {
 struct FeatureProbe {
     std::string name;
     std::optional<Workaround> remedy; ///< Unset where a finding counts whatever the switches say.
-    std::function<Findings(const Bench&)> run;
+    std::function<Findings(const ProbeHost&)> run;
 };
 
 /// All that apply to the device.
@@ -28,7 +28,7 @@ std::vector<FeatureProbe> allProbes(const Device& device);
 
 /// Those of the features that the plan uses. `program` may be null.
 std::vector<FeatureProbe> probesFor(const Plan& plan, const Program* program, const Device& device,
-                                    const Verdicts& verdicts);
+                                    const Decisions& decisions);
 
 /// Whether the device lays structs out as Clang does.
 FeatureProbe layoutProbe();

@@ -15,9 +15,9 @@ using Phase = Progress::Phase;
 
 class Recogniser {
 public:
-    Recogniser(const Report& failure, const Prescription& tried, const Program* program, const Device& device,
-               const Verdicts& verdicts)
-        : m_failure(failure), m_tried(tried), m_program(program), m_device(device), m_verdicts(verdicts),
+    Recogniser(const Report& failure, const PatchedPlan& tried, const Program* program, const Device& device,
+               const Decisions& decisions)
+        : m_failure(failure), m_tried(tried), m_program(program), m_device(device), m_decisions(decisions),
           m_traits(program ? program->traits.value_or(Traits{}) : Traits{}),
           m_kernel(program && failure.reached.phase == Phase::Running
                        ? findNamed(program->kernels, failure.reached.subject)
@@ -25,19 +25,20 @@ public:
     {
     }
 
-    std::optional<Lead> ofBinary() const
+    std::optional<RecoveryCandidate> ofBinary() const
     {
         const bool isFatal =
             failedCompiling(m_failure) || (m_failure.reached.isFirstLaunch && m_failure.status != Status::TimedOut);
-        if (!m_tried.binary || !isFatal || !ifNeeded(m_verdicts, Workaround::BinaryWidth))
+        if (!m_tried.binary || !isFatal || !ifNeeded(m_decisions, Workaround::BinaryWidth))
             return std::nullopt;
         std::string symptom = symptomOf(m_failure);
         symptom.erase(symptom.find_last_not_of('.') + 1);
-        return Lead{{.badBinaries = {{fingerprintOf(m_tried.binary->code.text), "failed on this driver: " + symptom}}}};
+        return RecoveryCandidate{
+            {.badBinaries = {{fingerprintOf(m_tried.binary->code.text), "failed on this driver: " + symptom}}}};
     }
 
     /// Clang has accepted the source, so an error of these kinds is the driver's own.
-    std::optional<Lead> ofBuildLog() const
+    std::optional<RecoveryCandidate> ofBuildLog() const
     {
         const std::string log = lowered(m_failure.buildLog);
         const auto says = [&](std::string_view words) { return log.find(words) != npos; };
@@ -56,7 +57,7 @@ public:
         return std::nullopt;
     }
 
-    std::optional<Lead> ofExhaustedCompiler() const
+    std::optional<RecoveryCandidate> ofExhaustedCompiler() const
     {
         constexpr uint64_t manyOperators = 200;
         const uint64_t operators = m_traits.shortCircuits + m_traits.longDivisions;
@@ -71,7 +72,7 @@ public:
         std::vector<Workaround> rewrites;
         for (const auto& [rewrite, count] : {std::pair(Workaround::FlattenLogic, m_traits.shortCircuits),
                                              std::pair(Workaround::CompactDiv64, m_traits.longDivisions)}) {
-            if (count > 0 && isOpen(m_verdicts, rewrite) && std::ranges::count(m_tried.rewrites, rewrite) == 0)
+            if (count > 0 && isOpen(m_decisions, rewrite) && std::ranges::count(m_tried.rewrites, rewrite) == 0)
                 rewrites.push_back(rewrite);
         }
         // Far smaller programs are left as they are written.
@@ -79,19 +80,19 @@ public:
     }
 
     /// A context that has worked for a while, and then stops answering.
-    std::optional<Lead> ofHang() const
+    std::optional<RecoveryCandidate> ofHang() const
     {
         constexpr uint64_t youngest = 16;
         const Progress& reached = m_failure.reached;
         if (m_failure.status != Status::TimedOut || reached.phase <= Phase::Building || reached.contextAge < youngest ||
-            !isOpen(m_verdicts, Workaround::RecycleContext))
+            !isOpen(m_decisions, Workaround::RecycleContext))
             return std::nullopt;
         if (reached.isFirstLaunch && (!m_kernel || m_kernel->loopRounds == Kernel::unknownRounds))
             return std::nullopt;
         return leadTo({Workaround::RecycleContext}, reached.contextAge / 4);
     }
 
-    std::optional<Lead> ofStackOverflow() const
+    std::optional<RecoveryCandidate> ofStackOverflow() const
     {
         constexpr uint64_t usualStack = 8 * limits::MiB;
         if (m_failure.status != Status::Crashed || !m_kernel || m_device.type != DeviceType::Cpu ||
@@ -100,19 +101,19 @@ public:
         return leadTo({Workaround::SmallGroups}, defaultLimitOf(Workaround::SmallGroups));
     }
 
-    std::optional<Lead> ofPins() const
+    std::optional<RecoveryCandidate> ofPins() const
     {
         const Bytes largest = largestPinOf(m_tried.plan);
         const bool isBeforeLaunch =
             m_failure.reached.phase == Phase::Allocating || m_failure.reached.phase == Phase::Uploading;
         const bool lacksMemory = symptomOf(m_failure).find("CL_MEM_OBJECT_ALLOCATION_FAILURE") != npos;
         if (!isFatalCall() || !(isBeforeLaunch || lacksMemory) || largest.count < 8 * limits::KiB ||
-            !isOpen(m_verdicts, Workaround::PinLimit))
+            !isOpen(m_decisions, Workaround::PinLimit))
             return std::nullopt;
-        return Lead{{}, pinProbe(std::min(largest, Bytes{limits::GiB}))};
+        return RecoveryCandidate{{}, pinProbe(std::min(largest, Bytes{limits::GiB}))};
     }
 
-    std::optional<Lead> ofImageCopy() const
+    std::optional<RecoveryCandidate> ofImageCopy() const
     {
         const std::string symptom = symptomOf(m_failure);
         const bool refusesCopy = symptom.find("CL_INVALID_VALUE to clEnqueueCopyBufferToImage") != npos ||
@@ -120,7 +121,7 @@ public:
         return refusesCopy && isNew(Workaround::ImageByHost) ? leadTo({Workaround::ImageByHost}) : std::nullopt;
     }
 
-    std::optional<Lead> ofStructArguments() const
+    std::optional<RecoveryCandidate> ofStructArguments() const
     {
         std::vector<uint64_t> sizes;
         for (size_t i = 0; m_kernel && i < m_kernel->parameters.size(); ++i) {
@@ -132,45 +133,45 @@ public:
             return std::nullopt;
         if (symptomOf(m_failure).find("CL_INVALID_ARG_SIZE") != npos)
             return leadTo({Workaround::StructByBuffer});
-        return Lead{{}, structSizeProbe(sizes)};
+        return RecoveryCandidate{{}, structSizeProbe(sizes)};
     }
 
 private:
     bool isFatalCall() const { return m_failure.status == Status::Crashed || m_failure.status == Status::DeviceError; }
-    bool isNew(Workaround workaround) const { return !m_verdicts.contains(workaround); }
+    bool isNew(Workaround workaround) const { return !m_decisions.contains(workaround); }
 
-    std::optional<Lead> leadTo(const std::vector<Workaround>& workarounds, uint64_t limit = 0) const
+    std::optional<RecoveryCandidate> leadTo(const std::vector<Workaround>& workarounds, uint64_t limit = 0) const
     {
-        Lead lead;
+        RecoveryCandidate candidate;
         for (const Workaround workaround : workarounds)
-            lead.remedy.verdicts[workaround] = {true, Verdict::Origin::Recovery,
-                                                "it cured this failure: " + symptomOf(m_failure), limit};
-        return lead;
+            candidate.remedy.decisions[workaround] = {true, Decision::Origin::Recovery,
+                                                      "it cured this failure: " + symptomOf(m_failure), limit};
+        return candidate;
     }
 
     const Report& m_failure;
-    const Prescription& m_tried;
+    const PatchedPlan& m_tried;
     const Program* m_program;
     const Device& m_device;
-    const Verdicts& m_verdicts;
+    const Decisions& m_decisions;
     Traits m_traits;
     const Kernel* m_kernel; ///< The one that was running, if one was.
 };
 
 } // namespace
 
-std::optional<Lead> recognise(const Report& failure, const Prescription& tried, const Program* program,
-                              const Device& device, const Verdicts& verdicts)
+std::optional<RecoveryCandidate> recognise(const Report& failure, const PatchedPlan& tried, const Program* program,
+                                           const Device& device, const Decisions& decisions)
 {
     if (failure.finished() || failure.status == Status::BadInput || failure.status == Status::Cancelled ||
         wasKilled(failure))
         return std::nullopt;
-    const Recogniser recogniser(failure, tried, program, device, verdicts);
+    const Recogniser recogniser(failure, tried, program, device, decisions);
     for (const auto look : {&Recogniser::ofBinary, &Recogniser::ofBuildLog, &Recogniser::ofExhaustedCompiler,
                             &Recogniser::ofHang, &Recogniser::ofImageCopy, &Recogniser::ofPins,
                             &Recogniser::ofStackOverflow, &Recogniser::ofStructArguments}) {
-        if (std::optional<Lead> lead = (recogniser.*look)())
-            return lead;
+        if (std::optional<RecoveryCandidate> candidate = (recogniser.*look)())
+            return candidate;
     }
     return std::nullopt;
 }

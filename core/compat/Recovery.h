@@ -6,7 +6,7 @@
 namespace kernlathe {
 
 /// What to try after a failure that looks like the driver's.
-struct Lead {
+struct RecoveryCandidate {
     /// To run again with, and to remember if that cures the failure.
     Findings remedy;
     /// Where a user's own bug looks the same, a kernel of ours must fail too. Its findings are then the remedy.
@@ -14,8 +14,8 @@ struct Lead {
 };
 
 /// Returns nothing for a failure that no workaround has been seen to cure. `program` may be null.
-std::optional<Lead> recognise(const Report& failure, const Prescription& tried, const Program* program,
-                              const Device& device, const Verdicts& verdicts);
+std::optional<RecoveryCandidate> recognise(const Report& failure, const PatchedPlan& tried, const Program* program,
+                                           const Device& device, const Decisions& decisions);
 
 /// Whether the compiler failed, in the build or at a first launch.
 bool failedCompiling(const Report& report);

@@ -47,7 +47,7 @@ std::string kernelTaking(const Specimens& specimens, const std::string& name)
     return fmt::format("{}kernel void {}(global uint* words, uint one{})\n{{\n{}}}\n", types, name, parameters, body);
 }
 
-std::string passingFault(const Bench& bench, const std::string& source, const std::string& kernel,
+std::string passingFault(const ProbeHost& host, const std::string& source, const std::string& kernel,
                          const Specimens& specimens, const std::vector<Workaround>& rewrites)
 {
     std::vector<std::vector<std::byte>> values;
@@ -59,7 +59,7 @@ std::string passingFault(const Bench& bench, const std::string& source, const st
         for (const Specimen::Reading& reading : specimen.readings)
             std::memcpy(&wanted.emplace_back(), &bytes.at(reading.offset), reading.size);
     }
-    ProbePlan probe(bench, source, kernel, wanted.size());
+    ProbePlan probe(host, source, kernel, wanted.size());
     probe.addArgument(1);
     for (const std::vector<std::byte>& bytes : values)
         probe.addArgument(bytes);
@@ -67,14 +67,14 @@ std::string passingFault(const Bench& bench, const std::string& source, const st
 }
 
 /// Each group goes to a kernel of its own.
-Findings probePassing(const Bench& bench, const std::vector<Specimens>& groups, std::string source)
+Findings probePassing(const ProbeHost& host, const std::vector<Specimens>& groups, std::string source)
 {
     const auto nameOfGroup = [](size_t i) { return fmt::format("group{}_", i); };
     for (size_t i = 0; i < groups.size(); ++i)
         source += kernelTaking(groups[i], nameOfGroup(i));
     for (size_t i = 0; i < groups.size(); ++i) {
-        const std::string fault = passingFault(bench, source, nameOfGroup(i), groups[i], {});
-        if (!fault.empty() && passingFault(bench, source, nameOfGroup(i), groups[i],
+        const std::string fault = passingFault(host, source, nameOfGroup(i), groups[i], {});
+        if (!fault.empty() && passingFault(host, source, nameOfGroup(i), groups[i],
                                            {Workaround::StructByBuffer, Workaround::StructByField})
                                   .empty())
             return foundNeeded(Workaround::StructByBuffer, "with structs by value, " + fault);
@@ -126,15 +126,15 @@ kernel void layout(global uint* words)
 
 } // namespace
 
-Findings probeStructArguments(const Bench& bench)
+Findings probeStructArguments(const ProbeHost& host)
 {
     constexpr uint64_t otherArguments = 128;
-    const uint64_t largest = std::clamp<uint64_t>(bench.device.argumentBytes, 256, 2048) - otherArguments;
+    const uint64_t largest = std::clamp<uint64_t>(host.device.argumentBytes, 256, 2048) - otherArguments;
     const Specimens shapes{
         {"{ ulong big; uchar last; }", 16, {{"big", 0, 4}, {"last", 8, 1}}},
         {"{ uchar tag; uint4 at; ushort steps[3]; }", 48, {{"tag", 0, 1}, {"at.w", 28, 4}, {"steps[one]", 34, 2}}},
         {"__attribute__((packed)) { uchar tag; uint word; ushort last; }", 7, {{"word", 1, 4}, {"last", 5, 2}}}};
-    return probePassing(bench,
+    return probePassing(host,
                         {{specimenOfSize(8), specimenOfSize(16), specimenOfSize(32), specimenOfSize(64)},
                          shapes,
                          {specimenOfSize(largest)}},
@@ -150,13 +150,13 @@ FeatureProbe structSizeProbe(const std::vector<uint64_t>& sizes)
         specimens.push_back(specimenOfSize(size));
     }
     return {name, Workaround::StructByBuffer,
-            [specimens](const Bench& bench) { return probePassing(bench, {specimens}, ""); }};
+            [specimens](const ProbeHost& host) { return probePassing(host, {specimens}, ""); }};
 }
 
-Findings probeStructCopies(const Bench& bench)
+Findings probeStructCopies(const ProbeHost& host)
 {
     constexpr size_t workItems = 4;
-    ProbePlan probe(bench, structsSource, "copies", 16, workItems);
+    ProbePlan probe(host, structsSource, "copies", 16, workItems);
     const std::span<std::byte> input = std::as_writable_bytes(probe.input());
     std::ranges::generate(input, [next = 0]() mutable { return std::byte(++next); });
     std::vector<uint32_t> wanted(probe.input().begin(), probe.input().end());
@@ -173,10 +173,10 @@ Findings probeStructCopies(const Bench& bench)
     return foundNeeded(Workaround::StructByField, "that copies small structs, " + fault);
 }
 
-Findings probeStructLayout(const Bench& bench)
+Findings probeStructLayout(const ProbeHost& host)
 {
     const std::vector<uint32_t> byTheSpecification{3, 5, 4, 8, 16, 32, 128, 8, 16, 8};
-    const ProbePlan probe(bench, structsSource, "layout", byTheSpecification.size());
+    const ProbePlan probe(host, structsSource, "layout", byTheSpecification.size());
     if (probe.run().status != Status::Ok || std::ranges::equal(probe.output(), byTheSpecification))
         return {};
     return foundNeeded(Workaround::StructLayout, "the device laid structs out otherwise than Clang does.");

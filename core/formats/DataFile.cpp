@@ -74,7 +74,7 @@ auto reading(const std::string& path, const std::stop_token& stop, Work work)
         if (input.hasChanged())
             refuse({}, "it changed while it was being read. Try again when nothing is writing to it.");
     };
-    return blaming({}, fmt::format("cannot read '{}'", path), [&] {
+    return withErrorPlace({}, fmt::format("cannot read '{}'", path), [&] {
         try {
             auto result = work(input);
             checkUnchanged();

@@ -76,7 +76,7 @@ void encode(const Output& output, QIODevice& device, Warnings& warnings)
 
 void checkWritable(const std::string& path, const Shape& shape)
 {
-    blaming({}, fmt::format("cannot write '{}'", path), [&] { checkFormat(path, shape); });
+    withErrorPlace({}, fmt::format("cannot write '{}'", path), [&] { checkFormat(path, shape); });
     checkWritable(path);
 }
 
@@ -88,7 +88,7 @@ void writeData(const std::vector<Output>& outputs, Warnings& warnings)
         StagedDevice device(file);
         Warnings found;
         try {
-            blaming({}, fmt::format("cannot write '{}'", output.path), [&] {
+            withErrorPlace({}, fmt::format("cannot write '{}'", output.path), [&] {
                 checkFormat(output.path, output.array.shape);
                 encode(output, device, found);
             });

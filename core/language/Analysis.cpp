@@ -32,7 +32,7 @@ ParseResult readProgram(Program& program, const std::vector<std::string>& argume
         if (context.getDiagnostics().hasErrorOccurred())
             return;
         program.code.needs = hostNeedsOf(context);
-        readEffort(context, program);
+        readKernelMetrics(context, program);
         lint(context, program);
     });
 }

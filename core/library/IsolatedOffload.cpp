@@ -84,7 +84,7 @@ struct IsolatedOffload::State {
             }
         }
         staging.dropUnused();
-        Report report = runner.execute(job, device, control);
+        Report report = runner.execute(job, device, runOptions);
         merge(report.diagnostics, preparation.diagnostics);
         Completed completed = completedFrom(report);
         for (const auto& [data, callers] : toCopyBack)
@@ -94,7 +94,7 @@ struct IsolatedOffload::State {
 
     Runner runner;
     Device device;
-    Control control;
+    RunOptions runOptions;
     Allocations allocations{allocateShared};
     DataCache staging{allocateShared};
 };
@@ -115,12 +115,12 @@ void IsolatedOffload::setTimeoutSeconds(double seconds)
 {
     if (!(seconds > 0))
         refuse({}, "a time limit is a number of seconds above 0, not {}.", seconds);
-    m_state->control.timeoutSeconds = seconds;
+    m_state->runOptions.timeoutSeconds = seconds;
 }
 
 void IsolatedOffload::setStopToken(std::stop_token stop)
 {
-    m_state->control.stop = std::move(stop);
+    m_state->runOptions.stop = std::move(stop);
 }
 
 const Device& IsolatedOffload::device() const
@@ -133,7 +133,7 @@ Completed IsolatedOffload::runWith(const Source& source, std::string_view kernel
 {
     Sources sources = sourcesOf(source);
     sources.unsaved[canonicalPath(source.name)] = source.text;
-    const Compiled compiled = m_state->runner.compile(sources, device(), m_state->control);
+    const Compiled compiled = m_state->runner.compile(sources, device(), m_state->runOptions);
     completedFrom(compiled.report);
     Job job{planCall(compiled.program->kernelNamed(kernel, {}), grid, arguments), compiled.program};
     job.plan.code = compiled.program->code;
@@ -154,7 +154,7 @@ Completed IsolatedOffload::runProject(const std::string& path, const std::vector
     }
 
     Report report;
-    std::optional<Job> job = m_state->runner.plan(project, device(), {}, report, m_state->control);
+    std::optional<Job> job = m_state->runner.plan(project, device(), {}, report, m_state->runOptions);
     completedFrom(report);
     const std::vector<Usage> usage = usageOf(job->plan);
     for (size_t i = 0; i < usage.size(); ++i) {

@@ -109,32 +109,33 @@ struct Offload::State {
                 types.push_back(&parameter.type);
             }
         }
-        const Bench bench{device, allocateOnHeap, [this](const Plan& plan, const auto&) { return executor.run(plan); }};
-        ProbePlan probe(bench, "", "kernlathe_sizes", types.size());
+        const ProbeHost host{device, allocateOnHeap,
+                             [this](const Plan& plan, const auto&) { return executor.run(plan); }};
+        ProbePlan probe(host, "", "kernlathe_sizes", types.size());
         probe.plan.code = code;
         probe.plan.code.text +=
             fmt::format("__kernel void kernlathe_sizes(__global uint* kernlathe_words)\n{{\n{}}}\n", body);
-        blaming({}, "the device could not measure the parameters' types", [&] { completedFrom(probe.run()); });
+        withErrorPlace({}, "the device could not measure the parameters' types", [&] { completedFrom(probe.run()); });
         for (size_t i = 0; i < types.size(); ++i)
             types[i]->size = probe.output()[i];
     }
 
     void refuseStructsByValue(const Kernel& kernel, const std::vector<Operand>& operands) const
     {
-        const Verdict* verdict = ifNeeded(verdicts, Workaround::StructByBuffer);
-        for (size_t i = 0; verdict && i < std::min(operands.size(), kernel.parameters.size()); ++i) {
+        const Decision* decision = ifNeeded(decisions, Workaround::StructByBuffer);
+        for (size_t i = 0; decision && i < std::min(operands.size(), kernel.parameters.size()); ++i) {
             const Parameter& parameter = kernel.parameters[i];
             if (parameter.kind == Parameter::Kind::Value && parameter.type.kind == Type::Kind::Opaque &&
                 operands[i].holds == Operand::Holds::Other)
                 refuse({},
                        "'{}' is a struct by value, and {} Make it a pointer to constant memory, or use "
                        "IsolatedOffload, which rewrites the kernel.",
-                       parameter.name, verdict->reason);
+                       parameter.name, decision->reason);
         }
     }
 
     Device device;
-    Verdicts verdicts = verdictsByRules(builtInRules(), device);
+    Decisions decisions = decisionsByRules(builtInRules(), device);
     Executor executor;
     Allocations allocations{allocateOnHeap};
     std::list<Known> known; ///< The latest first.

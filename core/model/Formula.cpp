@@ -256,7 +256,7 @@ bool Formula::usesVariables() const
 
 uint64_t evaluateCount(const Formula& formula, std::span<const Number> variables, std::string_view what, uint64_t least)
 {
-    const Number value = blaming({}, what, [&] { return formula.evaluate(variables); });
+    const Number value = withErrorPlace({}, what, [&] { return formula.evaluate(variables); });
     const std::optional<uint64_t> count = value.asCount();
     if (!count || *count < least)
         refuse({}, "{} is {}; it must be a whole number of at least {}.", what, toString(value), least);

@@ -17,7 +17,7 @@ constexpr size_t z = 3;
 constexpr size_t iteration = 4;
 constexpr size_t chunkStart = 5;
 constexpr size_t chunkLength = 6;
-constexpr size_t firstProbe = 7; ///< The elements that `until` reads follow.
+constexpr size_t firstUntilRead = 7; ///< The elements that `until` reads follow.
 } // namespace variable
 
 /// An expression whose names have been resolved: arithmetic with C's rules on constants and numbered variables.

@@ -110,8 +110,8 @@ std::vector<Usage> usageOf(const Plan& plan)
     std::vector<Usage> usage(plan.data.size());
     addUsage(plan, plan.steps, false, usage);
     forEachStep(plan.steps, [&](const Step& step) {
-        for (const Probe& probe : step.probes)
-            usage.at(probe.data).overwritten = false;
+        for (const UntilRead& read : step.untilReads)
+            usage.at(read.data).overwritten = false;
     });
     forEachLaunch(plan.steps, [&](const Launch& launch) {
         for (const auto& [data, access] : accessesOf(launch))

@@ -87,7 +87,7 @@ struct Launch {
 };
 
 /// One number that `until` reads from the device.
-struct Probe {
+struct UntilRead {
     size_t data = 0;
     Formula element;
     Leaf leaf;
@@ -105,7 +105,7 @@ struct Step {
     std::vector<size_t> swap;      ///< Pairs of data that change places between repeats.
     std::optional<Formula> until;
     std::string untilText;
-    std::vector<Probe> probes;
+    std::vector<UntilRead> untilReads;
 };
 
 /// Everything that a run needs, with every name resolved.

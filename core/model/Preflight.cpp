@@ -106,7 +106,8 @@ public:
             variables[variable::iteration] = outer;
             uint64_t repeats = 1;
             if (step.repeat)
-                repeats = blaming(step.place, "", [&] { return evaluateCount(*step.repeat, variables, "repeat", 0); });
+                repeats =
+                    withErrorPlace(step.place, "", [&] { return evaluateCount(*step.repeat, variables, "repeat", 0); });
             // `until` may end the repeats before a size goes wrong. Each launch is checked again when its turn comes.
             if (step.until || !variesByIteration(step))
                 repeats = std::min<uint64_t>(repeats, 1);
@@ -142,7 +143,7 @@ private:
 
     void checkLaunch(const Launch& launch, std::vector<Number>& variables)
     {
-        blaming(launch.place, fmt::format("kernel '{}'", launch.kernel), [&] {
+        withErrorPlace(launch.place, fmt::format("kernel '{}'", launch.kernel), [&] {
             if (!launch.split) {
                 checkCall(launch, variables, [](size_t, const Shape& whole) { return whole; });
                 return;
@@ -156,12 +157,12 @@ private:
                 const Piece piece = pieces.at(index);
                 variables[variable::chunkStart] = Number::ofSize(piece.start);
                 variables[variable::chunkLength] = Number::ofSize(piece.length);
-                blaming({}, fmt::format("in a piece of {}", counted(piece.length, split.byRows ? "row" : "element")),
-                        [&] {
-                            checkCall(launch, variables, [&](size_t data, const Shape& whole) {
-                                return std::ranges::count(split.cut, data) > 0 ? pieces.shapeOf(whole, piece) : whole;
-                            });
+                withErrorPlace(
+                    {}, fmt::format("in a piece of {}", counted(piece.length, split.byRows ? "row" : "element")), [&] {
+                        checkCall(launch, variables, [&](size_t data, const Shape& whole) {
+                            return std::ranges::count(split.cut, data) > 0 ? pieces.shapeOf(whole, piece) : whole;
                         });
+                    });
             }
         });
     }
@@ -263,7 +264,7 @@ void checkPlan(const Plan& plan, const Device& device, const KernelLimitsByName&
     uint64_t resident = 0;
     for (size_t i = 0; i < usage.size(); ++i) {
         const Data& data = plan.data[i];
-        blaming(data.place, fmt::format("'{}'", data.name), [&] { checkShape(data.shape); });
+        withErrorPlace(data.place, fmt::format("'{}'", data.name), [&] { checkShape(data.shape); });
         for (const MemoryPtr& memory : {data.initial, data.result}) {
             if (memory && memory->size() != data.shape.bytes())
                 refuse(data.place, "'{}' takes {} bytes, and its memory has {}.", data.name, data.shape.bytes(),
@@ -279,7 +280,7 @@ void checkPlan(const Plan& plan, const Device& device, const KernelLimitsByName&
 
 std::vector<Number> initialVariables()
 {
-    return std::vector<Number>(variable::firstProbe);
+    return std::vector<Number>(variable::firstUntilRead);
 }
 
 } // namespace kernlathe

@@ -105,7 +105,7 @@ Report Executor::run(const Plan& plan, std::vector<Kernel>* signatures)
         if (!m_state)
             m_state = std::make_unique<State>(m_position);
         if (!plan.remedies && !m_remedies)
-            m_remedies = remediesFor(verdictsByRules(builtInRules(), m_state->session.facts));
+            m_remedies = remediesFor(decisionsByRules(builtInRules(), m_state->session.facts));
         const Remedies remedies = plan.remedies ? *plan.remedies : *m_remedies;
         if (remedies.contextLife != 0 && m_state->contextAge >= remedies.contextLife) {
             m_state.reset();

@@ -64,7 +64,7 @@ public:
     void runAll(const std::vector<Step>& steps, const std::vector<Number>& variables)
     {
         for (const Step& step : steps)
-            blaming(step.place, "", [&] { runStep(step, variables); });
+            withErrorPlace(step.place, "", [&] { runStep(step, variables); });
     }
 
     void settle() { m_backlog.settle(); }
@@ -83,7 +83,7 @@ private:
             if (!step.launches.empty())
                 launch(step.launches.at(step.launches.size() > 1 ? variables[variable::iteration].bits : 0), variables);
             runAll(step.steps, variables);
-            if (step.until && isReached(*step.until, step.probes, variables))
+            if (step.until && isReached(*step.until, step.untilReads, variables))
                 return;
         }
         if (step.until && m_run.report.status == Status::Ok)
@@ -93,16 +93,16 @@ private:
                  step.place});
     }
 
-    bool isReached(const Formula& until, const std::vector<Probe>& probes, std::vector<Number> variables)
+    bool isReached(const Formula& until, const std::vector<UntilRead>& untilReads, std::vector<Number> variables)
     {
         settle();
-        for (const Probe& probe : probes) {
-            const Data& data = m_run.plan.data.at(probe.data);
-            const uint64_t index = evaluateCount(probe.element, variables, "the index in until", 0);
+        for (const UntilRead& read : untilReads) {
+            const Data& data = m_run.plan.data.at(read.data);
+            const uint64_t index = evaluateCount(read.element, variables, "the index in until", 0);
             if (index >= data.shape.count())
                 refuse({}, "until reads element {} of '{}', which has {}.", index, data.name, data.shape.count());
             variables.push_back(
-                m_placements.read(probe.data, data.shape.offsetOf(index) + probe.leaf.offset, probe.leaf.scalar));
+                m_placements.read(read.data, data.shape.offsetOf(index) + read.leaf.offset, read.leaf.scalar));
         }
         return until.evaluate(variables).isTrue();
     }
@@ -222,8 +222,8 @@ private:
         Report& report = m_run.report;
         cl::Kernel& kernel = m_program.kernels.at(launch.kernel);
         const KernelLimits& limits = m_program.limits.at(launch.kernel);
-        const KernelLimits treated = treatedLimits(limits, m_session);
-        Range range = checkedRange(launch, variables, m_session.facts, &treated, m_run.plan.code);
+        const KernelLimits patchedPlan = treatedLimits(limits, m_session);
+        Range range = checkedRange(launch, variables, m_session.facts, &patchedPlan, m_run.plan.code);
         if (!range.local.empty() && countOf(range.local) > limits.groupSize)
             report.use(Workaround::KernelGroupLimit);
         if (!range.local.empty() && countOf(range.local) > m_session.stated.groupSize)

@@ -126,15 +126,15 @@ Helper::~Helper()
 }
 
 template <typename Exchange>
-auto Helper::watched(const Patience& patience, Exchange exchange)
+auto Helper::watched(const WaitLimits& waitLimits, Exchange exchange)
 {
     const Stopwatch waited;
     std::optional<Bytes> baseline;
     try {
-        throwIfStopped(patience.stop);
-        auto result = exchange([&](short events) { waitFor(events, patience, waited, baseline); });
+        throwIfStopped(waitLimits.stop);
+        auto result = exchange([&](short events) { waitFor(events, waitLimits, waited, baseline); });
         if (!result)
-            throwDeath(patience);
+            throwDeath(waitLimits);
         return result;
     } catch (const Error&) {
         kill();
@@ -142,41 +142,42 @@ auto Helper::watched(const Patience& patience, Exchange exchange)
     }
 }
 
-void Helper::send(const message::Any& message, const Patience& patience, const Descriptor& attachment)
+void Helper::send(const message::Any& message, const WaitLimits& waitLimits, const Descriptor& attachment)
 {
-    watched(patience, [&](const Channel::Wait& wait) { return m_channel.send(message, wait, attachment); });
+    watched(waitLimits, [&](const Channel::Wait& wait) { return m_channel.send(message, wait, attachment); });
 }
 
-message::Any Helper::receive(const Patience& patience)
+message::Any Helper::receive(const WaitLimits& waitLimits)
 {
-    return watched(patience, [&](const Channel::Wait& wait) { return m_channel.receive(wait); })
+    return watched(waitLimits, [&](const Channel::Wait& wait) { return m_channel.receive(wait); })
         .value_or(message::Failure{});
 }
 
-void Helper::waitFor(short events, const Patience& patience, const Stopwatch& waited, std::optional<Bytes>& baseline)
+void Helper::waitFor(short events, const WaitLimits& waitLimits, const Stopwatch& waited,
+                     std::optional<Bytes>& baseline)
 {
-    if (patience.growth.count != 0) {
+    if (waitLimits.growth.count != 0) {
         const Bytes resident = residentMemory(m_process);
         baseline = baseline.value_or(resident);
-        if (resident.count > baseline->count + patience.growth.count)
+        if (resident.count > baseline->count + waitLimits.growth.count)
             throw Error(Status::BuildFailed, fmt::format("{} took more than {} of memory while {}, and was stopped.",
-                                                         m_title, toString(patience.growth), patience.activity));
+                                                         m_title, toString(waitLimits.growth), waitLimits.activity));
     }
     std::array<pollfd, 3> watch{
         {{m_channel.number(), events, 0}, {m_printed.end.number(), POLLIN, 0}, {m_errors.end.number(), POLLIN, 0}}};
-    ::poll(watch.data(), watch.size(), waited.ms() < patience.wakefulMs ? 0 : tickMs);
+    ::poll(watch.data(), watch.size(), waited.ms() < waitLimits.wakefulMs ? 0 : tickMs);
     if (watch[1].revents != 0)
         m_printed.drain(false);
     if (watch[2].revents != 0)
         m_errors.drain(true);
-    throwIfStopped(patience.stop);
+    throwIfStopped(waitLimits.stop);
     if (watch[0].revents != 0)
         return;
     if (!isRunning())
-        throwDeath(patience);
-    if (waited.ms() > patience.seconds * 1000)
+        throwDeath(waitLimits);
+    if (waited.ms() > waitLimits.seconds * 1000)
         throw Error(Status::TimedOut, fmt::format("{} was still {} after {:g} s, and was stopped.", m_title,
-                                                  patience.activity, patience.seconds));
+                                                  waitLimits.activity, waitLimits.seconds));
 }
 
 bool Helper::isRunning() const
@@ -186,7 +187,7 @@ bool Helper::isRunning() const
            info.si_pid == 0;
 }
 
-void Helper::throwDeath(const Patience& patience)
+void Helper::throwDeath(const WaitLimits& waitLimits)
 {
     const int status = kill();
     m_errors.drain(true);
@@ -194,8 +195,8 @@ void Helper::throwDeath(const Patience& patience)
     if (WIFSIGNALED(status))
         how =
             WTERMSIG(status) == SIGKILL ? "killed, perhaps for lack of memory" : lowered(::strsignal(WTERMSIG(status)));
-    std::vector<std::string> sentences{fmt::format("{} crashed while {} ({}).", m_title, patience.activity, how),
-                                       lastWordsIn(m_errors.text), patience.adviceOnCrash};
+    std::vector<std::string> sentences{fmt::format("{} crashed while {} ({}).", m_title, waitLimits.activity, how),
+                                       lastWordsIn(m_errors.text), waitLimits.adviceOnCrash};
     std::erase(sentences, "");
     throw Error(Status::Crashed, joined(sentences, " "));
 }

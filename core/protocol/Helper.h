@@ -6,7 +6,7 @@
 namespace kernlathe {
 
 /// How long, and on what terms, to wait for a helper.
-struct Patience {
+struct WaitLimits {
     std::string activity; ///< "running kernel 'sepia'", for the message if it goes wrong.
     double seconds = 60;
     Bytes growth; ///< How much its resident memory may grow meanwhile; 0 for any amount.
@@ -26,8 +26,8 @@ public:
     Helper& operator=(const Helper&) = delete;
 
     /// These two throw an Error if the helper dies, outlasts the patience or is stopped. It is dead then.
-    void send(const message::Any& message, const Patience& patience, const Descriptor& attachment = {});
-    message::Any receive(const Patience& patience);
+    void send(const message::Any& message, const WaitLimits& waitLimits, const Descriptor& attachment = {});
+    message::Any receive(const WaitLimits& waitLimits);
 
     bool isRunning() const;
     int processId() const { return m_process; }
@@ -50,9 +50,9 @@ private:
     };
 
     template <typename Exchange>
-    auto watched(const Patience& patience, Exchange exchange);
-    void waitFor(short events, const Patience& patience, const Stopwatch& waited, std::optional<Bytes>& baseline);
-    [[noreturn]] void throwDeath(const Patience& patience);
+    auto watched(const WaitLimits& waitLimits, Exchange exchange);
+    void waitFor(short events, const WaitLimits& waitLimits, const Stopwatch& waited, std::optional<Bytes>& baseline);
+    [[noreturn]] void throwDeath(const WaitLimits& waitLimits);
     int kill();
 
     std::string m_title;

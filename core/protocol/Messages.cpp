@@ -60,8 +60,8 @@ auto members(Argument& v) {
 }
 auto members(Split& v) { return std::tie(v.byRows, v.halo, v.chunk, v.cut); }
 auto members(Launch& v) { return std::tie(v.kernel, v.place, v.global, v.local, v.offset, v.arguments, v.split, v.largestGroup, v.tunedLocal); }
-auto members(Probe& v) { return std::tie(v.data, v.element, v.leaf); }
-auto members(Step& v) { return std::tie(v.place, v.launches, v.steps, v.reset, v.repeat, v.swap, v.until, v.untilText, v.probes); }
+auto members(UntilRead& v) { return std::tie(v.data, v.element, v.leaf); }
+auto members(Step& v) { return std::tie(v.place, v.launches, v.steps, v.reset, v.repeat, v.swap, v.until, v.untilText, v.untilReads); }
 auto members(Remedies& v) {
     return std::tie(v.pinLimit, v.lowersPinLimit, v.contextLife, v.finishedPieces, v.hostClock, v.fillByKernelFrom, v.largeBuffers,
                     v.ignoresKernelGroupLimit, v.ignoresDeviceGroupLimit, v.imagesByHost);

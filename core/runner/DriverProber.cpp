@@ -12,17 +12,17 @@
 
 namespace kernlathe {
 
-Diagnosis Examiner::known(const Device& device, const Switches& switches)
+Diagnosis DriverProber::known(const Device& device, const Switches& switches)
 {
     m_known.reset();
     return lastKnown(device, switches);
 }
 
-Diagnosis Examiner::lastKnown(const Device& device, const Switches& switches, const Findings& unproven)
+Diagnosis DriverProber::lastKnown(const Device& device, const Switches& switches, const Findings& unproven)
 {
     if (!m_known || m_known->edition != records.edition() || m_known->device != device) {
         const Rules& rules = records.rules();
-        Diagnosis byRules{verdictsByRules(rules, device), records.findingsOf(device), warningsAbout(device, rules)};
+        Diagnosis byRules{decisionsByRules(rules, device), records.findingsOf(device), warningsAbout(device, rules)};
         for (const Rule& rule : rules) {
             if (rule.hangs && rule.matches(device))
                 byRules.hangWarning = rule.account();
@@ -31,66 +31,66 @@ Diagnosis Examiner::lastKnown(const Device& device, const Switches& switches, co
     }
     Diagnosis diagnosis = m_known->diagnosis;
     diagnosis.findings.add(unproven);
-    addVerdicts(diagnosis.verdicts, diagnosis.findings.verdicts);
-    diagnosis.verdicts = switched(std::move(diagnosis.verdicts), switches);
+    addDecisions(diagnosis.decisions, diagnosis.findings.decisions);
+    diagnosis.decisions = switched(std::move(diagnosis.decisions), switches);
     return diagnosis;
 }
 
-void Examiner::ask(const std::vector<FeatureProbe>& probes, const Device& device, const Control& control)
+void DriverProber::ask(const std::vector<FeatureProbe>& probes, const Device& device, const RunOptions& runOptions)
 {
-    const Verdicts verdicts = known(device, control.switches).verdicts;
+    const Decisions decisions = known(device, runOptions.switches).decisions;
     for (const FeatureProbe& probe : probes) {
         // Binaries are always chosen with care, and the probe says which can be trusted.
-        if (probe.remedy == Workaround::BinaryWidth ? isOpen(verdicts, Workaround::BinaryWidth)
-                                                    : !probe.remedy || !verdicts.contains(*probe.remedy))
-            insist(probe, device, control);
+        if (probe.remedy == Workaround::BinaryWidth ? isOpen(decisions, Workaround::BinaryWidth)
+                                                    : !probe.remedy || !decisions.contains(*probe.remedy))
+            ensureProbed(probe, device, runOptions);
     }
 }
 
-void Examiner::insist(const FeatureProbe& probe, const Device& device, const Control& control)
+void DriverProber::ensureProbed(const FeatureProbe& probe, const Device& device, const RunOptions& runOptions)
 {
     if (records.findingsOf(device).probed.contains(probe.name))
         return;
     // The probe of pins is itself a loop of transfers.
     if (probe.remedy == Workaround::PinLimit && !known(device, {}).hangWarning.empty())
         return;
-    if (control.progress)
-        control.progress({Progress::Phase::Starting, probe.name});
+    if (runOptions.progress)
+        runOptions.progress({Progress::Phase::Starting, probe.name});
     const Stopwatch watch;
-    Findings findings = probe.run(benchFor(device, control));
+    Findings findings = probe.run(probeHostFor(device, runOptions));
     log().info("Probed {} on {} in {:.0f} ms: {}", probe.name, device.name, watch.ms(),
                findings == Findings{} ? "no fault" : "it has a fault");
     findings.probed.insert(probe.name);
     records.add(device, findings);
 }
 
-Diagnosis Examiner::examine(const Device& device, bool forgetsRecoveries, const Control& control)
+Diagnosis DriverProber::examine(const Device& device, bool forgetsRecoveries, const RunOptions& runOptions)
 {
     const Findings before = records.findingsOf(device);
-    Findings kept{.verdicts = before.verdicts, .badBinaries = before.badBinaries};
-    std::erase_if(kept.verdicts, [](const auto& entry) { return entry.second.origin != Verdict::Origin::Recovery; });
+    Findings kept{.decisions = before.decisions, .badBinaries = before.badBinaries};
+    std::erase_if(kept.decisions, [](const auto& entry) { return entry.second.origin != Decision::Origin::Recovery; });
     std::erase_if(kept.badBinaries, [](const auto& entry) { return entry.first.starts_with("SPIR"); });
     records.keep(device, forgetsRecoveries ? Findings{} : kept);
     records.forgetMacros(device);
     for (const FeatureProbe& probe : allProbes(device))
-        insist(probe, device, control);
-    return known(device, control.switches);
+        ensureProbed(probe, device, runOptions);
+    return known(device, runOptions.switches);
 }
 
-std::shared_ptr<const Program> Examiner::withDeviceLayouts(std::shared_ptr<const Program> program, const Device& device,
-                                                           const Control& control)
+std::shared_ptr<const Program> DriverProber::withDeviceLayouts(std::shared_ptr<const Program> program,
+                                                               const Device& device, const RunOptions& runOptions)
 {
     if (!program->traits || !passesStructs(*program))
         return program;
-    ask({layoutProbe()}, device, control);
-    if (!ifNeeded(known(device, control.switches).verdicts, Workaround::StructLayout))
+    ask({layoutProbe()}, device, runOptions);
+    if (!ifNeeded(known(device, runOptions.switches).decisions, Workaround::StructLayout))
         return program;
     if (m_lastMeasured.first != program) {
         auto measured = std::make_shared<Program>(*program);
         try {
-            measured->relaidTypes = adoptDeviceLayouts(*measured, Measure::Structs, benchFor(device, control));
+            measured->relaidTypes = adoptDeviceLayouts(*measured, Measure::Structs, probeHostFor(device, runOptions));
         } catch (const Error& error) {
-            throwIfStopped(control.stop);
+            throwIfStopped(runOptions.stop);
             measured->diagnostics.push_back({{}, Severity::Warning, error.what()});
         }
         m_lastMeasured = {program, measured};
@@ -98,13 +98,13 @@ std::shared_ptr<const Program> Examiner::withDeviceLayouts(std::shared_ptr<const
     return m_lastMeasured.second;
 }
 
-Bench Examiner::benchFor(const Device& device, const Control& control)
+ProbeHost DriverProber::probeHostFor(const Device& device, const RunOptions& runOptions)
 {
     // The user's limits are for the user's code.
-    const Control terms{.timeoutSeconds = 30, .stop = control.stop};
+    const RunOptions terms{.timeoutSeconds = 30, .stop = runOptions.stop};
     // No probe may age a context to where an unknown driver might hang.
     constexpr uint64_t safeAge = 64;
-    const uint64_t life = remediesFor(known(device, {}).verdicts).contextLife;
+    const uint64_t life = remediesFor(known(device, {}).decisions).contextLife;
     const auto run = [=, this](Plan plan, const std::vector<Workaround>& rewrites) {
         if (!rewrites.empty())
             plan.code = m_frontend.rewrite({plan.code, {}, device, rewrites}, terms)->code;

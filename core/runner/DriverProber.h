@@ -12,9 +12,9 @@ class Workers;
 
 /// Finds out what drivers need, and asks each only once. Its functions throw an Error if they are stopped, or if the
 /// user's rules have a mistake.
-class Examiner {
+class DriverProber {
 public:
-    Examiner(Frontend& frontend, Workers& workers) : m_frontend(frontend), m_workers(workers) {}
+    DriverProber(Frontend& frontend, Workers& workers) : m_frontend(frontend), m_workers(workers) {}
 
     /// What is known without running anything.
     Diagnosis known(const Device& device, const Switches& switches);
@@ -24,20 +24,20 @@ public:
     Diagnosis lastKnown(const Device& device, const Switches& switches, const Findings& unproven = {});
 
     /// Runs those of the probes that have not run yet, and whose question is still open.
-    void ask(const std::vector<FeatureProbe>& probes, const Device& device, const Control& control);
+    void ask(const std::vector<FeatureProbe>& probes, const Device& device, const RunOptions& runOptions);
 
     /// Runs one probe, unless it has run or is not safe.
-    void insist(const FeatureProbe& probe, const Device& device, const Control& control);
+    void ensureProbed(const FeatureProbe& probe, const Device& device, const RunOptions& runOptions);
 
     /// Runs all safe probes anew.
-    Diagnosis examine(const Device& device, bool forgetsRecoveries, const Control& control);
+    Diagnosis examine(const Device& device, bool forgetsRecoveries, const RunOptions& runOptions);
 
     /// The program with the layouts that the device gives its structs.
     std::shared_ptr<const Program> withDeviceLayouts(std::shared_ptr<const Program> program, const Device& device,
-                                                     const Control& control);
+                                                     const RunOptions& runOptions);
 
-    /// For running probes on the device. It refers to this Examiner.
-    Bench benchFor(const Device& device, const Control& control);
+    /// For running probes on the device. It refers to this DriverProber.
+    ProbeHost probeHostFor(const Device& device, const RunOptions& runOptions);
 
     DriverRecords records;
 

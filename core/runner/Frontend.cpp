@@ -26,18 +26,18 @@ void Frontend::start()
 }
 
 template <typename Answer>
-Answer Frontend::ask(const message::Any& request, const Control& control)
+Answer Frontend::ask(const message::Any& request, const RunOptions& runOptions)
 {
     start();
     // A limit that is meant for launches must leave a cold Clang time to load.
-    const Patience patience{"reading the source", std::max(control.timeoutSeconds, 20.0),
-                            std::max(control.buildMemory, Bytes{512 * limits::MiB}), control.stop};
-    m_helper->send(request, patience);
-    return expectAnswer<Answer>(m_helper->receive(patience));
+    const WaitLimits waitLimits{"reading the source", std::max(runOptions.timeoutSeconds, 20.0),
+                                std::max(runOptions.buildMemory, Bytes{512 * limits::MiB}), runOptions.stop};
+    m_helper->send(request, waitLimits);
+    return expectAnswer<Answer>(m_helper->receive(waitLimits));
 }
 
 std::shared_ptr<const Program> Frontend::analyse(const Sources& sources, const std::optional<Device>& device,
-                                                 const Control& control)
+                                                 const RunOptions& runOptions)
 {
     const auto known = std::ranges::find_if(
         m_answers, [&](const Entry& entry) { return entry.sources == sources && entry.device == device; });
@@ -50,13 +50,13 @@ std::shared_ptr<const Program> Frontend::analyse(const Sources& sources, const s
 
     Program program;
     try {
-        program = ask<Program>(message::Analyse{sources, device}, control);
+        program = ask<Program>(message::Analyse{sources, device}, runOptions);
     } catch (const Error& error) {
         if (error.status() != Status::Crashed)
             throw;
         // The driver may still take the source.
         log().warn("{}", error.what());
-        program = ask<Program>(message::Analyse{sources, device, true}, control);
+        program = ask<Program>(message::Analyse{sources, device, true}, runOptions);
         program.diagnostics.push_back(error.diagnostic());
     }
     if (m_answers.size() >= keptAnswers)
@@ -70,20 +70,20 @@ void Frontend::amend(const Sources& sources, const Device& device, std::shared_p
     m_answers.push_front({sources, device, std::move(program)});
 }
 
-std::shared_ptr<const Rewritten> Frontend::rewrite(const message::Rewrite& request, const Control& control)
+std::shared_ptr<const Rewritten> Frontend::rewrite(const message::Rewrite& request, const RunOptions& runOptions)
 {
     const auto known = std::ranges::find_if(m_rewrites, [&](const auto& entry) { return entry.first == request; });
     if (known != m_rewrites.end())
         return known->second;
-    auto answer = std::make_shared<const Rewritten>(ask<Rewritten>(request, control));
+    auto answer = std::make_shared<const Rewritten>(ask<Rewritten>(request, runOptions));
     if (m_rewrites.size() >= keptAnswers)
         m_rewrites.pop_back();
     return m_rewrites.emplace_front(request, std::move(answer)).second;
 }
 
-Binary Frontend::compile(const message::Compile& request, const Control& control)
+Binary Frontend::compile(const message::Compile& request, const RunOptions& runOptions)
 {
-    return ask<Binary>(request, control);
+    return ask<Binary>(request, runOptions);
 }
 
 } // namespace kernlathe

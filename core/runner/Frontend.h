@@ -15,14 +15,14 @@ public:
 
     /// Errors in the source, and a crash of Clang, are among the Program's diagnostics.
     std::shared_ptr<const Program> analyse(const Sources& sources, const std::optional<Device>& device,
-                                           const Control& control);
+                                           const RunOptions& runOptions);
 
     /// Gives this answer from now on for those sources.
     void amend(const Sources& sources, const Device& device, std::shared_ptr<const Program> program);
 
     /// These two throw an Error if Clang fails.
-    std::shared_ptr<const Rewritten> rewrite(const message::Rewrite& request, const Control& control);
-    Binary compile(const message::Compile& request, const Control& control);
+    std::shared_ptr<const Rewritten> rewrite(const message::Rewrite& request, const RunOptions& runOptions);
+    Binary compile(const message::Compile& request, const RunOptions& runOptions);
 
 private:
     struct Entry {
@@ -32,7 +32,7 @@ private:
     };
 
     template <typename Answer>
-    Answer ask(const message::Any& request, const Control& control);
+    Answer ask(const message::Any& request, const RunOptions& runOptions);
 
     std::unique_ptr<Helper> m_helper;
     std::list<Entry> m_answers;

@@ -66,9 +66,9 @@ bool isSameKernel(const Kernel* clangs, const Kernel& drivers)
 
 class ProgramReader {
 public:
-    ProgramReader(const Device& device, const Control& control, Examiner& examiner, Frontend& frontend,
+    ProgramReader(const Device& device, const RunOptions& runOptions, DriverProber& prober, Frontend& frontend,
                   Workers& workers)
-        : m_device(device), m_control(control), m_examiner(examiner), m_frontend(frontend), m_workers(workers)
+        : m_device(device), m_runOptions(runOptions), m_prober(prober), m_frontend(frontend), m_workers(workers)
     {
     }
 
@@ -91,7 +91,7 @@ public:
             program = std::make_shared<const Program>(std::move(confirmed));
             m_frontend.amend(sources, m_device, program);
         }
-        program = m_examiner.withDeviceLayouts(program, m_device, m_control);
+        program = m_prober.withDeviceLayouts(program, m_device, m_runOptions);
         merge(report.diagnostics, program->diagnostics);
         return program;
     }
@@ -103,8 +103,8 @@ private:
         constexpr int mostRounds = 8;
         const std::string options = driverOptions(sources, m_device);
         for (int round = 0;; ++round) {
-            sources.driverMacros = m_examiner.records.macrosOf(m_device, options);
-            std::shared_ptr<const Program> program = m_frontend.analyse(sources, m_device, m_control);
+            sources.driverMacros = m_prober.records.macrosOf(m_device, options);
+            std::shared_ptr<const Program> program = m_frontend.analyse(sources, m_device, m_runOptions);
             if (program->isConfirmed || program->openMacros.empty() || round == mostRounds ||
                 !askFor(program->openMacros, options))
                 return program;
@@ -113,12 +113,12 @@ private:
 
     bool askFor(const std::vector<std::string>& macros, const std::string& options)
     {
-        if (m_control.progress)
-            m_control.progress({Progress::Phase::Starting, "macros"});
+        if (m_runOptions.progress)
+            m_runOptions.progress({Progress::Phase::Starting, "macros"});
         const std::optional<std::string> answers =
-            probeMacros(macros, options, m_examiner.benchFor(m_device, m_control));
+            probeMacros(macros, options, m_prober.probeHostFor(m_device, m_runOptions));
         if (answers)
-            m_examiner.records.addMacros(m_device, options, *answers);
+            m_prober.records.addMacros(m_device, options, *answers);
         return answers.has_value();
     }
 
@@ -127,7 +127,7 @@ private:
     {
         const std::string newer = withNewerStandard(program.code.options);
         const auto answersUnder = [&](const std::string& options) {
-            MacroAnswers all = parseMacroAnswers(m_examiner.records.macrosOf(m_device, options));
+            MacroAnswers all = parseMacroAnswers(m_prober.records.macrosOf(m_device, options));
             std::erase_if(all, [&](const auto& entry) {
                 return !std::ranges::binary_search(program.foreignMacros, entry.first);
             });
@@ -142,7 +142,7 @@ private:
     {
         if (m_device.version >= 120)
             code.options += " -cl-kernel-arg-info";
-        return m_workers.execute({std::move(code)}, m_device, true, m_control);
+        return m_workers.execute({std::move(code)}, m_device, true, m_runOptions);
     }
 
     /// Returns whether the driver accepts what Clang does not.
@@ -172,7 +172,7 @@ private:
     void settleDoubt(Program& program)
     {
         message::Outcome outcome = describe(program.code);
-        throwIfStopped(m_control.stop);
+        throwIfStopped(m_runOptions.stop);
         // Neither the macro probe nor the program builds, so the driver refuses an option. The run will say which.
         if (outcome.report.status == Status::BuildFailed && !program.openMacros.empty())
             return;
@@ -203,26 +203,26 @@ private:
     void measureTypes(Program& program)
     {
         try {
-            adoptDeviceLayouts(program, Measure::TypesOfParameters, m_examiner.benchFor(m_device, m_control));
+            adoptDeviceLayouts(program, Measure::TypesOfParameters, m_prober.probeHostFor(m_device, m_runOptions));
         } catch (const Error& error) {
-            throwIfStopped(m_control.stop);
+            throwIfStopped(m_runOptions.stop);
             program.diagnostics.push_back({{}, Severity::Warning, error.what()});
         }
     }
 
     const Device& m_device;
-    const Control& m_control;
-    Examiner& m_examiner;
+    const RunOptions& m_runOptions;
+    DriverProber& m_prober;
     Frontend& m_frontend;
     Workers& m_workers;
 };
 
 } // namespace
 
-std::shared_ptr<const Program> readAsDriver(Sources sources, const Device& device, const Control& control,
-                                            Examiner& examiner, Frontend& frontend, Workers& workers, Report& report)
+std::shared_ptr<const Program> readAsDriver(Sources sources, const Device& device, const RunOptions& runOptions,
+                                            DriverProber& prober, Frontend& frontend, Workers& workers, Report& report)
 {
-    return ProgramReader(device, control, examiner, frontend, workers).read(std::move(sources), report);
+    return ProgramReader(device, runOptions, prober, frontend, workers).read(std::move(sources), report);
 }
 
 } // namespace kernlathe

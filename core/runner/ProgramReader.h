@@ -5,14 +5,14 @@
 
 namespace kernlathe {
 
-class Examiner;
+class DriverProber;
 class Frontend;
 class Workers;
 
 /// Has Clang read the sources as that device's driver does. The driver is asked for the macros that the sources depend
 /// on. Where the two may still differ, or Clang finds errors, the driver builds the program and its account wins.
 /// The report gets the diagnostics, and the status of a build that failed. Throws an Error if a file cannot be read.
-std::shared_ptr<const Program> readAsDriver(Sources sources, const Device& device, const Control& control,
-                                            Examiner& examiner, Frontend& frontend, Workers& workers, Report& report);
+std::shared_ptr<const Program> readAsDriver(Sources sources, const Device& device, const RunOptions& runOptions,
+                                            DriverProber& prober, Frontend& frontend, Workers& workers, Report& report);
 
 } // namespace kernlathe

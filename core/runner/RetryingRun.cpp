@@ -13,8 +13,8 @@ namespace {
 
 struct Attempt {
     Report report;
-    Prescription prescription;
-    Verdicts verdicts;
+    PatchedPlan patched;
+    Decisions decisions;
 };
 
 bool isHang(const Report& report)
@@ -22,11 +22,11 @@ bool isHang(const Report& report)
     return report.status == Status::TimedOut && !failedCompiling(report);
 }
 
-class Treatment {
+class RetryingRun {
 public:
-    Treatment(const Plan& plan, const Program* program, const Device& device, const Control& control,
-              Examiner& examiner, Frontend& frontend, Workers& workers)
-        : m_plan(plan), m_program(program), m_device(device), m_control(control), m_examiner(examiner),
+    RetryingRun(const Plan& plan, const Program* program, const Device& device, const RunOptions& runOptions,
+                DriverProber& prober, Frontend& frontend, Workers& workers)
+        : m_plan(plan), m_program(program), m_device(device), m_runOptions(runOptions), m_prober(prober),
           m_frontend(frontend), m_workers(workers)
     {
     }
@@ -34,15 +34,15 @@ public:
     Report run()
     {
         constexpr int mostRetries = 3;
-        Attempt last = attempt(m_control, 0);
+        Attempt last = attempt(m_runOptions, 0);
         Report shown = last.report;
         std::optional<uint64_t> hungAt;
-        for (int retries = 0; m_control.recovers && retries < mostRetries; ++retries) {
+        for (int retries = 0; m_runOptions.recovers && retries < mostRetries; ++retries) {
             const Report& failure = last.report;
             // Hangs do harm, so only a stream that got further is given another try.
             if ((isHang(failure) && hungAt >= failure.reached.finishedPieces) || !followLead(last))
                 break;
-            Control terms = m_control;
+            RunOptions terms = m_runOptions;
             if (isHang(failure)) {
                 hungAt = failure.reached.finishedPieces;
                 // It may be the user's own endless loop.
@@ -50,13 +50,13 @@ public:
             }
             log().warn("Trying again with a workaround, after: {}", symptomOf(failure));
             last = attempt(terms, hungAt.value_or(0));
-            throwIfStopped(m_control.stop);
+            throwIfStopped(m_runOptions.stop);
             if (cures(last.report, shown))
                 shown = curedBy(last.report, shown);
         }
-        if (!m_unproven.verdicts.empty()) {
+        if (!m_unproven.decisions.empty()) {
             std::vector<std::string> ids;
-            for (const auto& [workaround, verdict] : m_unproven.verdicts)
+            for (const auto& [workaround, decision] : m_unproven.decisions)
                 ids.emplace_back(idOf(workaround));
             shown.diagnostics.push_back({{}, Severity::Note, fmt::format("{} did not help.", joined(ids, " and "))});
         }
@@ -66,34 +66,34 @@ public:
     Plan plan(Report& report)
     {
         const Diagnosis known = probed();
-        Attempt attempt{report, {}, known.verdicts};
+        Attempt attempt{report, {}, known.decisions};
         prepare(attempt, known.findings);
         // A run lists these when the executor comes to use them.
         for (const Workaround remedy : {Workaround::PinLimit, Workaround::RecycleContext, Workaround::HostClock}) {
-            if (ifNeeded(known.verdicts, remedy))
+            if (ifNeeded(known.decisions, remedy))
                 attempt.report.use(remedy);
         }
         account(attempt);
         report = std::move(attempt.report);
-        return std::move(attempt.prescription.plan);
+        return std::move(attempt.patched.plan);
     }
 
 private:
-    Diagnosis diagnosis() { return m_examiner.lastKnown(m_device, m_control.switches, m_unproven); }
+    Diagnosis diagnosis() { return m_prober.lastKnown(m_device, m_runOptions.switches, m_unproven); }
 
     /// Returns whether there is something new to try.
     bool followLead(const Attempt& failed)
     {
-        const std::optional<Lead> lead =
-            recognise(failed.report, failed.prescription, m_program, m_device, failed.verdicts);
-        if (!lead)
+        const std::optional<RecoveryCandidate> candidate =
+            recognise(failed.report, failed.patched, m_program, m_device, failed.decisions);
+        if (!candidate)
             return false;
         const Diagnosis before = diagnosis();
-        m_unproven.add(lead->remedy);
-        if (lead->confirmation)
-            m_examiner.insist(*lead->confirmation, m_device, m_control);
+        m_unproven.add(candidate->remedy);
+        if (candidate->confirmation)
+            m_prober.ensureProbed(*candidate->confirmation, m_device, m_runOptions);
         const Diagnosis after = diagnosis();
-        return after.verdicts != before.verdicts || after.findings.badBinaries != before.findings.badBinaries;
+        return after.decisions != before.decisions || after.findings.badBinaries != before.findings.badBinaries;
     }
 
     /// A build is cured even if the kernel then fails by itself.
@@ -110,11 +110,11 @@ private:
         const double tookMs = failedCompiling(failure)
                                   ? next.timings.buildMs
                                   : next.timings.kernelMs / static_cast<double>(std::max<uint64_t>(next.launches, 1));
-        if (failure.status != Status::TimedOut || tookMs < m_control.timeoutSeconds * 500)
-            m_examiner.records.add(m_device, m_unproven);
-        for (const auto& [workaround, verdict] : std::exchange(m_unproven, {}).verdicts) {
+        if (failure.status != Status::TimedOut || tookMs < m_runOptions.timeoutSeconds * 500)
+            m_prober.records.add(m_device, m_unproven);
+        for (const auto& [workaround, decision] : std::exchange(m_unproven, {}).decisions) {
             if (workaround == Workaround::RecycleContext)
-                next.use(workaround, verdict.reason);
+                next.use(workaround, decision.reason);
         }
         next.overcome.insert(next.overcome.begin(), {{}, Severity::Error, symptomOf(failure)});
         next.overcome.insert(next.overcome.begin(), failure.overcome.begin(), failure.overcome.end());
@@ -127,33 +127,33 @@ private:
     Diagnosis probed()
     {
         Diagnosis known = diagnosis();
-        std::vector<FeatureProbe> probes = probesFor(m_plan, m_program, m_device, known.verdicts);
+        std::vector<FeatureProbe> probes = probesFor(m_plan, m_program, m_device, known.decisions);
         std::erase_if(probes, [&](const FeatureProbe& probe) { return known.findings.probed.contains(probe.name); });
         if (probes.empty())
             return known;
-        m_examiner.ask(probes, m_device, m_control);
+        m_prober.ask(probes, m_device, m_runOptions);
         return diagnosis();
     }
 
     void prepare(Attempt& attempt, const Findings& findings)
     {
-        attempt.prescription = prescribe(m_plan, m_program, m_device, attempt.verdicts, findings);
+        attempt.patched = patchPlan(m_plan, m_program, m_device, attempt.decisions, findings);
         rewrite(attempt, findings.loopCap != 0);
     }
 
-    Attempt attempt(const Control& terms, uint64_t finishedPieces)
+    Attempt attempt(const RunOptions& terms, uint64_t finishedPieces)
     {
         Diagnosis known = probed();
-        Attempt attempt{.verdicts = std::move(known.verdicts)};
+        Attempt attempt{.decisions = std::move(known.decisions)};
         try {
             prepare(attempt, known.findings);
-            Prescription& prescription = attempt.prescription;
-            if (std::optional<Remedies>& remedies = prescription.plan.remedies)
+            PatchedPlan& patched = attempt.patched;
+            if (std::optional<Remedies>& remedies = patched.plan.remedies)
                 remedies->finishedPieces = finishedPieces;
-            attempt.report = m_workers.execute(prescription.plan, m_device, false, terms).report;
+            attempt.report = m_workers.execute(patched.plan, m_device, false, terms).report;
             account(attempt);
-            if (prescription.plan.code.form == Code::Form::Source)
-                attempt.report.source = std::make_shared<const std::string>(std::move(prescription.plan.code.text));
+            if (patched.plan.code.form == Code::Form::Source)
+                attempt.report.source = std::make_shared<const std::string>(std::move(patched.plan.code.text));
         } catch (const Error& error) {
             attempt.report.fail(error);
         }
@@ -163,16 +163,16 @@ private:
 
     void rewrite(Attempt& attempt, bool capsLoops)
     {
-        Prescription& prescription = attempt.prescription;
-        if (prescription.rewrites.empty())
+        PatchedPlan& patched = attempt.patched;
+        if (patched.rewrites.empty())
             return;
-        Code& code = prescription.plan.code;
+        Code& code = patched.plan.code;
         const std::shared_ptr<const Rewritten> rewritten =
-            m_frontend.rewrite({code, m_program->sources, m_device, prescription.rewrites, capsLoops}, m_control);
+            m_frontend.rewrite({code, m_program->sources, m_device, patched.rewrites, capsLoops}, m_runOptions);
         code = rewritten->code;
-        append(prescription.warnings, rewritten->hints);
+        append(patched.warnings, rewritten->hints);
         for (const Workaround workaround : rewritten->changedBy)
-            prescription.used.push_back({workaround, attempt.verdicts.at(workaround).reason});
+            patched.used.push_back({workaround, attempt.decisions.at(workaround).reason});
     }
 
     /// Says in the report what was done, and why.
@@ -180,26 +180,26 @@ private:
     {
         Report& report = attempt.report;
         if (report.loweredPinLimit && report.finished()) {
-            const Verdict lowered{true, Verdict::Origin::Recovery,
-                                  "it cured this failure: " + report.overcome.at(0).message,
-                                  report.loweredPinLimit->count};
-            attempt.verdicts[Workaround::PinLimit] = lowered;
-            m_examiner.records.add(m_device, {.verdicts = {{Workaround::PinLimit, lowered}}});
+            const Decision lowered{true, Decision::Origin::Recovery,
+                                   "it cured this failure: " + report.overcome.at(0).message,
+                                   report.loweredPinLimit->count};
+            attempt.decisions[Workaround::PinLimit] = lowered;
+            m_prober.records.add(m_device, {.decisions = {{Workaround::PinLimit, lowered}}});
         }
         for (WorkaroundUse& use : report.workarounds) {
-            if (const Verdict* verdict = ifNeeded(attempt.verdicts, use.which))
-                use.reason = verdict->reason;
+            if (const Decision* decision = ifNeeded(attempt.decisions, use.which))
+                use.reason = decision->reason;
         }
-        report.use(attempt.prescription.used);
+        report.use(attempt.patched.used);
         std::ranges::sort(report.workarounds, {}, &WorkaroundUse::which);
-        append(report.diagnostics, attempt.prescription.warnings);
+        append(report.diagnostics, attempt.patched.warnings);
     }
 
     const Plan& m_plan;
     const Program* m_program;
     const Device& m_device;
-    const Control& m_control;
-    Examiner& m_examiner;
+    const RunOptions& m_runOptions;
+    DriverProber& m_prober;
     Frontend& m_frontend;
     Workers& m_workers;
     Findings m_unproven;
@@ -207,18 +207,18 @@ private:
 
 } // namespace
 
-Plan treatedPlan(const Plan& plan, const Program* program, const Device& device, const Control& control,
-                 Examiner& examiner, Frontend& frontend, Workers& workers, Report& report)
+Plan patchedPlanFor(const Plan& plan, const Program* program, const Device& device, const RunOptions& runOptions,
+                    DriverProber& prober, Frontend& frontend, Workers& workers, Report& report)
 {
-    return Treatment(plan, program, device, control, examiner, frontend, workers).plan(report);
+    return RetryingRun(plan, program, device, runOptions, prober, frontend, workers).plan(report);
 }
 
-Report executeTreated(const Plan& plan, const Program* program, const Device& device, const Control& control,
-                      Examiner& examiner, Frontend& frontend, Workers& workers)
+Report runWithRetries(const Plan& plan, const Program* program, const Device& device, const RunOptions& runOptions,
+                      DriverProber& prober, Frontend& frontend, Workers& workers)
 {
     Report report;
     try {
-        report = Treatment(plan, program, device, control, examiner, frontend, workers).run();
+        report = RetryingRun(plan, program, device, runOptions, prober, frontend, workers).run();
     } catch (const Error& error) {
         report.fail(error);
     }

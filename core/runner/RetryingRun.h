@@ -7,11 +7,11 @@ namespace kernlathe {
 /// Runs a plan under the workarounds that its driver needs. It probes the features that the plan uses, and after a
 /// failure that looks like the driver's it tries the remedy, which is remembered if it cures. `program` may be null.
 /// Failures come back in the Report.
-Report executeTreated(const Plan& plan, const Program* program, const Device& device, const Control& control,
-                      Examiner& examiner, Frontend& frontend, Workers& workers);
+Report runWithRetries(const Plan& plan, const Program* program, const Device& device, const RunOptions& runOptions,
+                      DriverProber& prober, Frontend& frontend, Workers& workers);
 
-/// The plan that executeTreated would try first. Its workarounds and warnings are added to the report.
-Plan treatedPlan(const Plan& plan, const Program* program, const Device& device, const Control& control,
-                 Examiner& examiner, Frontend& frontend, Workers& workers, Report& report);
+/// The plan that runWithRetries would try first. Its workarounds and warnings are added to the report.
+Plan patchedPlanFor(const Plan& plan, const Program* program, const Device& device, const RunOptions& runOptions,
+                    DriverProber& prober, Frontend& frontend, Workers& workers, Report& report);
 
 } // namespace kernlathe

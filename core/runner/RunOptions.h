@@ -6,7 +6,7 @@
 namespace kernlathe {
 
 /// The terms on which a call waits for its helpers.
-struct Control {
+struct RunOptions {
     double timeoutSeconds = 60;         ///< For each build and each launch.
     Bytes buildMemory{2 * limits::GiB}; ///< How much a compiler may take.
     std::stop_token stop;               ///< Ends the call promptly, with the status Cancelled.

@@ -22,19 +22,19 @@ namespace kernlathe {
 namespace {
 
 /// The caller's switches win over a project's.
-Control over(const Switches& own, Control control)
+RunOptions withProjectSwitches(const Switches& own, RunOptions runOptions)
 {
-    control.switches = own.under(control.switches);
-    return control;
+    runOptions.switches = own.under(runOptions.switches);
+    return runOptions;
 }
 
-Control forProject(const Project& project, const Control& control)
+RunOptions forProject(const Project& project, const RunOptions& runOptions)
 {
-    return over(switchesOf(project), control);
+    return withProjectSwitches(switchesOf(project), runOptions);
 }
 
 /// Puts the report of a run after that of its preparation.
-Report following(const Report& earlier, Report report)
+Report withEarlierRemarks(const Report& earlier, Report report)
 {
     merge(report.diagnostics, earlier.diagnostics);
     report.timings.buildMs += earlier.timings.buildMs;
@@ -85,22 +85,22 @@ void outlineData(Scope& scope, Outline& outline)
 
 Runner::Runner()
     : m_frontend(std::make_unique<Frontend>()), m_workers(std::make_unique<Workers>()),
-      m_examiner(std::make_unique<Examiner>(*m_frontend, *m_workers)), m_cache(allocateShared)
+      m_prober(std::make_unique<DriverProber>(*m_frontend, *m_workers)), m_cache(allocateShared)
 {
 }
 
 Runner::~Runner() = default;
 
-DeviceList Runner::listDevices(const Control& control)
+DeviceList Runner::listDevices(const RunOptions& runOptions)
 {
-    DeviceList list = m_workers->listDevices(installedDrivers(), control);
+    DeviceList list = m_workers->listDevices(installedDrivers(), runOptions);
     if (const std::string spare = bundledDriver(); list.devices.empty() && !spare.empty()) {
-        DeviceList ours = m_workers->listDevices({spare}, control);
+        DeviceList ours = m_workers->listDevices({spare}, runOptions);
         list.devices = std::move(ours.devices);
         append(list.failures, ours.failures);
     }
     try {
-        rankDevices(list.devices, m_examiner->records.rules());
+        rankDevices(list.devices, m_prober->records.rules());
     } catch (const Error& error) {
         rankDevices(list.devices, builtInRules());
         list.failures.push_back({error.place(), Severity::Warning, error.what()});
@@ -108,10 +108,10 @@ DeviceList Runner::listDevices(const Control& control)
     return list;
 }
 
-Device Runner::openDevice(const std::function<Device(const DeviceList&)>& choose, const Control& control)
+Device Runner::openDevice(const std::function<Device(const DeviceList&)>& choose, const RunOptions& runOptions)
 {
     m_frontend->start();
-    Device device = choose(listDevices(control));
+    Device device = choose(listDevices(runOptions));
     m_workers->keepOnly(device);
     return device;
 }
@@ -119,28 +119,28 @@ Device Runner::openDevice(const std::function<Device(const DeviceList&)>& choose
 Diagnosis Runner::knownOf(const Device& device, const Switches& switches)
 {
     const std::scoped_lock turn(m_turn);
-    return m_examiner->known(device, switches);
+    return m_prober->known(device, switches);
 }
 
-Diagnosis Runner::examine(const Device& device, bool forgetsRecoveries, const Control& control)
+Diagnosis Runner::examine(const Device& device, bool forgetsRecoveries, const RunOptions& runOptions)
 {
-    return m_examiner->examine(device, forgetsRecoveries, control);
+    return m_prober->examine(device, forgetsRecoveries, runOptions);
 }
 
-Sources Runner::sourcesFor(Sources sources, const std::optional<Device>& device, const Control& control)
+Sources Runner::sourcesFor(Sources sources, const std::optional<Device>& device, const RunOptions& runOptions)
 {
-    sources.dropsLegacyQualifiers = control.switches.of(Workaround::LegacyQualifiers) != Switch::Off;
-    const Verdicts verdicts = device ? knownOf(*device).verdicts : Verdicts();
-    sources.lintsDivisions = ifNeeded(verdicts, Workaround::CompactDiv64) != nullptr;
-    sources.lintsChains = ifNeeded(verdicts, Workaround::FlattenLogic) != nullptr;
+    sources.dropsLegacyQualifiers = runOptions.switches.of(Workaround::LegacyQualifiers) != Switch::Off;
+    const Decisions decisions = device ? knownOf(*device).decisions : Decisions();
+    sources.lintsDivisions = ifNeeded(decisions, Workaround::CompactDiv64) != nullptr;
+    sources.lintsChains = ifNeeded(decisions, Workaround::FlattenLogic) != nullptr;
     return sources;
 }
 
-Compiled Runner::compile(const Sources& given, const Device& device, const Control& control)
+Compiled Runner::compile(const Sources& given, const Device& device, const RunOptions& runOptions)
 {
     Sources sources = given;
     Compiled compiled;
-    reporting(compiled.report, [&] { sources = sourcesFor(given, device, control); });
+    reporting(compiled.report, [&] { sources = sourcesFor(given, device, runOptions); });
     if (compiled.report.status != Status::Ok)
         return compiled;
     const std::scoped_lock turn(m_turn);
@@ -148,24 +148,25 @@ Compiled Runner::compile(const Sources& given, const Device& device, const Contr
     report.device = device.name;
     reporting(report, [&] {
         compiled.program =
-            readAsDriver(std::move(sources), device, control, *m_examiner, *m_frontend, *m_workers, report);
+            readAsDriver(std::move(sources), device, runOptions, *m_prober, *m_frontend, *m_workers, report);
     });
     return compiled;
 }
 
-Offline Runner::compileOffline(const Project& project, const Device& device, Code::Form form, const Control& given)
+CompiledBinary Runner::compileOffline(const Project& project, const Device& device, Code::Form form,
+                                      const RunOptions& given)
 {
-    Offline offline;
+    CompiledBinary offline;
     Report& report = offline.report;
     reporting(report, [&] {
-        const Control control = forProject(project, given);
+        const RunOptions runOptions = forProject(project, given);
         const Analyser analyse = [&](Sources sources) {
             if (sources.files.empty())
                 refuse({project.path}, "the project has only binaries, so there is nothing to compile.");
             sources.binaries.clear();
-            return m_frontend->analyse(sourcesFor(std::move(sources), std::nullopt, control), device, control);
+            return m_frontend->analyse(sourcesFor(std::move(sources), std::nullopt, runOptions), device, runOptions);
         };
-        offline.program = Scope(project, device, analyse, m_cache, control.stop).sharedProgram();
+        offline.program = Scope(project, device, analyse, m_cache, runOptions.stop).sharedProgram();
         const Program& program = *offline.program;
         report.diagnostics = program.diagnostics;
         report.status = hasErrors(program.diagnostics) ? Status::BuildFailed : Status::Ok;
@@ -175,28 +176,28 @@ Offline Runner::compileOffline(const Project& project, const Device& device, Cod
             refuse({project.path}, "{}", program.whyNoKernels());
 
         // The other workarounds need the host's help, which a binary does not get.
-        Verdicts verdicts = switched(verdictsByRules({}, device), control.switches);
-        std::erase_if(verdicts, [](const auto& entry) {
+        Decisions decisions = switched(decisionsByRules({}, device), runOptions.switches);
+        std::erase_if(decisions, [](const auto& entry) {
             return entry.first != Workaround::StructByField && !easesBuild(entry.first);
         });
-        const Prescription prescription = prescribe({program.code}, &program, device, verdicts, {});
+        const PatchedPlan patched = patchPlan({program.code}, &program, device, decisions, {});
         const auto rewritten =
-            m_frontend->rewrite({program.code, program.sources, device, prescription.rewrites}, control);
+            m_frontend->rewrite({program.code, program.sources, device, patched.rewrites}, runOptions);
         append(report.diagnostics, rewritten->hints);
-        report.workarounds = prescription.used;
+        report.workarounds = patched.used;
         for (const Workaround workaround : rewritten->changedBy)
-            report.use(workaround, verdicts.at(workaround).reason);
-        offline.bytes = m_frontend->compile({rewritten->code, program.sources, device}, control).code.text;
+            report.use(workaround, decisions.at(workaround).reason);
+        offline.bytes = m_frontend->compile({rewritten->code, program.sources, device}, runOptions).code.text;
         if (form == Code::Form::Spirv)
-            offline.bytes = spirvFrom(offline.bytes, control);
+            offline.bytes = spirvFrom(offline.bytes, runOptions);
     });
     return offline;
 }
 
-Analyser Runner::analyser(const Device& device, Report& report, const Control& control)
+Analyser Runner::analyser(const Device& device, Report& report, const RunOptions& runOptions)
 {
-    return [this, &device, &report, control](const Sources& sources) {
-        Compiled compiled = compile(sources, device, control);
+    return [this, &device, &report, runOptions](const Sources& sources) {
+        Compiled compiled = compile(sources, device, runOptions);
         report = std::move(compiled.report);
         if (report.status != Status::Ok)
             throw Error(report.status, "the program does not build.");
@@ -205,28 +206,28 @@ Analyser Runner::analyser(const Device& device, Report& report, const Control& c
 }
 
 std::shared_ptr<const Program> Runner::read(Sources sources, const std::optional<Device>& device,
-                                            const Control& control)
+                                            const RunOptions& runOptions)
 {
     if (device)
-        sources.driverMacros = m_examiner->records.macrosOf(*device, driverOptions(sources, *device));
-    return m_frontend->analyse(sources, device, control);
+        sources.driverMacros = m_prober->records.macrosOf(*device, driverOptions(sources, *device));
+    return m_frontend->analyse(sources, device, runOptions);
 }
 
-Outline Runner::outline(Project& project, const OutlineRequest& request, const Control& given)
+Outline Runner::outline(Project& project, const OutlineRequest& request, const RunOptions& given)
 {
-    const Control control = forProject(project, given);
+    const RunOptions runOptions = forProject(project, given);
     Outline outline;
     Report& report = outline.report;
     const Analyser analyse = [&](const Sources& sources) {
         if (request.mayBuild && request.device)
-            return outline.program = analyser(*request.device, report, control)(sources);
-        outline.program = read(sourcesFor(sources, request.device, control), request.device, control);
+            return outline.program = analyser(*request.device, report, runOptions)(sources);
+        outline.program = read(sourcesFor(sources, request.device, runOptions), request.device, runOptions);
         report.diagnostics = outline.program->diagnostics;
         report.status = hasErrors(report.diagnostics) ? Status::BuildFailed : Status::Ok;
         return outline.program;
     };
     std::optional<Scope> scope(std::in_place, project, request.device.value_or(typicalDevice()), analyse, m_cache,
-                               control.stop);
+                               runOptions.stop);
     reporting(report, [&] {
         const Program& program = scope->program();
         if (request.infer && report.status == Status::Ok)
@@ -236,23 +237,24 @@ Outline Runner::outline(Project& project, const OutlineRequest& request, const C
     if (outline.program && report.status != Status::Cancelled) {
         scope.emplace(
             project, request.device.value_or(typicalDevice()), [&](const Sources&) { return outline.program; }, m_cache,
-            control.stop);
+            runOptions.stop);
         reporting(report, [&] { outlineData(*scope, outline); });
     }
     return outline;
 }
 
-Report Runner::build(const Project& project, const Device& device, const Control& control)
+Report Runner::build(const Project& project, const Device& device, const RunOptions& runOptions)
 {
     Report report;
     report.device = device.name;
     reporting(report, [&] {
-        Scope scope(project, device, analyser(device, report, forProject(project, control)), m_cache, control.stop);
+        Scope scope(project, device, analyser(device, report, forProject(project, runOptions)), m_cache,
+                    runOptions.stop);
         Job job{{.code = scope.program().code, .wantsDetails = true}, scope.sharedProgram(), switchesOf(project)};
         // The log then gives each kernel's registers.
         if (device.has("cl_nv_compiler_options"))
             job.plan.code.options += " -cl-nv-verbose";
-        report = following(report, execute(job, device, control));
+        report = withEarlierRemarks(report, execute(job, device, runOptions));
     });
     merge(report.diagnostics, warningsOfOptions(project));
     logReport(report);
@@ -260,34 +262,34 @@ Report Runner::build(const Project& project, const Device& device, const Control
 }
 
 std::optional<Job> Runner::plan(const Project& project, const Device& device, const Wanted& wanted, Report& report,
-                                const Control& control, DataCache* ownCache)
+                                const RunOptions& runOptions, DataCache* ownCache)
 {
     std::optional<Job> job;
     report.device = device.name;
     reporting(report, [&] {
         DataCache& cache = ownCache ? *ownCache : m_cache;
-        const Control terms = forProject(project, control);
+        const RunOptions terms = forProject(project, runOptions);
         const Analyser analyse = analyser(device, report, terms);
-        Scope written(project, device, analyse, cache, control.stop);
+        Scope written(project, device, analyse, cache, runOptions.stop);
         // Its files are read while another run has the device.
         for (size_t i = 0; ownCache && i < written.data().size(); ++i)
             written.shapeOf(i);
 
-        Choice choice = control.choice.value_or(Choice{});
-        if (!control.choice && hasWinners(device))
+        Choice choice = runOptions.choice.value_or(Choice{});
+        if (!runOptions.choice && hasWinners(device))
             choice = winnerOf(device, tuningTermsOf(project, written));
-        const Device treated = asTreated(device, knownOf(device, terms.switches).verdicts);
+        const Device patchedPlan = withPatchedLimits(device, knownOf(device, terms.switches).decisions);
         if (!choice.isEmpty()) {
             const Project chosen = withChoice(project, choice);
-            Scope scope(chosen, device, analyse, cache, control.stop);
+            Scope scope(chosen, device, analyse, cache, runOptions.stop);
             // A rule may name a parameter that has changed since the winner was found.
             if (const std::string rule = brokenRule(chosen, scope); rule.empty())
-                job = withChoice(planProject(chosen, treated, wanted, scope, cache), choice);
-            else if (control.choice)
+                job = withChoice(planProject(chosen, patchedPlan, wanted, scope, cache), choice);
+            else if (runOptions.choice)
                 refuse({}, "it breaks the rule {}.", rule);
         }
         if (!job) {
-            job = planProject(project, treated, wanted, written, cache);
+            job = planProject(project, patchedPlan, wanted, written, cache);
             append(job->warnings, warningsOfBrokenRules(project, written));
         }
         cache.dropUnused();
@@ -297,22 +299,23 @@ std::optional<Job> Runner::plan(const Project& project, const Device& device, co
 }
 
 std::optional<TuningTerms> Runner::tuningTerms(const Project& project, const Device& device, Report& report,
-                                               const Control& control)
+                                               const RunOptions& runOptions)
 {
     std::optional<TuningTerms> terms;
     report.device = device.name;
     reporting(report, [&] {
-        Scope scope(project, device, analyser(device, report, forProject(project, control)), m_cache, control.stop);
+        Scope scope(project, device, analyser(device, report, forProject(project, runOptions)), m_cache,
+                    runOptions.stop);
         terms = tuningTermsOf(project, scope);
     });
     return terms;
 }
 
-Report Runner::execute(const Job& job, const Device& device, const Control& control)
+Report Runner::execute(const Job& job, const Device& device, const RunOptions& runOptions)
 {
-    const Control terms = over(job.switches, control);
+    const RunOptions terms = withProjectSwitches(job.switches, runOptions);
     std::unique_lock turn(m_turn);
-    Report report = executeTreated(job.plan, job.program.get(), device, terms, *m_examiner, *m_frontend, *m_workers);
+    Report report = runWithRetries(job.plan, job.program.get(), device, terms, *m_prober, *m_frontend, *m_workers);
     turn.unlock();
     report.tuned = job.tuned;
     merge(report.diagnostics, job.warnings);
@@ -329,31 +332,33 @@ Report Runner::execute(const Job& job, const Device& device, const Control& cont
         report.expected[expectation.data] = expectation.wanted;
     reporting(report, [&] {
         for (const Expectation& expectation : job.expectations) {
-            if (const auto mismatch = findMismatch(expectation, *job.outputs.at(expectation.data).memory, control.stop))
+            if (const auto mismatch =
+                    findMismatch(expectation, *job.outputs.at(expectation.data).memory, runOptions.stop))
                 report.fail({Status::Mismatch, mismatch->message, mismatch->place});
         }
     });
     return report;
 }
 
-Plan Runner::treated(const Job& job, const Device& device, Report& report, const Control& control)
+Plan Runner::patchedPlan(const Job& job, const Device& device, Report& report, const RunOptions& runOptions)
 {
-    const Control terms = over(job.switches, control);
+    const RunOptions terms = withProjectSwitches(job.switches, runOptions);
     merge(report.diagnostics, job.warnings);
-    return treatedPlan(job.plan, job.program.get(), device, terms, *m_examiner, *m_frontend, *m_workers, report);
+    return patchedPlanFor(job.plan, job.program.get(), device, terms, *m_prober, *m_frontend, *m_workers, report);
 }
 
-Report Runner::run(const Project& project, const Device& device, const RunRequest& request, const Control& control)
+Report Runner::run(const Project& project, const Device& device, const RunRequest& request,
+                   const RunOptions& runOptions)
 {
     Wanted wanted = request.wanted;
     for (const auto& [name, path] : request.saveAs)
         wanted.names.insert(name);
     Report report;
-    if (const std::optional<Job> job = plan(project, device, wanted, report, control, request.cache)) {
+    if (const std::optional<Job> job = plan(project, device, wanted, report, runOptions, request.cache)) {
         reporting(report, [&] {
             const std::vector<Output> outputs =
                 checkedOutputs(*job, request.saveAs, outputCheckOf(project, job->program.get()));
-            report = following(report, execute(*job, device, control));
+            report = withEarlierRemarks(report, execute(*job, device, runOptions));
             if (report.finished())
                 append(report.diagnostics, writeOutputs(outputs));
         });

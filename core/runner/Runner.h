@@ -10,7 +10,7 @@
 
 namespace kernlathe {
 
-class Examiner;
+class DriverProber;
 class Frontend;
 class Workers;
 
@@ -21,7 +21,7 @@ struct Compiled {
 };
 
 /// A SPIR or SPIR-V file's bytes, if the report's status is Ok.
-struct Offline {
+struct CompiledBinary {
     std::string bytes;
     std::shared_ptr<const Program> program;
     Report report;
@@ -64,60 +64,61 @@ public:
     Runner& operator=(const Runner&) = delete;
 
     /// Throws an Error if it is stopped.
-    DeviceList listDevices(const Control& control = {});
+    DeviceList listDevices(const RunOptions& runOptions = {});
 
     /// For a caller who will use one device: Clang loads while the drivers are listed, and the other drivers then give
     /// their memory back. `choose` may throw.
-    Device openDevice(const std::function<Device(const DeviceList&)>& choose, const Control& control = {});
+    Device openDevice(const std::function<Device(const DeviceList&)>& choose, const RunOptions& runOptions = {});
 
     /// What rules and earlier runs say of the driver; nothing is run. Throws an Error for a mistake in the user's
     /// rules.
     Diagnosis knownOf(const Device& device, const Switches& switches = {});
 
     /// Runs all probes that are safe for the device anew. Throws as knownOf() does, or if it is stopped.
-    Diagnosis examine(const Device& device, bool forgetsRecoveries = false, const Control& control = {});
+    Diagnosis examine(const Device& device, bool forgetsRecoveries = false, const RunOptions& runOptions = {});
 
     /// Compiles the project's sources for that device's address width, macros and extensions. No driver is asked.
-    Offline compileOffline(const Project& project, const Device& device, Code::Form form, const Control& control = {});
+    CompiledBinary compileOffline(const Project& project, const Device& device, Code::Form form,
+                                  const RunOptions& runOptions = {});
 
     /// Has Clang alone read the sources, with those of the driver's macros that are known by now.
     /// Throws an Error if a file cannot be read.
     std::shared_ptr<const Program> read(Sources sources, const std::optional<Device>& device,
-                                        const Control& control = {});
+                                        const RunOptions& runOptions = {});
 
-    Outline outline(Project& project, const OutlineRequest& request, const Control& control = {});
+    Outline outline(Project& project, const OutlineRequest& request, const RunOptions& runOptions = {});
     /// Has the driver build the project's program, and launches nothing. The report has the details of the driver.
-    Report build(const Project& project, const Device& device, const Control& control = {});
+    Report build(const Project& project, const Device& device, const RunOptions& runOptions = {});
     Report run(const Project& project, const Device& device, const RunRequest& request = {},
-               const Control& control = {});
+               const RunOptions& runOptions = {});
 
     // The parts of run(), for callers who make or change Jobs themselves.
 
     /// Clang reads the sources as the driver does. Where the two disagree, the driver wins.
-    Compiled compile(const Sources& sources, const Device& device, const Control& control = {});
+    Compiled compile(const Sources& sources, const Device& device, const RunOptions& runOptions = {});
     /// Applies the tuner's winner, if there is one. Returns nothing if the project cannot run, and `report` says why.
     std::optional<Job> plan(const Project& project, const Device& device, const Wanted& wanted, Report& report,
-                            const Control& control = {}, DataCache* ownCache = nullptr);
+                            const RunOptions& runOptions = {}, DataCache* ownCache = nullptr);
 
     /// Returns nothing if the project has a mistake, and `report` says why.
     std::optional<TuningTerms> tuningTerms(const Project& project, const Device& device, Report& report,
-                                           const Control& control = {});
+                                           const RunOptions& runOptions = {});
     /// Runs the plan, whose memory must be from allocateShared, under the workarounds needed, and checks the
     /// expectations. The user's rules count as they were when a job was last planned.
-    Report execute(const Job& job, const Device& device, const Control& control = {});
+    Report execute(const Job& job, const Device& device, const RunOptions& runOptions = {});
 
     /// The plan as execute() would hand it to the driver, with its rewrites and remedies, which are listed in `report`.
     /// Only probes are run. Throws an Error.
-    Plan treated(const Job& job, const Device& device, Report& report, const Control& control = {});
+    Plan patchedPlan(const Job& job, const Device& device, Report& report, const RunOptions& runOptions = {});
 
 private:
     /// With what the switches and the device's known faults say of how to read them.
-    Sources sourcesFor(Sources sources, const std::optional<Device>& device, const Control& control);
-    Analyser analyser(const Device& device, Report& report, const Control& control);
+    Sources sourcesFor(Sources sources, const std::optional<Device>& device, const RunOptions& runOptions);
+    Analyser analyser(const Device& device, Report& report, const RunOptions& runOptions);
 
     std::unique_ptr<Frontend> m_frontend;
     std::unique_ptr<Workers> m_workers;
-    std::unique_ptr<Examiner> m_examiner;
+    std::unique_ptr<DriverProber> m_prober;
     DataCache m_cache;
     std::mutex m_turn; ///< Guards the helpers and the records in what run() calls.
 };

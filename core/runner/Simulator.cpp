@@ -13,11 +13,11 @@ constexpr const char* withoutUsersSettings = "OCLGRIND_";
 
 } // namespace
 
-Device findSimulator(const Control& control)
+Device findSimulator(const RunOptions& runOptions)
 {
     const std::string library = simulatorDriver();
     const DeviceList list =
-        library.empty() ? DeviceList{} : Workers({withoutUsersSettings}, {}).listDevices({library}, control);
+        library.empty() ? DeviceList{} : Workers({withoutUsersSettings}, {}).listDevices({library}, runOptions);
     if (list.devices.empty())
         refuse({},
                "a check needs Oclgrind. Install Debian's package oclgrind, or set KERNLATHE_OCLGRIND to the path of "
@@ -26,8 +26,8 @@ Device findSimulator(const Control& control)
     return list.devices[0];
 }
 
-Report simulate(Plan plan, const Device& simulator, const Device& like, const Scrutiny& scrutiny,
-                const std::function<void(std::string_view)>& listener, const Control& control)
+Report simulate(Plan plan, const Device& simulator, const Device& like, const CheckOptions& checkOptions,
+                const std::function<void(std::string_view)>& listener, const RunOptions& runOptions)
 {
     // Its check of uninitialised values is only right for code that is not optimised, and for buffers of its own that
     // are written whole. It also fills a buffer byte by byte, so zeros are uploaded.
@@ -39,7 +39,7 @@ Report simulate(Plan plan, const Device& simulator, const Device& like, const Sc
         data.pin = {};
         data.result = nullptr;
         data.initial = data.initial ? data.initial : allocateShared(data.shape.bytes());
-        data.isOverwritten = data.isOverwritten && !scrutiny.endsOnly;
+        data.isOverwritten = data.isOverwritten && !checkOptions.endsOnly;
     }
     // Work-groups that are left out overwrite nothing.
     changeLaunches(plan.steps, [](Launch& launch) {
@@ -54,17 +54,17 @@ Report simulate(Plan plan, const Device& simulator, const Device& like, const Sc
     };
     // It reads its numbers as 32 bits.
     std::vector<std::string> settings{withoutUsersSettings,
-                                      setting("DATA_RACES", scrutiny.races),
-                                      setting("UNINITIALIZED", scrutiny.uninitialised),
-                                      setting("QUICK", scrutiny.endsOnly),
+                                      setting("DATA_RACES", checkOptions.races),
+                                      setting("UNINITIALIZED", checkOptions.uninitialised),
+                                      setting("QUICK", checkOptions.endsOnly),
                                       setting("MAX_ERRORS", UINT32_MAX),
                                       setting("MAX_WGSIZE", limit(&Device::groupSize)),
                                       setting("LOCAL_MEM_SIZE", limit(&Device::localBytes)),
                                       setting("CONSTANT_MEM_SIZE", limit(&Device::constantBytes)),
                                       setting("GLOBAL_MEM_SIZE", UINT32_MAX)};
-    if (scrutiny.inOrder || scrutiny.endsOnly)
+    if (checkOptions.inOrder || checkOptions.endsOnly)
         settings.push_back(setting("NUM_THREADS", 1));
-    return Workers(settings, listener).execute(plan, simulator, false, control).report;
+    return Workers(settings, listener).execute(plan, simulator, false, runOptions).report;
 }
 
 } // namespace kernlathe

@@ -6,10 +6,10 @@
 namespace kernlathe {
 
 /// Oclgrind, whether or not the loader knows it. Throws an Error that says how to get it.
-Device findSimulator(const Control& control);
+Device findSimulator(const RunOptions& runOptions);
 
 /// What to look for beside invalid accesses and divergent barriers, and where.
-struct Scrutiny {
+struct CheckOptions {
     bool races = true;
     bool uninitialised = true;
     bool endsOnly = false; ///< Of each launch, only the first and the last work-group run.
@@ -18,7 +18,7 @@ struct Scrutiny {
 
 /// Runs the plan in a worker of its own, on a simulator that has at least the limits of `like`. The user's OCLGRIND_
 /// variables do not reach it. `listener` gets Oclgrind's reports, between LaunchMarks, in pieces as they come.
-Report simulate(Plan plan, const Device& simulator, const Device& like, const Scrutiny& scrutiny,
-                const std::function<void(std::string_view)>& listener, const Control& control);
+Report simulate(Plan plan, const Device& simulator, const Device& like, const CheckOptions& checkOptions,
+                const std::function<void(std::string_view)>& listener, const RunOptions& runOptions);
 
 } // namespace kernlathe

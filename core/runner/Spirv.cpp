@@ -8,7 +8,7 @@
 
 namespace kernlathe {
 
-std::string spirvFrom(const std::string& spir, const Control& control)
+std::string spirvFrom(const std::string& spir, const RunOptions& runOptions)
 {
     QProcess translator;
     translator.start(KERNLATHE_SPIRV_TRANSLATOR, {"-", "-o", "-"});
@@ -18,13 +18,13 @@ std::string spirvFrom(const std::string& spir, const Control& control)
     translator.write(spir.data(), std::ssize(spir));
     translator.closeWriteChannel();
     for (const Stopwatch watch; translator.state() != QProcess::NotRunning; translator.waitForFinished(20)) {
-        if (!control.stop.stop_requested() && watch.ms() < control.timeoutSeconds * 1000)
+        if (!runOptions.stop.stop_requested() && watch.ms() < runOptions.timeoutSeconds * 1000)
             continue;
         translator.kill();
         translator.waitForFinished();
-        throwIfStopped(control.stop);
+        throwIfStopped(runOptions.stop);
         throw Error(Status::TimedOut, fmt::format("{} was still at work after {:g} s, and was stopped.",
-                                                  KERNLATHE_SPIRV_TRANSLATOR, control.timeoutSeconds));
+                                                  KERNLATHE_SPIRV_TRANSLATOR, runOptions.timeoutSeconds));
     }
     if (translator.exitStatus() != QProcess::NormalExit || translator.exitCode() != 0)
         throw Error(Status::BuildFailed,

@@ -5,6 +5,6 @@
 namespace kernlathe {
 
 /// Has llvm-spirv translate SPIR. Throws an Error that says how to get it, if it is missing.
-std::string spirvFrom(const std::string& spir, const Control& control);
+std::string spirvFrom(const std::string& spir, const RunOptions& runOptions);
 
 } // namespace kernlathe

@@ -24,25 +24,25 @@ void logErrors(Helper& helper)
         log().info("The driver wrote: {}", trimmed(errors).substr(0, 16 * limits::KiB));
 }
 
-Patience patienceFor(const Progress& progress, const Control& control, uint64_t dataBytes)
+WaitLimits patienceFor(const Progress& progress, const RunOptions& runOptions, uint64_t dataBytes)
 {
     constexpr double slowestBytesPerSecond = 20e6;
-    Patience patience{toString(progress), control.timeoutSeconds, {}, control.stop};
+    WaitLimits waitLimits{toString(progress), runOptions.timeoutSeconds, {}, runOptions.stop};
     if (progress.phase == Progress::Phase::Building) {
-        patience.growth = control.buildMemory;
+        waitLimits.growth = runOptions.buildMemory;
     } else if (progress.phase == Progress::Phase::Running) {
-        patience.adviceOnCrash = "Run check (F9 in the window) to look for the line that caused it.";
+        waitLimits.adviceOnCrash = "Run check (F9 in the window) to look for the line that caused it.";
         // The launch may compile the kernel. On a CPU it also touches the data, and the driver's copies of it.
         if (progress.isFirstLaunch)
-            patience.growth = {std::max(control.buildMemory.count, 64 * limits::MiB) + 4 * dataBytes};
+            waitLimits.growth = {std::max(runOptions.buildMemory.count, 64 * limits::MiB) + 4 * dataBytes};
     } else if (progress.phase == Progress::Phase::Starting) {
-        patience.seconds = std::max(patience.seconds, listingSeconds);
+        waitLimits.seconds = std::max(waitLimits.seconds, listingSeconds);
     } else {
         // The user's limit is for the user's code. This one is the watchdog on transfers.
-        patience.seconds = std::clamp(patience.seconds, 5.0, listingSeconds) +
-                           std::floor(static_cast<double>(dataBytes) / slowestBytesPerSecond);
+        waitLimits.seconds = std::clamp(waitLimits.seconds, 5.0, listingSeconds) +
+                             std::floor(static_cast<double>(dataBytes) / slowestBytesPerSecond);
     }
-    return patience;
+    return waitLimits;
 }
 
 } // namespace
@@ -62,32 +62,32 @@ Workers::Worker& Workers::workerFor(const std::string& library)
     return worker;
 }
 
-DeviceList Workers::listDevices(const std::vector<std::string>& libraries, const Control& control)
+DeviceList Workers::listDevices(const std::vector<std::string>& libraries, const RunOptions& runOptions)
 {
-    DeviceList list = askForDevices(libraries, control);
+    DeviceList list = askForDevices(libraries, runOptions);
     const bool hasPocl = std::ranges::any_of(list.devices, isPocl, &Device::library);
     // PoCL has no device, and says nothing, if it cannot write its cache.
     const auto silent = std::ranges::find_if(libraries, isPocl);
     if (hasPocl || silent == libraries.end() || !m_spareCaches.try_emplace(*silent, "cannot be written").second)
         return list;
-    const std::vector<Device> found = askForDevices({*silent}, control).devices;
+    const std::vector<Device> found = askForDevices({*silent}, runOptions).devices;
     list.devices.insert(list.devices.end(), found.begin(), found.end());
     if (found.empty())
         m_spareCaches.erase(*silent);
     return list;
 }
 
-DeviceList Workers::askForDevices(const std::vector<std::string>& libraries, const Control& control)
+DeviceList Workers::askForDevices(const std::vector<std::string>& libraries, const RunOptions& runOptions)
 {
-    const Patience patience{
-        "listing its devices", std::clamp(control.timeoutSeconds, 5.0, listingSeconds), {}, control.stop};
+    const WaitLimits waitLimits{
+        "listing its devices", std::clamp(runOptions.timeoutSeconds, 5.0, listingSeconds), {}, runOptions.stop};
     std::vector<std::pair<std::string, std::future<DeviceList>>> answers;
     answers.reserve(libraries.size());
     for (const std::string& library : libraries) {
         answers.emplace_back(
-            library, std::async(std::launch::async, [&patience, library, helper = workerFor(library).helper.get()] {
-                helper->send(message::ListDevices{library}, patience);
-                return expectAnswer<DeviceList>(helper->receive(patience));
+            library, std::async(std::launch::async, [&waitLimits, library, helper = workerFor(library).helper.get()] {
+                helper->send(message::ListDevices{library}, waitLimits);
+                return expectAnswer<DeviceList>(helper->receive(waitLimits));
             }));
     }
     DeviceList list;
@@ -113,7 +113,7 @@ DeviceList Workers::askForDevices(const std::vector<std::string>& libraries, con
         if (list.devices.size() == before)
             m_workers.erase(library);
     }
-    throwIfStopped(control.stop);
+    throwIfStopped(runOptions.stop);
     return list;
 }
 
@@ -122,7 +122,7 @@ void Workers::keepOnly(const Device& device)
     std::erase_if(m_workers, [&](const auto& entry) { return entry.first != device.library; });
 }
 
-uint64_t Workers::attach(Worker& worker, const MemoryPtr& memory, const Patience& patience)
+uint64_t Workers::attach(Worker& worker, const MemoryPtr& memory, const WaitLimits& waitLimits)
 {
     if (!memory)
         return 0;
@@ -130,18 +130,19 @@ uint64_t Workers::attach(Worker& worker, const MemoryPtr& memory, const Patience
     if (!shared || !shared->descriptor())
         refuse({}, "a plan that runs in a worker needs memory from allocateShared.");
     if (worker.attached.emplace(shared->id(), memory).second)
-        worker.helper->send(message::Attach{shared->id(), shared->size()}, patience, shared->descriptor());
+        worker.helper->send(message::Attach{shared->id(), shared->size()}, waitLimits, shared->descriptor());
     return shared->id();
 }
 
-message::Outcome Workers::exchange(Worker& worker, message::Execute request, const Control& control, double wakefulMs,
-                                   Progress& reached)
+message::Outcome Workers::exchange(Worker& worker, message::Execute request, const RunOptions& runOptions,
+                                   double wakefulMs, Progress& reached)
 {
     const uint64_t dataBytes = bytesOf(request.plan);
-    Patience patience = patienceFor({}, control, dataBytes);
+    WaitLimits waitLimits = patienceFor({}, runOptions, dataBytes);
     for (const Data& data : request.plan.data)
-        request.bindings.push_back({attach(worker, data.initial, patience), data.initial ? data.initial->revision() : 0,
-                                    attach(worker, data.result, patience)});
+        request.bindings.push_back({attach(worker, data.initial, waitLimits),
+                                    data.initial ? data.initial->revision() : 0,
+                                    attach(worker, data.result, waitLimits)});
     for (const auto& [id, memory] : worker.attached) {
         if (memory.expired())
             request.released.push_back(id);
@@ -149,28 +150,28 @@ message::Outcome Workers::exchange(Worker& worker, message::Execute request, con
     for (const uint64_t id : request.released)
         worker.attached.erase(id);
 
-    worker.helper->send(std::move(request), patience);
+    worker.helper->send(std::move(request), waitLimits);
     for (const Stopwatch age;;) {
-        patience.wakefulMs = wakefulMs - age.ms();
-        message::Any answer = worker.helper->receive(patience);
+        waitLimits.wakefulMs = wakefulMs - age.ms();
+        message::Any answer = worker.helper->receive(waitLimits);
         const auto* progress = std::get_if<Progress>(&answer);
         if (!progress)
             return expectAnswer<message::Outcome>(std::move(answer));
         reached = *progress;
-        patience = patienceFor(reached, control, dataBytes);
-        if (control.progress)
-            control.progress(*progress);
+        waitLimits = patienceFor(reached, runOptions, dataBytes);
+        if (runOptions.progress)
+            runOptions.progress(*progress);
     }
 }
 
-message::Outcome Workers::execute(const Plan& plan, const Device& device, bool describe, const Control& control)
+message::Outcome Workers::execute(const Plan& plan, const Device& device, bool describe, const RunOptions& runOptions)
 {
     const std::string& library = device.library;
-    message::Outcome outcome = executeOnce(plan, device, describe, control);
+    message::Outcome outcome = executeOnce(plan, device, describe, runOptions);
     if (maySpringFromCache(outcome.report) && isPocl(library) &&
         m_spareCaches.try_emplace(library, "is full or damaged").second) {
         m_workers.erase(library);
-        message::Outcome again = executeOnce(plan, device, describe, control);
+        message::Outcome again = executeOnce(plan, device, describe, runOptions);
         if (!maySpringFromCache(again.report)) {
             outcome = std::move(again);
         } else {
@@ -189,16 +190,17 @@ message::Outcome Workers::execute(const Plan& plan, const Device& device, bool d
     return outcome;
 }
 
-message::Outcome Workers::executeOnce(const Plan& plan, const Device& device, bool describe, const Control& control)
+message::Outcome Workers::executeOnce(const Plan& plan, const Device& device, bool describe,
+                                      const RunOptions& runOptions)
 {
     message::Outcome outcome;
     Report& report = outcome.report;
     bool isSound = false;
     try {
-        throwIfStopped(control.stop);
+        throwIfStopped(runOptions.stop);
         // A CPU device needs the core more.
         const double wakefulMs = device.type == DeviceType::Cpu ? 0 : 10;
-        outcome = exchange(workerFor(device.library), {device.position, plan, {}, {}, describe}, control, wakefulMs,
+        outcome = exchange(workerFor(device.library), {device.position, plan, {}, {}, describe}, runOptions, wakefulMs,
                            report.reached);
         // A driver that has failed once is not trusted with the next run.
         isSound = report.status != Status::DeviceError;

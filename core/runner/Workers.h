@@ -20,11 +20,11 @@ public:
     }
 
     /// Asks all those drivers at once, so that a broken one hides no other.
-    DeviceList listDevices(const std::vector<std::string>& libraries, const Control& control);
+    DeviceList listDevices(const std::vector<std::string>& libraries, const RunOptions& runOptions);
 
     /// The plan's memory must be SharedMemory. Crashes and time-outs come back in the Report.
     /// Where PoCL seems to fail because of its cache, it is given an empty one, which it keeps if that helps.
-    message::Outcome execute(const Plan& plan, const Device& device, bool describe, const Control& control);
+    message::Outcome execute(const Plan& plan, const Device& device, bool describe, const RunOptions& runOptions);
 
     /// Ends the workers of all other drivers.
     void keepOnly(const Device& device);
@@ -35,12 +35,12 @@ private:
         std::map<uint64_t, std::weak_ptr<Memory>> attached;
     };
 
-    DeviceList askForDevices(const std::vector<std::string>& libraries, const Control& control);
-    message::Outcome executeOnce(const Plan& plan, const Device& device, bool describe, const Control& control);
+    DeviceList askForDevices(const std::vector<std::string>& libraries, const RunOptions& runOptions);
+    message::Outcome executeOnce(const Plan& plan, const Device& device, bool describe, const RunOptions& runOptions);
     Worker& workerFor(const std::string& library);
-    static uint64_t attach(Worker& worker, const MemoryPtr& memory, const Patience& patience);
-    static message::Outcome exchange(Worker& worker, message::Execute request, const Control& control, double wakefulMs,
-                                     Progress& reached);
+    static uint64_t attach(Worker& worker, const MemoryPtr& memory, const WaitLimits& waitLimits);
+    static message::Outcome exchange(Worker& worker, message::Execute request, const RunOptions& runOptions,
+                                     double wakefulMs, Progress& reached);
 
     std::map<std::string, SpareCache> m_spareCaches; ///< By library. They outlive the workers that use them.
     std::map<std::string, Worker> m_workers;

@@ -26,7 +26,7 @@ std::vector<Expectation> expectationsFrom(const Job& job, const std::optional<To
     return expectations;
 }
 
-Job Referee::onTrial(Job job)
+Job ReferenceOutputs::onTrial(Job job)
 {
     for (const Expectation& reference : m_references) {
         const auto output = job.outputs.find(reference.data);

@@ -11,7 +11,7 @@ Tolerance usualToleranceOf(const Type& element);
 std::vector<Expectation> expectationsFrom(const Job& job, const std::optional<Tolerance>& tolerance);
 
 /// Holds the variants of a project to the outputs of one that is trusted.
-class Referee {
+class ReferenceOutputs {
 public:
     bool hasReference() const { return m_hasReference; }
 

@@ -22,8 +22,8 @@ void shiftData(std::vector<Step>& steps, size_t by)
     for (Step& step : steps) {
         shift(step.reset);
         shift(step.swap);
-        for (Probe& probe : step.probes)
-            probe.data += by;
+        for (UntilRead& read : step.untilReads)
+            read.data += by;
         for (Launch& launch : step.launches) {
             for (Argument& argument : launch.arguments)
                 argument.data += by;

@@ -72,8 +72,8 @@ Value Value::typed(std::string_view text)
     if (text == "true" || text == "false")
         return ofBoolean(text == "true");
     if (text.starts_with('[') || text.starts_with('{')) {
-        Value value =
-            blaming({}, excerpt(text), [&] { return parseToml(fmt::format("value = {}", text), "").items.at(0); });
+        Value value = withErrorPlace({}, excerpt(text),
+                                     [&] { return parseToml(fmt::format("value = {}", text), "").items.at(0); });
         value.name.clear();
         return value;
     }

@@ -16,8 +16,8 @@ class EngineTest : public QObject {
     static std::string neededBy(const Device& device, const Rules& rules = builtInRules())
     {
         std::vector<std::string> ids;
-        for (const auto& [workaround, verdict] : verdictsByRules(rules, device)) {
-            if (verdict.needed && verdict.origin == Verdict::Origin::Rule)
+        for (const auto& [workaround, decision] : decisionsByRules(rules, device)) {
+            if (decision.needed && decision.origin == Decision::Origin::Rule)
                 ids.emplace_back(idOf(workaround));
         }
         return joined(ids, " ");
@@ -142,7 +142,7 @@ private Q_SLOTS:
             "cache/kernlathe/drivers/" +
             QDir(simulation.folder.path("cache/kernlathe/drivers").c_str()).entryList(QDir::Files).at(0).toStdString();
         const std::string whole = simulation.folder.read(name);
-        QVERIFY(parseFindings(whole).verdicts.contains(Workaround::StructByBuffer));
+        QVERIFY(parseFindings(whole).decisions.contains(Workaround::StructByBuffer));
         for (const std::string& damaged : {whole.substr(0, whole.find("needed =")), std::string("\xff\0\1", 3)}) {
             simulation.folder.write(name, damaged);
             const auto answer = simulation.cli(run);

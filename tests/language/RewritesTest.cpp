@@ -98,16 +98,16 @@ class RewritesTest : public QObject {
     {
         const std::vector<int64_t> values = edgeValues();
         m_bench.folder.write("in.raw", {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(int64_t)});
-        Control control;
+        RunOptions runOptions;
         for (const char* id :
              {"flatten-logic", "compact-div64", "struct-by-buffer", "struct-by-field", "static-inline"})
-            control.switches.set(id, position);
+            runOptions.switches.set(id, position);
         const std::string toml =
             fmt::format("[data]\nin = {{ type = 'long', file = 'in.raw' }}\nout = {{ type = 'long', "
                         "count = {} }}\n[[step]]\nkernel = 'k'\nglobal = {}\nargs = {{ in = 'in', "
                         "out = 'out'{} }}",
                         outputs, workItems, more);
-        return m_bench.runner.run(m_bench.project(source, toml), m_bench.device(runtime), {{{"out"}}}, control);
+        return m_bench.runner.run(m_bench.project(source, toml), m_bench.device(runtime), {{{"out"}}}, runOptions);
     }
 
     static std::string idsOf(const Report& report)

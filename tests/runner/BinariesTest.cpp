@@ -85,7 +85,7 @@ private Q_SLOTS:
             for (const Code::Form form : {Code::Form::Spirv, Code::Form::Spir}) {
                 Device target = typicalDevice();
                 target.addressBits = bits;
-                const Offline offline = m_bench.runner.compileOffline(source, target, form);
+                const CompiledBinary offline = m_bench.runner.compileOffline(source, target, form);
                 VERIFY_STATUS(offline.report, Ok);
                 m_bench.folder.write("own", offline.bytes);
                 const std::shared_ptr<const Program> read = m_bench.runner.outline(project, {}).program;

@@ -22,12 +22,12 @@ class FailuresTest : public QObject {
         kernel void spin(volatile global int* a, long at) { while (a[0] != at) {} }
         kernel void say(global int* a, long at) { printf("<b>%d</b>\n", (int)at); })";
 
-    Report run(const std::string& kernel, int64_t at, const Control& control = {}, const std::string& more = "")
+    Report run(const std::string& kernel, int64_t at, const RunOptions& runOptions = {}, const std::string& more = "")
     {
         return m_bench.run(m_source,
                            "[data.a]\ncount = 10\nfill = 0\n" + more + "\n[[step]]\nglobal = 1\nkernel = '" + kernel +
                                "'\nargs = { a = 'a', at = " + std::to_string(at) + " }",
-                           "pocl", control);
+                           "pocl", runOptions);
     }
 
 private Q_SLOTS:

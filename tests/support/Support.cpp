@@ -155,11 +155,11 @@ Project Workbench::project(std::string_view source, std::string_view toml) const
 }
 
 Report Workbench::run(std::string_view source, std::string_view toml, std::string_view deviceName,
-                      const Control& control)
+                      const RunOptions& runOptions)
 {
     const Device chosen = device(deviceName);
     try {
-        return runner.run(project(source, toml), chosen, {}, control);
+        return runner.run(project(source, toml), chosen, {}, runOptions);
     } catch (const Error& error) {
         Report report;
         report.fail(error);

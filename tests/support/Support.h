@@ -66,7 +66,7 @@ struct Workbench {
     /// The project gets `format` and `[program] sources` in front, so it may begin with more keys of [program].
     Project project(std::string_view source, std::string_view toml) const;
     Report run(std::string_view source, std::string_view toml, std::string_view deviceName = "pocl",
-               const Control& control = {});
+               const RunOptions& runOptions = {});
 
     Folder folder;
     Runner runner;

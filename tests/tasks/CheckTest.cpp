@@ -40,7 +40,7 @@ private Q_SLOTS:
             "kernel void k(global int* b) { b[get_local_size(0) == 128 ? 999 : get_global_id(0)] = 1; }",
             "[data]\nb.count = 256\n[[step]]\nkernel = 'k'\nglobal = 256\nargs.b = 'b'");
         QCOMPARE(errorsOf(check(project, m_bench.device(), false, m_bench.runner, {})), "");
-        const Control tuned{.choice = Choice{{}, {{"k", {128}}}}};
+        const RunOptions tuned{.choice = Choice{{}, {{"k", {128}}}}};
         VERIFY_HAS(errorsOf(check(project, m_bench.device(), false, m_bench.runner, tuned)), "element 999 of 'b'");
     }
 

@@ -26,9 +26,9 @@ class CheckVerdictsTest : public QObject {
 
     static std::string textOf(const Check& result) { return describe(result.report.diagnostics) + summaryOf(result); }
 
-    Check checked(const std::string& source, const std::string& project, const Control& control = {})
+    Check checked(const std::string& source, const std::string& project, const RunOptions& runOptions = {})
     {
-        return check(m_bench.project(source, project), inventedDevice(), false, m_bench.runner, control);
+        return check(m_bench.project(source, project), inventedDevice(), false, m_bench.runner, runOptions);
     }
 
     /// Two work-groups of four. The kernel's body is line 3, and `b` holds `type`.

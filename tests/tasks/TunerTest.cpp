@@ -34,9 +34,9 @@ class TunerTest : public QObject {
     }
 
     Tuning search(const std::string& source, const std::string& project, double seconds = 300,
-                  const Control& control = {}, std::string_view device = "pocl")
+                  const RunOptions& runOptions = {}, std::string_view device = "pocl")
     {
-        return tune(m_bench.project(source, project), m_bench.device(device), seconds, m_bench.runner, control,
+        return tune(m_bench.project(source, project), m_bench.device(device), seconds, m_bench.runner, runOptions,
                     [](const Tuning&) {});
     }
 
@@ -44,14 +44,14 @@ class TunerTest : public QObject {
     {
         std::vector<std::string> names;
         std::ranges::transform(tuning.trials, std::back_inserter(names),
-                               [](const Trial& trial) { return std::string(verdictName(trial)); });
+                               [](const Trial& trial) { return std::string(outcomeName(trial)); });
         return joined(names, " ");
     }
 
-    std::string usedBy(const std::string& source, const std::string& project, const Control& control = {},
+    std::string usedBy(const std::string& source, const std::string& project, const RunOptions& runOptions = {},
                        std::string_view device = "pocl")
     {
-        const Report report = m_bench.run(source, project, device, control);
+        const Report report = m_bench.run(source, project, device, runOptions);
         return report.status == Status::Ok ? toString(report.tuned) : describe(report.diagnostics);
     }
 

@@ -283,14 +283,14 @@ private Q_SLOTS:
             QCOMPARE(ui.problems(), "");
             QCOMPARE(ui.lastRun().launches, 1U);
         }
-        for (const QWidget* control : ui.window->findChildren<QWidget*>()) {
-            const bool takesInput = qobject_cast<const QLineEdit*>(control) ||
-                                    qobject_cast<const QComboBox*>(control) || qobject_cast<const QSlider*>(control) ||
-                                    qobject_cast<const QTreeWidget*>(control) ||
-                                    qobject_cast<const QPlainTextEdit*>(control);
-            if (takesInput && !control->objectName().startsWith("qt_"))
-                QVERIFY2(!control->accessibleName().isEmpty() && (control->focusPolicy() & Qt::TabFocus) != 0,
-                         qPrintable(control->metaObject()->className() + control->objectName()));
+        for (const QWidget* runOptions : ui.window->findChildren<QWidget*>()) {
+            const bool takesInput =
+                qobject_cast<const QLineEdit*>(runOptions) || qobject_cast<const QComboBox*>(runOptions) ||
+                qobject_cast<const QSlider*>(runOptions) || qobject_cast<const QTreeWidget*>(runOptions) ||
+                qobject_cast<const QPlainTextEdit*>(runOptions);
+            if (takesInput && !runOptions->objectName().startsWith("qt_"))
+                QVERIFY2(!runOptions->accessibleName().isEmpty() && (runOptions->focusPolicy() & Qt::TabFocus) != 0,
+                         qPrintable(runOptions->metaObject()->className() + runOptions->objectName()));
         }
         QSet<QString> keys;
         for (const QAction* action : ui.window->findChildren<QAction*>()) {

@@ -206,9 +206,10 @@ void MemoryPane::addPin(QTreeWidgetItem* row, const Path& table)
         }
         return std::nullopt;
     };
-    auto* mend = qobject_cast<QToolButton*>(button({nameOf(path) + ".fix", tr("Correct the pin"),
-                                                    [this, offered] { document().apply(offered().value_or(Fix{})); }}));
-    QTreeWidgetItem* offer = addRow(row, {tr("In bytes?")}, mend);
+    auto* applyFix = qobject_cast<QToolButton*>(button({nameOf(path) + ".fix", tr("Correct the pin"), [this, offered] {
+                                                            document().apply(offered().value_or(Fix{}));
+                                                        }}));
+    QTreeWidgetItem* offer = addRow(row, {tr("In bytes?")}, applyFix);
     onReload([=, this] {
         elements->setPlaceholderText(pinned(false));
         bytes->setPlaceholderText(pinned(true));
@@ -219,7 +220,7 @@ void MemoryPane::addPin(QTreeWidgetItem* row, const Path& table)
         most->setText(1, limit);
         most->setHidden(!root().find(path));
         offer->setHidden(!offered());
-        mend->setText(toQt(offered().value_or(Fix{}).title));
+        applyFix->setText(toQt(offered().value_or(Fix{}).title));
     });
 }
 

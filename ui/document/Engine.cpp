@@ -103,14 +103,14 @@ void Engine::stop()
     }
 }
 
-Report Engine::work(Result& result, const Project& project, const Device& device, const Control& control)
+Report Engine::work(Result& result, const Project& project, const Device& device, const RunOptions& runOptions)
 {
     Throttle throttle;
     switch (result.task) {
-    case Task::Build: return m_runner.build(project, device, control);
-    case Task::ForgetTuning: return forgetTuning(project, device, m_runner, control);
+    case Task::Build: return m_runner.build(project, device, runOptions);
+    case Task::ForgetTuning: return forgetTuning(project, device, m_runner, runOptions);
     case Task::Benchmark: {
-        result.benchmark = benchmark(project, device, {}, m_runner, control, [&](const std::string& stage) {
+        result.benchmark = benchmark(project, device, {}, m_runner, runOptions, [&](const std::string& stage) {
             if (throttle.passes(!stage.starts_with("timing")))
                 m_running.deliver([this, text = toQt(stage)] { Q_EMIT progressed(text, false); });
         });
@@ -119,30 +119,31 @@ Report Engine::work(Result& result, const Project& project, const Device& device
         return report;
     }
     case Task::Tune: {
-        result.tuning = tune(project, device, result.from.tuningSeconds, m_runner, control, [&](const Tuning& soFar) {
-            if (throttle.passes())
-                m_running.deliver([this, soFar] { Q_EMIT triedChoice(soFar); });
-        });
+        result.tuning =
+            tune(project, device, result.from.tuningSeconds, m_runner, runOptions, [&](const Tuning& soFar) {
+                if (throttle.passes())
+                    m_running.deliver([this, soFar] { Q_EMIT triedChoice(soFar); });
+            });
         return result.tuning.report;
     }
-    case Task::Export: return exportProject(project, device, result.from.exported, m_runner, control).report;
+    case Task::Export: return exportProject(project, device, result.from.exported, m_runner, runOptions).report;
     case Task::Check:
     case Task::CheckAll: {
         const bool isFull = result.task == Task::CheckAll;
-        Control terms = control;
-        terms.timeoutSeconds = isFull ? fullCheckSeconds : control.timeoutSeconds;
+        RunOptions terms = runOptions;
+        terms.timeoutSeconds = isFull ? fullCheckSeconds : runOptions.timeoutSeconds;
         result.check = check(project, device, isFull, m_runner, terms);
         return result.check.report;
     }
     case Task::Compare:
-        result.comparison = compareDevices(project, result.from.compared, {}, m_runner, {.stop = control.stop},
+        result.comparison = compareDevices(project, result.from.compared, {}, m_runner, {.stop = runOptions.stop},
                                            [&](const Device& next) {
                                                m_running.deliver([this, name = toQt(next.name)] {
                                                    Q_EMIT progressed(tr("running on %1").arg(name), true);
                                                });
                                            });
         return result.comparison.report;
-    default: return m_runner.run(project, device, {{{}, true}}, control);
+    default: return m_runner.run(project, device, {{{}, true}}, runOptions);
     }
 }
 
@@ -153,7 +154,7 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, co
     // A quick run shows only its result.
     Throttle throttle;
     throttle.passes();
-    const Control control{
+    const RunOptions runOptions{
         .stop = stop, .progress = [&](const Progress& progress) {
             if (throttle.passes(progress.phase <= Progress::Phase::Building || progress.isFirstLaunch))
                 m_running.deliver(
@@ -162,7 +163,7 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, co
     Report& report = result.report;
     try {
         if (task == Task::Examine && device)
-            m_runner.examine(*device, false, control);
+            m_runner.examine(*device, false, runOptions);
         const bool builds = device && task != Task::Outline && task != Task::Examine;
         Project project = snapshot.project;
         const auto adapt = [&](Project& adapted, const Program& program) {
@@ -171,11 +172,11 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, co
             return inference;
         };
         if (project.root.find("program"))
-            result.outline = m_runner.outline(project, {device, builds && snapshot.isByHand, adapt}, control);
+            result.outline = m_runner.outline(project, {device, builds && snapshot.isByHand, adapt}, runOptions);
         report = std::exchange(result.outline.report, {});
         if (builds && (report.status == Status::Ok || (task == Task::Build && result.adapted))) {
             const Arrays files = std::move(report.inputs);
-            report = work(result, project, *device, control);
+            report = work(result, project, *device, runOptions);
             report.inputs.insert(files.begin(), files.end());
         }
         if (result.adapted && !snapshot.picture.empty() && !readsFile(project, snapshot.picture))

@@ -77,7 +77,7 @@ Q_SIGNALS:
 private:
     Result perform(Task task, const Document::Snapshot& snapshot, const std::optional<Device>& device,
                    const std::stop_token& stop);
-    Report work(Result& result, const Project& project, const Device& device, const Control& control);
+    Report work(Result& result, const Project& project, const Device& device, const RunOptions& runOptions);
 
     std::set<Task> m_stoppable; ///< The kinds that have been started, but for Outline.
     uint64_t m_started = 0;

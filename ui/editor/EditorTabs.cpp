@@ -147,7 +147,7 @@ void EditorTabs::goToDefinition()
     }
 }
 
-void EditorTabs::mend()
+void EditorTabs::applyFix()
 {
     SourceEditor* editor = current();
     if (!editor)

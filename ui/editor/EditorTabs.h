@@ -48,7 +48,7 @@ public:
     void goToDefinition();
 
     /// Makes the first fix that is offered on the caret's line.
-    void mend();
+    void applyFix();
     void zoomBy(int points);
 
 Q_SIGNALS:

@@ -97,7 +97,7 @@ bool SourceEditor::event(QEvent* event)
     return QsciScintilla::event(event);
 }
 
-void SourceEditor::replace(long start, long end, std::string_view text)
+void SourceEditor::replaceRange(long start, long end, std::string_view text)
 {
     SendScintilla(SCI_SETTARGETRANGE, static_cast<unsigned long>(start), end);
     SendScintilla(SCI_REPLACETARGET, text.size(), std::string(text).c_str());
@@ -113,7 +113,7 @@ void SourceEditor::replaceAll(std::string_view bytes)
         setEolMode(EolUnix);
     const long caret = position();
     const int top = firstVisibleLine();
-    replace(0, length(), text);
+    replaceRange(0, length(), text);
     SendScintilla(SCI_GOTOPOS, static_cast<unsigned long>(caret));
     setFirstVisibleLine(top);
 }
@@ -209,7 +209,7 @@ void SourceEditor::jumpTo(const Place& place)
 void SourceEditor::apply(const Fix& fix)
 {
     const long start = positionOf(fix.place);
-    replace(start, std::min(start + fix.length, positionOf({"", fix.place.line, INT_MAX})), fix.text);
+    replaceRange(start, std::min(start + fix.length, positionOf({"", fix.place.line, INT_MAX})), fix.text);
     jumpTo(fix.place);
 }
 
@@ -235,7 +235,7 @@ void SourceEditor::toggleComment()
     for (const auto& [start, text] : starts) {
         const long at = start + (areComments ? static_cast<long>(text.find("//")) : leastIndent);
         const long slashes = trimmed(text).starts_with("// ") ? 3 : 2;
-        replace(at, at + (areComments ? slashes : 0), areComments ? "" : "// ");
+        replaceRange(at, at + (areComments ? slashes : 0), areComments ? "" : "// ");
     }
     endUndoAction();
 }

@@ -60,7 +60,7 @@ protected:
 private:
     void setColours();
     void replaceAll(std::string_view bytes);
-    void replace(long start, long end, std::string_view text);
+    void replaceRange(long start, long end, std::string_view text);
     long positionOf(const Place& place) const;
 
     std::string m_openedAs;

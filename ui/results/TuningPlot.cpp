@@ -23,7 +23,7 @@ void TuningPlot::setTuning(const Tuning& tuning)
     m_tuning = tuning;
     m_columns.clear();
     for (size_t i = 0; i < tuning.trials.size(); ++i) {
-        if (tuning.trials[i].verdict != Trial::Verdict::Refused)
+        if (tuning.trials[i].outcome != Trial::Outcome::Refused)
             m_columns.emplace(i, m_columns.size());
     }
     if (const std::vector<size_t> right = ranking(tuning.trials); !right.empty()) {
@@ -59,7 +59,7 @@ std::optional<QPointF> TuningPlot::pointOf(size_t trial) const
     const Trial& shown = m_tuning.trials[trial];
     const double share = (static_cast<double>(m_columns.at(trial)) + 0.5) / static_cast<double>(m_columns.size());
     return QPointF(field().left() + share * field().width(),
-                   shown.verdict == Trial::Verdict::Right ? heightOf(shown.ms.median) : 8);
+                   shown.outcome == Trial::Outcome::Right ? heightOf(shown.ms.median) : 8);
 }
 
 std::optional<size_t> TuningPlot::trialAt(QPointF point) const
@@ -85,7 +85,7 @@ void TuningPlot::paintScale(QPainter& painter) const
         painter.drawText(QRectF(0, y - 10, field().left() - 4, 20), Qt::AlignRight | Qt::AlignVCenter,
                          tr("%L1 ms").arg(ms, 0, 'g', 3));
     }
-    if (const Trial& first = m_tuning.trials[0]; first.verdict == Trial::Verdict::Right) {
+    if (const Trial& first = m_tuning.trials[0]; first.outcome == Trial::Outcome::Right) {
         const double y = heightOf(first.ms.median);
         painter.setPen(QPen(palette().placeholderText().color(), 1, Qt::DashLine));
         painter.drawLine(QLineF(field().left(), y, field().right(), y));
@@ -102,15 +102,15 @@ void TuningPlot::paintEvent(QPaintEvent* /*event*/)
     painter.setRenderHint(QPainter::Antialiasing);
     for (const auto& [trial, column] : m_columns) {
         const QPointF at = pointOf(trial).value_or(QPointF());
-        const Trial::Verdict verdict = m_tuning.trials[trial].verdict;
-        if (verdict == Trial::Verdict::Right) {
+        const Trial::Outcome outcome = m_tuning.trials[trial].outcome;
+        if (outcome == Trial::Outcome::Right) {
             const double radius = trial == m_tuning.winner ? 5 : 3;
             painter.setPen(Qt::NoPen);
             painter.setBrush(trial == m_tuning.winner ? goodColour(palette())
                                                       : colourFor(palette(), 0x3b78c4, 0x6ca9f5));
             painter.drawEllipse(at, radius, radius);
         } else {
-            painter.setPen(QPen(verdict == Trial::Verdict::Unfinished ? palette().placeholderText().color()
+            painter.setPen(QPen(outcome == Trial::Outcome::Unfinished ? palette().placeholderText().color()
                                                                       : errorColour(palette()),
                                 1.5));
             painter.drawLines({QLineF(-3, -3, 3, 3).translated(at), QLineF(-3, 3, 3, -3).translated(at)});

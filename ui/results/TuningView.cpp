@@ -73,8 +73,8 @@ void TuningView::showTuning(const Tuning& tuning, const QString& summary)
     std::vector<size_t> order = ranking(tuning.trials);
     for (const bool isRefused : {false, true}) {
         for (size_t i = 0; i < tuning.trials.size(); ++i) {
-            const Trial::Verdict verdict = tuning.trials[i].verdict;
-            if (verdict != Trial::Verdict::Right && (verdict == Trial::Verdict::Refused) == isRefused)
+            const Trial::Outcome outcome = tuning.trials[i].outcome;
+            if (outcome != Trial::Outcome::Right && (outcome == Trial::Outcome::Refused) == isRefused)
                 order.push_back(i);
         }
     }
@@ -85,8 +85,8 @@ void TuningView::showTuning(const Tuning& tuning, const QString& summary)
         const QString choice = toQt(toString(trial.choice));
         QTreeWidgetItem* row =
             addFigures(*m_choices,
-                       {trial.verdict == Trial::Verdict::Right ? locale().toString(trial.ms.median, 'f', 4) : "",
-                        index == tuning.winner ? tr("winner") : toQt(verdictName(trial)),
+                       {trial.outcome == Trial::Outcome::Right ? locale().toString(trial.ms.median, 'f', 4) : "",
+                        index == tuning.winner ? tr("winner") : toQt(outcomeName(trial)),
                         index == 0 && !trial.choice.isEmpty() ? tr("%1 (as written)").arg(choice) : choice,
                         toQt(trial.why).simplified()},
                        0, 1);

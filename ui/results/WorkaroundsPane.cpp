@@ -71,7 +71,7 @@ WorkaroundsPane::WorkaroundsPane(Document& document, QWidget* parent)
 
 void WorkaroundsPane::showDiagnosis(const Diagnosis& diagnosis)
 {
-    if (std::exchange(m_verdicts, diagnosis.verdicts) != m_verdicts)
+    if (std::exchange(m_decisions, diagnosis.decisions) != m_decisions)
         refresh();
 }
 
@@ -96,14 +96,14 @@ void WorkaroundsPane::refresh()
     for (const auto& [workaround, parts] : m_rows) {
         const auto& [row, position] = parts;
         const auto use = std::ranges::find(m_used, workaround, &WorkaroundUse::which);
-        const Verdict* verdict = ifNeeded(m_verdicts, workaround);
+        const Decision* decision = ifNeeded(m_decisions, workaround);
         const bool isActive = use != m_used.end();
-        const bool isNeeded = verdict && verdict->origin != Verdict::Origin::Default;
+        const bool isNeeded = decision && decision->origin != Decision::Origin::Default;
         const bool isOff = switches.of(workaround) == Switch::Off;
         QString state = isOff ? tr("needed, but off") : tr("ready");
         QString why = toQt(remedyOf(workaround));
         if (isActive || isNeeded)
-            why = tr("Because %1").arg(toQt(isActive ? use->reason : verdict->reason));
+            why = tr("Because %1").arg(toQt(isActive ? use->reason : decision->reason));
         else
             state = tr("not needed");
         position->setEnabled(m_document.isOpen());

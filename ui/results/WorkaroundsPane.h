@@ -29,7 +29,7 @@ private:
     void refresh();
 
     Document& m_document;
-    Verdicts m_verdicts;
+    Decisions m_decisions;
     std::vector<WorkaroundUse> m_used;
     std::shared_ptr<const std::string> m_source;
     QTreeWidget* m_list;

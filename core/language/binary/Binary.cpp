@@ -24,7 +24,7 @@ Type withScalar(const Type& type, Scalar scalar)
 Binary readBinary(const std::string& path)
 {
     std::string bytes = readFile(path, {limits::sourceBytes});
-    Binary binary = blaming({}, fmt::format("cannot use '{}'", path), [&] {
+    Binary binary = withErrorPlace({}, fmt::format("cannot use '{}'", path), [&] {
         if (bytes.starts_with("\x03\x02\x23\x07"))
             return readSpirv(bytes);
         if (!bytes.starts_with("BC\xC0\xDE") && !bytes.starts_with("\xDE\xC0\x17\x0B"))

@@ -239,7 +239,7 @@ private:
                    limits::includes);
         if (const std::optional<std::string> path = findInclude(name, place)) {
             addSymbol({*path, Symbol::Kind::Include, "", place});
-            enter(blaming(place, "", [&] { return &load(*path); }), place, depth);
+            enter(withErrorPlace(place, "", [&] { return &load(*path); }), place, depth);
             return;
         }
         std::vector<std::string> searched;

@@ -13,7 +13,7 @@ namespace {
 
 class EffortReader {
 public:
-    struct Effort {
+    struct KernelMetrics {
         uint64_t rounds = 0;
         clang::SourceLocation longestLoop;
         uint64_t privateBytes = 0;
@@ -21,15 +21,15 @@ public:
 
     explicit EffortReader(const clang::ASTContext& context) : m_context(context) {}
 
-    Effort of(const clang::FunctionDecl& function)
+    KernelMetrics of(const clang::FunctionDecl& function)
     {
         if (const auto [known, isNew] = m_known.try_emplace(&function); !isNew)
             return known->second;
         const Body body(function.getBody());
-        llvm::DenseMap<const clang::Stmt*, Effort> inside;
+        llvm::DenseMap<const clang::Stmt*, KernelMetrics> inside;
         for (const clang::Stmt* statement : body.statements()) {
-            const Effort own = with(*statement, body, inside.lookup(statement));
-            Effort& sum = inside[body.parentOf(statement)];
+            const KernelMetrics own = with(*statement, body, inside.lookup(statement));
+            KernelMetrics& sum = inside[body.parentOf(statement)];
             if (own.rounds > sum.rounds)
                 sum.longestLoop = own.longestLoop;
             sum.rounds = llvm::SaturatingAdd(sum.rounds, own.rounds);
@@ -40,7 +40,7 @@ public:
 
 private:
     /// The effort of a statement, given that of all it contains.
-    Effort with(const clang::Stmt& statement, const Body& body, Effort effort)
+    KernelMetrics with(const clang::Stmt& statement, const Body& body, KernelMetrics effort)
     {
         if (const std::optional<uint64_t> trips = tripsIn(statement, body)) {
             if (effort.rounds <= *trips)
@@ -48,7 +48,7 @@ private:
             effort.rounds = llvm::SaturatingMultiplyAdd(*trips, effort.rounds, *trips);
         } else if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&statement);
                    call && call->getDirectCallee() && call->getDirectCallee()->getDefinition()) {
-            const Effort called = of(*call->getDirectCallee()->getDefinition());
+            const KernelMetrics called = of(*call->getDirectCallee()->getDefinition());
             effort.longestLoop = called.rounds > effort.rounds ? called.longestLoop : effort.longestLoop;
             effort.rounds = llvm::SaturatingAdd(effort.rounds, called.rounds);
             effort.privateBytes += m_counted.insert(call->getDirectCallee()).second ? called.privateBytes : 0;
@@ -77,7 +77,7 @@ private:
     }
 
     const clang::ASTContext& m_context;
-    std::map<const clang::FunctionDecl*, Effort> m_known;
+    std::map<const clang::FunctionDecl*, KernelMetrics> m_known;
     std::set<const clang::FunctionDecl*> m_counted; ///< Calls of one function share its variables.
 };
 
@@ -109,13 +109,13 @@ void addTraits(const clang::FunctionDecl& function, const clang::ASTContext& con
 
 } // namespace
 
-void readEffort(const clang::ASTContext& context, Program& program)
+void readKernelMetrics(const clang::ASTContext& context, Program& program)
 {
     Traits& traits = program.traits.emplace();
     for (const clang::FunctionDecl* function : functionsOf(context)) {
         addTraits(*function, context, traits);
         if (Kernel* kernel = findNamed(program.kernels, function->getNameAsString())) {
-            const EffortReader::Effort effort = EffortReader(context).of(*function);
+            const EffortReader::KernelMetrics effort = EffortReader(context).of(*function);
             kernel->loopRounds = effort.rounds;
             kernel->longestLoop = placeOf(context.getSourceManager(), effort.longestLoop, program.code.lines);
             kernel->privateBytes = effort.privateBytes;

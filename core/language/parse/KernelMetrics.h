@@ -9,6 +9,6 @@ class ASTContext;
 namespace kernlathe {
 
 /// Fills in the program's traits, and how much its kernels loop and keep in private memory. The source has no errors.
-void readEffort(const clang::ASTContext& context, Program& program);
+void readKernelMetrics(const clang::ASTContext& context, Program& program);
 
 } // namespace kernlathe

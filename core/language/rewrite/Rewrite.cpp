@@ -97,8 +97,8 @@ Rewritten rewrite(Code code, const std::vector<std::string>& arguments, std::vec
         if (changes.empty())
             continue;
         changed.lines.edit(changed.text, changes);
-        const Diagnostics verdict = parse(changed, arguments, [](clang::ASTContext&) {}).diagnostics;
-        if (const Diagnostic* error = firstError(verdict)) {
+        const Diagnostics diagnostics = parse(changed, arguments, [](clang::ASTContext&) {}).diagnostics;
+        if (const Diagnostic* error = firstError(diagnostics)) {
             result.hints.push_back({error->place, Severity::Warning,
                                     fmt::format("{} is not applied, because the source would no longer build here: {}",
                                                 idOf(workaround), error->message)});

@@ -222,7 +222,7 @@ public:
                 line.append(" ").append(trimmed(physical.substr(0, physical.find('#'))));
                 ++next;
             } while (line.ends_with('\\') && !m_rest.empty());
-            blaming(m_place, "", [&] { readLine(trimmed(line)); });
+            withErrorPlace(m_place, "", [&] { readLine(trimmed(line)); });
         }
         return std::move(m_file);
     }

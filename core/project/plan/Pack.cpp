@@ -57,7 +57,7 @@ private:
         if (patch.value.usesVariables())
             m_packed.patches.push_back(std::move(patch));
         else
-            blaming(value.place(), "", [&] { patch.applyTo(m_packed.bytes.data(), {}); });
+            withErrorPlace(value.place(), "", [&] { patch.applyTo(m_packed.bytes.data(), {}); });
     }
 
     void addItems(const Value& value, const Type& type, uint64_t offset, const std::string& subject)
@@ -133,19 +133,19 @@ Formula formulaOf(const Value& value, const Names& names, std::string_view subje
                value.isTable() ? "a table" : "an array");
     if (!value.isText())
         return Formula::constant(value.number);
-    return blaming(value.place(), subject, [&] { return parseExpression(value.text, names); });
+    return withErrorPlace(value.place(), subject, [&] { return parseExpression(value.text, names); });
 }
 
 Number numberOf(const Value& value, const Names& names, std::string_view subject)
 {
     const Formula formula = formulaOf(value, names, subject);
-    return blaming(value.place(), subject, [&] { return formula.evaluate(); });
+    return withErrorPlace(value.place(), subject, [&] { return formula.evaluate(); });
 }
 
 uint64_t countOf(const Value& value, const Names& names, std::string_view subject, uint64_t least)
 {
     const Formula formula = formulaOf(value, names, subject);
-    return blaming(value.place(), "", [&] { return evaluateCount(formula, {}, subject, least); });
+    return withErrorPlace(value.place(), "", [&] { return evaluateCount(formula, {}, subject, least); });
 }
 
 std::string interpolated(const Value& value, const Names& names)
@@ -165,7 +165,7 @@ std::string interpolated(const Value& value, const Names& names)
             refuse(value.place(), "{}: a {{ is never closed. Write {{{{ for the brace itself.", value.name);
         const std::string_view expression = rest.substr(1, close - 1);
         result += sourceTextOf(
-            blaming(value.place(), value.name, [&] { return parseExpression(expression, names).evaluate(); }));
+            withErrorPlace(value.place(), value.name, [&] { return parseExpression(expression, names).evaluate(); }));
         rest.remove_prefix(close + 1);
     }
     return result;

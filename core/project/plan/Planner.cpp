@@ -59,8 +59,8 @@ Bytes pinOf(const Value& table, const Shape& shape, const Names& names)
         fmt::format("'{}' ({} of {})", table.name, counted(all.count, "element"), counted(each.count, "byte"));
     Elements elements;
     if (const std::optional<Amount> amount = pin->isText() ? splitByteUnit(pin->text) : std::nullopt) {
-        const double quantity =
-            blaming(pin->place(), "pin", [&] { return parseExpression(amount->quantity, names).evaluate().asReal(); });
+        const double quantity = withErrorPlace(
+            pin->place(), "pin", [&] { return parseExpression(amount->quantity, names).evaluate().asReal(); });
         const double bytes = quantity * static_cast<double>(amount->unit.count);
         if (bytes > static_cast<double>(shape.bytes()))
             refuse(pin->place(), "pin of {} exceeds {}. Write at most \"{} bytes\", or \"auto\".", trimmed(pin->text),
@@ -116,7 +116,7 @@ Job planProject(const Project& project, const Device& device, const Wanted& want
         // What no kernel writes needs no download.
         if (isWritten || !data.initial)
             data.result =
-                blaming(data.place, "", [&] { return cache.result("result " + data.name, data.shape.bytes()); });
+                withErrorPlace(data.place, "", [&] { return cache.result("result " + data.name, data.shape.bytes()); });
         job.outputs[data.name] = {data.shape, data.result ? data.result : data.initial};
     }
     for (const Value& table : project.root.membersOf("expect")) {

@@ -19,7 +19,7 @@ Sources sourcesOf(const Project& project, const Names& names)
         for (const Value& file : program.listOf(key)) {
             paths.push_back(project.resolve(file));
             if (!sources.unsaved.contains(canonicalPath(paths.back())))
-                blaming(file.place(), "", [&] { return readableSize(paths.back()); });
+                withErrorPlace(file.place(), "", [&] { return readableSize(paths.back()); });
         }
         return paths;
     };

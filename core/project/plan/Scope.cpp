@@ -178,7 +178,7 @@ std::map<std::string, ParameterRange> Scope::checkParameters()
     std::map<std::string, ParameterRange> ranges;
     for (const Value& each : m_project.root.membersOf("params")) {
         const Formula formula = parameter(each, nullptr);
-        blaming(each.place(), fmt::format("parameter '{}'", each.name), [&] { return formula.evaluate(); });
+        withErrorPlace(each.place(), fmt::format("parameter '{}'", each.name), [&] { return formula.evaluate(); });
         if (!each.isTable())
             continue;
         const auto numberAt = [&](const Value& value) {
@@ -278,8 +278,8 @@ const Shape& Scope::shapeOf(size_t index)
         if (type && std::ranges::count(m_underWay, theProgram) == 0 && !Program().typeNamed(type->asText()))
             program();
         m_shapes[index] = guarded(table.name, table.place(), [&] {
-            return blaming(table.place(), table.file ? fmt::format("'{}'", table.name) : "",
-                           [&] { return resolveShape(index); });
+            return withErrorPlace(table.place(), table.file ? fmt::format("'{}'", table.name) : "",
+                                  [&] { return resolveShape(index); });
         });
     }
     noteUse(table.name, table.place());
@@ -289,7 +289,7 @@ const Shape& Scope::shapeOf(size_t index)
 std::optional<Type> Scope::elementOf(const Value& table)
 {
     if (const Value* type = table.find("type"))
-        return blaming(type->place(), "", [&] { return typeNamed(type->asText()); });
+        return withErrorPlace(type->place(), "", [&] { return typeNamed(type->asText()); });
     if (const Value* pixels = table.find("pixels")) {
         std::optional<Type> pixel = pixelTypeNamed(pixels->asText());
         if (!pixel)
@@ -300,7 +300,7 @@ std::optional<Type> Scope::elementOf(const Value& table)
     if (const Value* like = table.find("like"))
         return shapeOf(indexOf(like->asText(), like->place())).element;
     if (const Value* file = table.find("file")) {
-        const FileKind kind = blaming(file->place(), "", [&] { return kindOfFile(m_project.resolve(*file)); });
+        const FileKind kind = withErrorPlace(file->place(), "", [&] { return kindOfFile(m_project.resolve(*file)); });
         if (kind == FileKind::Image || kind == FileKind::Npy)
             return std::nullopt;
     }
@@ -362,7 +362,7 @@ Array Scope::readFile(const Value& file, const Shape& wanted, const std::string&
                         .stamp = fileStamp(path),
                         .expectsRounding = expectsRounding};
     const DataCache::Entry& entry =
-        *blaming(file.place(), "", [&] { return &m_cache.contents(cacheKey, recipe, m_stop); });
+        *withErrorPlace(file.place(), "", [&] { return &m_cache.contents(cacheKey, recipe, m_stop); });
     for (const std::string& warning : entry.warnings)
         warnings.push_back({file.place(), Severity::Warning, warning});
     return entry.array;
@@ -376,8 +376,8 @@ Array Scope::contentsOf(const Value& table, const Shape& shape, const std::strin
     if (!recipe)
         return {shape};
     const Value* formula = table.find("formula");
-    return blaming((formula ? *formula : table).place(), "",
-                   [&] { return m_cache.contents(cacheKey, *recipe, m_stop).array; });
+    return withErrorPlace((formula ? *formula : table).place(), "",
+                          [&] { return m_cache.contents(cacheKey, *recipe, m_stop).array; });
 }
 
 Array Scope::contentsOf(size_t index)

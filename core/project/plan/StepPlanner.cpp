@@ -30,7 +30,7 @@ public:
     {
         std::vector<Step> steps;
         for (const Value& table : tables)
-            steps.push_back(blaming(table.place(), "", [&] { return planStep(table, repeat); }));
+            steps.push_back(withErrorPlace(table.place(), "", [&] { return planStep(table, repeat); }));
         return steps;
     }
 
@@ -116,8 +116,8 @@ private:
                 refuse({}, "an element of '{}' is a {}, and '{}' is none of its numbers. {}", name, shape.element.name,
                        member, suggestion(member, members));
             const Leaf leaf = leavesOf(shape.element).at(static_cast<size_t>(found - members.begin()));
-            step.probes.push_back({data, std::move(index), leaf});
-            return Formula::ofVariable(variable::firstProbe + step.probes.size() - 1, kindOf(leaf.scalar));
+            step.untilReads.push_back({data, std::move(index), leaf});
+            return Formula::ofVariable(variable::firstUntilRead + step.untilReads.size() - 1, kindOf(leaf.scalar));
         };
         step.until = formulaOf(until, names, "until");
         step.untilText = until.text;

@@ -41,11 +41,11 @@ public:
     using OnItem = std::function<void(const BatchResult&, const Diagnostics&)>;
 
     BatchRunner(const Project& project, const Device& device, const BatchRequest& request, Runner& runner,
-                Control control, const OnItem& onItem)
-        : m_project(project), m_device(device), m_request(request), m_runner(runner), m_control(std::move(control)),
-          m_onItem(onItem)
+                RunOptions runOptions, const OnItem& onItem)
+        : m_project(project), m_device(device), m_request(request), m_runner(runner),
+          m_runOptions(std::move(runOptions)), m_onItem(onItem)
     {
-        m_control.progress = {};
+        m_runOptions.progress = {};
         m_result.report.device = device.name;
     }
 
@@ -55,7 +55,7 @@ public:
             prepare();
             runAll();
         });
-        if (m_control.stop.stop_requested())
+        if (m_runOptions.stop.stop_requested())
             m_result.report.status = Status::Cancelled;
         std::ranges::sort(m_result.failures, {}, &BatchResult::Failure::file);
         return std::move(m_result);
@@ -68,15 +68,15 @@ private:
         Project sample = projectFor(m_project, first);
         for (const auto& [data, path] : first.outputs)
             dataNamed(sample, data);
-        const Outline outline = m_runner.outline(sample, {m_device}, m_control);
+        const Outline outline = m_runner.outline(sample, {m_device}, m_runOptions);
         checkNothingIsReplaced(m_request.items, outputCheckOf(sample, outline.program.get()));
         FileWriter folders(Worth::Result);
         for (const auto& [data, path] : first.outputs)
             folders.makeFolder(folderOf(path));
         folders.commit();
 
-        m_terms = batchTermsOf(sample, first, outline.program.get(), m_device, m_control.switches);
-        m_recoveries = m_recoveriesAtStart = recoveriesIn(m_runner.knownOf(m_device).verdicts);
+        m_terms = batchTermsOf(sample, first, outline.program.get(), m_device, m_runOptions.switches);
+        m_recoveries = m_recoveriesAtStart = recoveriesIn(m_runner.knownOf(m_device).decisions);
         m_journal.emplace(first, m_request.ending, m_request.resumes);
         writeJournal([&] { m_journal->start(); });
     }
@@ -94,7 +94,7 @@ private:
 
     std::string winners() const
     {
-        return fingerprintOf(m_control.choice ? toString(*m_control.choice) : winnersStamp(m_device));
+        return fingerprintOf(m_runOptions.choice ? toString(*m_runOptions.choice) : winnersStamp(m_device));
     }
 
     bool isDone(const BatchItem& item, DataCache& cache)
@@ -105,7 +105,7 @@ private:
         // Something has been tuned since. Only planning shows whether that bears on data of this size.
         Report ignored;
         const std::optional<Job> job =
-            m_runner.plan(projectFor(m_project, item), m_device, {}, ignored, m_control, &cache);
+            m_runner.plan(projectFor(m_project, item), m_device, {}, ignored, m_runOptions, &cache);
         return job && fingerprintOf(toString(job->tuned)) == earlier->choice;
     }
 
@@ -142,7 +142,7 @@ private:
     bool runNext(DataCache& cache)
     {
         const size_t index = m_next++;
-        if (index >= m_request.items.size() || m_control.stop.stop_requested())
+        if (index >= m_request.items.size() || m_runOptions.stop.stop_requested())
             return false;
         const BatchItem& item = m_request.items[index];
         if (isDone(item, cache)) {
@@ -162,10 +162,10 @@ private:
             RunRequest request;
             request.saveAs = item.outputs;
             request.cache = &cache;
-            report = m_runner.run(projectFor(m_project, item), m_device, request, m_control);
+            report = m_runner.run(projectFor(m_project, item), m_device, request, m_runOptions);
             tuning.choice = fingerprintOf(toString(report.tuned));
             if (!report.overcome.empty())
-                recoveries = recoveriesIn(m_runner.knownOf(m_device).verdicts);
+                recoveries = recoveriesIn(m_runner.knownOf(m_device).decisions);
         } catch (const Error& error) {
             report.fail(error);
         } catch (const std::exception& other) {
@@ -201,7 +201,7 @@ private:
             whole.status = std::max(whole.status, report.status);
         }
         if (const std::string why = reasonToEnd(report.status);
-            !why.empty() && m_next.exchange(over) < m_request.items.size())
+            !why.empty() && m_next.exchange(finished) < m_request.items.size())
             news.push_back({{}, Severity::Error, fmt::format("the batch ends early, since {}.", why)});
         m_onItem(m_result, news);
     }
@@ -236,13 +236,13 @@ private:
         return news;
     }
 
-    static constexpr size_t over = SIZE_MAX / 2;
+    static constexpr size_t finished = SIZE_MAX / 2;
 
     const Project& m_project;
     const Device& m_device;
     const BatchRequest& m_request;
     Runner& m_runner;
-    Control m_control;
+    RunOptions m_runOptions;
     const OnItem& m_onItem;
     std::optional<Journal> m_journal;
     std::string m_terms;
@@ -261,9 +261,10 @@ private:
 } // namespace
 
 BatchResult runBatch(const Project& project, const Device& device, const BatchRequest& request, Runner& runner,
-                     const Control& control, const std::function<void(const BatchResult&, const Diagnostics&)>& onItem)
+                     const RunOptions& runOptions,
+                     const std::function<void(const BatchResult&, const Diagnostics&)>& onItem)
 {
-    return BatchRunner(project, device, request, runner, control, onItem).run();
+    return BatchRunner(project, device, request, runner, runOptions, onItem).run();
 }
 
 void checkIsData(const std::string& path)

@@ -31,7 +31,8 @@ struct BatchResult {
 /// program does not build, or the device fails three times in a row. `onItem` is called after each, on any thread but
 /// on one at a time, with what is new to say.
 BatchResult runBatch(const Project& project, const Device& device, const BatchRequest& request, Runner& runner,
-                     const Control& control, const std::function<void(const BatchResult&, const Diagnostics&)>& onItem);
+                     const RunOptions& runOptions,
+                     const std::function<void(const BatchResult&, const Diagnostics&)>& onItem);
 
 /// Throws an Error unless the file is of a known kind by its contents or its ending. Any bytes could be raw data.
 void checkIsData(const std::string& path);

@@ -93,14 +93,14 @@ std::string batchTermsOf(Project project, const BatchItem& item, const Program* 
     return fingerprintOf(terms);
 }
 
-std::string recoveriesIn(const Verdicts& verdicts)
+std::string recoveriesIn(const Decisions& decisions)
 {
     std::string ids;
-    for (const auto& [workaround, verdict] : verdicts) {
+    for (const auto& [workaround, decision] : decisions) {
         const bool onlyMovesData = workaround == Workaround::PinLimit || workaround == Workaround::RecycleContext ||
                                    workaround == Workaround::FillByKernel;
-        if (verdict.needed && verdict.origin == Verdict::Origin::Recovery && !onlyMovesData)
-            ids += fmt::format(" {}={}", idOf(workaround), verdict.limit);
+        if (decision.needed && decision.origin == Decision::Origin::Recovery && !onlyMovesData)
+            ids += fmt::format(" {}={}", idOf(workaround), decision.limit);
     }
     return ids;
 }

@@ -48,6 +48,6 @@ std::string batchTermsOf(Project project, const BatchItem& item, const Program* 
 
 /// The workarounds that failed runs have switched on, as far as they change the program. Probes need no mention, since
 /// they find the same on the same driver.
-std::string recoveriesIn(const Verdicts& verdicts);
+std::string recoveriesIn(const Decisions& decisions);
 
 } // namespace kernlathe

@@ -10,9 +10,10 @@ namespace {
 
 class Benchmarker {
 public:
-    Benchmarker(const Device& device, const BenchmarkRequest& request, Runner& runner, Control control,
+    Benchmarker(const Device& device, const BenchmarkRequest& request, Runner& runner, RunOptions runOptions,
                 const std::function<void(const std::string&)>& onStage)
-        : m_device(device), m_request(request), m_runner(runner), m_control(std::move(control)), m_onStage(onStage)
+        : m_device(device), m_request(request), m_runner(runner), m_runOptions(std::move(runOptions)),
+          m_onStage(onStage)
     {
     }
 
@@ -22,7 +23,7 @@ public:
         for (const auto& [name, path] : m_request.saveAs)
             wanted.names.insert(name);
         Report& report = m_result.report;
-        if (const std::optional<Job> job = m_runner.plan(project, m_device, wanted, report, m_control)) {
+        if (const std::optional<Job> job = m_runner.plan(project, m_device, wanted, report, m_runOptions)) {
             const Diagnostics ofTheSource = report.diagnostics;
             reporting(report, [&] { measure(*job); });
             merge(report.diagnostics, ofTheSource);
@@ -34,7 +35,7 @@ private:
     void measure(const Job& job)
     {
         const std::vector<Output> outputs = checkedOutputs(job, m_request.saveAs);
-        m_control.progress = {};
+        m_runOptions.progress = {};
         timeHostToHost(job);
         append(m_result.report.diagnostics, writeOutputs(outputs));
         timeOnDevice(job);
@@ -42,9 +43,9 @@ private:
             return;
         m_onStage("measuring the device's peak and its transfers");
         try {
-            m_result.rates = measureRates(m_device, m_runner, m_control);
+            m_result.rates = measureRates(m_device, m_runner, m_runOptions);
         } catch (const Error& error) {
-            throwIfStopped(m_control.stop);
+            throwIfStopped(m_runOptions.stop);
             m_result.report.diagnostics.push_back(
                 {{}, Severity::Warning, fmt::format("the device's own rates were not measured: {}", error.what())});
         }
@@ -65,7 +66,7 @@ private:
             watch = run == warmUps ? Stopwatch() : watch;
             m_onStage(run < warmUps ? "warming up" : fmt::format("timing {}, run {}", stage, run - warmUps + 1));
             prepare();
-            Report report = m_runner.execute(job, m_device, m_control);
+            Report report = m_runner.execute(job, m_device, m_runOptions);
             if (report.status != Status::Ok) {
                 m_result = {std::move(report)};
                 throw Error(m_result.report.status, fmt::format("run {} failed, so there are no timings.", run + 1));
@@ -120,7 +121,7 @@ private:
     const Device& m_device;
     const BenchmarkRequest& m_request;
     Runner& m_runner;
-    Control m_control;
+    RunOptions m_runOptions;
     const std::function<void(const std::string&)>& m_onStage;
     Benchmark m_result;
 };
@@ -134,9 +135,9 @@ bool Benchmark::isZeroCopy() const
 }
 
 Benchmark benchmark(const Project& project, const Device& device, const BenchmarkRequest& request, Runner& runner,
-                    const Control& control, const std::function<void(const std::string&)>& onStage)
+                    const RunOptions& runOptions, const std::function<void(const std::string&)>& onStage)
 {
-    return Benchmarker(device, request, runner, control, onStage).measure(project);
+    return Benchmarker(device, request, runner, runOptions, onStage).measure(project);
 }
 
 std::string bandwidthText(const Benchmark& result)

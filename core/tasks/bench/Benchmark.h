@@ -36,7 +36,7 @@ struct Benchmark {
 
 /// `onStage` is told what is measured next, in words that can follow "Now".
 Benchmark benchmark(const Project& project, const Device& device, const BenchmarkRequest& request, Runner& runner,
-                    const Control& control, const std::function<void(const std::string&)>& onStage);
+                    const RunOptions& runOptions, const std::function<void(const std::string&)>& onStage);
 
 /// A sentence about the bandwidth, its share of the peak, and what may make it mislead.
 std::string bandwidthText(const Benchmark& result);

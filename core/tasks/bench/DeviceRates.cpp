@@ -36,9 +36,9 @@ step = [{ kernel = "copy4", global = 1, args = { from = "a", to = "b" } }])";
 
 class RateMeter {
 public:
-    RateMeter(const Device& device, Runner& runner, const Control& control)
+    RateMeter(const Device& device, Runner& runner, const RunOptions& runOptions)
         : m_device(device), m_runner(runner),
-          m_control{.stop = control.stop, .switches = control.switches, .choice = Choice{}}
+          m_runOptions{.stop = runOptions.stop, .switches = runOptions.switches, .choice = Choice{}}
     {
     }
 
@@ -104,7 +104,7 @@ private:
             "");
         project.unsaved[canonicalPath("kernlathe-rates.cl")] = ratesSource;
         Report report;
-        std::optional<Job> job = m_runner.plan(project, m_device, wanted, report, m_control, &m_cache);
+        std::optional<Job> job = m_runner.plan(project, m_device, wanted, report, m_runOptions, &m_cache);
         if (!job)
             throw Error(report.status, symptomOf(report));
         return std::move(*job);
@@ -112,23 +112,23 @@ private:
 
     Report run(const Job& job)
     {
-        Report report = m_runner.execute(job, m_device, m_control);
+        Report report = m_runner.execute(job, m_device, m_runOptions);
         throwIfFailed(report);
         return report;
     }
 
     const Device& m_device;
     Runner& m_runner;
-    Control m_control;
+    RunOptions m_runOptions;
     DataCache m_cache{allocateShared};
 };
 
 } // namespace
 
-DeviceRates measureRates(const Device& device, Runner& runner, const Control& control)
+DeviceRates measureRates(const Device& device, Runner& runner, const RunOptions& runOptions)
 {
     DeviceRates rates;
-    RateMeter meter(device, runner, control);
+    RateMeter meter(device, runner, runOptions);
     meter.measurePeak(rates);
     // Loops of transfers are what hangs such a driver.
     if (runner.knownOf(device).hangWarning.empty())

@@ -21,7 +21,7 @@ struct DeviceRates {
 };
 
 /// Throws an Error if a run fails, or is stopped.
-DeviceRates measureRates(const Device& device, Runner& runner, const Control& control);
+DeviceRates measureRates(const Device& device, Runner& runner, const RunOptions& runOptions);
 
 /// "23.4 GB/s", or "2.77 TB/s".
 std::string rateText(double bytesPerSecond);

@@ -75,9 +75,9 @@ bool usesImages(const Plan& plan)
 }
 
 /// Throws an Error, with its details in `report`, if the device would refuse the job before any launch.
-void buildOnDevice(const Job& job, const Device& device, Runner& runner, const Control& control, Report& report)
+void buildOnDevice(const Job& job, const Device& device, Runner& runner, const RunOptions& runOptions, Report& report)
 {
-    Report built = runner.execute({{.code = job.plan.code}, job.program, job.switches}, device, control);
+    Report built = runner.execute({{.code = job.plan.code}, job.program, job.switches}, device, runOptions);
     merge(report.diagnostics, built.diagnostics);
     report.buildLog = built.buildLog;
     report.buildOptions = built.buildOptions;
@@ -117,28 +117,28 @@ void chooseGroups(Plan& plan, const Program& program, CheckPasses& passes)
 /// Returns whether only some work-groups ran.
 bool examineAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
 {
-    Scrutiny scrutiny;
+    CheckOptions checkOptions;
     if (usesImages(plan) || plan.code.form != Code::Form::Source) {
-        scrutiny.uninitialised = false;
+        checkOptions.uninitialised = false;
         passes.leaveOut(
             {Gap::Reason::Uninitialised,
              fmt::format("Uninitialised values were not looked for, since Oclgrind raises false alarms on {}.",
                          usesImages(plan) ? "images" : "optimised binaries")});
     }
-    scrutiny.races = bytesOf(plan) <= (isFull ? physicalMemory().count / 2 / shadowBytes : raceBytes);
+    checkOptions.races = bytesOf(plan) <= (isFull ? physicalMemory().count / 2 / shadowBytes : raceBytes);
     if (isFull) {
-        passes.examine(plan, scrutiny);
-    } else if (scrutiny.races && !hasLargeRange(plan) && passes.examine(plan, scrutiny, wholeSeconds)) {
+        passes.examine(plan, checkOptions);
+    } else if (checkOptions.races && !hasLargeRange(plan) && passes.examine(plan, checkOptions, wholeSeconds)) {
         return false;
     } else {
         passes.leaveOut(
             {Gap::Reason::WorkGroups,
              fmt::format("Only the first and the last work-group of each launch were checked{}.",
                          shortenRepeats(plan.steps) ? fmt::format(", in the first {} repeats", fewRepeats) : "")});
-        scrutiny.endsOnly = true;
-        passes.examine(plan, scrutiny);
+        checkOptions.endsOnly = true;
+        passes.examine(plan, checkOptions);
     }
-    if (!scrutiny.races && !passes.hasEnded()) {
+    if (!checkOptions.races && !passes.hasEnded()) {
         shortenRepeats(plan.steps);
         passes.examineRaces(withStartsOfData(std::move(plan)));
     }
@@ -147,16 +147,16 @@ bool examineAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
 
 } // namespace
 
-Check check(const Project& project, const Device& device, bool isFull, Runner& runner, const Control& control)
+Check check(const Project& project, const Device& device, bool isFull, Runner& runner, const RunOptions& runOptions)
 {
     Check result;
     Report& report = result.report;
     std::optional<CheckPasses> passes;
     reporting(report, [&] {
-        const Device simulator = findSimulator(control);
+        const Device simulator = findSimulator(runOptions);
         Project unexpecting = project;
         unexpecting.root.erase({"expect"});
-        Control planning = control;
+        RunOptions planning = runOptions;
         planning.switches.set(idOf(Workaround::StructLayout), Switch::Off);
         const std::optional<Job> job = runner.plan(unexpecting, device, {}, report, planning);
         if (!job)
@@ -165,7 +165,7 @@ Check check(const Project& project, const Device& device, bool isFull, Runner& r
         report.tuned = job->tuned;
 
         Plan plan = inOnePiece(job->plan, device);
-        passes.emplace(simulator, device, vocabularyOf(plan.code), control);
+        passes.emplace(simulator, device, vocabularyOf(plan.code), runOptions);
         if (plan.code.text.empty()) {
             const std::vector<Binary>& binaries = job->program->binaries;
             const auto fitting =

@@ -45,7 +45,7 @@ struct Check {
 
 /// Runs the project under Oclgrind, with the sizes, variants, macros and tuning that it would have on `device`.
 /// Unless `isFull`, a project that would take more than a few seconds is checked in part.
-Check check(const Project& project, const Device& device, bool isFull, Runner& runner, const Control& control);
+Check check(const Project& project, const Device& device, bool isFull, Runner& runner, const RunOptions& runOptions);
 
 /// The sentences of all gaps.
 std::string leftOutOf(const Check& check);

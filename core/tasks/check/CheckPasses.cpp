@@ -73,47 +73,49 @@ void alterWrittenData(Plan& plan)
 
 } // namespace
 
-CheckPasses::CheckPasses(Device simulator, Device like, const Vocabulary& vocabulary, Control control)
+CheckPasses::CheckPasses(Device simulator, Device like, const Vocabulary& vocabulary, RunOptions runOptions)
     : m_simulator(std::move(simulator)), m_like(std::move(like)), m_vocabulary(vocabulary),
-      m_control(std::move(control))
+      m_runOptions(std::move(runOptions))
 {
 }
 
-CheckPasses::Pass CheckPasses::listen(const Plan& plan, Scrutiny scrutiny, double seconds, bool racesOnly) const
+CheckPasses::Pass CheckPasses::listen(const Plan& plan, CheckOptions checkOptions, double seconds, bool racesOnly) const
 {
-    scrutiny.inOrder = scrutiny.inOrder || m_vocabulary.hasGroupFunctions;
+    checkOptions.inOrder = checkOptions.inOrder || m_vocabulary.hasGroupFunctions;
     // The time starts with the first launch, so that a slow build does not make a small check partial.
     const std::stop_source stop;
     const auto passOn = [&stop] { stop.request_stop(); };
-    const std::stop_callback byCaller(m_control.stop, passOn);
+    const std::stop_callback byCaller(m_runOptions.stop, passOn);
     std::optional<Deadline> deadline;
     std::optional<std::stop_callback<std::function<void()>>> byDeadline;
-    Control terms = m_control;
+    RunOptions terms = m_runOptions;
     terms.stop = stop.get_token();
     terms.progress = [&](const Progress& progress) {
         if (seconds > 0 && !deadline && progress.phase == Progress::Phase::Running)
             byDeadline.emplace(deadline.emplace(seconds, std::stop_token()).token(), passOn);
-        if (m_control.progress)
-            m_control.progress(progress);
+        if (m_runOptions.progress)
+            m_runOptions.progress(progress);
     };
 
     Plan shifted = plan;
-    if (scrutiny.races && !scrutiny.endsOnly && !m_vocabulary.readsWorkDimensions &&
+    if (checkOptions.races && !checkOptions.endsOnly && !m_vocabulary.readsWorkDimensions &&
         plan.code.form == Code::Form::Source)
         shiftIds(shifted);
     const Plan seen{shifted.code, plan.data, plan.steps};
     SimulatorLog reports(seen, racesOnly);
     const Report report = simulate(
-        std::move(shifted), m_simulator, m_like, scrutiny, [&](std::string_view text) { reports.read(text); }, terms);
-    throwIfStopped(m_control.stop);
+        std::move(shifted), m_simulator, m_like, checkOptions, [&](std::string_view text) { reports.read(text); },
+        terms);
+    throwIfStopped(m_runOptions.stop);
     Pass pass{reports.finish()};
     pass.isLate = report.status == Status::Cancelled || (seconds > 0 && report.status == Status::TimedOut);
     if (!pass.isLate)
-        pass.failure = failureOf(report, pass.heard, scrutiny);
+        pass.failure = failureOf(report, pass.heard, checkOptions);
     return pass;
 }
 
-std::optional<Gap> CheckPasses::failureOf(const Report& report, const Heard& heard, const Scrutiny& scrutiny) const
+std::optional<Gap> CheckPasses::failureOf(const Report& report, const Heard& heard,
+                                          const CheckOptions& checkOptions) const
 {
     if (heard.failure)
         return unsupportedBy(*heard.failure, false);
@@ -121,8 +123,8 @@ std::optional<Gap> CheckPasses::failureOf(const Report& report, const Heard& hea
         const auto missed = [&](Fault::Kind kind) { return !heard.controls.contains(kind); };
         if (heard.launches == 0)
             return Gap{Gap::Reason::Unsupported, "the steps launch no kernel"};
-        if (missed(Fault::Kind::InvalidAccess) || (scrutiny.races && missed(Fault::Kind::Race)) ||
-            (scrutiny.uninitialised && missed(Fault::Kind::Uninitialised)))
+        if (missed(Fault::Kind::InvalidAccess) || (checkOptions.races && missed(Fault::Kind::Race)) ||
+            (checkOptions.uninitialised && missed(Fault::Kind::Uninitialised)))
             return Gap{
                 Gap::Reason::SimulatorFailed,
                 fmt::format("{} did not report the faults of a kernel that is known to have them", m_simulator.name)};
@@ -138,7 +140,7 @@ std::optional<Gap> CheckPasses::failureOf(const Report& report, const Heard& hea
         return Gap{Gap::Reason::TimedOut,
                    fmt::format("Oclgrind was still {} after {:g} s. Either it is too slow for this work, or the kernel "
                                "never ends",
-                               activity, m_control.timeoutSeconds)};
+                               activity, m_runOptions.timeoutSeconds)};
     if (report.status == Status::BuildFailed || report.status == Status::BadInput)
         return unsupportedBy(error, report.status == Status::BuildFailed);
     if (report.status != Status::Crashed)
@@ -148,18 +150,18 @@ std::optional<Gap> CheckPasses::failureOf(const Report& report, const Heard& hea
     return Gap{Gap::Reason::SimulatorFailed, fmt::format("Oclgrind crashed while {}", activity)};
 }
 
-bool CheckPasses::examine(const Plan& plan, Scrutiny scrutiny, double seconds)
+bool CheckPasses::examine(const Plan& plan, CheckOptions checkOptions, double seconds)
 {
-    Pass pass = listen(plan, scrutiny, seconds);
+    Pass pass = listen(plan, checkOptions, seconds);
     // Each of these two searches can fail, or fill the memory, where the rest would not.
     std::vector<Gap> dropped;
     while (pass.failure && pass.failure->reason != Gap::Reason::TimedOut) {
         const bool lacksMemory = pass.failure->reason == Gap::Reason::OutOfMemory;
-        if (lacksMemory && scrutiny.races) {
-            scrutiny.races = false;
+        if (lacksMemory && checkOptions.races) {
+            checkOptions.races = false;
             dropped.push_back({Gap::Reason::Races, "Races were not looked for, since Oclgrind ran out of memory."});
-        } else if (scrutiny.uninitialised && (lacksMemory || pass.heard.launches > 0)) {
-            scrutiny.uninitialised = false;
+        } else if (checkOptions.uninitialised && (lacksMemory || pass.heard.launches > 0)) {
+            checkOptions.uninitialised = false;
             dropped.push_back(
                 {Gap::Reason::Uninitialised,
                  "Uninitialised values were not looked for, since Oclgrind cannot follow them through this program.",
@@ -168,17 +170,17 @@ bool CheckPasses::examine(const Plan& plan, Scrutiny scrutiny, double seconds)
             dropped.clear();
             break;
         }
-        pass = listen(plan, scrutiny, seconds);
+        pass = listen(plan, checkOptions, seconds);
     }
     for (Gap& gap : dropped)
         leaveOut(std::move(gap));
 
     std::vector<Fault>& faults = pass.heard.faults;
-    settleValues(faults, plan, scrutiny, pass.isLate);
+    settleValues(faults, plan, checkOptions, pass.isLate);
     if (!pass.isLate && !pass.failure)
-        findMissingFences(faults, plan, scrutiny, false);
-    if (scrutiny.endsOnly)
-        doubtWhatSamplingCauses(faults, plan, scrutiny, false);
+        findMissingFences(faults, plan, checkOptions, false);
+    if (checkOptions.endsOnly)
+        doubtWhatSamplingCauses(faults, plan, checkOptions, false);
     mergeFaults(m_faults, faults);
     doubt(pass.heard.unknown, [](const Fault&) { return true; }, "Kernlathe does not know what it means");
     if (pass.failure)
@@ -188,18 +190,18 @@ bool CheckPasses::examine(const Plan& plan, Scrutiny scrutiny, double seconds)
 
 void CheckPasses::examineRaces(const Plan& plan)
 {
-    const Scrutiny scrutiny{.uninitialised = false, .endsOnly = true};
-    Pass pass = listen(plan, scrutiny, 0, true);
+    const CheckOptions checkOptions{.uninitialised = false, .endsOnly = true};
+    Pass pass = listen(plan, checkOptions, 0, true);
     if (!pass.failure)
-        findMissingFences(pass.heard.faults, plan, scrutiny, true);
-    doubtWhatSamplingCauses(pass.heard.faults, plan, scrutiny, true);
+        findMissingFences(pass.heard.faults, plan, checkOptions, true);
+    doubtWhatSamplingCauses(pass.heard.faults, plan, checkOptions, true);
     mergeFaults(m_faults, pass.heard.faults);
     leaveOut({Gap::Reason::Races, pass.failure ? "The search for races did not get to its end."
                                                : "Races were looked for at the start of the data only."});
 }
 
 /// Replaces the reports of uninitialised values with those of a run that avoids Oclgrind's known mistakes.
-void CheckPasses::settleValues(std::vector<Fault>& faults, Plan plan, Scrutiny scrutiny, bool isLate)
+void CheckPasses::settleValues(std::vector<Fault>& faults, Plan plan, CheckOptions checkOptions, bool isLate)
 {
     const bool copiesStructs = std::ranges::any_of(faults, &Fault::copiesStruct);
     if (!copiesStructs && !(m_vocabulary.hasExchanges && std::ranges::any_of(faults, isUninitialised)))
@@ -212,9 +214,9 @@ void CheckPasses::settleValues(std::vector<Fault>& faults, Plan plan, Scrutiny s
     std::optional<StructAudit> audit;
     if (copiesStructs)
         audit.emplace(plan);
-    scrutiny.races = false;
-    scrutiny.inOrder = m_vocabulary.hasExchanges;
-    Pass again = listen(plan, scrutiny, 0);
+    checkOptions.races = false;
+    checkOptions.inOrder = m_vocabulary.hasExchanges;
+    Pass again = listen(plan, checkOptions, 0);
     if (again.failure) {
         doubt(faults, isUninitialised,
               "it takes padding, and memory that an atomic exchange has set, for uninitialised");
@@ -226,14 +228,15 @@ void CheckPasses::settleValues(std::vector<Fault>& faults, Plan plan, Scrutiny s
     std::ranges::copy_if(again.heard.faults, std::back_inserter(faults), isUninitialised);
 }
 
-void CheckPasses::findMissingFences(std::vector<Fault>& faults, Plan plan, Scrutiny scrutiny, bool racesOnly) const
+void CheckPasses::findMissingFences(std::vector<Fault>& faults, Plan plan, CheckOptions checkOptions,
+                                    bool racesOnly) const
 {
     const auto isWithinGroup = [](const Fault& fault) { return isRace(fault) && !fault.race.crossesGroups; };
     if (!m_vocabulary.hasBarriers || std::ranges::none_of(faults, isWithinGroup))
         return;
     fenceAllBarriers(plan.code);
-    scrutiny.uninitialised = false;
-    const Pass fenced = listen(plan, scrutiny, 0, racesOnly);
+    checkOptions.uninitialised = false;
+    const Pass fenced = listen(plan, checkOptions, 0, racesOnly);
     for (Fault& fault : faults) {
         // Two work-groups can report one race with either access first.
         const auto remains = [&](const Fault& each) {
@@ -246,14 +249,14 @@ void CheckPasses::findMissingFences(std::vector<Fault>& faults, Plan plan, Scrut
 
 /// Where only some work-groups run, later launches read what the others should have written. A fault there is only
 /// certain if it stays the same when those leftovers change.
-void CheckPasses::doubtWhatSamplingCauses(std::vector<Fault>& faults, Plan plan, const Scrutiny& scrutiny,
+void CheckPasses::doubtWhatSamplingCauses(std::vector<Fault>& faults, Plan plan, const CheckOptions& checkOptions,
                                           bool racesOnly)
 {
     const auto isLater = [](const Fault& fault) { return fault.launch > 0 && !fault.copiesStruct; };
     if (std::ranges::none_of(faults, isLater))
         return;
     alterWrittenData(plan);
-    const Pass altered = listen(plan, scrutiny, alteredSeconds, racesOnly);
+    const Pass altered = listen(plan, checkOptions, alteredSeconds, racesOnly);
     const auto changes = [&](const Fault& fault) {
         // Which bytes race first is a matter of their values, so only the elements are compared.
         return isLater(fault) && std::ranges::none_of(altered.heard.faults, [&](const Fault& each) {

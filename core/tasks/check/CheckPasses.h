@@ -11,10 +11,10 @@ namespace kernlathe {
 class CheckPasses {
 public:
     /// `vocabulary` is that of the user's source.
-    CheckPasses(Device simulator, Device like, const Vocabulary& vocabulary, Control control);
+    CheckPasses(Device simulator, Device like, const Vocabulary& vocabulary, RunOptions runOptions);
 
     /// Returns false if the launches took more than `seconds`, unless that is 0.
-    bool examine(const Plan& plan, Scrutiny scrutiny, double seconds = 0);
+    bool examine(const Plan& plan, CheckOptions checkOptions, double seconds = 0);
     /// For a plan whose data is cut short, so that most other faults are not the kernels'.
     void examineRaces(const Plan& plan);
 
@@ -31,17 +31,18 @@ private:
         bool isLate = false;
     };
 
-    Pass listen(const Plan& plan, Scrutiny scrutiny, double seconds, bool racesOnly = false) const;
-    std::optional<Gap> failureOf(const Report& report, const Heard& heard, const Scrutiny& scrutiny) const;
-    void settleValues(std::vector<Fault>& faults, Plan plan, Scrutiny scrutiny, bool isLate);
-    void findMissingFences(std::vector<Fault>& faults, Plan plan, Scrutiny scrutiny, bool racesOnly) const;
-    void doubtWhatSamplingCauses(std::vector<Fault>& faults, Plan plan, const Scrutiny& scrutiny, bool racesOnly);
+    Pass listen(const Plan& plan, CheckOptions checkOptions, double seconds, bool racesOnly = false) const;
+    std::optional<Gap> failureOf(const Report& report, const Heard& heard, const CheckOptions& checkOptions) const;
+    void settleValues(std::vector<Fault>& faults, Plan plan, CheckOptions checkOptions, bool isLate);
+    void findMissingFences(std::vector<Fault>& faults, Plan plan, CheckOptions checkOptions, bool racesOnly) const;
+    void doubtWhatSamplingCauses(std::vector<Fault>& faults, Plan plan, const CheckOptions& checkOptions,
+                                 bool racesOnly);
     void doubt(std::vector<Fault>& faults, const std::function<bool(const Fault&)>& isDoubtful, const std::string& why);
 
     Device m_simulator;
     Device m_like;
     Vocabulary m_vocabulary;
-    Control m_control;
+    RunOptions m_runOptions;
     std::vector<Fault> m_faults;
     std::vector<Fault> m_doubts;
     std::vector<Gap> m_gaps;

@@ -14,22 +14,22 @@ namespace {
 
 using Tolerances = std::map<std::string, Tolerance>;
 
-Report runTwice(const Project& project, const Device& device, Runner& runner, const Control& control,
+Report runTwice(const Project& project, const Device& device, Runner& runner, const RunOptions& runOptions,
                 Tolerances& tolerances)
 {
     constexpr double longMs = 2000;
     Report planned;
-    const std::optional<Job> job = runner.plan(project, device, {.allOutputs = true}, planned, control);
+    const std::optional<Job> job = runner.plan(project, device, {.allOutputs = true}, planned, runOptions);
     if (!job)
         return planned;
     for (const Expectation& expectation : job->expectations)
         tolerances.try_emplace(expectation.data, expectation.tolerance);
-    Report report = runner.execute(*job, device, control);
+    Report report = runner.execute(*job, device, runOptions);
     // The first run pins and compiles. Where it is long all the same, that hardly counts.
     if (report.finished() && report.timings.kernelMs < longMs) {
         const double buildMs = report.timings.buildMs;
         renewInputs(job->plan);
-        report = runner.execute(*job, device, control);
+        report = runner.execute(*job, device, runOptions);
         report.timings.buildMs = buildMs;
     }
     merge(report.diagnostics, planned.diagnostics);
@@ -85,7 +85,7 @@ void sumUp(DeviceComparison& comparison)
 } // namespace
 
 DeviceComparison compareDevices(const Project& project, const std::vector<Device>& devices,
-                                const std::optional<Tolerance>& tolerance, Runner& runner, const Control& control,
+                                const std::optional<Tolerance>& tolerance, Runner& runner, const RunOptions& runOptions,
                                 const std::function<void(const Device&)>& onDevice)
 {
     DeviceComparison comparison;
@@ -104,16 +104,16 @@ DeviceComparison compareDevices(const Project& project, const std::vector<Device
         for (const Device& device : devices) {
             onDevice(device);
             DeviceRun& run =
-                comparison.runs.emplace_back(DeviceRun{runTwice(project, device, runner, control, stated)});
-            throwIfStopped(control.stop);
+                comparison.runs.emplace_back(DeviceRun{runTwice(project, device, runner, runOptions, stated)});
+            throwIfStopped(runOptions.stop);
             if (std::ranges::count(devices, device.name, &Device::name) > 1)
                 run.report.device += fmt::format(" ({})", comparison.runs.size());
             if (run.report.finished() && comparison.reference) {
-                findDifferences(run, comparison.runs[*comparison.reference].report, toleranceOf, control.stop);
+                findDifferences(run, comparison.runs[*comparison.reference].report, toleranceOf, runOptions.stop);
             } else if (run.report.finished()) {
                 comparison.reference = comparison.runs.size() - 1;
                 Report ignored; // The project has just run there.
-                ofTuning = runner.tuningTerms(project, device, ignored, control).value_or(TuningTerms{}).tolerance;
+                ofTuning = runner.tuningTerms(project, device, ignored, runOptions).value_or(TuningTerms{}).tolerance;
             }
         }
         sumUp(comparison);

@@ -26,7 +26,7 @@ struct DeviceComparison {
 /// Runs the project on each device, whatever becomes of the others. Without a tolerance, an output has that of its
 /// expectation, or else that of [tune], or else the usual one. `onDevice` is told of each before its turn.
 DeviceComparison compareDevices(const Project& project, const std::vector<Device>& devices,
-                                const std::optional<Tolerance>& tolerance, Runner& runner, const Control& control,
+                                const std::optional<Tolerance>& tolerance, Runner& runner, const RunOptions& runOptions,
                                 const std::function<void(const Device&)>& onDevice);
 
 /// "reference", "equal", "within tolerance", "differs", or the name of a failure's status.

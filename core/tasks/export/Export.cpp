@@ -209,16 +209,16 @@ void writeFiles(const std::map<std::string, std::string_view>& files, const Expo
 } // namespace
 
 Exported exportProject(const Project& project, const Device& device, const ExportRequest& request, Runner& runner,
-                       const Control& control)
+                       const RunOptions& runOptions)
 {
     Exported exported;
     Report& report = exported.report;
-    std::optional<Job> job = runner.plan(project, device, {.allOutputs = true}, report, control);
+    std::optional<Job> job = runner.plan(project, device, {.allOutputs = true}, report, runOptions);
     if (!job)
         return exported;
     reporting(report, [&] {
         job->plan = inOnePiece(job->plan, device);
-        job->plan = runner.treated(*job, device, report, control);
+        job->plan = runner.patchedPlan(*job, device, report, runOptions);
         report.tuned = job->tuned;
         const Exporter exporter(*job, device, report.workarounds, request.language);
         writeFiles(exporter.files, request, outputCheckOf(project, job->program.get()));

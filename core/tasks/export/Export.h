@@ -19,6 +19,6 @@ struct Exported {
 /// Writes a host program that does what a run on that device would, and needs nothing of Kernlathe's. The project is
 /// not run, so one that crashes the driver can be exported too.
 Exported exportProject(const Project& project, const Device& device, const ExportRequest& request, Runner& runner,
-                       const Control& control);
+                       const RunOptions& runOptions);
 
 } // namespace kernlathe

@@ -41,7 +41,7 @@ public:
         for (const Step& step : steps) {
             if (m_depth == 1)
                 lines += '\n';
-            blaming(step.place, "", [&] { writeStep(step); });
+            withErrorPlace(step.place, "", [&] { writeStep(step); });
         }
     }
 
@@ -111,7 +111,7 @@ private:
                            [&] { writeSwap(m_data[step.swap[0]] + ".buffer", m_data[step.swap[1]] + ".buffer"); });
                   writeRound(step);
                   if (step.until)
-                      writeUntil(*step.until, step.probes);
+                      writeUntil(*step.until, step.untilReads);
               });
         if (step.until && m_text.isPython())
             block("", "else", [&] { say(failure); });
@@ -124,17 +124,17 @@ private:
                               : fmt::format("std::swap({}, {})", one, other));
     }
 
-    void writeUntil(const Formula& until, const std::vector<Probe>& probes)
+    void writeUntil(const Formula& until, const std::vector<UntilRead>& untilReads)
     {
-        for (size_t i = 0; i < probes.size(); ++i) {
-            const auto& [data, element, leaf] = probes[i];
+        for (size_t i = 0; i < untilReads.size(); ++i) {
+            const auto& [data, element, leaf] = untilReads[i];
             if (leaf.scalar == Scalar::Half)
                 refuse({}, "an until that reads a half cannot be exported.");
             const std::string where = fmt::format("{}, {}, {}", m_data[data], textOf(element), leaf.offset);
             const Scalar wide = isReal(leaf.scalar)                           ? Scalar::Double
                                 : kindOf(leaf.scalar) == Number::Kind::Signed ? Scalar::Long
                                                                               : Scalar::ULong;
-            m_variables[variable::firstProbe + i] =
+            m_variables[variable::firstUntilRead + i] =
                 m_text.isPython()
                     ? fmt::format("host.read({}, {})", m_text.typeOf(leaf.scalar), where)
                     : m_text.converted(fmt::format("host.read<{}>({})", m_text.typeOf(leaf.scalar), where), wide);

@@ -21,17 +21,17 @@ void unsettle(const Plan& plan, uint64_t run)
 
 } // namespace
 
-SoakResult soak(const Project& project, const Device& device, uint64_t runs, Runner& runner, const Control& control,
-                const std::function<void(uint64_t)>& onRun)
+SoakResult soak(const Project& project, const Device& device, uint64_t runs, Runner& runner,
+                const RunOptions& runOptions, const std::function<void(uint64_t)>& onRun)
 {
     SoakResult result;
-    std::optional<Job> job = runner.plan(project, device, {.allWritten = true}, result.report, control);
+    std::optional<Job> job = runner.plan(project, device, {.allWritten = true}, result.report, runOptions);
     const Diagnostics ofTheSource = result.report.diagnostics;
     for (uint64_t run = 1; job && run <= runs && result.report.status == Status::Ok; ++run) {
         if (onRun)
             onRun(run);
         unsettle(job->plan, run);
-        Report report = runner.execute(*job, device, control);
+        Report report = runner.execute(*job, device, runOptions);
         report.use(result.report.workarounds);
         const bool failed = report.status != Status::Ok && report.status != Status::Cancelled;
         if (!result.firstFailure && (failed || !report.overcome.empty()))

@@ -18,7 +18,7 @@ struct SoakResult {
 
 /// Runs the project again and again, each time with its transfers, until a run fails for good. An output is held to its
 /// expectation, or else to what the first run gave. `onRun` is told the number of each run before it starts.
-SoakResult soak(const Project& project, const Device& device, uint64_t runs, Runner& runner, const Control& control,
-                const std::function<void(uint64_t)>& onRun = {});
+SoakResult soak(const Project& project, const Device& device, uint64_t runs, Runner& runner,
+                const RunOptions& runOptions, const std::function<void(uint64_t)>& onRun = {});
 
 } // namespace kernlathe

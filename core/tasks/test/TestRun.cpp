@@ -59,9 +59,9 @@ bool fitsDevice(const PiglitTest& test, const Device& device)
 /// Takes the report's status and errors, and the warnings that are not the compiler's.
 void addOutcome(const Report& report, std::string_view name, TestResult& result)
 {
-    if (report.status != Status::Ok && result.verdict != TestResult::Verdict::Failed) {
+    if (report.status != Status::Ok && result.outcome != TestResult::Outcome::Failed) {
         result.status = report.status;
-        result.verdict = TestResult::Verdict::Failed;
+        result.outcome = TestResult::Outcome::Failed;
     }
     for (const WorkaroundUse& use : report.workarounds)
         result.workarounds.insert(use.which);
@@ -76,13 +76,13 @@ void addOutcome(const Report& report, std::string_view name, TestResult& result)
 }
 
 void runPiglitCase(const PiglitTest& test, const std::shared_ptr<const Program>& program, const Device& device,
-                   Runner& runner, const Control& control, TestResult& result)
+                   Runner& runner, const RunOptions& runOptions, TestResult& result)
 {
     Report report;
     try {
         Job job = planPiglitTest(test, *program, allocateShared);
         job.program = program;
-        report = runner.execute(job, device, control);
+        report = runner.execute(job, device, runOptions);
     } catch (const Error& error) {
         report.fail(error);
     }
@@ -93,7 +93,7 @@ void runPiglitCase(const PiglitTest& test, const std::shared_ptr<const Program>&
     addOutcome(report, test.name, result);
 }
 
-void runPiglit(const Device& device, Runner& runner, const Control& control, TestResult& result)
+void runPiglit(const Device& device, Runner& runner, const RunOptions& runOptions, TestResult& result)
 {
     const PiglitFile file = parsePiglit(readFile(result.path, {limits::sourceBytes}), result.path);
     result.reason = whySkipped(file, device, result.path);
@@ -101,13 +101,13 @@ void runPiglit(const Device& device, Runner& runner, const Control& control, Tes
         std::ranges::none_of(file.tests, [&](const PiglitTest& test) { return fitsDevice(test, device); }))
         result.reason = "its work-groups are too large for the device";
     if (!result.reason.empty()) {
-        result.verdict = TestResult::Verdict::Skipped;
+        result.outcome = TestResult::Outcome::Skipped;
         return;
     }
-    Compiled compiled = runner.compile(piglitSources(file, device), device, control);
+    Compiled compiled = runner.compile(piglitSources(file, device), device, runOptions);
     Report& build = compiled.report;
     if (build.status == Status::Ok)
-        build = runner.execute({{compiled.program->code}, compiled.program}, device, control);
+        build = runner.execute({{compiled.program->code}, compiled.program}, device, runOptions);
     if (file.expectsBuildFailure && build.status == Status::Ok)
         build.fail({Status::Mismatch, "its build was expected to fail, and succeeded.", {result.path}});
     if (build.status != (file.expectsBuildFailure ? Status::BuildFailed : Status::Ok))
@@ -115,10 +115,10 @@ void runPiglit(const Device& device, Runner& runner, const Control& control, Tes
     result.cases = build.status != Status::Ok || file.tests.empty() ? 1 : 0;
 
     for (const PiglitTest& test : file.tests) {
-        if (build.status != Status::Ok || control.stop.stop_requested() || !fitsDevice(test, device))
+        if (build.status != Status::Ok || runOptions.stop.stop_requested() || !fitsDevice(test, device))
             continue;
         ++result.cases;
-        runPiglitCase(test, compiled.program, device, runner, control, result);
+        runPiglitCase(test, compiled.program, device, runner, runOptions, result);
     }
 }
 
@@ -150,17 +150,17 @@ std::vector<std::string> findTests(const std::vector<std::string>& paths)
     return tests;
 }
 
-TestResult runTest(const std::string& path, const Device& device, Runner& runner, const Control& control)
+TestResult runTest(const std::string& path, const Device& device, Runner& runner, const RunOptions& runOptions)
 {
     TestResult result{path};
     Report report;
     try {
         if (const std::string ending = endingOf(path); ending == ".cl" || ending == ".program_test") {
-            runPiglit(device, runner, control, result);
+            runPiglit(device, runner, runOptions, result);
             return result;
         }
         result.cases = 1;
-        report = runner.run(loadProject(path), device, {}, control);
+        report = runner.run(loadProject(path), device, {}, runOptions);
     } catch (const Error& error) {
         report.fail(error);
     }

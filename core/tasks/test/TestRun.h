@@ -5,10 +5,10 @@
 namespace kernlathe {
 
 struct TestResult {
-    enum class Verdict : uint8_t { Passed, Failed, Skipped };
+    enum class Outcome : uint8_t { Passed, Failed, Skipped };
 
     std::string path;
-    Verdict verdict = Verdict::Passed;
+    Outcome outcome = Outcome::Passed;
     Status status = Status::Ok; ///< Of the first failure.
     std::string reason;         ///< Why it was skipped.
     Diagnostics diagnostics;
@@ -21,6 +21,6 @@ struct TestResult {
 std::vector<std::string> findTests(const std::vector<std::string>& paths);
 
 /// A project passes if it runs and meets its expectations; a piglit file if all its cases do.
-TestResult runTest(const std::string& path, const Device& device, Runner& runner, const Control& control);
+TestResult runTest(const std::string& path, const Device& device, Runner& runner, const RunOptions& runOptions);
 
 } // namespace kernlathe

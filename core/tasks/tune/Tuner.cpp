@@ -15,37 +15,37 @@ namespace {
 
 class Tuner {
 public:
-    Tuner(const Project& project, const Device& device, TuningTerms terms, Runner& runner, Control control,
+    Tuner(const Project& project, const Device& device, TuningTerms terms, Runner& runner, RunOptions runOptions,
           Tuning& tuning)
         : m_project(project), m_device(device), m_terms(std::move(terms)), m_space(m_terms.tunables), m_runner(runner),
-          m_control(std::move(control)), m_tuning(tuning)
+          m_runOptions(std::move(runOptions)), m_tuning(tuning)
     {
-        m_control.progress = {};
+        m_runOptions.progress = {};
         tuning.goal = m_terms.goal;
     }
 
     void run(double budgetSeconds, const std::function<void(const Tuning&)>& onTrial)
     {
         constexpr double searchShare = 0.85;
-        const std::stop_token stop = m_control.stop;
+        const std::stop_token stop = m_runOptions.stop;
         const Stopwatch watch;
         tryAsWritten();
         onTrial(m_tuning);
 
         // A choice that is slow to build needs time, and one that hangs must not get it all. Its faults are its own.
-        m_control.timeoutSeconds =
-            std::min(m_control.timeoutSeconds, std::max({5.0, budgetSeconds / 5, m_longestRunMs / 200}));
-        m_control.recovers = false;
+        m_runOptions.timeoutSeconds =
+            std::min(m_runOptions.timeoutSeconds, std::max({5.0, budgetSeconds / 5, m_longestRunMs / 200}));
+        m_runOptions.recovers = false;
         {
             const Deadline deadline(budgetSeconds * searchShare - watch.ms() / 1000, stop);
-            m_control.stop = deadline.token();
+            m_runOptions.stop = deadline.token();
             search(onTrial);
         }
         const Deadline deadline(budgetSeconds - watch.ms() / 1000, stop);
-        m_control.stop = deadline.token();
+        m_runOptions.stop = deadline.token();
         holdFinals();
         throwIfStopped(stop);
-        crown();
+        pickWinner();
     }
 
 private:
@@ -56,9 +56,9 @@ private:
         first.choice = m_space.start();
         m_tuning.report.workarounds = report.workarounds;
         // The project's expectations can tell a right choice even where its own values fail.
-        if (first.verdict != Trial::Verdict::Right &&
+        if (first.outcome != Trial::Outcome::Right &&
             (first.status == Status::Cancelled || m_project.root.membersOf("expect").empty())) {
-            if (first.verdict == Trial::Verdict::Wrong && m_referee.hasReference())
+            if (first.outcome == Trial::Outcome::Wrong && m_reference.hasReference())
                 throw Error(Status::Mismatch,
                             "two runs of the project differ, so no choice can be verified. Look for a "
                             "race, or give [tune] a tolerance. " +
@@ -67,7 +67,7 @@ private:
             m_tuning.report.status = report.status;
             throw Error(first.status, first.why);
         }
-        if (first.verdict == Trial::Verdict::Right && first.locals.empty() && m_space.start().isEmpty())
+        if (first.outcome == Trial::Outcome::Right && first.locals.empty() && m_space.start().isEmpty())
             m_tuning.report.diagnostics.push_back(
                 {{m_project.path},
                  Severity::Warning,
@@ -77,13 +77,13 @@ private:
     void search(const std::function<void(const Tuning&)>& onTrial)
     {
         while (const std::optional<Choice> choice = m_space.next(m_tuning.trials)) {
-            if (m_control.stop.stop_requested())
+            if (m_runOptions.stop.stop_requested())
                 return;
             Report report;
             m_tuning.trials.push_back(attempt(*choice, report));
             onTrial(m_tuning);
         }
-        m_tuning.isExhaustive = m_tuning.trials.back().verdict != Trial::Verdict::Unfinished;
+        m_tuning.isExhaustive = m_tuning.trials.back().outcome != Trial::Outcome::Unfinished;
     }
 
     /// The fastest of many noisy times is partly luck. So the best few and the project as written take turns again.
@@ -93,7 +93,7 @@ private:
         std::vector<Trial>& trials = m_tuning.trials;
         m_finalists = ranking(trials);
         m_finalists.resize(std::min<size_t>(m_finalists.size(), 3));
-        if (trials[0].verdict == Trial::Verdict::Right && std::ranges::count(m_finalists, 0) == 0)
+        if (trials[0].outcome == Trial::Outcome::Right && std::ranges::count(m_finalists, 0) == 0)
             m_finalists.push_back(0);
         m_fastestMs = HUGE_VAL;
         std::map<size_t, std::vector<double>> samples;
@@ -101,17 +101,17 @@ private:
             for (const size_t index : m_finalists) {
                 Report report;
                 const Trial again = attempt(index == 0 ? Choice{} : trials[index].choice, report, &samples[index]);
-                if (again.verdict == Trial::Verdict::Unfinished)
+                if (again.outcome == Trial::Outcome::Unfinished)
                     return;
-                if (again.verdict != Trial::Verdict::Right)
-                    trials[index] = {trials[index].choice, again.verdict, again.status, again.why};
+                if (again.outcome != Trial::Outcome::Right)
+                    trials[index] = {trials[index].choice, again.outcome, again.status, again.why};
             }
             for (const size_t index : m_finalists)
                 trials[index].ms = Spread::of(samples[index]);
         }
     }
 
-    void crown()
+    void pickWinner()
     {
         constexpr double worthwhile = 0.98;
         const std::vector<Trial>& trials = m_tuning.trials;
@@ -121,7 +121,7 @@ private:
                                                       counted(trials.size(), "choice"), trials[0].why));
         const auto finalist = std::ranges::find_first_of(best, m_finalists);
         size_t winner = finalist != best.end() ? *finalist : best[0];
-        if (trials[0].verdict == Trial::Verdict::Right && trials[winner].ms.median > worthwhile * trials[0].ms.median)
+        if (trials[0].outcome == Trial::Outcome::Right && trials[winner].ms.median > worthwhile * trials[0].ms.median)
             winner = 0;
         keepWinner(m_device, m_terms, winner == 0 ? Choice{} : trials[winner].choice);
         m_tuning.winner = winner;
@@ -131,9 +131,10 @@ private:
     Trial attempt(const Choice& choice, Report& report, std::vector<double>* earlier = nullptr)
     {
         Trial trial{choice};
-        m_control.choice = choice;
+        m_runOptions.choice = choice;
         try {
-            const std::optional<Job> job = m_runner.plan(m_project, m_device, {.allOutputs = true}, report, m_control);
+            const std::optional<Job> job =
+                m_runner.plan(m_project, m_device, {.allOutputs = true}, report, m_runOptions);
             if (!job)
                 throw Error(report.status, symptomOf(report));
             verify(*job, report);
@@ -143,11 +144,11 @@ private:
             trial.ms = Spread::of(samples);
             m_fastestMs = std::min(m_fastestMs, earlier ? HUGE_VAL : trial.ms.median);
         } catch (const Error& error) {
-            static const std::map<Status, Trial::Verdict> verdicts{{Status::Mismatch, Trial::Verdict::Wrong},
-                                                                   {Status::BadInput, Trial::Verdict::Refused},
-                                                                   {Status::Cancelled, Trial::Verdict::Unfinished}};
+            static const std::map<Status, Trial::Outcome> outcomes{{Status::Mismatch, Trial::Outcome::Wrong},
+                                                                   {Status::BadInput, Trial::Outcome::Refused},
+                                                                   {Status::Cancelled, Trial::Outcome::Unfinished}};
             trial.status = error.status();
-            trial.verdict = verdicts.contains(trial.status) ? verdicts.at(trial.status) : Trial::Verdict::Failed;
+            trial.outcome = outcomes.contains(trial.status) ? outcomes.at(trial.status) : Trial::Outcome::Failed;
             trial.why = trial.status == Status::Cancelled ? "it was stopped before its end." : error.what();
         }
         return trial;
@@ -156,7 +157,7 @@ private:
     void execute(const Job& job, Report& report)
     {
         const Stopwatch watch;
-        report = m_runner.execute(job, m_device, m_control);
+        report = m_runner.execute(job, m_device, m_runOptions);
         throwIfFailed(report);
         m_longestRunMs = std::max(m_longestRunMs, watch.ms());
     }
@@ -165,11 +166,11 @@ private:
     {
         if (job.outputs.empty())
             refuse({}, "the steps write no data, so no choice can be verified.");
-        execute(m_referee.onTrial(job), report);
-        if (m_referee.hasReference())
+        execute(m_reference.onTrial(job), report);
+        if (m_reference.hasReference())
             return;
-        m_referee.trust(job, m_terms.tolerance);
-        execute(m_referee.onTrial(job), report);
+        m_reference.trust(job, m_terms.tolerance);
+        execute(m_reference.onTrial(job), report);
         m_sets = Rotation::setsFor(job.plan, m_device, report.timings.kernelMs);
     }
 
@@ -199,9 +200,9 @@ private:
     TuningTerms m_terms;
     TuningSpace m_space;
     Runner& m_runner;
-    Control m_control;
+    RunOptions m_runOptions;
     Tuning& m_tuning;
-    Referee m_referee;
+    ReferenceOutputs m_reference;
     uint64_t m_sets = 1;
     double m_fastestMs = HUGE_VAL;
     double m_longestRunMs = 0;
@@ -210,20 +211,20 @@ private:
 
 } // namespace
 
-Tuning tune(const Project& project, const Device& device, double budgetSeconds, Runner& runner, const Control& control,
-            const std::function<void(const Tuning&)>& onTrial)
+Tuning tune(const Project& project, const Device& device, double budgetSeconds, Runner& runner,
+            const RunOptions& runOptions, const std::function<void(const Tuning&)>& onTrial)
 {
     Tuning tuning;
-    if (const std::optional<TuningTerms> terms = runner.tuningTerms(project, device, tuning.report, control))
+    if (const std::optional<TuningTerms> terms = runner.tuningTerms(project, device, tuning.report, runOptions))
         reporting(tuning.report,
-                  [&] { Tuner(project, device, *terms, runner, control, tuning).run(budgetSeconds, onTrial); });
+                  [&] { Tuner(project, device, *terms, runner, runOptions, tuning).run(budgetSeconds, onTrial); });
     return tuning;
 }
 
-Report forgetTuning(const Project& project, const Device& device, Runner& runner, const Control& control)
+Report forgetTuning(const Project& project, const Device& device, Runner& runner, const RunOptions& runOptions)
 {
     Report report;
-    if (const std::optional<TuningTerms> terms = runner.tuningTerms(project, device, report, control))
+    if (const std::optional<TuningTerms> terms = runner.tuningTerms(project, device, report, runOptions))
         keepWinner(device, *terms, {});
     return report;
 }
@@ -237,7 +238,7 @@ std::string summaryOf(const Tuning& tuning)
                     tuning.isExhaustive ? " right" : " right, and the budget left others untried");
     if (&winner == &first)
         return fmt::format("Nothing beats the project as written, at {:.4g} ms ({}).", first.ms.median, scope);
-    const std::string gain = first.verdict == Trial::Verdict::Right
+    const std::string gain = first.outcome == Trial::Outcome::Right
                                  ? fmt::format(", {:.2f} times as fast as written", first.ms.median / winner.ms.median)
                                  : "";
     return fmt::format("Later runs use {}: {:.4g} ms{} ({}).", toString(winner.choice), winner.ms.median, gain, scope);

@@ -68,18 +68,18 @@ LocalSizes localSizesFor(const Plan& plan, const Device& device, const KernelLim
     return sizes;
 }
 
-std::string_view verdictName(const Trial& trial)
+std::string_view outcomeName(const Trial& trial)
 {
     static constexpr std::array<std::string_view, 5> names{"right", "wrong", "refused", "", "unfinished"};
-    return trial.verdict == Trial::Verdict::Failed ? statusName(trial.status)
-                                                   : names.at(static_cast<size_t>(trial.verdict));
+    return trial.outcome == Trial::Outcome::Failed ? statusName(trial.status)
+                                                   : names.at(static_cast<size_t>(trial.outcome));
 }
 
 std::vector<size_t> ranking(const std::vector<Trial>& trials)
 {
     std::vector<size_t> right;
     for (size_t i = 0; i < trials.size(); ++i) {
-        if (trials[i].verdict == Trial::Verdict::Right)
+        if (trials[i].outcome == Trial::Outcome::Right)
             right.push_back(i);
     }
     std::ranges::stable_sort(right, {}, [&](size_t i) { return trials[i].ms.median; });

@@ -15,7 +15,7 @@ LocalSizes localSizesFor(const Plan& plan, const Device& device, const KernelLim
 
 /// What became of one choice.
 struct Trial {
-    enum class Verdict : uint8_t {
+    enum class Outcome : uint8_t {
         Right,
         Wrong,     ///< Its output is.
         Refused,   ///< By a rule of the project or a limit of the device; nothing was launched.
@@ -24,7 +24,7 @@ struct Trial {
     };
 
     Choice choice; ///< With every tunable parameter.
-    Verdict verdict = Verdict::Right;
+    Outcome outcome = Outcome::Right;
     Status status = Status::Ok;
     std::string why; ///< If it is not right.
     Spread ms;
@@ -32,7 +32,7 @@ struct Trial {
 };
 
 /// "right", "wrong", "refused", "unfinished", or the name of a failure's status.
-std::string_view verdictName(const Trial& trial);
+std::string_view outcomeName(const Trial& trial);
 
 /// The indices of the right ones, the fastest first.
 std::vector<size_t> ranking(const std::vector<Trial>& trials);
