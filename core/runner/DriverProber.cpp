@@ -6,9 +6,9 @@
 #include "core/compat/Layouts.h"
 #include "core/compat/Recovery.h"
 #include "core/platform/SharedMemory.h"
-#include "core/runner/Frontend.h"
 #include "core/runner/Spirv.h"
-#include "core/runner/Workers.h"
+#include "core/runner/connection/Frontend.h"
+#include "core/runner/connection/Workers.h"
 
 namespace kernlathe {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/protocol/Helper.h"
+#include "core/runner/connection/Helper.h"
 
 namespace kernlathe {
 

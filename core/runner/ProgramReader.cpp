@@ -8,8 +8,8 @@
 #include "core/model/BuildOptions.h"
 #include "core/model/MacroAnswers.h"
 #include "core/runner/DriverProber.h"
-#include "core/runner/Frontend.h"
-#include "core/runner/Workers.h"
+#include "core/runner/connection/Frontend.h"
+#include "core/runner/connection/Workers.h"
 
 #include <fmt/core.h>
 

@@ -3,8 +3,8 @@
 #include "core/base/Log.h"
 #include "core/base/Text.h"
 #include "core/compat/Recovery.h"
-#include "core/runner/Frontend.h"
-#include "core/runner/Workers.h"
+#include "core/runner/connection/Frontend.h"
+#include "core/runner/connection/Workers.h"
 
 #include <algorithm>
 

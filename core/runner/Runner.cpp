@@ -9,12 +9,12 @@
 #include "core/platform/SharedMemory.h"
 #include "core/platform/System.h"
 #include "core/project/plan/ProgramSpec.h"
-#include "core/runner/Frontend.h"
 #include "core/runner/ProgramReader.h"
 #include "core/runner/RetryingRun.h"
 #include "core/runner/Spirv.h"
 #include "core/runner/TuningCache.h"
-#include "core/runner/Workers.h"
+#include "core/runner/connection/Frontend.h"
+#include "core/runner/connection/Workers.h"
 
 #include <algorithm>
 

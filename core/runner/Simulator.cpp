@@ -3,7 +3,7 @@
 #include "core/base/Refuse.h"
 #include "core/platform/SharedMemory.h"
 #include "core/platform/System.h"
-#include "core/runner/Workers.h"
+#include "core/runner/connection/Workers.h"
 
 namespace kernlathe {
 namespace {

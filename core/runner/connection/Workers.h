@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/protocol/Helper.h"
 #include "core/runner/RunOptions.h"
-#include "core/runner/SpareCache.h"
+#include "core/runner/connection/Helper.h"
+#include "core/runner/connection/SpareCache.h"
 
 #include <utility>
 

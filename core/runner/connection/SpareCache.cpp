@@ -1,4 +1,4 @@
-#include "core/runner/SpareCache.h"
+#include "core/runner/connection/SpareCache.h"
 
 #include "core/base/Files.h"
 #include "core/platform/System.h"

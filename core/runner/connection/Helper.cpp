@@ -1,4 +1,4 @@
-#include "core/protocol/Helper.h"
+#include "core/runner/connection/Helper.h"
 
 #include "core/base/Limits.h"
 #include "core/base/Refuse.h"

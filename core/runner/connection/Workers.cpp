@@ -1,4 +1,4 @@
-#include "core/runner/Workers.h"
+#include "core/runner/connection/Workers.h"
 
 #include "core/base/Log.h"
 #include "core/base/Refuse.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/protocol/Helper.h"
 #include "core/runner/RunOptions.h"
+#include "core/runner/connection/Helper.h"
 
 #include <list>
 
