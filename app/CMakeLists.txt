@@ -12,11 +12,9 @@ add_executable(kernlathe-frontend frontend/main.cpp)
 target_link_libraries(kernlathe-frontend PRIVATE kernlathe_protocol kernlathe_language)
 
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(kernlathe-cli ${cli_sources})
-target_link_libraries(kernlathe-cli PRIVATE kernlathe_tasks Qt6::Core CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_compile_definitions(kernlathe-cli PRIVATE KERNLATHE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(kernlathe-cli PRIVATE kernlathe_tasks Qt6::Core CLI11::CLI11)
 target_precompile_headers(kernlathe-cli PRIVATE <nlohmann/json.hpp> <fmt/core.h> <algorithm> <stop_token>)
 add_dependencies(kernlathe-cli kernlathe-worker kernlathe-frontend)
 

@@ -63,6 +63,14 @@ file(GLOB window_suites CONFIGURE_DEPENDS ui/*Test.cpp)
 list(REMOVE_ITEM core_suites ${window_suites})
 
 kernlathe_suites(test-core MAIN support/main.cpp SUITES ${core_suites})
+# The runner's suites run a second time, with the workers behind a pipe instead of shared memory.
+file(GLOB runner_suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/runner runner/*Test.cpp)
+list(TRANSFORM runner_suites REPLACE "[.]cpp$" "")
+foreach(suite IN LISTS runner_suites)
+    add_test(NAME ${suite}.pipe COMMAND test-core ${suite})
+    # After the first time, the drivers have the kernels in their caches.
+    set_tests_properties(${suite}.pipe PROPERTIES ENVIRONMENT KERNLATHE_CONNECTION=pipe DEPENDS ${suite})
+endforeach()
 file(GLOB extra_suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/extra extra/*Test.cpp)
 list(TRANSFORM extra_suites REPLACE "[.]cpp$" "")
 add_test(NAME ProvenTransfersTest.intel COMMAND test-core ProvenTransfersTest)
@@ -72,6 +80,7 @@ target_link_libraries(test-core PRIVATE fuzz-targets kernlathe_offload Kernlathe
 add_dependencies(test-core library-example man-page)
 set_source_files_properties(app/WritingTest.cpp PROPERTIES
     COMPILE_DEFINITIONS KERNLATHE_FULL_DISK_LIBRARY="$<TARGET_FILE:full-disk>")
+set_source_files_properties(protocol/ProtocolTest.cpp PROPERTIES COMPILE_DEFINITIONS KERNLATHE_COMPILER="${CMAKE_CXX_COMPILER}")
 target_precompile_headers(test-core PRIVATE <QProcess> <QTemporaryDir> <QTest> <random> <stop_token>)
 
 # The manual's example, under this build's warnings and linters.

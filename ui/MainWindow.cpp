@@ -71,7 +71,7 @@ MainWindow::MainWindow()
         changed();
     });
     connect(&m_engine, &Engine::devicesListed, this, &MainWindow::showDevices);
-    connect(&m_engine, &Engine::triedChoice, this, [this](const Tuning& soFar) {
+    connect(&m_engine, &Engine::triedChoice, this, [this](const TuneResult& soFar) {
         m_status->setText(tr("Tuning: %n tried…", nullptr, static_cast<int>(soFar.trials.size())));
         m_panes.timing->tuning->showTuning(soFar, m_status->text());
     });

@@ -100,9 +100,9 @@ private:
     void showResult(const Engine::Result& result);
     void showOutcome(const Engine::Result& result);
     QString showRun(const Report& report);
-    QString showBenchmark(const Benchmark& result);
-    QString showCheck(const Check& check);
-    QString showComparison(const DeviceComparison& comparison);
+    QString showBenchmark(const BenchmarkResult& result);
+    QString showCheck(const CheckResult& check);
+    QString showComparison(const CompareResult& comparison);
     /// All but the history of runs, by which one project is compared with another.
     void clearResults();
     void showProblems(Diagnostics diagnostics);

@@ -137,7 +137,7 @@ void MainWindow::createProject(const QString& templateName)
         const std::string text = templateText(templateName + ".klathe");
         Value root = parseToml(text, "");
         root.set({"program", "sources", "0"}, Value::ofText(source.filename()));
-        FileWriter writer(Worth::Work);
+        FileWriter writer(Durability::Work);
         writer.add(source, templateText(templateName + ".cl"));
         writer.add(path, patchToml(text, root));
         writer.commit();
@@ -157,7 +157,7 @@ void MainWindow::createSource()
         if (path.empty())
             return;
         outputCheck().addOutput(path);
-        writeFile(path, "", Worth::Work);
+        writeFile(path, "", Durability::Work);
         m_panes.editors->open(path).setFocus();
         if (endingOf(path) == ".cl")
             m_document.change([&](Project& project) {

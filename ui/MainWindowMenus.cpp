@@ -233,9 +233,9 @@ void MainWindow::addViewMenu()
     applyTheme(chosen);
     for (const auto& [theme, title] :
          {std::pair("system", tr("&System")), std::pair("light", tr("&Light")), std::pair("dark", tr("&Dark"))}) {
-        QAction* action = addCommand(themes, QString("theme.") + theme, title, {}, [this, theme = theme] {
-            keepSetting(*this, "theme", theme);
-            applyTheme(theme);
+        QAction* action = addCommand(themes, QString("theme.") + theme, title, {}, [this, name = theme] {
+            keepSetting(*this, "theme", name);
+            applyTheme(name);
         });
         action->setCheckable(true);
         group->addAction(action)->setChecked(chosen == theme);

@@ -155,7 +155,7 @@ QString MainWindow::showRun(const Report& report)
     return checked.isEmpty() ? status : tr("As expected: %1. %2").arg(checked.join(", "), status);
 }
 
-QString MainWindow::showBenchmark(const Benchmark& result)
+QString MainWindow::showBenchmark(const BenchmarkResult& result)
 {
     m_panes.timing->benchmark->showResult(result);
     if (result.rates)
@@ -167,7 +167,7 @@ QString MainWindow::showBenchmark(const Benchmark& result)
         .arg(toQt(result.report.device), toQt(bandwidthText(result)));
 }
 
-QString MainWindow::showCheck(const Check& check)
+QString MainWindow::showCheck(const CheckResult& check)
 {
     if (!check.gaps.empty()) {
         Diagnostics all = m_panes.problems->diagnostics();
@@ -181,7 +181,7 @@ QString MainWindow::showCheck(const Check& check)
     return toQt(summaryOf(check));
 }
 
-QString MainWindow::showComparison(const DeviceComparison& comparison)
+QString MainWindow::showComparison(const CompareResult& comparison)
 {
     // The preview offers other devices' results beside those of the last.
     for (const bool isReference : {false, true}) {

@@ -74,7 +74,7 @@ bool MainWindow::write(std::vector<OpenFile*> files, const std::string& newProje
         } catch (const Error&) {
             mistake = std::current_exception();
         }
-        FileWriter writer(Worth::Work);
+        FileWriter writer(Durability::Work);
         for (const OpenFile* file : files) {
             writer.makeFolder(folderOf(file->path()));
             writer.add(file->path(), file->contents());
@@ -152,7 +152,8 @@ bool MainWindow::saveCopy(const QString& title)
         Project project = m_document.project();
         project.unsaved = m_panes.editors->unsaved();
         Runner runner;
-        const std::string path = copyProject(project, m_document.savedText(), folder, runner);
+        ProjectRunner projects(runner);
+        const std::string path = copyProject(project, m_document.savedText(), folder, projects);
         clearWorkbench();
         m_folder = toQt(folderOf(path));
         openProgram(path);
@@ -170,7 +171,7 @@ void MainWindow::exportHost(HostLanguage language)
             askWhereToSave(this, tr("Export to a New Folder"), QDir(m_folder).filePath("host"), {});
         if (folder.empty())
             return;
-        m_export = {language, folder};
+        m_export = {.language = language, .folder = folder};
         m_showsFailure = true;
         start(Engine::Task::Export);
     });

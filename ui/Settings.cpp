@@ -20,7 +20,7 @@ void checkRoomFor(const QSettings& settings)
 {
     constexpr size_t largestSetting = size_t{16} * 1024;
     const std::string path = pathFromQt(settings.fileName());
-    FileWriter discarded(Worth::Cache);
+    FileWriter discarded(Durability::Cache);
     discarded.makeFolder(folderOf(path));
     StagedFile& trial = discarded.add(path);
     trial.write(std::string(static_cast<size_t>(QFileInfo(settings.fileName()).size()) + largestSetting, ' '));

@@ -78,8 +78,10 @@ int Console::finish(Status status)
 {
     clearProgress();
     if (m_wantsJson) {
-        Json whole{{"status", statusName(status)}, {"diagnostics", toJson(m_diagnostics)}};
+        const Json outcome = taskJson({status, m_diagnostics}, Json::object());
+        Json whole = outcome; // Its keys come first, and its values win.
         whole.update(json);
+        whole.update(outcome);
         // Sources, logs and file names need not be UTF-8.
         print(whole.dump(2, ' ', false, Json::error_handler_t::replace));
     }
@@ -87,18 +89,6 @@ int Console::finish(Status status)
         return exitCodeOf(status);
     std::cerr << "error: cannot write to standard output: " << std::generic_category().message(m_printFailure) << ".\n";
     return exitCodeOf(status == Status::Ok ? Status::BadInput : status);
-}
-
-Json toJson(const Diagnostics& diagnostics)
-{
-    Json list = Json::array();
-    for (const Diagnostic& each : diagnostics)
-        list.push_back({{"file", each.place.file},
-                        {"line", each.place.line},
-                        {"column", each.place.column},
-                        {"severity", severityName(each.severity)},
-                        {"message", each.message}});
-    return list;
 }
 
 } // namespace kernlathe::cli

@@ -2,12 +2,11 @@
 
 #include "core/base/Stopwatch.h"
 #include "core/model/Report.h"
+#include "core/tasks/ReportJson.h"
 
 #include <nlohmann/json.hpp>
 
 namespace kernlathe::cli {
-
-using Json = nlohmann::ordered_json;
 
 /// Where a command's results go: lines for people, or one JSON object at the end.
 class Console {
@@ -18,15 +17,16 @@ public:
     void say(std::string_view line);
     /// To standard error, or into the JSON.
     void report(const Diagnostics& diagnostics);
-    /// A line that the next one replaces. It shows only on a terminal, and only once the command has taken a while.
+    /// A line that the next one overwrites. It shows only on a terminal, and only once the command has taken a while.
     void progress(std::string_view line);
 
-    /// Asks on standard error, and reads the answer from standard input. No answer is no.
+    /// Asks on standard error, and reads the answer from standard input. No answer counts as no.
     bool confirm(std::string_view question);
 
     /// Prints the JSON, if it is wanted, and returns the exit code, which is not 0 if any output was lost.
     int finish(Status status);
 
+    /// The task's JSON. finish() replaces its status and diagnostics with those of the whole command.
     Json json = Json::object();
 
 private:
@@ -39,7 +39,5 @@ private:
     Stopwatch m_age;
     Diagnostics m_diagnostics;
 };
-
-Json toJson(const Diagnostics& diagnostics);
 
 } // namespace kernlathe::cli

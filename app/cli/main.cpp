@@ -1,6 +1,6 @@
 // kernlathe-cli: all that the window does, with no display.
 
-#include "app/cli/Commands.h"
+#include "app/cli/Command.h"
 #include "core/platform/System.h"
 #include "core/runner/Logging.h"
 
@@ -15,25 +15,23 @@ namespace {
 Status dispatch(const std::vector<std::string>& arguments, const std::stop_token& stop, cli::Console& console)
 {
     std::string text;
-    cli::Options options = cli::parseOptions(arguments, text);
-    if (options.command.empty()) {
+    const std::unique_ptr<cli::Command> command = cli::parseCommand(arguments, text);
+    if (!command) {
         console.json["text"] = text;
         console.say(text.substr(0, text.find_last_not_of('\n') + 1));
         return Status::Ok;
     }
-    options.runOptions.stop = stop;
-    options.runOptions.progress = [&](const Progress& progress) {
+
+    startLogFile("kernlathe-cli");
+    Runner runner;
+    ProjectRunner projects(runner);
+    TaskContext context{projects, command->options, [&](const std::string& stage) { console.progress(stage); }};
+    context.options.stop = stop;
+    context.options.progress = [&](const Progress& progress) {
         console.progress(toString(progress) +
                          (progress.launches > 1 ? ", launch " + std::to_string(progress.launches) : ""));
     };
-    startLogFile("kernlathe-cli");
-    const std::map<std::string, decltype(&cli::run)> commands{
-        {"export", cli::exportHost}, {"check", cli::check}, {"compare", cli::compare}, {"batch", cli::batch},
-        {"bench", cli::bench},       {"tune", cli::tune},   {"compile", cli::compile}, {"devices", cli::devices},
-        {"doctor", cli::doctor},     {"soak", cli::soak},   {"inspect", cli::inspect}, {"run", cli::run},
-        {"test", cli::test}};
-    Runner runner;
-    return commands.at(options.command)(options, runner, console);
+    return command->run(context, console);
 }
 
 } // namespace
@@ -43,7 +41,7 @@ int main(int argc, char** argv)
     prepareProgram();
     const std::stop_token stop = stopOnInterrupt();
     const std::vector<std::string> arguments(argv + 1, argv + argc);
-    // For the image plugins. Qt sees no arguments, so that it takes none for its own.
+    // Qt sees no arguments, so that it does not take any for its own.
     int programOnly = 1;
     const QCoreApplication application(programOnly, argv);
 

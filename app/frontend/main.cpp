@@ -10,7 +10,7 @@ using namespace kernlathe;
 
 int main()
 {
-    Parent::serve([](message::Any& request, Parent& parent) {
+    Parent::serve(ProcessLink::Socket, [](message::Any& request, Parent& parent) {
         if (auto* change = std::get_if<message::Rewrite>(&request)) {
             parent.send(rewrite(std::move(change->code), clangArguments(change->sources, change->device),
                                 change->workarounds, change->capsLoops));

@@ -7,6 +7,7 @@
 #include "core/platform/System.h"
 #include "core/protocol/Parent.h"
 
+#include <algorithm>
 #include <utility>
 
 using namespace kernlathe;
@@ -25,6 +26,14 @@ public:
         } else if (const auto* attach = std::get_if<message::Attach>(&request)) {
             m_attached[attach->id].memory =
                 std::make_shared<SharedMemory>(parent.takeAttachment(), attach->size, false);
+        } else if (const auto* allocate = std::get_if<message::Allocate>(&request)) {
+            const MemoryPtr copy = allocateShared(allocate->size);
+            m_attached[allocate->id] = {mapAgain(*copy), copy};
+        } else if (const auto* block = std::get_if<message::Block>(&request)) {
+            std::ranges::copy(block->bytes, partOf(block->id, block->offset, block->bytes.size()).begin());
+        } else if (const auto* fetch = std::get_if<message::Fetch>(&request)) {
+            const std::span<char> part = partOf(fetch->id, fetch->offset, fetch->size);
+            parent.send(message::Block{fetch->id, fetch->offset, {part.begin(), part.end()}});
         } else {
             parent.send(execute(std::get<message::Execute>(request), parent));
         }
@@ -33,8 +42,17 @@ public:
 private:
     struct Attached {
         MemoryPtr memory;
-        uint64_t revision = 0; ///< The runner's, when this process last saw it.
+        MemoryPtr copy;        ///< Where nothing is shared: the same bytes, in a mapping that no run makes read-only.
+        uint64_t revision = 0; ///< The runner's revision of it at the last run.
     };
+
+    std::span<char> partOf(uint64_t id, uint64_t offset, uint64_t size) const
+    {
+        const MemoryPtr& copy = m_attached.at(id).copy;
+        if (!copy || offset > copy->size() || size > copy->size() - offset)
+            throw Error(Status::Crashed, "the worker was asked for bytes that lie outside its data.");
+        return {reinterpret_cast<char*>(copy->data()) + offset, size};
+    }
 
     message::Outcome execute(message::Execute& request, Parent& parent)
     {
@@ -66,7 +84,8 @@ private:
             data.result = m_attached.at(binding.result).memory;
     }
 
-    /// Each message wakes the runner. A new phase or kernel is told at once; the rest only shows that the run is alive.
+    /// Each message wakes the runner, which costs time. So only a new phase or kernel is sent at once. Other progress
+    /// is sent every 10 ms, to show that the run is alive.
     void tell(const Progress& progress, Parent& parent)
     {
         if (progress.phase == m_told.phase && progress.isFirstLaunch == m_told.isFirstLaunch &&
@@ -86,9 +105,11 @@ private:
 
 } // namespace
 
-int main()
+int main(int argc, char** argv)
 {
+    const bool usesPipe = argc > 1 && std::string_view(argv[1]) == "--stdio";
     installCrashNote();
     Worker worker;
-    Parent::serve([&](message::Any& request, Parent& parent) { worker.handle(request, parent); });
+    Parent::serve(usesPipe ? ProcessLink::StandardStreams : ProcessLink::Socket,
+                  [&](message::Any& request, Parent& parent) { worker.handle(request, parent); });
 }

@@ -6,15 +6,16 @@
 
 namespace kernlathe {
 
-/// A token that is stopped after some time, or with another.
+/// A stop token that fires after some seconds, or when the outer one does.
 class Deadline {
 public:
     Deadline(double seconds, const std::stop_token& outer)
-        : m_follower(outer, [this] { m_source.request_stop(); }), m_timer([this, seconds](const std::stop_token& over) {
+        : m_follower(outer, [this] { m_source.request_stop(); }),
+          m_timer([this, seconds](const std::stop_token& destroyed) {
               std::mutex mutex;
               std::unique_lock lock(mutex);
-              std::condition_variable_any().wait_for(lock, over, std::chrono::duration<double>(std::min(seconds, 1e8)),
-                                                     [] { return false; });
+              std::condition_variable_any().wait_for(
+                  lock, destroyed, std::chrono::duration<double>(std::min(seconds, 1e8)), [] { return false; });
               m_source.request_stop();
           })
     {

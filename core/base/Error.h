@@ -11,7 +11,7 @@ const Diagnostic* firstError(const Diagnostics& diagnostics);
 bool hasErrors(const Diagnostics& diagnostics);
 void append(Diagnostics& to, const Diagnostics& more);
 
-/// Whether `fuller` says at the same line what `other` does, and perhaps more.
+/// Whether both are at the same line, and the message of `fuller` starts with that of `other`.
 bool isSameRemark(const Diagnostic& fuller, const Diagnostic& other);
 
 /// Adds what the list does not say yet. Clang and a driver that is built on it often say the same.

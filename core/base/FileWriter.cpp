@@ -174,14 +174,14 @@ void StagedFile::seek(uint64_t position)
     m_position = position;
 }
 
-void StagedFile::finish(Worth worth)
+void StagedFile::finish(Durability durability)
 {
     flush();
     if (m_descriptor < 0)
         return;
     m_buffer.shrink_to_fit();
     // Network file systems report a full disk only now. EINVAL means that there is nothing to wait for.
-    require(worth == Worth::Cache || ::fdatasync(m_descriptor) == 0 || errno == EINVAL);
+    require(durability == Durability::Cache || ::fdatasync(m_descriptor) == 0 || errno == EINVAL);
     if (m_hidden.empty()) {
         const std::string nameless = fmt::format("/proc/self/fd/{}", m_descriptor);
         m_hidden = hiddenNameBeside(m_target);
@@ -239,7 +239,7 @@ StagedFile& FileWriter::add(const std::string& path)
 {
     // One file is open at a time, however many there are.
     if (!m_files.empty())
-        m_files.back().finish(m_worth);
+        m_files.back().finish(m_durability);
     return m_files.emplace_back(path);
 }
 
@@ -265,7 +265,7 @@ void FileWriter::addCopy(const std::string& path, const std::string& original)
 void FileWriter::commit()
 {
     for (StagedFile& file : m_files)
-        file.finish(m_worth);
+        file.finish(m_durability);
     try {
         for (StagedFile& file : m_files)
             file.replace(&file != &m_files.back());
@@ -281,14 +281,14 @@ void FileWriter::commit()
         folders.insert(folderHolding(made));
     m_files.clear();
     m_madeFolders.clear();
-    if (m_worth == Worth::Work)
+    if (m_durability == Durability::Work)
         std::ranges::for_each(folders, syncFolder);
 }
 
-void writeFile(const std::string& path, std::string_view bytes, Worth worth)
+void writeFile(const std::string& path, std::string_view bytes, Durability durability)
 {
-    FileWriter writer(worth);
-    if (worth == Worth::Cache)
+    FileWriter writer(durability);
+    if (durability == Durability::Cache)
         writer.makeFolder(folderOf(path));
     writer.add(path, bytes);
     writer.commit();

@@ -11,11 +11,11 @@ namespace kernlathe {
 // Every file is written through here. A failure is an Error that names the file and gives the system's reason. No
 // function raises SIGXFSZ or changes how signals are handled.
 
-/// How much it would cost to lose a file in a power cut.
-enum class Worth : uint8_t {
-    Cache,  ///< Nothing: the disk is not waited for.
-    Result, ///< A run: afterwards there is the old file or the new one, whole.
-    Work    ///< What the user typed: afterwards there is the new one.
+/// What must be on the disk after a power cut.
+enum class Durability : uint8_t {
+    Cache,  ///< Nothing, so the writer does not wait for the disk.
+    Result, ///< Either the old file or the new one, whole. For the outputs of a run.
+    Work    ///< The new file. For what the user has typed.
 };
 
 /// The next contents of a file, which lie hidden in its folder until a FileWriter commits them. The first failure is
@@ -42,7 +42,7 @@ private:
 
     void require(bool succeeded);
     void flush();
-    void finish(Worth worth);
+    void finish(Durability durability);
     void replace(bool mayBeUndone);
     void undo() noexcept;
 
@@ -61,7 +61,7 @@ private:
 /// Other hard links keep the old contents. Without a commit, nothing is left behind.
 class FileWriter {
 public:
-    explicit FileWriter(Worth worth) : m_worth(worth) {}
+    explicit FileWriter(Durability durability) : m_durability(durability) {}
     ~FileWriter();
     FileWriter(const FileWriter&) = delete;
     FileWriter& operator=(const FileWriter&) = delete;
@@ -79,13 +79,13 @@ public:
     void commit();
 
 private:
-    Worth m_worth;
+    Durability m_durability;
     std::list<StagedFile> m_files;
     std::vector<std::string> m_madeFolders;
 };
 
 /// Replaces one file whole or not at all. The folder of a cache is made if it is missing.
-void writeFile(const std::string& path, std::string_view bytes, Worth worth = Worth::Result);
+void writeFile(const std::string& path, std::string_view bytes, Durability durability = Durability::Result);
 
 /// Adds to the end of a file, which need not exist. After a failure a part of the bytes may be there.
 void appendToFile(const std::string& path, std::string_view bytes);

@@ -34,6 +34,7 @@ public:
 Memory::Memory(std::span<std::byte> bytes, uint64_t slack) : m_bytes(bytes), m_slack(slack)
 {
     touch();
+    m_id = revision();
 }
 
 void Memory::touch()

@@ -23,6 +23,8 @@ public:
     /// Bytes after the end that belong to nobody, where guard bytes may go.
     uint64_t slack() const { return m_slack; }
 
+    /// No other memory of this process has had it.
+    uint64_t id() const { return m_id; }
     /// No two contents in a process have the same revision.
     uint64_t revision() const { return m_revision; }
 
@@ -32,6 +34,8 @@ public:
     /// The bytes are the caller's own, and may be gone after a run. They are never pinned where they lie.
     virtual bool isBorrowed() const { return false; }
 
+    /// The system's handle by which another process can map the same bytes; -1 if there is none.
+    virtual int sharingHandle() const { return -1; }
     /// Makes a write crash the process, where the kind of memory allows it.
     virtual void setWritable(bool /*writable*/) noexcept {}
 
@@ -41,6 +45,7 @@ protected:
 private:
     std::span<std::byte> m_bytes;
     uint64_t m_slack;
+    uint64_t m_id = 0;
     std::atomic<uint64_t> m_revision = 0;
 };
 
@@ -52,8 +57,8 @@ using Allocator = std::function<MemoryPtr(uint64_t)>;
 /// An Allocator of ordinary memory.
 MemoryPtr allocateOnHeap(uint64_t size);
 
-/// Stands for an array of the caller's, which must live through each run that names it. A const one can only be a
-/// Data's `initial`.
+/// Wraps an array of the caller's without copying it. The array must live through each run that uses it. If it is
+/// const, it may only be a Data's `initial`.
 MemoryPtr borrow(std::span<const std::byte> bytes);
 
 } // namespace kernlathe

@@ -25,7 +25,7 @@ std::string_view trimmed(std::string_view text);
 std::string_view withoutByteOrderMark(std::string_view text);
 std::string lowered(std::string_view text);
 
-/// The pieces between any of `separators`, less the empty ones.
+/// The pieces between any of `separators`, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = whitespace);
 
 /// Removes the first line from `text` and returns it. LF, CRLF and CR each end a line.

@@ -82,7 +82,7 @@ void checkWritable(const std::string& path, const Shape& shape)
 
 void writeData(const std::vector<Output>& outputs, Warnings& warnings)
 {
-    FileWriter writer(Worth::Result);
+    FileWriter writer(Durability::Result);
     for (const Output& output : outputs) {
         StagedFile& file = writer.add(output.path);
         StagedDevice device(file);

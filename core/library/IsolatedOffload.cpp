@@ -4,8 +4,7 @@
 #include "core/base/Text.h"
 #include "core/compat/DeviceChoice.h"
 #include "core/library/Calls.h"
-#include "core/platform/SharedMemory.h"
-#include "core/runner/Runner.h"
+#include "core/runner/ProjectRunner.h"
 
 #include <kernlathe/IsolatedOffload.h>
 
@@ -93,10 +92,11 @@ struct IsolatedOffload::State {
     }
 
     Runner runner;
+    ProjectRunner projects{runner};
     Device device;
     RunOptions runOptions;
-    Allocations allocations{allocateShared};
-    DataCache staging{allocateShared};
+    Allocations allocations{runner.allocator()};
+    DataCache staging{runner.allocator()};
 };
 
 std::vector<Device> IsolatedOffload::devices()
@@ -133,11 +133,13 @@ Completed IsolatedOffload::runWith(const Source& source, std::string_view kernel
 {
     Sources sources = sourcesOf(source);
     sources.unsaved[canonicalPath(source.name)] = source.text;
-    const Compiled compiled = m_state->runner.compile(sources, device(), m_state->runOptions);
-    completedFrom(compiled.report);
-    Job job{planCall(compiled.program->kernelNamed(kernel, {}), grid, arguments), compiled.program};
-    job.plan.code = compiled.program->code;
-    return m_state->execute(job, compiled.report);
+    Report report;
+    std::shared_ptr<const Program> program;
+    reporting(report, [&] { program = m_state->runner.compile(sources, device(), report, m_state->runOptions); });
+    completedFrom(report);
+    Job job{planCall(program->kernelNamed(kernel, {}), grid, arguments), program};
+    job.plan.code = program->code;
+    return m_state->execute(job, report);
 }
 
 Completed IsolatedOffload::runProject(const std::string& path, const std::vector<NamedArray>& arrays,
@@ -154,11 +156,12 @@ Completed IsolatedOffload::runProject(const std::string& path, const std::vector
     }
 
     Report report;
-    std::optional<Job> job = m_state->runner.plan(project, device(), {}, report, m_state->runOptions);
+    Job job;
+    reporting(report, [&] { job = m_state->projects.plan(project, device(), {}, report, m_state->runOptions); });
     completedFrom(report);
-    const std::vector<Usage> usage = usageOf(job->plan);
+    const std::vector<Usage> usage = usageOf(job.plan);
     for (size_t i = 0; i < usage.size(); ++i) {
-        Data& data = job->plan.data[i];
+        Data& data = job.plan.data[i];
         const NamedArray* given = findNamed(arrays, data.name);
         if (!given)
             continue;
@@ -173,7 +176,7 @@ Completed IsolatedOffload::runProject(const std::string& path, const std::vector
         data.initial = borrow(array.bytes);
         data.result = writes(usage[i].access) && !array.isConst ? data.initial : nullptr;
     }
-    return m_state->execute(*job, report);
+    return m_state->execute(job, report);
 }
 
 std::shared_ptr<std::byte> IsolatedOffload::allocateElements(size_t count, size_t size)

@@ -6,6 +6,12 @@
 
 namespace kernlathe {
 
+FailureCause causeOf(const Error& error)
+{
+    const auto* ofDriver = dynamic_cast<const DriverError*>(&error);
+    return ofDriver ? ofDriver->cause() : FailureCause{};
+}
+
 void Report::add(Span span)
 {
     constexpr size_t mostSpans = 1000;

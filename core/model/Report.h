@@ -23,24 +23,56 @@ struct Span {
 struct Placement {
     std::string name;
     MemoryMode mode = MemoryMode::Auto; ///< Never Auto: what was really used.
-    Bytes window;                       ///< All of the ring of pinned windows that it moved through, or 0.
+    Bytes window;                       ///< The total size of the ring of pinned windows that it went through, or 0.
 };
 
-/// What a run is busy with. Each one that arrives starts the time limit anew.
+/// What a run is busy with. The time limit starts anew whenever the worker sends one.
 struct Progress {
     enum class Phase : uint8_t { Starting, Building, Allocating, Uploading, Running, Downloading };
 
     Phase phase = Phase::Starting;
-    std::string subject; ///< The kernel, the data, or while starting a probe.
+    std::string subject; ///< The name of the kernel or the data. While starting, that of a probe.
     uint64_t launches = 0;
-    bool isFirstLaunch = false;  ///< Of that kernel since its build. Some drivers compile only now.
+    bool isFirstLaunch = false;  ///< The kernel has not run since its build. Some drivers compile it only now.
     uint64_t contextAge = 0;     ///< The transfers and launches that the context has been given.
     uint64_t finishedPieces = 0; ///< Of all split launches so far.
 };
 
+/// Why a driver failed, in a form that code can test. Messages are for people, and their words may change.
+struct FailureCause {
+    /// How the driver's process ended, if it did.
+    enum class Death : uint8_t {
+        None,
+        Killed,   ///< From outside, as by a user or for lack of memory. That is no fault of the driver.
+        BusError, ///< It touched a mapped file that is cut short, or for which the disk has no room.
+        Crashed   ///< By any other signal, or by exiting.
+    };
+
+    int openClCode = 0;     ///< What an OpenCL call returned, such as -30 for CL_INVALID_VALUE; 0 if none failed.
+    std::string openClCall; ///< That call, such as "clEnqueueCopyBufferToImage".
+    Death death = Death::None;
+    std::string lastOutput; ///< The lines about its death that the driver wrote to standard error.
+};
+
+/// An Error that also gives its FailureCause to the Report that it fails.
+class DriverError : public Error {
+public:
+    DriverError(const Error& error, FailureCause cause) : Error(error), m_cause(std::move(cause)) {}
+
+    const FailureCause& cause() const { return m_cause; }
+
+private:
+    FailureCause m_cause;
+};
+
+/// Empty unless the error is a DriverError.
+FailureCause causeOf(const Error& error);
+
+/// All that there is to say about one build or run.
 struct Report {
     Status status = Status::Ok;
     Diagnostics diagnostics;
+    FailureCause cause;
     std::string device;
     std::string buildLog;
     std::string buildOptions;
@@ -48,20 +80,20 @@ struct Report {
     Timings timings;
     uint64_t bytesUploaded = 0;
     uint64_t bytesDownloaded = 0;
-    uint64_t bytesPinned = 0; ///< Newly, in this run.
-    /// If each launch read all of its inputs once and wrote all of its outputs once.
+    uint64_t bytesPinned = 0; ///< Only what this run had to pin.
+    /// The kernels' traffic, assuming that each launch reads all its inputs once and writes all its outputs once.
     uint64_t kernelBytes = 0;
     uint64_t launches = 0;
     bool rebuilt = false;
     std::vector<Span> spans; ///< The first 1,000.
-    Stopwatch clock;         ///< That the spans are timed by, while the run lasts.
+    Stopwatch clock;         ///< Times the spans while the run lasts.
     std::map<std::string, KernelLimits> kernels;
     std::vector<std::string> imageFormats;
     std::string assembly; ///< Where the driver gives it as text.
     std::vector<Placement> placements;
     std::vector<WorkaroundUse> workarounds; ///< Those that changed this run.
     Choice tuned;                           ///< What the tuner's winner changed in this run.
-    std::optional<Bytes> loweredPinLimit;   ///< What the pins came down to, if one failed.
+    std::optional<Bytes> loweredPinLimit;   ///< The smaller pin size that worked, after a larger one had failed.
     Progress reached;                       ///< What the run was last known to be doing.
     Diagnostics overcome;                   ///< Failures after which a remedy let the run go on.
 
@@ -76,6 +108,7 @@ struct Report {
     void fail(const Error& error)
     {
         status = error.status();
+        cause = causeOf(error);
         diagnostics.push_back(error.diagnostic());
     }
 
@@ -90,7 +123,7 @@ struct Report {
     bool finished() const { return status == Status::Ok || status == Status::Mismatch; }
 };
 
-/// Turns what the work throws into the report's status, unless that is a failure already.
+/// Runs `work`, and fails the report with the Error that it throws. A report that has failed already stays as it is.
 void reporting(Report& report, const std::function<void()>& work);
 
 /// "running kernel 'sepia'".

@@ -10,8 +10,9 @@ namespace kernlathe {
 /// Starts the line on standard error in which a dying worker says which data was overrun.
 constexpr std::string_view crashNotePrefix = "kernlathe-worker: ";
 
-/// What a dead helper's standard error says of its death: that note, or else the lines that matter. Empty if nothing.
-std::string lastWordsIn(std::string_view errors);
+/// A sentence from a dead helper's standard error: that note, or else the last lines that name a failure. It may be
+/// empty.
+std::string crashOutputIn(std::string_view errors);
 
 /// From now on, a fault in or beside watched memory writes a note before it ends the process.
 void installCrashNote();

@@ -14,18 +14,18 @@ public:
     SharedMemory(Descriptor file, uint64_t size, bool keepDescriptor);
     ~SharedMemory() override;
 
-    /// No other memory of this process has had it.
-    uint64_t id() const { return m_id; }
-    const Descriptor& descriptor() const { return m_file; }
+    int sharingHandle() const override { return m_file.number(); }
     void setWritable(bool writable) noexcept override;
 
 private:
     Descriptor m_file;
-    uint64_t m_id;
 };
 
 /// An Allocator of SharedMemory. It refuses more than the machine has.
 MemoryPtr allocateShared(uint64_t size);
+
+/// A second mapping of memory from allocateShared. Making one of the two read-only leaves the other writable.
+MemoryPtr mapAgain(const Memory& shared);
 
 /// An Allocator of memory with guard pages, for this process alone.
 MemoryPtr allocateGuarded(uint64_t size);

@@ -1,35 +1,21 @@
 #pragma once
 
-#include "core/platform/Descriptor.h"
+#include "core/platform/Stream.h"
 #include "core/protocol/Messages.h"
+
+// Messages over a Stream. Each side first sends its handshake, and then messages, each after its length.
+// All functions here return false or nothing if the other end has closed.
 
 namespace kernlathe {
 
-/// One end of the socket between the runner and a helper. A message can take a descriptor along.
-class Channel {
-public:
-    /// The descriptor that a helper finds its end on. Standard output belongs to the kernels' printf.
-    static constexpr int helperEnd = 3;
+/// A line of fixed length with Kernlathe's version and the fingerprint of its messages. Its form must never change, so
+/// that any two versions can tell each other who they are.
+std::string ownHandshake();
 
-    /// Returns when the socket may be ready for these poll events, or throws to give up.
-    using Wait = std::function<void(short events)>;
+/// Throws an Error that names both versions if the partner's handshake is not ours. `partner` names it in the message.
+bool receiveHandshake(Stream& stream, const Stream::Wait& wait, std::string_view partner);
 
-    explicit Channel(Descriptor socket) : m_socket(std::move(socket)) {}
-
-    /// Returns false if the other end has closed.
-    bool send(const message::Any& message, const Wait& wait, const Descriptor& attachment = {});
-    /// Returns nothing if the other end has closed.
-    std::optional<message::Any> receive(const Wait& wait);
-
-    /// The descriptor that came with the last message.
-    Descriptor takeAttachment() { return std::move(m_attachment); }
-    int number() const { return m_socket.number(); }
-
-private:
-    bool receiveExactly(std::span<char> bytes, const Wait& wait);
-
-    Descriptor m_socket;
-    Descriptor m_attachment;
-};
+bool sendMessage(Stream& stream, const message::Any& message, const Stream::Wait& wait, int sharingHandle = -1);
+std::optional<message::Any> receiveMessage(Stream& stream, const Stream::Wait& wait);
 
 } // namespace kernlathe

@@ -5,7 +5,8 @@
 
 #include <variant>
 
-/// What the runner and its helpers say to each other. They are built and installed together, so this is no contract.
+/// What the runner and its helpers say to each other. The messages may change in any version, so both sides start with
+/// a handshake, and refuse a partner whose messages differ.
 namespace kernlathe::message {
 
 /// To the front end; answered by Program.
@@ -44,7 +45,32 @@ struct Attach {
     uint64_t size = 0;
 };
 
-/// Stands for the memory of one Data. An id of 0 is none.
+/// To a worker that cannot share memory; not answered. It makes memory of its own, which holds zeros.
+struct Allocate {
+    uint64_t id = 0;
+    uint64_t size = 0;
+};
+
+/// A part of such memory. To a worker it is not answered; from a worker it answers Fetch.
+struct Block {
+    uint64_t id = 0;
+    uint64_t offset = 0;
+    std::string bytes;
+};
+
+/// To a worker; answered by Block.
+struct Fetch {
+    uint64_t id = 0;
+    uint64_t offset = 0;
+    uint64_t size = 0;
+};
+
+/// From a helper whose standard output carries the messages, at any time: what it would have printed there.
+struct Printed {
+    std::string text;
+};
+
+/// The ids of one Data's memory. An id of 0 means none.
 struct Binding {
     uint64_t initial = 0;
     uint64_t revision = 0;
@@ -69,14 +95,18 @@ struct Outcome {
 struct Failure {
     Status status = Status::DeviceError;
     Diagnostic diagnostic;
+    FailureCause cause;
 };
 
 using Any = std::variant<Analyse, Program, Rewrite, Rewritten, Compile, Binary, ListDevices, DeviceList, Attach,
-                         Execute, Progress, Outcome, Failure>;
+                         Allocate, Block, Fetch, Printed, Execute, Progress, Outcome, Failure>;
 
 std::string encode(const Any& message);
 
-/// Throws an Error if the bytes are no message. A driver may have scribbled over the helper that sent them.
+/// Throws an Error if the bytes are no message. A driver may have overwritten the memory of the helper that sent them.
 Any decode(std::string_view bytes);
+
+/// Changes whenever a message, a member of one or an enum in one does.
+const std::string& layoutFingerprint();
 
 } // namespace kernlathe::message

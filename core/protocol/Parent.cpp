@@ -1,73 +1,89 @@
 #include "core/protocol/Parent.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "core/protocol/Channel.h"
 
-#include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <thread>
 
 namespace kernlathe {
 namespace {
 
-void waitForParent(short events)
+[[noreturn]] void exitWithComplaint(const char* sentence)
 {
-    pollfd watch{Channel::helperEnd, events, 0};
-    while (::poll(&watch, 1, -1) < 0) {
-    }
-}
-
-[[noreturn]] void die()
-{
-    // The runner made this process the leader of a group. Nothing here needs tidying, and a driver may hang if asked
-    // to.
-    ::kill(-::getpid(), SIGKILL);
-    std::_Exit(EXIT_SUCCESS);
+    std::fprintf(stderr, "%s\n", sentence);
+    std::_Exit(2);
 }
 
 } // namespace
 
-void Parent::serve(const Handler& handle)
+Parent::Parent(Stream stream)
+    : m_stream(std::move(stream)),
+      m_wait([this](Stream::Direction direction) { waitUntilReady(m_stream.handle(direction), direction); })
 {
-    struct stat socket{};
-    if (::fstat(Channel::helperEnd, &socket) != 0 || !S_ISSOCK(socket.st_mode)) {
-        std::fputs("This program is a part of Kernlathe. Start kernlathe or kernlathe-cli instead.\n", stderr);
-        std::_Exit(2);
-    }
-    ::fcntl(Channel::helperEnd, F_SETFD, FD_CLOEXEC);
-    // Kernels under development crash often, and a core dump would hold all their data.
-    const rlimit noCore{0, 0};
-    ::setrlimit(RLIMIT_CORE, &noCore);
-    // PR_SET_PDEATHSIG would fire when the parent's starting *thread* ends, so the socket is watched instead.
-    std::thread([] {
-        waitForParent(POLLRDHUP);
-        die();
-    }).detach();
+}
 
-    Parent parent;
+void Parent::serve(ProcessLink link, const Handler& handle)
+{
+    std::optional<Stream> stream = connectToParent(link);
+    if (!stream)
+        exitWithComplaint("This program is a part of Kernlathe. Start kernlathe or kernlathe-cli instead.");
+    Parent parent(std::move(*stream));
+    parent.shakeHands();
+    if (link == ProcessLink::StandardStreams)
+        parent.forwardOutput();
+
     while (true) {
         try {
-            std::optional<message::Any> request = parent.m_channel.receive(waitForParent);
+            std::optional<message::Any> request = receiveMessage(parent.m_stream, parent.m_wait);
             if (!request)
-                die();
+                exitWithChildren();
             handle(*request, parent);
         } catch (const Error& error) {
-            parent.send(message::Failure{error.status(), error.diagnostic()});
+            parent.send(message::Failure{error.status(), error.diagnostic(), causeOf(error)});
         } catch (const std::exception& other) {
             parent.send(message::Failure{Status::DeviceError, {{}, Severity::Error, other.what()}});
         }
     }
 }
 
+void Parent::shakeHands()
+{
+    try {
+        if (!m_stream.write(ownHandshake(), m_wait) ||
+            !receiveHandshake(m_stream, m_wait, "The program that started this one"))
+            exitWithChildren();
+    } catch (const Error& error) {
+        exitWithComplaint(error.what());
+    }
+}
+
+void Parent::forwardOutput()
+{
+    m_output.emplace();
+    // A kernel that prints more than a pipe holds would otherwise wait for ever.
+    std::thread([this] {
+        while (true) {
+            m_output->wait();
+            const std::scoped_lock lock(m_sending);
+            sendOutput();
+        }
+    }).detach();
+}
+
+void Parent::sendOutput()
+{
+    std::string text = m_output ? m_output->take() : "";
+    if (!text.empty() && !sendMessage(m_stream, message::Printed{std::move(text)}, m_wait))
+        exitWithChildren();
+}
+
 void Parent::send(const message::Any& message)
 {
     std::fflush(nullptr);
-    if (!m_channel.send(message, waitForParent))
-        die();
+    const std::scoped_lock lock(m_sending);
+    sendOutput();
+    if (!sendMessage(m_stream, message, m_wait))
+        exitWithChildren();
 }
 
 } // namespace kernlathe

@@ -1,26 +1,36 @@
 #pragma once
 
-#include "core/protocol/Channel.h"
+#include "core/platform/ParentProcess.h"
+#include "core/protocol/Messages.h"
+
+#include <mutex>
 
 namespace kernlathe {
 
-/// The runner, seen from a helper.
+/// The runner, as a helper process sees it.
 class Parent {
 public:
     using Handler = std::function<void(message::Any& request, Parent& parent)>;
 
-    /// Hands over each request, and answers with Failure if the handler throws. It ends the process, and all that the
-    /// process started, as soon as the parent is gone, even in the middle of a request.
-    [[noreturn]] static void serve(const Handler& handle);
+    /// Passes each request to the handler, and answers with Failure if that throws. The process exits as soon as the
+    /// parent is gone, even in the middle of a request.
+    [[noreturn]] static void serve(ProcessLink link, const Handler& handle);
 
-    /// Whatever was printed before is out when the message arrives.
+    /// All that the process has printed so far reaches the parent before the message does.
     void send(const message::Any& message);
-    Descriptor takeAttachment() { return m_channel.takeAttachment(); }
+    Descriptor takeAttachment() { return m_stream.takeAttachment(); }
 
 private:
-    Parent() = default;
+    explicit Parent(Stream stream);
 
-    Channel m_channel{Descriptor(Channel::helperEnd)};
+    void shakeHands();
+    void forwardOutput();
+    void sendOutput();
+
+    Stream m_stream;
+    Stream::Wait m_wait;
+    std::optional<CapturedOutput> m_output; ///< Set where the messages have taken the place of standard output.
+    std::mutex m_sending;
 };
 
 } // namespace kernlathe

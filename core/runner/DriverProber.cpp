@@ -5,8 +5,7 @@
 #include "core/compat/DeviceChoice.h"
 #include "core/compat/Layouts.h"
 #include "core/compat/Recovery.h"
-#include "core/platform/SharedMemory.h"
-#include "core/runner/Spirv.h"
+#include "core/runner/OfflineCompiler.h"
 #include "core/runner/connection/Frontend.h"
 #include "core/runner/connection/Workers.h"
 
@@ -14,7 +13,9 @@ namespace kernlathe {
 
 Diagnosis DriverProber::known(const Device& device, const Switches& switches)
 {
-    m_known.reset();
+    // A file that has changed raises the edition, and only then are the rules matched again.
+    records.rules();
+    records.findingsOf(device);
     return lastKnown(device, switches);
 }
 
@@ -129,7 +130,7 @@ ProbeHost DriverProber::probeHostFor(const Device& device, const RunOptions& run
             return std::nullopt;
         }
     };
-    return {device, allocateShared, run, compile};
+    return {device, m_workers.allocator(), run, compile};
 }
 
 } // namespace kernlathe

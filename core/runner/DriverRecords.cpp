@@ -77,7 +77,7 @@ void DriverRecords::keep(const Device& device, Findings findings)
 {
     const std::string path = findingsPath(device);
     try {
-        writeFile(path, textOf(findings), Worth::Cache);
+        writeFile(path, textOf(findings), Durability::Cache);
     } catch (const Error& error) {
         log().warn("What was found about {} is not cached: {}", device.name, error.what());
     }
@@ -117,7 +117,7 @@ void DriverRecords::addMacros(const Device& device, const std::string& options, 
     const std::string& known = macrosOf(device, options);
     std::string all = (known.size() > mostBytes ? "" : known) + answers;
     try {
-        writeFile(path, withChecksum(all), Worth::Cache);
+        writeFile(path, withChecksum(all), Durability::Cache);
     } catch (const Error& error) {
         log().warn("The macros of {} are not cached: {}", device.name, error.what());
     }

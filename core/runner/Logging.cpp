@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Log.h"
+#include "core/base/Version.h"
 #include "core/platform/System.h"
 
 namespace kernlathe {
@@ -10,7 +11,7 @@ void startLogFile(std::string_view program)
 {
     try {
         logToFile(logFilePath(program));
-        log().info("{} {} logs to {}", program, KERNLATHE_VERSION, logFilePath(program));
+        log().info("{} {} logs to {}", program, productVersion(), logFilePath(program));
     } catch (const Error& error) {
         log().warn("{}", error.what());
     }

@@ -219,6 +219,14 @@ private:
 
 } // namespace
 
+Sources withReadingOptions(Sources sources, const Decisions& decisions, const Switches& switches)
+{
+    sources.dropsLegacyQualifiers = switches.of(Workaround::LegacyQualifiers) != Switch::Off;
+    sources.lintsDivisions = ifNeeded(decisions, Workaround::CompactDiv64) != nullptr;
+    sources.lintsChains = ifNeeded(decisions, Workaround::FlattenLogic) != nullptr;
+    return sources;
+}
+
 std::shared_ptr<const Program> readAsDriver(Sources sources, const Device& device, const RunOptions& runOptions,
                                             DriverProber& prober, Frontend& frontend, Workers& workers, Report& report)
 {

@@ -5,15 +5,23 @@
 
 namespace kernlathe {
 
-/// The terms on which a call waits for its helpers.
+/// The limits and choices that a caller sets for building and running.
 struct RunOptions {
     double timeoutSeconds = 60;         ///< For each build and each launch.
     Bytes buildMemory{2 * limits::GiB}; ///< How much a compiler may take.
     std::stop_token stop;               ///< Ends the call promptly, with the status Cancelled.
     ProgressHandler progress;           ///< Called on the caller's thread.
-    Switches switches;                  ///< They win over a project's own.
+    Switches switches;                  ///< These override the project's own [workarounds].
     bool recovers = true;               ///< A run that fails is tried again, if a workaround may cure it.
-    std::optional<Choice> choice;       ///< Takes the place of the tuner's remembered winner.
+    std::optional<Choice> choice;       ///< Used instead of the tuner's cached winner. An empty one ignores the tuner.
+
+    /// These options, with a project's switches wherever they have none of their own.
+    RunOptions withDefaults(const Switches& ofProject) const
+    {
+        RunOptions merged = *this;
+        merged.switches = ofProject.under(switches);
+        return merged;
+    }
 };
 
 } // namespace kernlathe

@@ -1,9 +1,10 @@
 #include "core/runner/Simulator.h"
 
 #include "core/base/Refuse.h"
-#include "core/platform/SharedMemory.h"
 #include "core/platform/System.h"
 #include "core/runner/connection/Workers.h"
+
+#include <algorithm>
 
 namespace kernlathe {
 namespace {
@@ -17,7 +18,8 @@ Device findSimulator(const RunOptions& runOptions)
 {
     const std::string library = simulatorDriver();
     const DeviceList list =
-        library.empty() ? DeviceList{} : Workers({withoutUsersSettings}, {}).listDevices({library}, runOptions);
+        library.empty() ? DeviceList{}
+                        : Workers(defaultTransport(), {withoutUsersSettings}).listDevices({library}, runOptions);
     if (list.devices.empty())
         refuse({},
                "a check needs Oclgrind. Install Debian's package oclgrind, or set KERNLATHE_OCLGRIND to the path of "
@@ -29,16 +31,21 @@ Device findSimulator(const RunOptions& runOptions)
 Report simulate(Plan plan, const Device& simulator, const Device& like, const CheckOptions& checkOptions,
                 const std::function<void(std::string_view)>& listener, const RunOptions& runOptions)
 {
-    // Its check of uninitialised values is only right for code that is not optimised, and for buffers of its own that
-    // are written whole. It also fills a buffer byte by byte, so zeros are uploaded.
+    // Oclgrind tracks uninitialised values correctly only in unoptimised code, and in its own buffers if those are
+    // written whole. It fills a buffer byte by byte, which is slow, so zeros are uploaded instead.
     plan.code.options += " -cl-opt-disable";
     plan.isSimulated = true;
     plan.remedies = Remedies{};
+    const Transport transport = defaultTransport();
     for (Data& data : plan.data) {
         data.mode = MemoryMode::Pageable;
         data.pin = {};
         data.result = nullptr;
-        data.initial = data.initial ? data.initial : allocateShared(data.shape.bytes());
+        if (!data.initial || data.initial->sharingHandle() < 0) {
+            const MemoryPtr given = std::exchange(data.initial, transport.allocate(data.shape.bytes()));
+            if (given)
+                std::ranges::copy(given->bytes(), data.initial->data());
+        }
         data.isOverwritten = data.isOverwritten && !checkOptions.endsOnly;
     }
     // Work-groups that are left out overwrite nothing.
@@ -52,7 +59,7 @@ Report simulate(Plan plan, const Device& simulator, const Device& like, const Ch
     const auto limit = [&](uint64_t Device::* which) {
         return std::max(simulator.*which, std::min(like.*which, limits::GiB));
     };
-    // It reads its numbers as 32 bits.
+    // Oclgrind reads these numbers as 32 bits.
     std::vector<std::string> settings{withoutUsersSettings,
                                       setting("DATA_RACES", checkOptions.races),
                                       setting("UNINITIALIZED", checkOptions.uninitialised),
@@ -64,7 +71,7 @@ Report simulate(Plan plan, const Device& simulator, const Device& like, const Ch
                                       setting("GLOBAL_MEM_SIZE", UINT32_MAX)};
     if (checkOptions.inOrder || checkOptions.endsOnly)
         settings.push_back(setting("NUM_THREADS", 1));
-    return Workers(settings, listener).execute(plan, simulator, false, runOptions).report;
+    return Workers(transport, settings, listener).execute(plan, simulator, false, runOptions).report;
 }
 
 } // namespace kernlathe

@@ -8,7 +8,7 @@ namespace kernlathe {
 /// Oclgrind, whether or not the loader knows it. Throws an Error that says how to get it.
 Device findSimulator(const RunOptions& runOptions);
 
-/// What to look for beside invalid accesses and divergent barriers, and where.
+/// Oclgrind always looks for invalid accesses and divergent barriers. These say what else it does.
 struct CheckOptions {
     bool races = true;
     bool uninitialised = true;
@@ -17,7 +17,8 @@ struct CheckOptions {
 };
 
 /// Runs the plan in a worker of its own, on a simulator that has at least the limits of `like`. The user's OCLGRIND_
-/// variables do not reach it. `listener` gets Oclgrind's reports, between LaunchMarks, in pieces as they come.
+/// variables do not reach it. `listener` gets Oclgrind's reports and the LaunchMarks between them, in pieces as they
+/// come. The plan's memory may be of any kind.
 Report simulate(Plan plan, const Device& simulator, const Device& like, const CheckOptions& checkOptions,
                 const std::function<void(std::string_view)>& listener, const RunOptions& runOptions);
 

@@ -79,7 +79,7 @@ void keepWinner(const Device& device, const TuningTerms& terms, const Choice& wi
         body += fmt::format("params.{} = '{}'\n", formatKey(name), toLiteral(value));
     for (const auto& [kernel, local] : winner.locals)
         body += fmt::format("local.{} = {}\n", formatKey(kernel), formatValue(Value::ofSizes(local)));
-    writeFile(path, withChecksum(body), Worth::Cache);
+    writeFile(path, withChecksum(body), Durability::Cache);
 }
 
 } // namespace kernlathe

@@ -1,7 +1,5 @@
 #include "core/tasks/ReferenceOutputs.h"
 
-#include "core/platform/SharedMemory.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -26,7 +24,7 @@ std::vector<Expectation> expectationsFrom(const Job& job, const std::optional<To
     return expectations;
 }
 
-Job ReferenceOutputs::onTrial(Job job)
+Job ReferenceOutputs::checkedJob(Job job)
 {
     for (const Expectation& reference : m_references) {
         const auto output = job.outputs.find(reference.data);
@@ -39,12 +37,12 @@ Job ReferenceOutputs::onTrial(Job job)
     for (Data& data : job.plan.data) {
         if (!std::exchange(data.isOverwritten, false))
             continue;
-        MemoryPtr& rubbish = m_rubbish[data.name];
-        if (!rubbish || rubbish->size() != data.shape.bytes()) {
-            rubbish = allocateShared(data.shape.bytes());
-            std::ranges::fill(rubbish->bytes(), std::byte{0x5A});
+        MemoryPtr& pattern = m_patterns[data.name];
+        if (!pattern || pattern->size() != data.shape.bytes()) {
+            pattern = m_allocate(data.shape.bytes());
+            std::ranges::fill(pattern->bytes(), std::byte{0x5A});
         }
-        data.initial = rubbish;
+        data.initial = pattern;
     }
     return job;
 }

@@ -4,15 +4,17 @@
 
 namespace kernlathe {
 
-/// Integers must be equal, and reals within 1e-5 of their value.
+/// Integers must be equal, and floats within 1e-5 of their value.
 Tolerance usualToleranceOf(const Type& element);
 
-/// Expects the results of a job that has run to come again. Those with an expectation of their own are left to it.
+/// Turns the results of a job that has run into expectations for later runs. Results that have one already are skipped.
 std::vector<Expectation> expectationsFrom(const Job& job, const std::optional<Tolerance>& tolerance);
 
-/// Holds the variants of a project to the outputs of one that is trusted.
+/// The outputs of a trusted variant of a project, which all other variants must reproduce.
 class ReferenceOutputs {
 public:
+    explicit ReferenceOutputs(Allocator allocate) : m_allocate(std::move(allocate)) {}
+
     bool hasReference() const { return m_hasReference; }
 
     void trust(const Job& job, const std::optional<Tolerance>& tolerance)
@@ -21,14 +23,15 @@ public:
         m_hasReference = true;
     }
 
-    /// The job with expectations for those results. Data that it promises to overwrite starts as rubbish, so that
-    /// what the last run left there cannot pass for its own. Throws a Mismatch if a result has another shape.
-    Job onTrial(Job job);
+    /// The job with expectations for those results. Data that it promises to overwrite starts with a pattern, so that
+    /// what the last run left there cannot be mistaken for a result. Throws a Mismatch if a result has another shape.
+    Job checkedJob(Job job);
 
 private:
+    Allocator m_allocate;
     bool m_hasReference = false;
     std::vector<Expectation> m_references;
-    std::map<std::string, MemoryPtr> m_rubbish;
+    std::map<std::string, MemoryPtr> m_patterns;
 };
 
 } // namespace kernlathe

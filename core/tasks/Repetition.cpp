@@ -3,7 +3,6 @@
 #include "core/compat/Recovery.h"
 #include "core/model/Pieces.h"
 #include "core/model/Preflight.h"
-#include "core/platform/SharedMemory.h"
 
 #include <fmt/core.h>
 
@@ -74,11 +73,11 @@ uint64_t Rotation::setsFor(const Plan& plan, const Device& device, double kernel
     return std::min(room / std::max<uint64_t>(bytesOf(plan), 1) + 1, affordable);
 }
 
-Rotation::Rotation(const Job& job, const Device& device, uint64_t sets)
+Rotation::Rotation(const Job& job, const Device& device, uint64_t sets, const Allocator& allocate)
     : m_job{inOnePiece(job.plan, device), job.program, job.switches}, m_sets(sets)
 {
     Plan& plan = m_job.plan;
-    // In place, a result costs no download, and spares the worker a buffer of its own.
+    // Results are not downloaded. One that lies in place is kept: it costs nothing, and saves the worker a buffer.
     for (Data& data : plan.data)
         data.result = liesInPlace(data, device) ? data.result : nullptr;
     const Plan first{.data = plan.data, .steps = plan.steps};
@@ -90,7 +89,7 @@ Rotation::Rotation(const Job& job, const Device& device, uint64_t sets)
             data.name = fmt::format("{} (set {})", data.name, set + 1);
             data.result = nullptr;
             if (data.initial && (device.worksInPlace() || data.mode == MemoryMode::ZeroCopy)) {
-                const MemoryPtr original = std::exchange(data.initial, allocateShared(data.shape.bytes()));
+                const MemoryPtr original = std::exchange(data.initial, allocate(data.shape.bytes()));
                 std::ranges::copy(original->bytes(), data.initial->data());
             }
             plan.data.push_back(std::move(data));

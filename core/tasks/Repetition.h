@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runner/Runner.h"
+#include "core/runner/ProjectRunner.h"
 
 namespace kernlathe {
 
@@ -17,14 +17,14 @@ void renewInputs(const Plan& plan);
 /// a set of data of its own, so that no launch finds its data in a cache.
 class Rotation {
 public:
-    /// The most that is spent on further sets, and more than any device's cache.
+    /// The most memory for all further sets together. It is more than any device's cache holds.
     static constexpr uint64_t bytes = 256 * limits::MiB;
 
-    /// Enough to outgrow a cache, unless the data is tiny or its kernels are too slow for a cache to matter.
+    /// Enough sets to outgrow a cache, unless the data is tiny or its kernels are too slow for a cache to matter.
     static uint64_t setsFor(const Plan& plan, const Device& device, double kernelMs);
 
-    /// Split steps are done as inOnePiece has them.
-    Rotation(const Job& job, const Device& device, uint64_t sets);
+    /// Split steps run in one piece where inOnePiece allows it.
+    Rotation(const Job& job, const Device& device, uint64_t sets, const Allocator& allocate);
 
     const Job& job() const { return m_job; }
     double kernelMsOf(const Report& report) const { return report.timings.kernelMs / static_cast<double>(m_sets); }

@@ -77,7 +77,7 @@ private Q_SLOTS:
     void aFailureThatIsIgnoredStillFailsTheCommit()
     {
         const Folder folder;
-        FileWriter writer(Worth::Result);
+        FileWriter writer(Durability::Result);
         StagedFile& file = writer.add(folder.write("a", "old"));
         {
             const FullDisk disk(folder.path().c_str(), 5);
@@ -92,7 +92,7 @@ private Q_SLOTS:
         const Folder folder;
         folder.write("old", "old");
         {
-            FileWriter writer(Worth::Work);
+            FileWriter writer(Durability::Work);
             writer.makeFolder(folder.path("made/below"));
             for (const char* name : {"old", "made/below/new", "last"})
                 writer.add(folder.path(name), "new");

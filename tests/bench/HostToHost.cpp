@@ -8,7 +8,7 @@
 #include "core/compat/DeviceChoice.h"
 #include "core/offload/Pins.h"
 #include "core/platform/SharedMemory.h"
-#include "core/runner/Runner.h"
+#include "core/runner/ProjectRunner.h"
 #include "core/statistics/Spread.h"
 #include "core/tasks/Repetition.h"
 
@@ -131,9 +131,7 @@ Job sepiaJob(Runner& runner, const Device& device, const std::string& checkout, 
     if (!isSplit)
         project.root.erase({"step", "0", "split"});
     Report report;
-    std::optional<Job> job = runner.plan(project, device, {{"dst"}}, report, {.choice = Choice{}});
-    throwIfFailed(report);
-    return std::move(job).value_or(Job{});
+    return ProjectRunner(runner).plan(project, device, {{"dst"}}, report, {.choice = Choice{}});
 }
 
 Way throughWorker(const std::string& name, const Device& device, const std::string& checkout, bool isSplit)

@@ -110,7 +110,7 @@ private Q_SLOTS:
             "local = 8\nargs = { s = 's', d = 'd' }";
         const auto outputOn = [&](const char* runtime) {
             const Report report =
-                m_bench.runner.run(m_bench.project(m_copies, project), m_bench.device(runtime), {{{"d"}}});
+                m_bench.projects.run(m_bench.project(m_copies, project), m_bench.device(runtime), {{"d"}});
             return report.finished() ? numbersIn<uint8_t>(report.outputs.at("d")) : std::vector<uint8_t>();
         };
         const std::vector<uint8_t> wanted = outputOn("oclgrind");

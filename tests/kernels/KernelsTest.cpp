@@ -80,7 +80,7 @@ private Q_SLOTS:
             const std::string path = examples.filePath(name + "/" + name + ".klathe").toStdString();
             QVERIFY(readSource(path).starts_with("# "));
             QCOMPARE(QImage(examples.filePath(name + "/thumbnail.png")).size(), QSize(480, 300));
-            const Report report = bench.runner.run(loadProject(path), bench.device(), {{{"dst"}}});
+            const Report report = bench.projects.run(loadProject(path), bench.device(), {{"dst"}});
             QCOMPARE(describe(report.diagnostics), "");
             QVERIFY(name == "mandelbrot" || report.inputs.contains("src"));
         }

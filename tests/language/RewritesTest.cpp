@@ -107,7 +107,7 @@ class RewritesTest : public QObject {
                         "count = {} }}\n[[step]]\nkernel = 'k'\nglobal = {}\nargs = {{ in = 'in', "
                         "out = 'out'{} }}",
                         outputs, workItems, more);
-        return m_bench.runner.run(m_bench.project(source, toml), m_bench.device(runtime), {{{"out"}}}, runOptions);
+        return m_bench.projects.run(m_bench.project(source, toml), m_bench.device(runtime), {{"out"}}, runOptions);
     }
 
     static std::string idsOf(const Report& report)

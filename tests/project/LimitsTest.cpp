@@ -18,7 +18,7 @@ class LimitsTest : public QObject {
     {
         try {
             Project project = m_bench.project(source, toml);
-            const Report report = m_bench.runner.outline(project, {}).report;
+            const Report report = m_bench.projects.outline(project, {}).report;
             return report.status == Status::Ok ? "" : describe(report.diagnostics);
         } catch (const Error& error) {
             return error.what();

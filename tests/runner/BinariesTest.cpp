@@ -1,3 +1,4 @@
+#include "core/tasks/compile/Compile.h"
 #include "tests/support/Support.h"
 
 using namespace kernlathe;
@@ -17,7 +18,7 @@ class BinariesTest : public QObject {
             "}\n[[step]]\nkernel = 'k'\nglobal = 1\n"
             "args = { in = 'in', out = 'out', s = [1, 30], scratch = { local = 1 } }\n[expect.out]\nfill = " +
             std::to_string(33 + added);
-        return m_bench.runner.run(parseProject(toml, m_bench.folder.path("p.klathe")), m_bench.device(runtime));
+        return m_bench.projects.run(parseProject(toml, m_bench.folder.path("p.klathe")), m_bench.device(runtime));
     }
 
 private Q_SLOTS:
@@ -85,19 +86,20 @@ private Q_SLOTS:
             for (const Code::Form form : {Code::Form::Spirv, Code::Form::Spir}) {
                 Device target = typicalDevice();
                 target.addressBits = bits;
-                const CompiledBinary offline = m_bench.runner.compileOffline(source, target, form);
+                const CompileResult offline =
+                    m_bench.perform(CompileRequest{source, target, form, m_bench.folder.path("own")});
                 VERIFY_STATUS(offline.report, Ok);
-                m_bench.folder.write("own", offline.bytes);
-                const std::shared_ptr<const Program> read = m_bench.runner.outline(project, {}).program;
+                const Type& written = findNamed(offline.binary.kernels.at(0).parameters, "mixed")->type;
+                const std::shared_ptr<const Program> read = m_bench.projects.outline(project, {}).program;
                 QCOMPARE(read->binaries.at(0).addressBits, bits);
                 QCOMPARE(read->binaries[0].code.form, form);
                 const Type& mixed = findNamed(read->kernels.at(0).parameters, "mixed")->type;
-                QCOMPARE(leafNamesOf(mixed), leafNamesOf(offline.program->types.at("Mixed")));
-                QVERIFY(leavesOf(mixed) == leavesOf(offline.program->types.at("Mixed")));
+                QCOMPARE(leafNamesOf(mixed), leafNamesOf(written));
+                QVERIFY(leavesOf(mixed) == leavesOf(written));
             }
         }
         for (const char* runtime : {"pocl", "oclgrind"}) {
-            const Report report = m_bench.runner.run(project, m_bench.device(runtime));
+            const Report report = m_bench.projects.run(project, m_bench.device(runtime));
             VERIFY_STATUS(report, Ok);
         }
     }
@@ -105,7 +107,7 @@ private Q_SLOTS:
     void signaturesComeFromSpirvToo()
     {
         Project project = parseProject("format = 1\nprogram.binaries = ['k.spv']", m_bench.folder.path("p.klathe"));
-        const Outline outline = m_bench.runner.outline(project, {});
+        const Outline outline = m_bench.projects.outline(project, {});
         VERIFY_STATUS(outline.report, Ok);
         std::vector<std::string> parameters;
         for (const Parameter& each : outline.program->kernelNamed("k", {}).parameters)

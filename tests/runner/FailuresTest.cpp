@@ -48,13 +48,13 @@ private Q_SLOTS:
         QVERIFY(report.outputs.empty());
     }
 
-    void lastWordsIncludeTheReason()
+    void crashOutputIncludeTheReason()
     {
-        QCOMPARE(lastWordsIn("\n"), "");
-        QCOMPARE(lastWordsIn("Undefined function: f\nWhen creating kernel 'k'\n"),
-                 "Its last words: Undefined function: f | When creating kernel 'k'.");
-        QCOMPARE(lastWordsIn("a\nb\nLLVM ERROR: no\nc\nd\ne\nf\n #0 0x1\n #1 0x2\nend\nend"),
-                 "Its last words: LLVM ERROR: no | c | d | end.");
+        QCOMPARE(crashOutputIn("\n"), "");
+        QCOMPARE(crashOutputIn("Undefined function: f\nWhen creating kernel 'k'\n"),
+                 "Its last output: Undefined function: f | When creating kernel 'k'.");
+        QCOMPARE(crashOutputIn("a\nb\nLLVM ERROR: no\nc\nd\ne\nf\n #0 0x1\n #1 0x2\nend\nend"),
+                 "Its last output: LLVM ERROR: no | c | d | end.");
     }
 
     void guardPagesNameTheData()

@@ -120,7 +120,7 @@ class ProvenTransfersTest : public QObject {
 
     Report run(const std::string& source, const std::string& toml)
     {
-        return m_bench.runner.run(m_bench.project(source, toml), m_bench.device(), {.wanted = {{"a", "b", "c"}}});
+        return m_bench.projects.run(m_bench.project(source, toml), m_bench.device(), {{"a", "b", "c"}});
     }
 
     static std::vector<int> allNumbersIn(const Report& report)
@@ -182,10 +182,8 @@ private Q_SLOTS:
         const std::string source = "kernel void k(global const int* a, global int* b, global int* c)"
                                    "{ size_t i = get_global_id(0); b[i] = vload2(i / 2, a).x; }";
         Report report;
-        const Job job =
-            m_bench.runner
-                .plan(m_bench.project(source, projectOf("k", {true, false, true}, "")), m_bench.device(), {}, report)
-                .value();
+        const Job job = m_bench.projects.plan(m_bench.project(source, projectOf("k", {true, false, true}, "")),
+                                              m_bench.device(), {}, report);
         const std::vector<Usage> usage = usageOf(job.plan);
         QVERIFY(usage[0].access == Access::Read && usage[1].overwritten && usage[2].access == Access::None);
     }
@@ -201,12 +199,12 @@ private Q_SLOTS:
                 Device device = m_bench.device();
                 device.type = type;
                 Report report;
-                const std::optional<Job> job =
-                    QFile::exists(path) ? m_bench.runner.plan(loadProject(path.toStdString()), device, {}, report)
-                                        : std::nullopt;
+                const Job job = QFile::exists(path)
+                                    ? m_bench.projects.plan(loadProject(path.toStdString()), device, {}, report)
+                                    : Job{};
                 VERIFY_STATUS(report, Ok);
                 std::string unproven;
-                forEachLaunch(job.value_or(Job{}).plan.steps, [&](const Launch& launch) {
+                forEachLaunch(job.plan.steps, [&](const Launch& launch) {
                     for (const Argument& argument : launch.arguments) {
                         arguments += argument.usesData() ? 1 : 0;
                         unproven +=

@@ -165,10 +165,9 @@ private Q_SLOTS:
         QFETCH(MemoryMode, used);
         constexpr uint32_t count = 3'000'017;
         Report planned;
-        Plan plan = m_bench.runner
+        Plan plan = m_bench.projects
                         .plan(m_bench.project(m_triple, projectWith("", "", "split.by = 'elements'")), m_bench.device(),
                               {}, planned)
-                        .value_or(Job{})
                         .plan;
         const std::vector<Device> devices = listDevices();
         Executor executor(std::ranges::find(devices, m_bench.device().name, &Device::name)->position);

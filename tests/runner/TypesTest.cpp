@@ -56,9 +56,9 @@ private Q_SLOTS:
         std::mt19937 random(seed);
         const Device device = m_bench.device(runtime.toStdString());
         const QString structs = randomStructs(random, count);
-        const Compiled compiled =
-            m_bench.runner.compile({{m_bench.folder.write("structs.cl", structs.toStdString())}}, device);
-        VERIFY_STATUS(compiled.report, Ok);
+        Report build;
+        const std::shared_ptr<const Program> program =
+            m_bench.runner.compile({{m_bench.folder.write("structs.cl", structs.toStdString())}}, device, build);
 
         // The device works out the size, the alignment and the address of each field and of its last number.
         QString body;
@@ -69,7 +69,7 @@ private Q_SLOTS:
         };
         for (int s = 0; s < count; ++s) {
             const QString name = QString("S%1").arg(s);
-            const Type& type = compiled.program->types.at(name.toStdString());
+            const Type& type = program->types.at(name.toStdString());
             const auto offsetOf = [&](const std::string& member) {
                 return QString("(global char*)&((global %1*)out)->%2 - (global char*)out").arg(name, member.c_str());
             };
@@ -85,7 +85,7 @@ private Q_SLOTS:
             m_bench.project((structs + "kernel void k(global ulong* out) {\n" + body + "}").toStdString(),
                             "[data.out]\ncount = " + std::to_string(clangs.size()) +
                                 "\n[[step]]\nkernel = 'k'\nglobal = 1\nargs.out = 'out'");
-        const Report report = m_bench.runner.run(project, device, {{{"out"}}});
+        const Report report = m_bench.projects.run(project, device, {{"out"}});
         VERIFY_STATUS(report, Ok);
         QCOMPARE(numbersIn<uint64_t>(report.outputs.at("out")), clangs);
     }

@@ -159,7 +159,7 @@ Report Workbench::run(std::string_view source, std::string_view toml, std::strin
 {
     const Device chosen = device(deviceName);
     try {
-        return runner.run(project(source, toml), chosen, {}, runOptions);
+        return projects.run(project(source, toml), chosen, {}, runOptions);
     } catch (const Error& error) {
         Report report;
         report.fail(error);

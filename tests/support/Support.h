@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/Text.h"
-#include "core/runner/Runner.h"
+#include "core/tasks/Task.h"
 
 #include <QProcess>
 #include <QTemporaryDir>
@@ -68,8 +68,16 @@ struct Workbench {
     Report run(std::string_view source, std::string_view toml, std::string_view deviceName = "pocl",
                const RunOptions& runOptions = {});
 
+    /// Runs any task.
+    template <typename Request>
+    ResultOf<Request> perform(const Request& request, const RunOptions& runOptions = {})
+    {
+        return runTask(request, {projects, runOptions});
+    }
+
     Folder folder;
     Runner runner;
+    ProjectRunner projects{runner};
     DeviceList devices;
 };
 

@@ -36,11 +36,12 @@ class BenchmarkTest : public QObject {
         formula = "10 + 6 * i"
         )";
 
-    Benchmark measure(const std::string& project, const BenchmarkRequest& request, std::vector<std::string>& stages,
-                      std::string_view device = "pocl")
+    BenchmarkResult measure(const std::string& project, BenchmarkRequest request, std::vector<std::string>& stages,
+                            std::string_view device = "pocl")
     {
-        return benchmark(m_bench.project(m_steps, project), m_bench.device(device), request, m_bench.runner, {},
-                         [&](const std::string& stage) { stages.push_back(stage); });
+        request.project = m_bench.project(m_steps, project);
+        request.device = m_bench.device(device);
+        return runTask(request, {m_bench.projects, {}, [&](const std::string& stage) { stages.push_back(stage); }});
     }
 
 private Q_SLOTS:
@@ -59,7 +60,8 @@ private Q_SLOTS:
     {
         for (const char* device : {"pocl", "rusticl"}) {
             std::vector<std::string> stages;
-            const Benchmark result = measure(m_project, {3, 4, false}, stages, device);
+            const BenchmarkResult result =
+                measure(m_project, {.warmUps = 3, .repetitions = 4, .measuresDevice = false}, stages, device);
             VERIFY_STATUS(result.report, Ok);
             QCOMPARE(std::ranges::count(stages, "warming up"), 3 + 1);
             QCOMPARE(result.total.count, 4U);
@@ -75,7 +77,7 @@ private Q_SLOTS:
     void aWrongResultGetsNoTimings()
     {
         std::vector<std::string> stages;
-        const Benchmark result = measure(m_project + "[expect.sum]\nfill = 1", {}, stages);
+        const BenchmarkResult result = measure(m_project + "[expect.sum]\nfill = 1", {}, stages);
         VERIFY_STATUS(result.report, Mismatch);
         VERIFY_HAS(describe(result.report.diagnostics), "'sum' differs");
         QCOMPARE(result.total.count, 0U);
@@ -84,9 +86,8 @@ private Q_SLOTS:
     void eachSetOfARotationHasDataOfItsOwn()
     {
         Report report;
-        const Job job =
-            m_bench.runner.plan(m_bench.project(m_steps, m_project), m_bench.device(), {}, report).value_or(Job{});
-        Job rotated = Rotation(job, m_bench.device(), 3).job();
+        const Job job = m_bench.projects.plan(m_bench.project(m_steps, m_project), m_bench.device(), {}, report);
+        Job rotated = Rotation(job, m_bench.device(), 3, m_bench.runner.allocator()).job();
         QCOMPARE(rotated.plan.data.size(), 9U);
         QVERIFY(rotated.plan.data[0].initial != rotated.plan.data[6].initial);
         rotated.plan.data[8].result = job.plan.data[2].result;

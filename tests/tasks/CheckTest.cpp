@@ -13,7 +13,7 @@ class CheckTest : public QObject {
 
     Workbench m_bench;
 
-    Check checked(const std::string& body, const std::string& step, int count = 8, bool isFull = false)
+    CheckResult checked(const std::string& body, const std::string& step, int count = 8, bool isFull = false)
     {
         m_bench.folder.write("put.h", "\nvoid put(global int* p, int i) { p[i] = 1; }\n");
         const std::string source = "#include \"put.h\"\nkernel void k(global const int* a, global int* b, int n) {\n"
@@ -23,10 +23,10 @@ class CheckTest : public QObject {
                                     " }\nb.like = 'a'\n[[step]]\nkernel = 'k'\n"
                                     "args = { a = 'a', b = 'b', n = 'a.count' }\n" +
                                     step;
-        return check(m_bench.project(source, project), m_bench.device(), isFull, m_bench.runner, {});
+        return m_bench.perform(CheckRequest{m_bench.project(source, project), m_bench.device(), isFull});
     }
 
-    static std::string errorsOf(const Check& result)
+    static std::string errorsOf(const CheckResult& result)
     {
         Diagnostics errors = result.report.diagnostics;
         std::erase_if(errors, [](const Diagnostic& each) { return each.severity == Severity::Warning; });
@@ -39,9 +39,9 @@ private Q_SLOTS:
         const Project project = m_bench.project(
             "kernel void k(global int* b) { b[get_local_size(0) == 128 ? 999 : get_global_id(0)] = 1; }",
             "[data]\nb.count = 256\n[[step]]\nkernel = 'k'\nglobal = 256\nargs.b = 'b'");
-        QCOMPARE(errorsOf(check(project, m_bench.device(), false, m_bench.runner, {})), "");
+        QCOMPARE(errorsOf(m_bench.perform(CheckRequest{project, m_bench.device()})), "");
         const RunOptions tuned{.choice = Choice{{}, {{"k", {128}}}}};
-        VERIFY_HAS(errorsOf(check(project, m_bench.device(), false, m_bench.runner, tuned)), "element 999 of 'b'");
+        VERIFY_HAS(errorsOf(m_bench.perform(CheckRequest{project, m_bench.device()}, tuned)), "element 999 of 'b'");
     }
 
     void aFaultIsFoundAtItsLine_data()
@@ -69,7 +69,7 @@ private Q_SLOTS:
     {
         QFETCH(QString, body);
         QFETCH(QString, wanted);
-        const Check result =
+        const CheckResult result =
             checked(body.toStdString(), body.contains("100") ? "global = 8\nlocal = 8" : "global = 8\nlocal = 4");
         VERIFY_STATUS(result.report, Mismatch);
         VERIFY_HAS(errorsOf(result), wanted.toStdString());
@@ -78,8 +78,8 @@ private Q_SLOTS:
 
     void aSoundKernelIsCleanWhateverItsExpectation()
     {
-        const Check result = checked("t[id] = a[i]; barrier(CLK_LOCAL_MEM_FENCE); b[i] += t[3 - id];",
-                                     "global = 8\nlocal = 4\n[expect.b]\nfill = 9");
+        const CheckResult result = checked("t[id] = a[i]; barrier(CLK_LOCAL_MEM_FENCE); b[i] += t[3 - id];",
+                                           "global = 8\nlocal = 4\n[expect.b]\nfill = 9");
         VERIFY_STATUS(result.report, Ok);
         QCOMPARE(summaryOf(result), "No faults were found.");
         VERIFY_STATUS(checked("b = c;", "global = 8").report, BuildFailed);
@@ -87,23 +87,23 @@ private Q_SLOTS:
 
     void dataKeepsItsNameThroughSwapsAndPieces()
     {
-        const Check swapped =
+        const CheckResult swapped =
             checked("b[i] = a[i] + 1; if (a[0] == 2) b[n] = 0;", "global = 8\nrepeat = 3\nswap = ['a', 'b']");
         VERIFY_HAS(errorsOf(swapped), "writes element 8 of 'b'");
-        const Check split = checked("b[i] = a[i]; if (n == 2) b[i] = a[i + 1];",
-                                    "global = 'a.count'\nsplit = { by = 'elements', chunk = 3 }");
+        const CheckResult split = checked("b[i] = a[i]; if (n == 2) b[i] = a[i + 1];",
+                                          "global = 'a.count'\nsplit = { by = 'elements', chunk = 3 }");
         VERIFY_HAS(errorsOf(split), "reads element 8 of 'a', which has 8");
     }
 
     void largeDataIsCheckedAtItsEndsAndSaysSo()
     {
         constexpr int count = 3'000'001;
-        const Check overrun = checked("b[i] = a[i];", "global = 'round_up(a.count, 4)'\nlocal = 4", count);
+        const CheckResult overrun = checked("b[i] = a[i];", "global = 'round_up(a.count, 4)'\nlocal = 4", count);
         QCOMPARE(overrun.faults.size(), 2U);
         QCOMPARE(overrun.faults[0].index, count);
         VERIFY_HAS(leftOutOf(overrun), "Only the first and the last work-group");
-        const Check race = checked("t[id] = 0; barrier(CLK_LOCAL_MEM_FENCE); t[id] = a[i]; b[i] = t[3 - id];",
-                                   "global = 3000000\nlocal = 4", count);
+        const CheckResult race = checked("t[id] = 0; barrier(CLK_LOCAL_MEM_FENCE); t[id] = a[i]; b[i] = t[3 - id];",
+                                         "global = 3000000\nlocal = 4", count);
         QCOMPARE(race.faults.size(), 1U);
         QCOMPARE(race.faults[0].kind, Fault::Kind::Race);
         VERIFY_STATUS(checked("b[i] = a[n - 1 - i];", "global = 'a.count'", count).report, Ok);
@@ -123,13 +123,13 @@ private Q_SLOTS:
                                    "int2 at = (int2)(get_global_id(0), get_global_id(1)); write_imagef(b, at + "
                                    "(int2)(0, down), read_imagef(a, at)); }";
         const auto withShift = [&](const std::string& down) {
-            return check(
+            return m_bench.perform(CheckRequest{
                 m_bench.project(source,
                                 "[data]\na = { pixels = 'rgba8', size = [4, 3] }\nb = { like = 'a', pixels = 'rgb8' }\n"
                                 "[[step]]\nkernel = 'fill'\nglobal = 12\nargs.p = 'a'\n"
                                 "[[step]]\nkernel = 'copy'\nglobal = [4, 3]\nargs = { a = 'a', b = 'b', down = " +
                                     down + " }"),
-                m_bench.device(), false, m_bench.runner, {});
+                m_bench.device()});
         };
         VERIFY_HAS(summaryOf(withShift("0")), "No faults were found. Uninitialised values were not looked for");
         VERIFY_HAS(errorsOf(withShift("1")), ", 2) writes a pixel outside the image 'b'. In kernel 'copy', 4 times.");
@@ -158,7 +158,7 @@ private Q_SLOTS:
             for (const DeviceType type : {DeviceType::Cpu, DeviceType::Gpu}) {
                 Device like = m_bench.device("oclgrind");
                 like.type = type;
-                const Check result = check(project, like, true, m_bench.runner, {});
+                const CheckResult result = m_bench.perform(CheckRequest{project, like, true});
                 QVERIFY2(result.report.status == Status::Ok, (path.toStdString() + "\n" + errorsOf(result)).c_str());
                 QVERIFY2(leftOutOf(result).find("cannot follow") == npos,
                          (path.toStdString() + leftOutOf(result)).c_str());

@@ -24,16 +24,19 @@ class CheckVerdictsTest : public QObject {
         return device;
     }
 
-    static std::string textOf(const Check& result) { return describe(result.report.diagnostics) + summaryOf(result); }
-
-    Check checked(const std::string& source, const std::string& project, const RunOptions& runOptions = {})
+    static std::string textOf(const CheckResult& result)
     {
-        return check(m_bench.project(source, project), inventedDevice(), false, m_bench.runner, runOptions);
+        return describe(result.report.diagnostics) + summaryOf(result);
+    }
+
+    CheckResult checked(const std::string& source, const std::string& project, const RunOptions& runOptions = {})
+    {
+        return m_bench.perform(CheckRequest{m_bench.project(source, project), inventedDevice()}, runOptions);
     }
 
     /// Two work-groups of four. The kernel's body is line 3, and `b` holds `type`.
-    Check checkedBody(const std::string& body, const std::string& program = "", const std::string& before = "",
-                      const std::string& type = "int")
+    CheckResult checkedBody(const std::string& body, const std::string& program = "", const std::string& before = "",
+                            const std::string& type = "int")
     {
         return checked(before + "\nkernel void k(global " + type +
                            "* b) { int i = get_global_id(0), id = get_local_id(0);\n" + body + " }",
@@ -41,7 +44,7 @@ class CheckVerdictsTest : public QObject {
     }
 
     /// An empty `wanted` stands for a clean and complete check.
-    static bool says(const Check& result, const std::string& wanted)
+    static bool says(const CheckResult& result, const std::string& wanted)
     {
         return wanted.empty() ? summaryOf(result) == "No faults were found." && result.report.status == Status::Ok
                               : textOf(result).find(wanted) != npos;
@@ -79,19 +82,19 @@ private Q_SLOTS:
         QFETCH(QString, fields);
         QFETCH(QString, body);
         QFETCH(QString, wanted);
-        const Check result =
+        const CheckResult result =
             checkedBody("S s; " + body.toStdString(), "", "typedef struct { " + fields.toStdString() + " } S;", "S");
         QVERIFY2(says(result, wanted.toStdString()) && result.gaps.empty(), textOf(result).c_str());
     }
 
     void manyFalseReportsHideNoTrueOne()
     {
-        const Check result =
-            check(m_bench.project(
-                      caseNamed("float3-struct.cl") + "kernel void last(global Two* cells) { cells[21000].dir.x = 1; }",
-                      "[data.c]\ncount = 21000\n[[step]]\nkernel = 'two'\nglobal = 21000\nargs.cells = 'c'\n"
-                      "[[step]]\nkernel = 'last'\nglobal = 1\nargs.cells = 'c'"),
-                  inventedDevice(), true, m_bench.runner, {});
+        const CheckResult result = m_bench.perform(CheckRequest{
+            m_bench.project(caseNamed("float3-struct.cl") +
+                                "kernel void last(global Two* cells) { cells[21000].dir.x = 1; }",
+                            "[data.c]\ncount = 21000\n[[step]]\nkernel = 'two'\nglobal = 21000\nargs.cells = 'c'\n"
+                            "[[step]]\nkernel = 'last'\nglobal = 1\nargs.cells = 'c'"),
+            inventedDevice(), true});
         QVERIFY2(result.faults.size() == 1 && result.gaps.empty(), textOf(result).c_str());
         VERIFY_HAS(textOf(result), "writes element 21000 of 'c'");
     }
@@ -156,7 +159,7 @@ private Q_SLOTS:
         QFETCH(QString, body);
         QFETCH(QString, wanted);
         QFETCH(QString, program);
-        const Check result = checkedBody(body.toStdString(), program.toStdString());
+        const CheckResult result = checkedBody(body.toStdString(), program.toStdString());
         QVERIFY2(says(result, wanted.toStdString()), textOf(result).c_str());
         if (wanted.startsWith("Not checked") || wanted.contains("warning")) {
             VERIFY_STATUS(result.report, Ok);
@@ -201,7 +204,7 @@ private Q_SLOTS:
                 "[data]\nat.count = 256000\nb.count = 64\n[[step]]\nkernel = 'make'\nglobal = 256000\nargs.at = 'at'\n"
                 "[[step]]\nkernel = 'use'\nglobal = 64\nargs = { at = 'at', b = 'b' }");
         };
-        const Check sound = withUse("b[i] = at[at[1000 + i] - 1];");
+        const CheckResult sound = withUse("b[i] = at[at[1000 + i] - 1];");
         VERIFY_STATUS(sound.report, Ok);
         VERIFY_HAS(textOf(sound), "warning: possible invalid access");
         VERIFY_STATUS(withUse("b[i + 1] = at[1000 + i];").report, Mismatch);
@@ -210,17 +213,18 @@ private Q_SLOTS:
     void theSimulatorsLimitsAreNotTheUsersFault()
     {
         const std::string project = "[data.b]\ncount = 8\n[[step]]\nkernel = 'k'\nglobal = 8\nargs.b = 'b'";
-        const Check endless =
+        const CheckResult endless =
             checked("kernel void k(global volatile int* b) { while (!b[0]) {} }", project, {.timeoutSeconds = 1});
         VERIFY_STATUS(endless.report, Ok);
         QCOMPARE(endless.gaps.at(0).reason, Gap::Reason::TimedOut);
 
-        const Check starved = checked("kernel void k(global volatile int* b) { int own[30000000]; while (!b[0]) {} }",
-                                      project, {.buildMemory = {64 << 20}});
+        const CheckResult starved =
+            checked("kernel void k(global volatile int* b) { int own[30000000]; while (!b[0]) {} }", project,
+                    {.buildMemory = {64 << 20}});
         VERIFY_STATUS(starved.report, Ok);
         VERIFY_HAS(summaryOf(starved), "Not checked, because Oclgrind ran out of memory");
 
-        const Check unsized =
+        const CheckResult unsized =
             checked("kernel void k(global int* b) { local int t[64]; t[get_local_id(0)] = 1; }", project);
         QCOMPARE(unsized.gaps.at(0).reason, Gap::Reason::LocalSize);
     }
@@ -228,10 +232,10 @@ private Q_SLOTS:
     void theChosenDeviceDecidesWhatBuilds()
     {
         const auto onPocl = [&](const std::string& program, const std::string& body = "b[get_global_id(0) + 1] = 1;") {
-            return check(
+            return m_bench.perform(CheckRequest{
                 m_bench.project("kernel void k(global int* b) {\n" + body + "\n}",
                                 program + "\n[data.b]\ncount = 4\n[[step]]\nkernel = 'k'\nglobal = 4\nargs.b = 'b'"),
-                m_bench.device(), false, m_bench.runner, {});
+                m_bench.device()});
         };
         VERIFY_STATUS(onPocl("options = '-cl-nv-verbose'").report, BuildFailed);
         VERIFY_STATUS(onPocl("standard = 'CL3.0'\noptions = '-cl-strict-aliasing'").report, Mismatch);

@@ -26,7 +26,7 @@ class ProjectCopyTest : public QObject {
 
     std::vector<int> resultOf(const std::string& path)
     {
-        const Report report = m_bench.runner.run(loadProject(path), m_bench.device(), {{{"a"}}});
+        const Report report = m_bench.projects.run(loadProject(path), m_bench.device(), {{"a"}});
         return report.finished() ? numbersIn<int>(report.outputs.at("a")) : std::vector<int>();
     }
 
@@ -35,12 +35,12 @@ private Q_SLOTS:
     {
         const std::string path = KERNLATHE_SOURCE_DIR "/kernels/sepia/sepia.klathe";
         const std::string text = readFile(path, {limits::projectBytes});
-        QCOMPARE(copyProject(loadProject(path), text, m_bench.folder.path("mine"), m_bench.runner),
+        QCOMPARE(copyProject(loadProject(path), text, m_bench.folder.path("mine"), m_bench.projects),
                  m_bench.folder.path("mine/sepia/sepia.klathe"));
         QCOMPARE(filesIn("mine"), "common/words.h samples/hills.png sepia/sepia.cl sepia/sepia.klathe");
         QCOMPARE(m_bench.folder.read("mine/sepia/sepia.klathe"), text);
         VERIFY_HAS(
-            refusalOf([&] { copyProject(loadProject(path), text, m_bench.folder.path("mine"), m_bench.runner); }),
+            refusalOf([&] { copyProject(loadProject(path), text, m_bench.folder.path("mine"), m_bench.projects); }),
             "exists already");
         QCOMPARE(m_bench.folder.read("mine/sepia/sepia.klathe"), text);
     }
@@ -59,7 +59,7 @@ private Q_SLOTS:
         Project project = loadProject(folder.write("old/p.klathe", text));
         replaceContents(project, "a", folder.write("photos/a.csv", "20\n"));
         project.unsaved[canonicalPath(folder.path("old/inc/n.h"))] = "#define N 7";
-        const std::string copy = copyProject(project, text, folder.path("deep/new"), m_bench.runner);
+        const std::string copy = copyProject(project, text, folder.path("deep/new"), m_bench.projects);
         QCOMPARE(filesIn("deep/new"), "inc/n.h k.cl more/m.h p.klathe");
         QCOMPARE(folder.read("old/inc/n.h"), "#define N 4");
         QVERIFY(QDir(folder.path("old").c_str()).removeRecursively());
@@ -70,11 +70,11 @@ private Q_SLOTS:
     {
         const std::string source = m_bench.folder.write("bare/twice.cl", "kernel void k(global int* a) { *a = 2; }");
         Project project = bareProject(source);
-        QCOMPARE(copyProject(project, "", m_bench.folder.path("early"), m_bench.runner),
+        QCOMPARE(copyProject(project, "", m_bench.folder.path("early"), m_bench.projects),
                  m_bench.folder.path("early/twice.cl"));
         QCOMPARE(filesIn("early"), "twice.cl");
         project.root.set(stepPath(project, "kernel"), Value::ofText("k"));
-        const std::string copy = copyProject(project, "", m_bench.folder.path("kept"), m_bench.runner);
+        const std::string copy = copyProject(project, "", m_bench.folder.path("kept"), m_bench.projects);
         QCOMPARE(filesIn("kept"), "twice.cl twice.klathe");
         QCOMPARE(loadProject(copy).root.find(Path{"program", "sources", "0"})->text, "twice.cl");
     }
@@ -82,7 +82,7 @@ private Q_SLOTS:
     void aProjectWithAMissingSourceLeavesNothing()
     {
         VERIFY_HAS(
-            refusalOf([&] { copyProject(bareProject("gone.cl"), "", m_bench.folder.path("none"), m_bench.runner); }),
+            refusalOf([&] { copyProject(bareProject("gone.cl"), "", m_bench.folder.path("none"), m_bench.projects); }),
             "no copy is made: cannot read 'gone.cl'");
         QVERIFY(!QFile::exists(m_bench.folder.path("none").c_str()));
     }

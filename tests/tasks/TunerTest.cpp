@@ -33,14 +33,14 @@ class TunerTest : public QObject {
                more;
     }
 
-    Tuning search(const std::string& source, const std::string& project, double seconds = 300,
-                  const RunOptions& runOptions = {}, std::string_view device = "pocl")
+    TuneResult search(const std::string& source, const std::string& project, double seconds = 300,
+                      const RunOptions& runOptions = {}, std::string_view device = "pocl")
     {
-        return tune(m_bench.project(source, project), m_bench.device(device), seconds, m_bench.runner, runOptions,
-                    [](const Tuning&) {});
+        return m_bench.perform(TuneRequest{m_bench.project(source, project), m_bench.device(device), seconds},
+                               runOptions);
     }
 
-    static std::string verdictsOf(const Tuning& tuning)
+    static std::string verdictsOf(const TuneResult& tuning)
     {
         std::vector<std::string> names;
         std::ranges::transform(tuning.trials, std::back_inserter(names),
@@ -64,7 +64,7 @@ private Q_SLOTS:
     {
         const std::string project = waysProject("0, 2, 3, 4, 1, 5, 6", "[tune]\nrequire = 'way < 6'");
         QCOMPARE(usedBy(m_ways, project), "as written"); // The cold build stays out of the short time limit.
-        const Tuning tuning = search(m_ways, project, 300, {.timeoutSeconds = 5});
+        const TuneResult tuning = search(m_ways, project, 300, {.timeoutSeconds = 5});
         VERIFY_STATUS(tuning.report, Ok);
         QCOMPARE(verdictsOf(tuning), "right wrong crashed timed-out right wrong refused");
         VERIFY_HAS(tuning.trials[1].why, "'b' differs in 64 of 64");
@@ -81,7 +81,8 @@ private Q_SLOTS:
         const auto withParameter = [&](const std::string& name, uint64_t value) {
             Project changed = m_bench.project(m_ways, project);
             setParameter(changed, name, Value::ofSize(value));
-            return toString(Runner().run(changed, m_bench.device()).tuned);
+            Runner another;
+            return toString(ProjectRunner(another).run(changed, m_bench.device()).tuned);
         };
         QCOMPARE(withParameter("rounds", 1), "way = 1");
         QCOMPARE(withParameter("rounds", 2), "as written");
@@ -98,7 +99,8 @@ private Q_SLOTS:
         m_cache.write(file, sound + "local.k = [3]\n");
         QCOMPARE(usedBy(m_ways, project), "as written");
         m_cache.write(file, sound);
-        VERIFY_STATUS(forgetTuning(m_bench.project(m_ways, project), m_bench.device(), m_bench.runner, {}), Ok);
+        VERIFY_STATUS(m_bench.perform(TuneRequest{m_bench.project(m_ways, project), m_bench.device(), 0, true}).report,
+                      Ok);
         QCOMPARE(usedBy(m_ways, project), "as written");
     }
 
@@ -109,7 +111,7 @@ private Q_SLOTS:
             b[get_global_id(0)] = shows ? get_local_size(0) : 0; })";
         const std::string rest =
             "\n[data.b]\ncount = 12\n[[step]]\nkernel = 'k'\nglobal = 12\nargs = { b = 'b', shows = 'shows' }\n";
-        const Tuning tuning = search(source, "[params]\nshows = 0" + rest);
+        const TuneResult tuning = search(source, "[params]\nshows = 0" + rest);
         QCOMPARE(verdictsOf(tuning), "right right right right right right");
         QCOMPARE(usedBy(source, "[params]\nshows = 1" + rest + "[expect.b]\nfill = 2"), "local size of k = 2");
     }
@@ -117,7 +119,7 @@ private Q_SLOTS:
     void theBudgetEndsAChoiceThatHangs()
     {
         search(m_ways, waysProject("0"));
-        const Tuning tuning = search(m_ways, waysProject("4, 1"), 3);
+        const TuneResult tuning = search(m_ways, waysProject("4, 1"), 3);
         VERIFY_STATUS(tuning.report, Ok);
         QVERIFY2(verdictsOf(tuning) == "right unfinished" || verdictsOf(tuning) == "right", verdictsOf(tuning).c_str());
         QCOMPARE(tuning.winner, 0U);
@@ -128,19 +130,20 @@ private Q_SLOTS:
     {
         const std::string project = waysProject("0, 1, 4");
         const std::stop_source stop;
-        const Tuning tuning =
-            tune(m_bench.project(m_ways, project), m_bench.device(), 300, m_bench.runner, {.stop = stop.get_token()},
-                 [&](const Tuning& soFar) { soFar.trials.size() == 2 && stop.request_stop(); });
+        const TuneResult tuning = m_bench.perform(
+            TuneRequest{m_bench.project(m_ways, project), m_bench.device(), 300, false,
+                        [&](const TuneResult& soFar) { soFar.trials.size() == 2 && stop.request_stop(); }},
+            {.stop = stop.get_token()});
         VERIFY_STATUS(tuning.report, Cancelled);
         QCOMPARE(usedBy(m_ways, project), "as written");
     }
 
     void expectationsCanOverruleTheProjectsOwnValues()
     {
-        const Tuning tuning = search(m_ways, waysProject("0, 1, 2", "[expect.b]\nformula = 'i + 1'"));
+        const TuneResult tuning = search(m_ways, waysProject("0, 1, 2", "[expect.b]\nformula = 'i + 1'"));
         QCOMPARE(verdictsOf(tuning), "wrong wrong right");
         QCOMPARE(tuning.winner, 2U);
-        const Tuning hopeless = search(m_ways, waysProject("0, 1", "[expect.b]\nfill = 99"));
+        const TuneResult hopeless = search(m_ways, waysProject("0, 1", "[expect.b]\nfill = 99"));
         VERIFY_STATUS(hopeless.report, Mismatch);
         VERIFY_HAS(describe(hopeless.report.diagnostics), "none of 2 choices was right");
     }
@@ -167,7 +170,7 @@ private Q_SLOTS:
         VERIFY_HAS(
             describe(search("kernel void k(global int* b) {}", step + "\n[tune]\ngoal = 'fun'").report.diagnostics),
             "kernel");
-        const Tuning varying =
+        const TuneResult varying =
             search("kernel void k(global int* b) { *b = __builtin_readcyclecounter(); }", step, 300, {}, "pocl");
         VERIFY_HAS(describe(varying.report.diagnostics), "two runs of the project differ");
     }

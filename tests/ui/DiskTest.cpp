@@ -318,7 +318,7 @@ private Q_SLOTS:
                 const FullDisk disk(m_ui->folder.path("w").c_str(), room);
                 std::string message;
                 Driver::answering(
-                    [this, action = action] { m_ui->trigger(action); },
+                    [this, which = action] { m_ui->trigger(which); },
                     {Driver::withFile(m_ui->path("w/") + name), Driver::withReply(QMessageBox::Ok, message)});
                 VERIFY_HAS(message, "': No space left on device.");
                 QCOMPARE(tree(), before);
@@ -326,7 +326,7 @@ private Q_SLOTS:
             for (const auto& [action, name] :
                  {std::pair("saveOutput", "b.npy"), {"exportCpp", "cpp"}, {"exportPython", "python"}}) {
                 const FullDisk disk(m_ui->folder.path("w").c_str(), room);
-                Driver::choosingFile([this, action = action] { m_ui->trigger(action); }, m_ui->path("w/") + name);
+                Driver::choosingFile([this, which = action] { m_ui->trigger(which); }, m_ui->path("w/") + name);
                 WAIT_FOR(m_ui->problems().find(std::string("w/") + name) != npos);
                 VERIFY_HAS(m_ui->problems(), "': No space left on device.");
                 QCOMPARE(tree(), before);
@@ -350,7 +350,7 @@ private Q_SLOTS:
                                            {"newSource", "h.h"},
                                            {"new.empty", "link.klathe"}}) {
             std::string message;
-            Driver::answering([this, action = action] { m_ui->trigger(action); },
+            Driver::answering([this, which = action] { m_ui->trigger(which); },
                               {Driver::withFile(m_ui->path("w/") + name), Driver::withReply(QMessageBox::Ok, message)});
             VERIFY_HAS(message, "would replace an input");
             QCOMPARE(tree(), before);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runner/Runner.h"
+#include "core/runner/ProjectRunner.h"
 #include "ui/arguments/ValueForm.h"
 
 namespace kernlathe::ui {

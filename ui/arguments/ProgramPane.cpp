@@ -35,7 +35,7 @@ void ProgramPane::refresh()
         for (const auto& [key, title] :
              {std::pair("sources", tr("Sources")), std::pair("include", tr("Include folders")),
               std::pair("binaries", tr("Binaries"))})
-            addList(title, {"program", key}, [this, key = key] { Q_EMIT pathWanted(key); });
+            addList(title, {"program", key}, [this, wanted = key] { Q_EMIT pathWanted(wanted); });
         addDefines();
         std::vector<std::string> languages{tr("default").toStdString()};
         languages.insert(languages.end(), standardNames.begin(), standardNames.end());

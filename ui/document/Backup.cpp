@@ -55,7 +55,7 @@ Backup::~Backup()
 
 void Backup::lock()
 {
-    FileWriter folder(Worth::Work);
+    FileWriter folder(Durability::Work);
     folder.makeFolder(folderOf(m_path));
     folder.commit();
     if (!m_lock)
@@ -71,7 +71,7 @@ void Backup::keep(const std::optional<Work>& work)
             try {
                 if (work) {
                     lock();
-                    writeFile(m_path, encoded(*work), Worth::Work);
+                    writeFile(m_path, encoded(*work), Durability::Work);
                 } else {
                     discard(m_path);
                     m_lock = Descriptor();

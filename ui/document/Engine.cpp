@@ -4,6 +4,8 @@
 #include "core/base/Stopwatch.h"
 #include "core/formats/DataWriter.h"
 #include "core/project/edit/Adaptation.h"
+#include "core/tasks/build/Build.h"
+#include "core/tasks/run/Run.h"
 #include "ui/Text.h"
 
 namespace kernlathe::ui {
@@ -106,44 +108,45 @@ void Engine::stop()
 Report Engine::work(Result& result, const Project& project, const Device& device, const RunOptions& runOptions)
 {
     Throttle throttle;
+    const TaskContext context{m_projects, runOptions, [&](const std::string& stage) {
+                                  if (throttle.passes(!stage.starts_with("timing")))
+                                      m_running.deliver([this, text = toQt(stage), task = result.task] {
+                                          Q_EMIT progressed(text, task == Task::Compare);
+                                      });
+                              }};
     switch (result.task) {
-    case Task::Build: return m_runner.build(project, device, runOptions);
-    case Task::ForgetTuning: return forgetTuning(project, device, m_runner, runOptions);
+    case Task::Build: return runTask(BuildRequest{project, device}, context).report;
     case Task::Benchmark: {
-        result.benchmark = benchmark(project, device, {}, m_runner, runOptions, [&](const std::string& stage) {
-            if (throttle.passes(!stage.starts_with("timing")))
-                m_running.deliver([this, text = toQt(stage)] { Q_EMIT progressed(text, false); });
-        });
+        result.benchmark = runTask(BenchmarkRequest{project, device}, context);
         Report& report = result.benchmark.report;
         report.inputs = report.outputs = report.expected = {};
         return report;
     }
-    case Task::Tune: {
+    case Task::Tune:
+    case Task::ForgetTuning: {
+        const auto onTrial = [&](const TuneResult& soFar) {
+            if (throttle.passes())
+                m_running.deliver([this, soFar] { Q_EMIT triedChoice(soFar); });
+        };
         result.tuning =
-            tune(project, device, result.from.tuningSeconds, m_runner, runOptions, [&](const Tuning& soFar) {
-                if (throttle.passes())
-                    m_running.deliver([this, soFar] { Q_EMIT triedChoice(soFar); });
-            });
+            runTask(TuneRequest{project, device, result.from.tuningSeconds, result.task == Task::ForgetTuning, onTrial},
+                    context);
         return result.tuning.report;
     }
-    case Task::Export: return exportProject(project, device, result.from.exported, m_runner, runOptions).report;
-    case Task::Check:
-    case Task::CheckAll: {
-        const bool isFull = result.task == Task::CheckAll;
-        RunOptions terms = runOptions;
-        terms.timeoutSeconds = isFull ? fullCheckSeconds : runOptions.timeoutSeconds;
-        result.check = check(project, device, isFull, m_runner, terms);
-        return result.check.report;
+    case Task::Export: {
+        ExportRequest request = result.from.exported;
+        request.project = project;
+        request.device = device;
+        return runTask(request, context).report;
     }
+    case Task::Check:
+    case Task::CheckAll:
+        result.check = runTask(CheckRequest{project, device, result.task == Task::CheckAll}, context);
+        return result.check.report;
     case Task::Compare:
-        result.comparison = compareDevices(project, result.from.compared, {}, m_runner, {.stop = runOptions.stop},
-                                           [&](const Device& next) {
-                                               m_running.deliver([this, name = toQt(next.name)] {
-                                                   Q_EMIT progressed(tr("running on %1").arg(name), true);
-                                               });
-                                           });
+        result.comparison = runTask(CompareRequest{project, result.from.compared}, context);
         return result.comparison.report;
-    default: return m_runner.run(project, device, {{{}, true}}, runOptions);
+    default: return runTask(RunRequest{project, device, {.allWritten = true}}, context).report;
     }
 }
 
@@ -163,7 +166,7 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, co
     Report& report = result.report;
     try {
         if (task == Task::Examine && device)
-            m_runner.examine(*device, false, runOptions);
+            m_runner.probe(*device, false, runOptions);
         const bool builds = device && task != Task::Outline && task != Task::Examine;
         Project project = snapshot.project;
         const auto adapt = [&](Project& adapted, const Program& program) {
@@ -172,7 +175,7 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, co
             return inference;
         };
         if (project.root.find("program"))
-            result.outline = m_runner.outline(project, {device, builds && snapshot.isByHand, adapt}, runOptions);
+            result.outline = m_projects.outline(project, {device, builds && snapshot.isByHand, adapt}, runOptions);
         report = std::exchange(result.outline.report, {});
         if (builds && (report.status == Status::Ok || (task == Task::Build && result.adapted))) {
             const Arrays files = std::move(report.inputs);
@@ -189,7 +192,7 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, co
         for (auto& [name, array] : report.outputs)
             array = copyOf(array);
         if (device)
-            result.diagnosis = m_runner.knownOf(*device);
+            result.diagnosis = m_runner.diagnose(*device);
     } catch (const Error& error) {
         if (std::ranges::count(report.diagnostics, error.what(), &Diagnostic::message) == 0)
             report.fail(error);

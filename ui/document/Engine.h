@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/DataWriter.h"
-#include "core/runner/Runner.h"
+#include "core/runner/ProjectRunner.h"
 #include "core/tasks/bench/Benchmark.h"
 #include "core/tasks/check/Check.h"
 #include "core/tasks/compare/Comparison.h"
@@ -40,10 +40,10 @@ public:
         Outline outline;
         Report report; ///< Its outputs are copies, which no later run touches.
         Diagnosis diagnosis;
-        Benchmark benchmark;
-        Tuning tuning;
-        Check check;
-        DeviceComparison comparison;
+        BenchmarkResult benchmark;
+        TuneResult tuning;
+        CheckResult check;
+        CompareResult comparison;
     };
 
     explicit Engine(QObject* parent = nullptr);
@@ -68,7 +68,7 @@ public:
 Q_SIGNALS:
     void devicesListed(const kernlathe::DeviceList& list);
     void progressed(const QString& activity, bool replacesPreview);
-    void triedChoice(const kernlathe::Tuning& soFar);
+    void triedChoice(const kernlathe::TuneResult& soFar);
     void finished(const kernlathe::ui::Engine::Result& result);
     void sourcesRead(const std::shared_ptr<const kernlathe::Program>& program,
                      const std::map<std::string, std::string>& unsaved);
@@ -83,6 +83,7 @@ private:
     uint64_t m_started = 0;
     uint64_t m_finished = 0;
     Runner m_runner; ///< Of m_running alone.
+    ProjectRunner m_projects{m_runner};
     Runner m_reader; ///< Of m_reading alone.
     Background m_running{*this};
     Background m_reading{*this};

@@ -39,7 +39,7 @@ void BenchmarkView::clear()
     m_summary->setToolTip({});
 }
 
-void BenchmarkView::showResult(const Benchmark& result)
+void BenchmarkView::showResult(const BenchmarkResult& result)
 {
     const Report& report = result.report;
     QStringList lines{tr("Kernels: %1").arg(toQt(bandwidthText(result))),
@@ -55,7 +55,7 @@ void BenchmarkView::showResult(const Benchmark& result)
     showTransfers(result.rates.value_or(DeviceRates{}));
 }
 
-void BenchmarkView::showTimes(const Benchmark& result)
+void BenchmarkView::showTimes(const BenchmarkResult& result)
 {
     m_times->clear();
     const auto add = [&](const QString& name, const Spread& ms, uint64_t bytes) {

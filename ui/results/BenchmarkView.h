@@ -16,11 +16,11 @@ class BenchmarkView : public QWidget {
 public:
     explicit BenchmarkView(QWidget* parent = nullptr);
 
-    void showResult(const Benchmark& result);
+    void showResult(const BenchmarkResult& result);
     void clear();
 
 private:
-    void showTimes(const Benchmark& result);
+    void showTimes(const BenchmarkResult& result);
     void showTransfers(const DeviceRates& rates);
 
     QTreeWidget* m_times;

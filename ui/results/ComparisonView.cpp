@@ -23,7 +23,7 @@ ComparisonView::ComparisonView(QWidget* parent)
     });
 }
 
-void ComparisonView::showResult(const DeviceComparison& comparison)
+void ComparisonView::showResult(const CompareResult& comparison)
 {
     m_differences.clear();
     m_rows->clear();

@@ -16,7 +16,7 @@ public:
     explicit ComparisonView(QWidget* parent = nullptr);
 
     /// Chooses the first difference, if there is one.
-    void showResult(const DeviceComparison& comparison);
+    void showResult(const CompareResult& comparison);
 
 Q_SIGNALS:
     void differenceChosen(const std::string& name, const std::string& device);

@@ -17,7 +17,7 @@ TuningPlot::TuningPlot(QWidget* parent) : QWidget(parent)
     setMinimumSize(160, 40);
 }
 
-void TuningPlot::setTuning(const Tuning& tuning)
+void TuningPlot::setTuning(const TuneResult& tuning)
 {
     constexpr double shortestMs = 1e-6;
     m_tuning = tuning;

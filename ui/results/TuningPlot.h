@@ -14,7 +14,7 @@ class TuningPlot : public QWidget {
 public:
     explicit TuningPlot(QWidget* parent = nullptr);
 
-    void setTuning(const Tuning& tuning);
+    void setTuning(const TuneResult& tuning);
     void setChosen(std::optional<size_t> trial);
 
     /// Where that trial is drawn. Refused ones are not.
@@ -34,7 +34,7 @@ private:
     std::optional<size_t> trialAt(QPointF point) const;
     void paintScale(QPainter& painter) const;
 
-    Tuning m_tuning;
+    TuneResult m_tuning;
     std::map<size_t, size_t> m_columns; ///< By trial.
     std::optional<size_t> m_chosen;
     double m_leastMs = 1;

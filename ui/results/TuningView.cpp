@@ -64,7 +64,7 @@ double TuningView::budgetSeconds() const
     return m_budget->value();
 }
 
-void TuningView::showTuning(const Tuning& tuning, const QString& summary)
+void TuningView::showTuning(const TuneResult& tuning, const QString& summary)
 {
     constexpr size_t mostRows = 1000;
     m_summary->setText(summary);

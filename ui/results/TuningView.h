@@ -20,7 +20,7 @@ public:
     explicit TuningView(QWidget* parent = nullptr);
 
     double budgetSeconds() const;
-    void showTuning(const Tuning& tuning, const QString& summary);
+    void showTuning(const TuneResult& tuning, const QString& summary);
     void clear();
 
 private:

@@ -1,9 +1,16 @@
 #include "core/tasks/batch/Batch.h"
 
-#include "app/cli/Commands.h"
+#include "app/cli/Command.h"
+#include "app/cli/DeviceFlags.h"
+#include "app/cli/ProjectFlags.h"
+#include "app/cli/Reports.h"
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
+#include "core/formats/DataFile.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <filesystem>
 
 namespace kernlathe::cli {
@@ -13,25 +20,6 @@ bool isFolder(const Assignment& input)
 {
     std::error_code ignored;
     return !std::filesystem::is_regular_file(input.value, ignored);
-}
-
-BatchRequest requestOf(const Options& options)
-{
-    std::vector<std::pair<std::string, std::string>> inputs;
-    for (const Assignment& input : options.inputs) {
-        if (isFolder(input))
-            inputs.emplace_back(input.name, input.value);
-    }
-    if (inputs.empty() || options.outputs.empty())
-        refuse({}, "batch needs --in NAME=FOLDER and --out NAME=FOLDER. For one file, use run.");
-    DataPaths outputs;
-    for (const Assignment& output : options.outputs)
-        outputs[output.name] = output.value;
-    const std::string ending =
-        lowered(options.format.empty() || options.format[0] == '.' ? options.format : "." + options.format);
-    if (!ending.empty() && !isDataEnding(ending))
-        refuse({}, "--format takes an ending such as png, jpg, tiff, npy, csv or raw, not '{}'.", options.format);
-    return {listBatch(inputs, outputs, ending), options.resumes, options.jobs, ending};
 }
 
 /// A bare file's bindings are inferred from the first item that can be read.
@@ -52,60 +40,102 @@ const BatchItem& sampleOf(const std::vector<BatchItem>& items)
     return found != items.end() ? *found : items[0];
 }
 
-} // namespace
-
-Status batch(const Options& options, Runner& runner, Console& console)
+std::string batchSummary(const BatchResult& result)
 {
-    console.json = {
-        {"files", 0}, {"done", 0}, {"resumed", 0}, {"failed", Json::array()}, {"workarounds", Json::array()}};
-    const BatchRequest request = requestOf(options);
-    const size_t count = request.items.size();
-    console.json["files"] = count;
-
-    Options single = options;
-    std::erase_if(single.inputs, isFolder);
-    if (isBareFile(options)) {
-        const DataPaths& sample = sampleOf(request.items).inputs;
-        single.inputs = options.inputs;
-        for (Assignment& input : single.inputs)
-            input.value = sample.contains(input.name) ? sample.at(input.name) : input.value;
-    }
-    Project project = projectOf(single);
-    const Device device = chosenDevice(options, runner, console);
-    console.json["device"] = device.name;
-    if (const Report inferred = infer(project, single, device, runner, console); inferred.status != Status::Ok) {
-        console.report(inferred.diagnostics);
-        return inferred.status;
-    }
-
-    const Stopwatch watch;
-    const BatchResult result = runBatch(
-        project, device, request, runner, options.runOptions, [&](const BatchResult& soFar, const Diagnostics& news) {
-            if (!news.empty())
-                console.report(news);
-            console.progress(
-                fmt::format("{} of {}", soFar.done + soFar.resumed + soFar.failures.size(), counted(count, "file")));
-        });
-    showRemarks(result.report, console);
-    console.json.update({{"done", result.done},
-                         {"resumed", result.resumed},
-                         {"printed", result.report.printed},
-                         {"total_ms", watch.ms()}});
-    for (const BatchResult::Failure& failure : result.failures)
-        console.json["failed"].push_back(
-            {{"file", failure.file}, {"status", statusName(failure.status)}, {"message", failure.message}});
-
-    std::string line = fmt::format("{} of {} done on {} in {:.2f} s", result.done, counted(count, "file"), device.name,
-                                   watch.ms() / 1000);
+    std::string line = fmt::format("{} of {} done on {} in {:.2f} s", result.done, counted(result.files, "file"),
+                                   result.report.device, result.totalMs / 1000);
     if (result.resumed > 0)
         line += fmt::format(", {} done before", result.resumed);
     if (!result.failures.empty())
         line += fmt::format(", {} failed", result.failures.size());
-    if (const uint64_t left = count - result.done - result.resumed - result.failures.size(); left > 0)
-        line += fmt::format(", {} not tried. --resume goes on from here", left);
-    console.say(line + ".");
-    showExpectations(project, result.report.status, console);
-    return result.report.status;
+    if (const uint64_t left = result.files - result.done - result.resumed - result.failures.size(); left > 0)
+        line += fmt::format(", {} not tried. Give --resume to continue", left);
+    return line + ".";
+}
+
+class BatchCommand final : public Command {
+public:
+    BatchCommand() : Command("batch", "Run a project on each file of a folder") {}
+
+    void addFlags(Flags& flags) override
+    {
+        m_device.addTo(flags, options);
+        m_project.addWithLaunchTo(flags, "NAME=FOLDER", "A folder of inputs, or one file for all runs");
+        flags.addAssignments("--out", "NAME=FOLDER", m_project.outputs, "Where to save data, under each input's name");
+        flags.addText("--format", "ENDING", m_format, "The outputs' ending, such as png (default: each input's)");
+        flags.addSwitch("--resume", m_request.resumes, "Skip what an earlier batch has done");
+        flags.addCount("--jobs", m_request.threads, 1, 256,
+                       "Files that are under way at once (default: by cores and memory)");
+        flags.addUntuned(options);
+    }
+
+    Status run(const TaskContext& context, Console& console) override
+    {
+        console.json = toJson(BatchResult{});
+        listItems();
+        console.json["files"] = m_request.items.size();
+        const ProjectFlags sample = flagsForOneItem();
+        m_request.project = sample.load();
+        m_request.device = m_device.open(context, console);
+        size_t shown = 0;
+        m_request.onItem = [&](const BatchResult& soFar) {
+            if (shown < soFar.report.diagnostics.size())
+                console.report(diagnosticsAfter(std::exchange(shown, soFar.report.diagnostics.size()), soFar.report));
+            console.progress(fmt::format("{} of {}", soFar.done + soFar.resumed + soFar.failures.size(),
+                                         counted(soFar.files, "file")));
+        };
+        BatchResult result = sample.inferAndRun(m_request, m_request.device, context, console);
+        console.json["files"] = m_request.items.size();
+        result.report.diagnostics = diagnosticsAfter(shown, result.report);
+        showRemarks(result.report, console);
+        if (result.files > 0)
+            console.say(batchSummary(result));
+        showMetExpectations(result.metExpectations, console);
+        return result.report.status;
+    }
+
+private:
+    void listItems()
+    {
+        std::vector<std::pair<std::string, std::string>> inputs;
+        for (const Assignment& input : m_project.inputs) {
+            if (isFolder(input))
+                inputs.emplace_back(input.name, input.value);
+        }
+        if (inputs.empty() || m_project.outputs.empty())
+            refuse({}, "batch needs --in NAME=FOLDER and --out NAME=FOLDER. For one file, use run.");
+        const std::string& ending = m_request.ending =
+            lowered(m_format.empty() || m_format[0] == '.' ? m_format : "." + m_format);
+        if (!ending.empty() && !isDataEnding(ending))
+            refuse({}, "--format takes an ending such as png, jpg, tiff, npy, csv or raw, not '{}'.", m_format);
+        m_request.items = listBatch(inputs, byName(m_project.outputs), ending);
+    }
+
+    /// The flags as if one run had been asked for. A bare file needs real files to infer its project from.
+    ProjectFlags flagsForOneItem() const
+    {
+        ProjectFlags single = m_project;
+        if (!single.isBareFile()) {
+            std::erase_if(single.inputs, isFolder);
+            return single;
+        }
+        const DataPaths& sample = sampleOf(m_request.items).inputs;
+        for (Assignment& input : single.inputs)
+            input.value = sample.contains(input.name) ? sample.at(input.name) : input.value;
+        return single;
+    }
+
+    DeviceFlags m_device;
+    ProjectFlags m_project;
+    BatchRequest m_request;
+    std::string m_format;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeBatchCommand()
+{
+    return std::make_unique<BatchCommand>();
 }
 
 } // namespace kernlathe::cli

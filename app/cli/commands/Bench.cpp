@@ -1,7 +1,9 @@
-#include "app/cli/Commands.h"
-#include "core/base/FileWriter.h"
+#include "app/cli/Command.h"
+#include "app/cli/DeviceFlags.h"
+#include "app/cli/ProjectFlags.h"
+#include "app/cli/Reports.h"
+#include "core/base/Limits.h"
 #include "core/base/Text.h"
-#include "core/statistics/RunHistory.h"
 #include "core/tasks/bench/Benchmark.h"
 
 #include <fmt/core.h>
@@ -9,40 +11,7 @@
 namespace kernlathe::cli {
 namespace {
 
-Json spreadJson(const Spread& spread)
-{
-    return {{"median", spread.median}, {"min", spread.least}, {"max", spread.greatest}};
-}
-
-Json gigabytes(std::optional<double> rate)
-{
-    return rate ? Json(*rate / 1e9) : Json();
-}
-
-void addFigures(const Benchmark& result, Json& json)
-{
-    json["timings"]["first_launch_ms"] = result.report.timings.firstLaunchMs;
-    json["runs"] = result.total.count;
-    json["spread"] = {{"upload_ms", spreadJson(result.upload)},
-                      {"kernel_ms", spreadJson(result.kernel)},
-                      {"download_ms", spreadJson(result.download)},
-                      {"total_ms", spreadJson(result.total)}};
-    json["zero_copy"] = result.isZeroCopy();
-    json["on_device"] = {{"kernel_ms", spreadJson(result.onDevice)},
-                         {"sets", result.sets},
-                         {"bytes", result.kernelBytes},
-                         {"gb_per_s", gigabytes(result.bandwidth())},
-                         {"may_be_cached", result.mayBeCached}};
-    json["peak_gb_per_s"] = result.rates ? gigabytes(result.rates->peak) : Json();
-    Json& transfers = json["transfers"] = Json::array();
-    for (const TransferRate& rate : result.rates.value_or(DeviceRates{}).transfers)
-        transfers.push_back({{"mode", memoryModeNames.at(static_cast<size_t>(rate.mode))},
-                             {"pin_bytes", rate.pin.count},
-                             {"upload_gb_per_s", gigabytes(rate.upload)},
-                             {"download_gb_per_s", gigabytes(rate.download)}});
-}
-
-void sayTimes(const Benchmark& result, Console& console)
+void sayTimes(const BenchmarkResult& result, Console& console)
 {
     const Report& report = result.report;
     const auto row = [&](std::string_view name, const Spread& ms, const std::string& remark = "") {
@@ -62,8 +31,8 @@ void sayTimes(const Benchmark& result, Console& console)
     row("kernel", result.kernel);
     transfer("download", result.download, report.bytesDownloaded);
     row("total", result.total);
-    console.say(fmt::format("With the data on the device, {} over {} of it:", counted(result.onDevice.count, "run"),
-                            counted(result.sets, "set")));
+    console.say(fmt::format("With the data already on the device, {} over {} of data:",
+                            counted(result.onDevice.count, "run"), counted(result.sets, "set")));
     row("kernel", result.onDevice);
     console.say("  " + bandwidthText(result));
 }
@@ -71,7 +40,7 @@ void sayTimes(const Benchmark& result, Console& console)
 void sayTransfers(const DeviceRates& rates, const Device& device, Console& console)
 {
     if (rates.transfers.empty()) {
-        console.say("Transfers are not measured on a driver that is listed as hanging.");
+        console.say("Transfer rates are not measured, because this driver is known to hang in loops of transfers.");
         return;
     }
     console.say(fmt::format("Transfers of {} MiB{}:", rates.moved.count / limits::MiB,
@@ -85,48 +54,53 @@ void sayTransfers(const DeviceRates& rates, const Device& device, Console& conso
     }
 }
 
-void checkPaths(Project project, const Options& options, const Device& device, Runner& runner)
-{
-    if (options.outputs.empty() && options.tracePath.empty())
-        return;
-    const Outline outline = runner.outline(project, {device}, options.runOptions);
-    OutputCheck check = outputCheckOf(project, outline.program.get());
-    for (const Assignment& output : options.outputs)
-        check.addOutput(output.value, output.name);
-    if (!options.tracePath.empty()) {
-        check.addOutput(options.tracePath);
-        checkWritable(options.tracePath);
+class BenchCommand final : public Command {
+public:
+    BenchCommand() : Command("bench", "Time a project, and compare its bandwidth with the device's peak") {}
+
+    void addFlags(Flags& flags) override
+    {
+        m_device.addTo(flags, options);
+        m_project.addWithLaunchTo(flags);
+        flags.addAssignments("--out", "NAME=FILE", m_project.outputs, "Save data after the last run");
+        flags.addCount("--runs", m_request.repetitions, 1, limits::repetitions,
+                       "Timed runs (default: a second's worth, 5 to 100)");
+        flags.addCount("--warm-up", m_request.warmUps, 0, limits::repetitions, "Untimed runs before those (default 2)");
+        flags.addSwitch(
+            "--quick", [this] { m_request.measuresDevice = false; },
+            "Do not measure the device's peak and transfer rates");
+        flags.addText("--trace", "FILE", m_request.tracePath, "Write the last run's timeline as a Chrome trace");
+        flags.addUntuned(options);
     }
-}
+
+    Status run(const TaskContext& context, Console& console) override
+    {
+        console.json = toJson(BenchmarkResult{{Status::BadInput}});
+        m_request.project = m_project.load();
+        m_request.device = m_device.open(context, console);
+        m_request.saveAs = byName(m_project.outputs);
+        const BenchmarkResult result = m_project.inferAndRun(m_request, m_request.device, context, console);
+        showRemarks(result.report, console);
+        if (result.report.status != Status::Ok)
+            return result.report.status;
+        showMetExpectations(result.metExpectations, console);
+        sayTimes(result, console);
+        if (result.rates)
+            sayTransfers(*result.rates, m_request.device, console);
+        return Status::Ok;
+    }
+
+private:
+    DeviceFlags m_device;
+    ProjectFlags m_project;
+    BenchmarkRequest m_request;
+};
 
 } // namespace
 
-Status bench(const Options& options, Runner& runner, Console& console)
+std::unique_ptr<Command> makeBenchCommand()
 {
-    putInJson(Report{}, console.json);
-    Project project = projectOf(options);
-    const Device device = chosenDevice(options, runner, console);
-    Benchmark result{infer(project, options, device, runner, console)};
-    if (result.report.status == Status::Ok) {
-        checkPaths(project, options, device, runner);
-        BenchmarkRequest request{options.warmUps, options.runs, !options.isQuick};
-        for (const Assignment& output : options.outputs)
-            request.saveAs[output.name] = output.value;
-        result = benchmark(project, device, request, runner, options.runOptions,
-                           [&](const std::string& stage) { console.progress(stage); });
-    }
-    putInJson(result.report, console.json);
-    showRemarks(result.report, console);
-    if (result.report.status != Status::Ok)
-        return result.report.status;
-    showExpectations(project, result.report.status, console);
-    addFigures(result, console.json);
-    sayTimes(result, console);
-    if (result.rates)
-        sayTransfers(*result.rates, device, console);
-    if (!options.tracePath.empty())
-        writeFile(options.tracePath, chromeTraceOf(result.report));
-    return Status::Ok;
+    return std::make_unique<BenchCommand>();
 }
 
 } // namespace kernlathe::cli

@@ -1,52 +1,57 @@
 #include "core/tasks/check/Check.h"
 
-#include "app/cli/Commands.h"
+#include "app/cli/Command.h"
+#include "app/cli/DeviceFlags.h"
+#include "app/cli/ProjectFlags.h"
+#include "app/cli/Reports.h"
 #include "core/base/Text.h"
 #include "core/compat/DeviceChoice.h"
 #include "core/runner/Simulator.h"
 
 namespace kernlathe::cli {
+namespace {
 
-Status check(const Options& options, Runner& runner, Console& console)
-{
-    console.json = {{"faults", Json::array()}, {"complete", false}, {"left_out", ""}, {"not_checked", Json::array()}};
-    Project project = projectOf(options);
-    const auto choose = [&](const DeviceList& list) {
-        console.report(list.failures);
-        return list.devices.empty() || lowered(options.device) == "oclgrind" ? findSimulator(options.runOptions)
-                                                                             : chooseDevice(list, options.device);
-    };
-    const Device device = runner.openDevice(choose, options.runOptions);
-    console.json["device"] = device.name;
-    Check result{infer(project, options, device, runner, console)};
-    if (result.report.status == Status::Ok) {
-        RunOptions runOptions = options.runOptions;
-        if (options.isFull && !options.hasTimeout)
-            runOptions.timeoutSeconds = fullCheckSeconds;
-        result = kernlathe::check(project, device, options.isFull, runner, runOptions);
+class CheckCommand final : public Command {
+public:
+    CheckCommand() : Command("check", "Find invalid accesses, races, divergent barriers and uninitialised values") {}
+
+    void addFlags(Flags& flags) override
+    {
+        m_device.addTo(flags, options);
+        m_project.addWithLaunchTo(flags);
+        flags.addSwitch("--full", m_request.isFull, "Check every work-group, however long it takes");
+        flags.noteUse("--timeout", m_request.keepsTimeout);
+        flags.addUntuned(options);
     }
-    showRemarks(result.report, console);
-    for (const Fault& fault : result.faults)
-        console.json["faults"].push_back({{"kind", nameOf(fault.kind)},
-                                          {"file", fault.place.file},
-                                          {"line", fault.place.line},
-                                          {"column", fault.place.column},
-                                          {"kernel", fault.kernel},
-                                          {"data", fault.data.empty() ? Json() : Json(fault.data)},
-                                          {"index", fault.index ? Json(*fault.index) : Json()},
-                                          {"work_item", fault.workItem},
-                                          {"count", fault.count}});
-    if (!result.report.finished())
+
+    Status run(const TaskContext& context, Console& console) override
+    {
+        console.json = toJson(CheckResult{{Status::BadInput}});
+        m_request.project = m_project.load();
+        const auto choose = [&](const DeviceList& list) {
+            console.report(list.failures);
+            return list.devices.empty() || lowered(m_device.wanted) == "oclgrind" ? findSimulator(context.options)
+                                                                                  : chooseDevice(list, m_device.wanted);
+        };
+        m_request.device = context.runner().openDevice(choose, context.options);
+        const CheckResult result = m_project.inferAndRun(m_request, m_request.device, context, console);
+        showRemarks(result.report, console);
+        if (result.report.finished())
+            console.say(summaryOf(result) + (result.isPartial ? " --full checks all work-groups." : ""));
         return result.report.status;
-    console.json["complete"] = result.gaps.empty();
-    console.json["left_out"] = leftOutOf(result);
-    for (const Gap& gap : result.gaps)
-        console.json["not_checked"].push_back({{"reason", nameOf(gap.reason)},
-                                               {"message", gap.sentence},
-                                               {"file", gap.place.file},
-                                               {"line", gap.place.line}});
-    console.say(summaryOf(result) + (result.isPartial ? " --full checks all work-groups." : ""));
-    return result.report.status;
+    }
+
+private:
+    DeviceFlags m_device;
+    ProjectFlags m_project;
+    CheckRequest m_request;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeCheckCommand()
+{
+    return std::make_unique<CheckCommand>();
 }
 
 } // namespace kernlathe::cli

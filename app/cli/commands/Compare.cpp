@@ -1,21 +1,25 @@
-#include "app/cli/Commands.h"
-#include "core/base/FileWriter.h"
+#include "app/cli/Command.h"
+#include "app/cli/ProjectFlags.h"
 #include "core/base/Refuse.h"
 #include "core/compat/DeviceChoice.h"
-#include "core/formats/DataWriter.h"
 #include "core/tasks/compare/Comparison.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
 
 namespace kernlathe::cli {
 namespace {
 
-std::vector<Device> devicesToCompare(const Options& options, Runner& runner, Console& console)
+std::vector<Device> devicesToCompare(const std::vector<std::string>& names, const TaskContext& context,
+                                     Console& console)
 {
-    const DeviceList list = runner.listDevices(options.runOptions);
+    const DeviceList list = context.runner().listDevices(context.options);
     console.report(list.failures);
     if (list.devices.empty())
         throw noDevice(list);
     std::vector<Device> devices;
-    for (const std::string& wanted : options.devices) {
+    for (const std::string& wanted : names) {
         const Device& device = chooseDevice(list, wanted);
         if (std::ranges::count(devices, device) > 0)
             refuse({}, "--device names {} twice.", device.name);
@@ -26,75 +30,74 @@ std::vector<Device> devicesToCompare(const Options& options, Runner& runner, Con
     return devices.empty() ? list.devices : devices;
 }
 
-void showRun(const DeviceComparison& comparison, size_t index, Console& console)
+void sayRun(const CompareResult& result, size_t index, Console& console)
 {
-    const auto& [report, differences] = comparison.runs[index];
+    const auto& [report, differences] = result.runs[index];
     const Timings& ms = report.timings;
-    Json json{{"status", statusName(report.status)}, {"result", verdictOf(comparison, index)}};
-    putInJson(report, json);
-    json["workarounds"] = toJson(report.workarounds);
-    json["tuned"] = report.tuned.isEmpty() ? Json() : toJson(report.tuned);
-    json["differences"] = Json::array();
     const std::string times =
         report.finished() ? fmt::format("{:11.3f}{:11.3f}", ms.kernelMs, ms.totalMs) : std::string(22, ' ');
-    console.say(fmt::format("{}  {:<18}{}", times, verdictOf(comparison, index), report.device));
-    for (const OutputDifference& each : differences) {
-        json["differences"].push_back({{"data", each.data},
-                                       {"count", each.exact.elements},
-                                       {"worst_error", each.exact.worstError},
-                                       {"worst_ulps", each.exact.worstUlps},
-                                       {"first", each.exact.first},
-                                       {"tolerated", each.isTolerated}});
-        const Report& reference = comparison.runs.at(comparison.reference.value_or(0)).report;
+    console.say(fmt::format("{}  {:<18}{}", times, verdictOf(result, index), report.device));
+    const Report& reference = result.runs.at(result.reference.value_or(0)).report;
+    for (const OutputDifference& each : differences)
         console.say(std::string(26, ' ') + toString(each, reference.outputs.at(each.data).shape));
-    }
-    console.json["devices"].push_back(json);
 }
 
-void checkDifferencePaths(Project project, const Options& options, const Device& device, Runner& runner)
-{
-    if (options.differences.empty())
-        return;
-    const Outline outline = runner.outline(project, {device}, options.runOptions);
-    OutputCheck check = outputCheckOf(project, outline.program.get());
-    for (const Assignment& output : options.differences) {
-        dataNamed(project, output.name);
-        check.addOutput(output.value);
-        checkWritable(output.value);
+class CompareCommand final : public Command {
+public:
+    CompareCommand() : Command("compare", "Run on several devices, and compare outputs and times") {}
+
+    void addFlags(Flags& flags) override
+    {
+        flags.addTexts("--device", "TEXT", m_devices, "Repeat it for each device (default: all)");
+        flags.addWorkarounds(options);
+        m_project.addWithLaunchTo(flags);
+        flags.addAssignments("--diff", "NAME=FILE", m_distances, "Save how far an output's numbers are apart");
+        for (const std::string key : {"abs", "rel", "ulp"})
+            flags.addText(
+                "--" + key, "NUMBER", [this, key](const std::string& text) { setTolerance(key, text); },
+                "A tolerance, as in [expect]");
+        flags.addUntuned(options);
     }
-}
+
+    Status run(const TaskContext& context, Console& console) override
+    {
+        console.json = toJson(CompareResult{});
+        m_request.project = m_project.load();
+        m_request.devices = devicesToCompare(m_devices, context, console);
+        m_request.saveDistances = byName(m_distances);
+        const CompareResult result = m_project.inferAndRun(m_request, m_request.devices[0], context, console);
+        console.report(result.report.diagnostics);
+        if (!result.runs.empty())
+            console.say(" kernel, ms  total, ms");
+        for (size_t i = 0; i < result.runs.size(); ++i)
+            sayRun(result, i, console);
+        return result.report.status;
+    }
+
+private:
+    void setTolerance(const std::string& key, const std::string& text)
+    {
+        const double bound = parseNumber(text).value_or(Number::ofSigned(-1)).asReal();
+        if (!(bound >= 0))
+            refuse({}, "--{} takes a number of at least 0, not '{}'.", key, text);
+        Tolerance& tolerance = m_request.tolerance.emplace(m_request.tolerance.value_or(Tolerance{}));
+        if (key == "ulp")
+            tolerance.ulps = static_cast<uint64_t>(std::min(bound, 1e19));
+        else
+            (key == "abs" ? tolerance.absolute : tolerance.relative) = bound;
+    }
+
+    std::vector<std::string> m_devices;
+    Assignments m_distances;
+    ProjectFlags m_project;
+    CompareRequest m_request;
+};
 
 } // namespace
 
-Status compare(const Options& options, Runner& runner, Console& console)
+std::unique_ptr<Command> makeCompareCommand()
 {
-    console.json = {{"devices", Json::array()}};
-    Project project = projectOf(options);
-    const std::vector<Device> devices = devicesToCompare(options, runner, console);
-    if (const Report inferred = infer(project, options, devices[0], runner, console); inferred.status != Status::Ok) {
-        console.report(inferred.diagnostics);
-        return inferred.status;
-    }
-    checkDifferencePaths(project, options, devices[0], runner);
-
-    RunOptions runOptions = options.runOptions;
-    runOptions.progress = {};
-    const DeviceComparison comparison =
-        compareDevices(project, devices, options.tolerance, runner, runOptions,
-                       [&](const Device& device) { console.progress("running on " + device.name); });
-    console.report(comparison.report.diagnostics);
-    if (!comparison.runs.empty())
-        console.say(" kernel, ms  total, ms");
-    for (size_t i = 0; i < comparison.runs.size(); ++i)
-        showRun(comparison, i, console);
-    if (comparison.reference && comparison.report.status != Status::Cancelled) {
-        std::vector<Output> outputs;
-        outputs.reserve(options.differences.size());
-        for (const Assignment& output : options.differences)
-            outputs.push_back({output.value, distancesOf(comparison, output.name)});
-        console.report(writeOutputs(outputs));
-    }
-    return comparison.report.status;
+    return std::make_unique<CompareCommand>();
 }
 
 } // namespace kernlathe::cli

@@ -1,58 +1,50 @@
-#include "app/cli/Commands.h"
-#include "core/compat/DeviceChoice.h"
+#include "core/tasks/devices/Devices.h"
+
+#include "app/cli/Command.h"
+#include "core/base/Limits.h"
 
 #include <fmt/core.h>
 
 namespace kernlathe::cli {
+namespace {
 
-Status devices(const Options& options, Runner& runner, Console& console)
+void sayDevice(size_t index, const Device& device, Console& console)
 {
-    Json& all = console.json["devices"] = Json::array();
-    const DeviceList list = runner.listDevices(options.runOptions);
-    for (const Device& device : list.devices) {
-        const std::string version = fmt::format("{}.{}", device.version / 100, device.version / 10 % 10);
-        console.say(fmt::format("{}: {}\n   {} on {}, OpenCL {}, driver {}\n   {} compute units, {} address bits, "
-                                "work-groups of up to {}, {}",
-                                all.size(), device.name, nameOf(device.type), device.platform, version, device.driver,
-                                device.computeUnits, device.addressBits, device.groupSize,
-                                device.hasImages ? "images" : "no images"));
-        console.say(fmt::format("   memory {} MiB, largest allocation {} MiB, local {} KiB, constant {} KiB",
-                                device.globalBytes / limits::MiB, device.allocationBytes / limits::MiB,
-                                device.localBytes / limits::KiB, device.constantBytes / limits::KiB));
-        Report ignored; // A mistake in the user's rules is among the list's failures.
-        reporting(ignored, [&] {
-            for (const Diagnostic& warning : runner.knownOf(device).warnings)
-                console.say("   " + warning.message);
-        });
-        all.push_back({{"index", all.size()},
-                       {"name", device.name},
-                       {"platform", device.platform},
-                       {"type", nameOf(device.type)},
-                       {"driver", device.driver},
-                       {"address_bits", device.addressBits},
-                       {"opencl", version},
-                       {"compute_units", device.computeUnits},
-                       {"global_bytes", device.globalBytes},
-                       {"max_allocation_bytes", device.allocationBytes},
-                       {"local_bytes", device.localBytes},
-                       {"constant_bytes", device.constantBytes},
-                       {"max_group_size", device.groupSize},
-                       {"images", device.hasImages},
-                       {"extensions", device.extensions}});
-    }
-    console.report(list.failures);
-    if (list.devices.empty())
-        throw noDevice(list);
-    return Status::Ok;
+    console.say(fmt::format("{}: {}\n   {} on {}, OpenCL {}, driver {}\n   {} compute units, {} address bits, "
+                            "work-groups of up to {}, {}",
+                            index, device.name, nameOf(device.type), device.platform, versionText(device.version),
+                            device.driver, device.computeUnits, device.addressBits, device.groupSize,
+                            device.hasImages ? "images" : "no images"));
+    console.say(fmt::format("   memory {} MiB, largest allocation {} MiB, local {} KiB, constant {} KiB",
+                            device.globalBytes / limits::MiB, device.allocationBytes / limits::MiB,
+                            device.localBytes / limits::KiB, device.constantBytes / limits::KiB));
 }
 
-Device chosenDevice(const Options& options, Runner& runner, Console& console)
+class DevicesCommand final : public Command {
+public:
+    DevicesCommand() : Command("devices", "List devices, their limits, and drivers that failed to load") {}
+
+    void addFlags(Flags& /*flags*/) override {}
+
+    Status run(const TaskContext& context, Console& console) override
+    {
+        const DevicesResult result = runTask(DevicesRequest{}, context);
+        console.json = toJson(result);
+        for (size_t i = 0; i < result.list.devices.size(); ++i) {
+            sayDevice(i, result.list.devices[i], console);
+            for (const Diagnostic& warning : result.warnings.at(i))
+                console.say("   " + warning.message);
+        }
+        console.report(result.report.diagnostics);
+        return result.report.status;
+    }
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeDevicesCommand()
 {
-    const auto choose = [&](const DeviceList& list) {
-        console.report(list.failures);
-        return chooseDevice(list, options.device);
-    };
-    return runner.openDevice(choose, options.runOptions);
+    return std::make_unique<DevicesCommand>();
 }
 
 } // namespace kernlathe::cli

@@ -1,61 +1,69 @@
-#include "app/cli/Commands.h"
+#include "core/tasks/doctor/Doctor.h"
+
+#include "app/cli/Command.h"
+#include "app/cli/DeviceFlags.h"
 #include "core/base/Text.h"
 
 #include <fmt/core.h>
 
 namespace kernlathe::cli {
+namespace {
 
-Status doctor(const Options& options, Runner& runner, Console& console)
+void sayDiagnosis(const DoctorResult& result, Console& console)
 {
-    console.json = {
-        {"workarounds", Json::array()}, {"in_reserve", Json::array()}, {"probes", Json::array()}, {"loop_cap", 0}};
-    const Device device = chosenDevice(options, runner, console);
-    console.json["device"] = device.name;
-    console.say(fmt::format("{} on {}, driver {}", device.name, device.platform, device.driver));
-    const Diagnosis diagnosis = runner.examine(device, options.forgets, options.runOptions);
-    const Findings& findings = diagnosis.findings;
-    console.report(diagnosis.warnings);
-    console.json["probes"] = findings.probed;
-    console.json["loop_cap"] = findings.loopCap;
+    const Findings& findings = result.diagnosis.findings;
     console.say("Probed: " + joined({findings.probed.begin(), findings.probed.end()}) + ".");
-    if (!diagnosis.hangWarning.empty())
+    if (!result.diagnosis.hangWarning.empty())
         console.say("Pins were not probed, since a loop of transfers may hang this driver.");
-
-    Json& needed = console.json["workarounds"];
-    const auto show = [&](Workaround workaround, Decision::Origin origin, const std::string& reason, uint64_t limit) {
-        console.say(fmt::format("\n{}: {}\n    Needed because {}", idOf(workaround), remedyOf(workaround), reason));
-        needed.push_back({{"id", idOf(workaround)},
-                          {"reason", reason},
-                          {"origin", originNames.at(static_cast<size_t>(origin))},
-                          {"limit", limit}});
-    };
-    std::string reserve;
-    for (const auto& [workaround, decision] : diagnosis.decisions) {
-        if (!decision.needed || decision.origin == Decision::Origin::Default)
-            continue;
-        if (waitsForLargeSizes(workaround) && decision.origin == Decision::Origin::Rule) {
-            console.json["in_reserve"].push_back({{"id", idOf(workaround)}, {"reason", decision.reason}});
-            reserve +=
-                fmt::format("\nIn reserve for very large sizes is {}, because {}", idOf(workaround), decision.reason);
-            continue;
-        }
-        const auto probed = findings.decisions.find(workaround);
-        const bool isConfirmed = decision.origin == Decision::Origin::Rule && probed != findings.decisions.end();
-        show(workaround, decision.origin, decision.reason + (isConfirmed ? " Also, " + probed->second.reason : ""),
-             decision.limit);
-    }
-    for (const auto& [binary, why] : findings.badBinaries)
-        show(Workaround::BinaryWidth, binary.starts_with("SPIR") ? Decision::Origin::Probe : Decision::Origin::Recovery,
-             fmt::format("a binary {}.", why), 0);
-    if (needed.empty())
+    for (const auto& [workaround, decision] : result.needed)
+        console.say(
+            fmt::format("\n{}: {}\n    Needed because {}", idOf(workaround), remedyOf(workaround), decision.reason));
+    if (result.needed.empty())
         console.say("It needs no workaround.");
-    if (!reserve.empty())
-        console.say(reserve);
+    if (!result.inReserve.empty())
+        console.say("");
+    for (const auto& [workaround, decision] : result.inReserve)
+        console.say(
+            fmt::format("{} is in reserve for very large sizes, because {}", idOf(workaround), decision.reason));
     if (findings.loopCap != 0)
-        console.say(fmt::format("\nIt silently ends looping after {} rounds of all a work-item's loops together. No "
-                                "workaround exists; kernels that may loop so long get a warning.",
+        console.say(fmt::format("\nThis driver silently stops looping once a work-item's loops have made {} iterations "
+                                "in total. There is no workaround. Kernels that may loop so long get a warning.",
                                 findings.loopCap));
-    return Status::Ok;
+}
+
+class DoctorCommand final : public Command {
+public:
+    DoctorCommand() : Command("doctor", "Probe a device, and say which workarounds it needs and why") {}
+
+    void addFlags(Flags& flags) override
+    {
+        m_device.addTo(flags, options);
+        flags.addSwitch("--forget", m_request.forgets, "Also forget what was learnt from failed runs");
+    }
+
+    Status run(const TaskContext& context, Console& console) override
+    {
+        console.json = toJson(DoctorResult{});
+        const Device& device = m_request.device = m_device.open(context, console);
+        console.say(fmt::format("{} on {}, driver {}", device.name, device.platform, device.driver));
+        const DoctorResult result = runTask(m_request, context);
+        console.json = toJson(result);
+        console.report(result.report.diagnostics);
+        if (result.report.status == Status::Ok)
+            sayDiagnosis(result, console);
+        return result.report.status;
+    }
+
+private:
+    DeviceFlags m_device;
+    DoctorRequest m_request;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeDoctorCommand()
+{
+    return std::make_unique<DoctorCommand>();
 }
 
 } // namespace kernlathe::cli

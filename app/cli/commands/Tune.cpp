@@ -1,19 +1,13 @@
-#include "app/cli/Commands.h"
+#include "app/cli/Command.h"
+#include "app/cli/DeviceFlags.h"
+#include "app/cli/ProjectFlags.h"
+#include "app/cli/Reports.h"
 #include "core/tasks/tune/Tuner.h"
 
 #include <fmt/core.h>
 
 namespace kernlathe::cli {
 namespace {
-
-Json trialJson(const Trial& trial)
-{
-    Json json = toJson(trial.choice);
-    json["result"] = outcomeName(trial);
-    json["ms"] = trial.outcome == Trial::Outcome::Right ? Json(trial.ms.median) : Json();
-    json["reason"] = trial.why;
-    return json;
-}
 
 void sayTrial(const Trial& trial, bool isFirst, Console& console)
 {
@@ -24,34 +18,46 @@ void sayTrial(const Trial& trial, bool isFirst, Console& console)
         console.say(fmt::format("{:>13}  {}: {}", outcomeName(trial), choice, trial.why));
 }
 
+class TuneCommand final : public Command {
+public:
+    TuneCommand() : Command("tune", "Find the fastest local sizes and tune parameters, for later runs") {}
+
+    void addFlags(Flags& flags) override
+    {
+        m_device.addTo(flags, options);
+        m_project.addWithLaunchTo(flags);
+        flags.addSeconds("--budget", m_request.budgetSeconds, "How long to search (default 30)");
+        flags.addSwitch("--forget", m_request.forgets, "Do not search, but drop the winner");
+    }
+
+    Status run(const TaskContext& context, Console& console) override
+    {
+        console.json = toJson(TuneResult{});
+        m_request.project = m_project.load();
+        m_request.device = m_device.open(context, console);
+        m_request.onTrial = [&](const TuneResult& soFar) {
+            sayTrial(soFar.trials.back(), soFar.trials.size() == 1, console);
+        };
+        const TuneResult result = m_project.inferAndRun(m_request, m_request.device, context, console);
+        showRemarks(result.report, console);
+        if (result.winner)
+            console.say(summaryOf(result));
+        else if (result.report.status == Status::Ok)
+            console.say(fmt::format("Later runs on {} take the project as written.", m_request.device.name));
+        return result.report.status;
+    }
+
+private:
+    DeviceFlags m_device;
+    ProjectFlags m_project;
+    TuneRequest m_request;
+};
+
 } // namespace
 
-Status tune(const Options& options, Runner& runner, Console& console)
+std::unique_ptr<Command> makeTuneCommand()
 {
-    console.json = {{"winner", nullptr}, {"candidates", Json::array()}, {"workarounds", Json::array()}};
-    Project project = projectOf(options);
-    const Device device = chosenDevice(options, runner, console);
-    console.json["device"] = device.name;
-    Tuning tuning{infer(project, options, device, runner, console)};
-    if (tuning.report.status == Status::Ok && options.forgets) {
-        tuning.report = forgetTuning(project, device, runner, options.runOptions);
-    } else if (tuning.report.status == Status::Ok) {
-        tuning = kernlathe::tune(
-            project, device, options.budgetSeconds, runner, options.runOptions,
-            [&](const Tuning& soFar) { sayTrial(soFar.trials.back(), soFar.trials.size() == 1, console); });
-        console.json["goal"] = goalNames.at(static_cast<size_t>(tuning.goal));
-        console.json["exhaustive"] = tuning.isExhaustive;
-    }
-    for (const Trial& trial : tuning.trials)
-        console.json["candidates"].push_back(trialJson(trial));
-    showRemarks(tuning.report, console);
-    if (tuning.winner) {
-        console.json["winner"] = trialJson(tuning.trials[*tuning.winner]);
-        console.say(summaryOf(tuning));
-    } else if (tuning.report.status == Status::Ok) {
-        console.say(fmt::format("Later runs on {} take the project as written.", device.name));
-    }
-    return tuning.report.status;
+    return std::make_unique<TuneCommand>();
 }
 
 } // namespace kernlathe::cli

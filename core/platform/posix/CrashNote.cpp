@@ -79,7 +79,7 @@ bool namesAFailure(std::string_view line)
 
 } // namespace
 
-std::string lastWordsIn(std::string_view errors)
+std::string crashOutputIn(std::string_view errors)
 {
     constexpr size_t mostLines = 4;
     constexpr size_t lookBack = 100;
@@ -102,7 +102,7 @@ std::string lastWordsIn(std::string_view errors)
         shown.erase(shown.begin() + mostLines - 1, shown.end() - 1);
     if (shown.empty())
         return "";
-    return "Its last words: " + joined(shown, " | ") + (shown.back().ends_with('.') ? "" : ".");
+    return "Its last output: " + joined(shown, " | ") + (shown.back().ends_with('.') ? "" : ".");
 }
 
 void installCrashNote()

@@ -48,7 +48,7 @@ MemoryPtr allocate(uint64_t size, bool keepDescriptor)
 
 SharedMemory::SharedMemory(Descriptor file, uint64_t size, bool keepDescriptor)
     : Memory(mapBetweenGuards(file, size), wholePages(size) - size),
-      m_file(keepDescriptor ? std::move(file) : Descriptor()), m_id(revision())
+      m_file(keepDescriptor ? std::move(file) : Descriptor())
 {
 }
 
@@ -65,6 +65,11 @@ void SharedMemory::setWritable(bool writable) noexcept
 MemoryPtr allocateShared(uint64_t size)
 {
     return allocate(size, true);
+}
+
+MemoryPtr mapAgain(const Memory& shared)
+{
+    return std::make_shared<SharedMemory>(Descriptor(::dup(shared.sharingHandle())), shared.size(), false);
 }
 
 MemoryPtr allocateGuarded(uint64_t size)

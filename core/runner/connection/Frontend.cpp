@@ -3,7 +3,6 @@
 #include "core/base/Files.h"
 #include "core/base/Log.h"
 #include "core/platform/System.h"
-#include "core/runner/Exchange.h"
 
 #include <algorithm>
 
@@ -22,7 +21,7 @@ bool isCurrent(const Program& program)
 void Frontend::start()
 {
     if (!m_helper || !m_helper->isRunning())
-        m_helper = std::make_unique<Helper>(helperPath("kernlathe-frontend"), "Clang");
+        m_helper = std::make_unique<Helper>(std::vector{helperPath("kernlathe-frontend")}, "Clang");
 }
 
 template <typename Answer>

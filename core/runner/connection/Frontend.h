@@ -17,7 +17,7 @@ public:
     std::shared_ptr<const Program> analyse(const Sources& sources, const std::optional<Device>& device,
                                            const RunOptions& runOptions);
 
-    /// Gives this answer from now on for those sources.
+    /// Replaces the remembered answer for those sources, once the driver has corrected it.
     void amend(const Sources& sources, const Device& device, std::shared_ptr<const Program> program);
 
     /// These two throw an Error if Clang fails.

@@ -4,247 +4,135 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/platform/CrashNote.h"
-
-#include <fcntl.h>
-#include <poll.h>
-#include <spawn.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <csignal>
-#include <cstring>
-#include <fstream>
-#include <utility>
+#include "core/protocol/Channel.h"
 
 namespace kernlathe {
-namespace {
 
-constexpr int tickMs = 20;
-
-struct Ends {
-    Descriptor ours;
-    Descriptor theirs;
-};
-
-/// Their end is moved above the numbers that it will be given in the helper, so that no move overwrites another.
-Ends endsOf(int result, const std::array<int, 2>& numbers)
+Helper::Helper(const std::vector<std::string>& command, std::string title, const std::vector<std::string>& environment,
+               ProcessLink link)
+    : m_program(command.at(0)), m_title(std::move(title)), m_process(command, environment, link)
 {
-    if (result != 0)
-        throwSystemError("connect to a helper");
-    const Descriptor low(numbers[1]);
-    ::fcntl(numbers[0], F_SETFL, O_NONBLOCK);
-    return {Descriptor(numbers[0]), Descriptor(::fcntl(low.number(), F_DUPFD_CLOEXEC, Channel::helperEnd + 1))};
+    m_process.onOutput = [this](std::string_view text) { addPrinted(text); };
+    m_process.onErrors = [this](std::string_view text) { addErrors(text); };
 }
 
-Ends makePipe()
+template <typename Transfer>
+auto Helper::supervised(Exchange& exchange, Transfer transfer)
 {
-    std::array<int, 2> numbers{};
-    return endsOf(::pipe2(numbers.data(), O_CLOEXEC), numbers);
-}
-
-Ends makeSocket()
-{
-    std::array<int, 2> numbers{};
-    return endsOf(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, numbers.data()), numbers);
-}
-
-std::vector<std::string> environmentWith(const std::vector<std::string>& changes)
-{
-    std::vector<std::string> entries = changes;
-    const auto isRemoval = [](const std::string& change) { return change.find('=') == npos; };
-    std::erase_if(entries, isRemoval);
-    for (char** each = environ; *each; ++each) {
-        const std::string_view entry(*each);
-        const std::string_view name = entry.substr(0, entry.find('=') + 1);
-        const auto takesAway = [&](const std::string& change) {
-            return isRemoval(change) ? name.starts_with(change) : change.starts_with(name);
-        };
-        if (std::ranges::none_of(changes, takesAway))
-            entries.emplace_back(entry);
-    }
-    return entries;
-}
-
-Bytes residentMemory(int process)
-{
-    uint64_t all = 0;
-    uint64_t resident = 0;
-    std::ifstream(fmt::format("/proc/{}/statm", process)) >> all >> resident;
-    return {resident * static_cast<uint64_t>(::sysconf(_SC_PAGESIZE))};
-}
-
-} // namespace
-
-Helper::Helper(const std::string& program, std::string title, const std::vector<std::string>& environment)
-    : m_title(std::move(title))
-{
-    Ends socket = makeSocket();
-    Ends printed = makePipe();
-    Ends errors = makePipe();
-    std::vector<std::string> entries = environmentWith(environment);
-    std::vector<char*> variables;
-    variables.reserve(entries.size() + 1);
-    for (std::string& entry : entries)
-        variables.push_back(entry.data());
-    variables.push_back(nullptr);
-    std::string name = program;
-    const std::array<char*, 2> arguments{name.data(), nullptr};
-
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&files, printed.theirs.number(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, errors.theirs.number(), STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&files, socket.theirs.number(), Channel::helperEnd);
-
-    // In a group of its own it gets no Ctrl+C, and dies together with the linker that its driver started.
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-
-    const int problem =
-        ::posix_spawn(&m_process, program.c_str(), &files, &attributes, arguments.data(), variables.data());
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    if (problem != 0) {
-        errno = problem;
-        throwSystemError(fmt::format("start '{}', which is part of Kernlathe", program));
-    }
-    m_channel = Channel(std::move(socket.ours));
-    m_printed.end = std::move(printed.ours);
-    m_errors.end = std::move(errors.ours);
-}
-
-Helper::~Helper()
-{
-    kill();
-}
-
-template <typename Exchange>
-auto Helper::watched(const WaitLimits& waitLimits, Exchange exchange)
-{
-    const Stopwatch waited;
-    std::optional<Bytes> baseline;
+    const Stream::Wait wait = [&](Stream::Direction direction) { waitFor(direction, exchange); };
+    Stream& stream = m_process.stream();
     try {
-        throwIfStopped(waitLimits.stop);
-        auto result = exchange([&](short events) { waitFor(events, waitLimits, waited, baseline); });
+        throwIfStopped(exchange.limits.stop);
+        if (!std::exchange(m_hasShakenHands, true)) {
+            // A helper that has refused ours and exited has still sent its own, which says more than its death.
+            stream.write(ownHandshake(), wait);
+            if (!receiveHandshake(stream, wait, "'" + m_program + "'"))
+                throwDeath(exchange.limits);
+        }
+        auto result = transfer(stream, wait);
         if (!result)
-            throwDeath(waitLimits);
+            throwDeath(exchange.limits);
         return result;
     } catch (const Error&) {
-        kill();
+        m_process.kill();
         throw;
     }
 }
 
-void Helper::send(const message::Any& message, const WaitLimits& waitLimits, const Descriptor& attachment)
+void Helper::send(const message::Any& message, const WaitLimits& waitLimits, int sharingHandle)
 {
-    watched(waitLimits, [&](const Channel::Wait& wait) { return m_channel.send(message, wait, attachment); });
+    Exchange exchange{waitLimits};
+    supervised(exchange, [&](Stream& stream, const Stream::Wait& wait) {
+        return sendMessage(stream, message, wait, sharingHandle);
+    });
 }
 
 message::Any Helper::receive(const WaitLimits& waitLimits)
 {
-    return watched(waitLimits, [&](const Channel::Wait& wait) { return m_channel.receive(wait); })
-        .value_or(message::Failure{});
+    Exchange exchange{waitLimits};
+    const auto receiveAnswer = [&](Stream& stream, const Stream::Wait& wait) {
+        std::optional<message::Any> next = receiveMessage(stream, wait);
+        for (; next && std::holds_alternative<message::Printed>(*next); next = receiveMessage(stream, wait)) {
+            addPrinted(std::get<message::Printed>(*next).text);
+            // Printing is no progress: an endless loop may do it.
+            throwIfStopped(waitLimits.stop);
+            throwIfLate(exchange);
+        }
+        return next;
+    };
+    return supervised(exchange, receiveAnswer).value_or(message::Failure{});
 }
 
-void Helper::waitFor(short events, const WaitLimits& waitLimits, const Stopwatch& waited,
-                     std::optional<Bytes>& baseline)
+void Helper::waitFor(Stream::Direction direction, Exchange& exchange)
 {
-    if (waitLimits.growth.count != 0) {
-        const Bytes resident = residentMemory(m_process);
-        baseline = baseline.value_or(resident);
-        if (resident.count > baseline->count + waitLimits.growth.count)
+    constexpr int tickMs = 20;
+    const WaitLimits& limits = exchange.limits;
+    if (limits.growth.count != 0) {
+        const Bytes resident = m_process.residentMemory();
+        exchange.memoryAtStart = exchange.memoryAtStart.value_or(resident);
+        if (resident.count > exchange.memoryAtStart->count + limits.growth.count)
             throw Error(Status::BuildFailed, fmt::format("{} took more than {} of memory while {}, and was stopped.",
-                                                         m_title, toString(waitLimits.growth), waitLimits.activity));
+                                                         m_title, toString(limits.growth), limits.activity));
     }
-    std::array<pollfd, 3> watch{
-        {{m_channel.number(), events, 0}, {m_printed.end.number(), POLLIN, 0}, {m_errors.end.number(), POLLIN, 0}}};
-    ::poll(watch.data(), watch.size(), waited.ms() < waitLimits.wakefulMs ? 0 : tickMs);
-    if (watch[1].revents != 0)
-        m_printed.drain(false);
-    if (watch[2].revents != 0)
-        m_errors.drain(true);
-    throwIfStopped(waitLimits.stop);
-    if (watch[0].revents != 0)
+    const bool isReady = m_process.waitFor(direction, exchange.waited.ms() < limits.busyWaitMs ? 0 : tickMs);
+    throwIfStopped(limits.stop);
+    if (isReady)
         return;
     if (!isRunning())
-        throwDeath(waitLimits);
-    if (waited.ms() > waitLimits.seconds * 1000)
-        throw Error(Status::TimedOut, fmt::format("{} was still {} after {:g} s, and was stopped.", m_title,
-                                                  waitLimits.activity, waitLimits.seconds));
+        throwDeath(limits);
+    throwIfLate(exchange);
 }
 
-bool Helper::isRunning() const
+void Helper::throwIfLate(const Exchange& exchange) const
 {
-    siginfo_t info{};
-    return m_process != 0 && ::waitid(P_PID, static_cast<id_t>(m_process), &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-           info.si_pid == 0;
+    if (exchange.waited.ms() > exchange.limits.seconds * 1000)
+        throw Error(Status::TimedOut, fmt::format("{} was still {} after {:g} s, and was stopped.", m_title,
+                                                  exchange.limits.activity, exchange.limits.seconds));
 }
 
 void Helper::throwDeath(const WaitLimits& waitLimits)
 {
-    const int status = kill();
-    m_errors.drain(true);
-    std::string how = fmt::format("exit code {}", WEXITSTATUS(status));
-    if (WIFSIGNALED(status))
-        how =
-            WTERMSIG(status) == SIGKILL ? "killed, perhaps for lack of memory" : lowered(::strsignal(WTERMSIG(status)));
-    std::vector<std::string> sentences{fmt::format("{} crashed while {} ({}).", m_title, waitLimits.activity, how),
-                                       lastWordsIn(m_errors.text), waitLimits.adviceOnCrash};
+    using Death = FailureCause::Death;
+    const ProcessEnd end = m_process.kill();
+    m_process.readOutput();
+    const FailureCause cause{.death = end.isFromOutside ? Death::Killed
+                                      : end.isBusError  ? Death::BusError
+                                                        : Death::Crashed,
+                             .lastOutput = crashOutputIn(m_errors)};
+    std::vector<std::string> sentences{
+        fmt::format("{} crashed while {} ({}).", m_title, waitLimits.activity, end.description), cause.lastOutput,
+        waitLimits.adviceOnCrash};
     std::erase(sentences, "");
-    throw Error(Status::Crashed, joined(sentences, " "));
+    throw DriverError({Status::Crashed, joined(sentences, " ")}, cause);
 }
 
-int Helper::kill()
+void Helper::addPrinted(std::string_view text)
 {
-    int status = 0;
-    if (m_process != 0) {
-        ::kill(-m_process, SIGKILL);
-        while (::waitpid(m_process, &status, 0) < 0 && errno == EINTR) {
-        }
-        m_process = 0;
-    }
-    return status;
+    m_printed += text.substr(0, limits::printedBytes - m_printed.size());
+}
+
+void Helper::addErrors(std::string_view text)
+{
+    constexpr size_t keptBytes = 256 * limits::KiB;
+    if (m_errorListener)
+        m_errorListener(text);
+    m_errors += text;
+    if (m_errors.size() > 2 * keptBytes)
+        m_errors.erase(0, m_errors.size() - keptBytes);
 }
 
 std::string Helper::takePrinted()
 {
-    m_printed.drain(false);
-    if (m_printed.text.size() >= limits::printedBytes)
-        m_printed.text +=
-            fmt::format("\n[What was printed after {} is left out.]\n", toString(Bytes{limits::printedBytes}));
-    return std::exchange(m_printed.text, {});
+    m_process.readOutput();
+    if (m_printed.size() >= limits::printedBytes)
+        m_printed += fmt::format("\n[What was printed after {} is left out.]\n", toString(Bytes{limits::printedBytes}));
+    return std::exchange(m_printed, {});
 }
 
 std::string Helper::takeErrors()
 {
-    m_errors.drain(true);
-    return std::exchange(m_errors.text, {});
-}
-
-void Helper::Pipe::drain(bool keepEnd)
-{
-    // A pipe holds 64 KiB. Reading no more than twice that keeps an endless printer from holding up the deadline.
-    constexpr size_t keptErrors = 256 * limits::KiB;
-    std::array<char, 16 * limits::KiB> block; // NOLINT(cppcoreguidelines-pro-type-member-init): read() fills it.
-    for (int round = 0; end && round < 8; ++round) {
-        const ssize_t size = ::read(end.number(), block.data(), block.size());
-        if (size == 0)
-            end = Descriptor();
-        if (size <= 0)
-            break;
-        if (listener)
-            listener({block.data(), static_cast<size_t>(size)});
-        text.append(block.data(), std::min(static_cast<size_t>(size), limits::printedBytes - text.size()));
-    }
-    if (keepEnd && text.size() > 2 * keptErrors)
-        text.erase(0, text.size() - keptErrors);
+    m_process.readOutput();
+    return std::exchange(m_errors, {});
 }
 
 } // namespace kernlathe

@@ -1,65 +1,79 @@
 #pragma once
 
-#include "core/base/Stopwatch.h"
-#include "core/protocol/Channel.h"
+#include "core/platform/ChildProcess.h"
+#include "core/protocol/Messages.h"
+
+#include <stop_token>
 
 namespace kernlathe {
 
-/// How long, and on what terms, to wait for a helper.
+/// How long to wait for a helper process, and what else ends the wait.
 struct WaitLimits {
     std::string activity; ///< "running kernel 'sepia'", for the message if it goes wrong.
     double seconds = 60;
     Bytes growth; ///< How much its resident memory may grow meanwhile; 0 for any amount.
     std::stop_token stop;
     std::string adviceOnCrash;
-    double wakefulMs = 0; ///< For this long the caller does not sleep, since waking it would delay the answer.
+    double busyWaitMs = 0; ///< For this long the caller polls without sleeping, since waking up would delay the answer.
 };
 
-/// A helper process, seen from its parent. It and all that it started are killed when this object goes.
+/// One of Kernlathe's helper processes, as the runner sees it. It is killed when this object goes.
 class Helper {
 public:
-    /// `title` names it in messages, as "the driver". `environment` has NAME=VALUE entries to add or replace. An
-    /// entry without = removes all inherited variables whose names start with it.
-    Helper(const std::string& program, std::string title, const std::vector<std::string>& environment = {});
-    ~Helper();
-    Helper(const Helper&) = delete;
-    Helper& operator=(const Helper&) = delete;
+    using Listener = ChildProcess::Listener;
 
-    /// These two throw an Error if the helper dies, outlasts the patience or is stopped. It is dead then.
-    void send(const message::Any& message, const WaitLimits& waitLimits, const Descriptor& attachment = {});
+    /// `title` names it in messages, as in "the driver". See ChildProcess for the other parameters.
+    Helper(const std::vector<std::string>& command, std::string title, const std::vector<std::string>& environment = {},
+           ProcessLink link = ProcessLink::Socket);
+
+    /// These two throw an Error if the helper dies, passes a limit or is stopped. It has been killed by then.
+    void send(const message::Any& message, const WaitLimits& waitLimits, int sharingHandle = -1);
     message::Any receive(const WaitLimits& waitLimits);
 
-    bool isRunning() const;
-    int processId() const { return m_process; }
+    bool isRunning() const { return m_process.isRunning(); }
+    int processId() const { return m_process.id(); }
 
-    /// What it wrote to standard output, or to standard error, since the last call.
+    /// What it has written to standard output since the last call.
     std::string takePrinted();
+    /// The same for standard error. Of a long text, only the end is kept.
     std::string takeErrors();
-
-    using Listener = std::function<void(std::string_view)>;
-
-    /// Hands over all of its standard error as it arrives. takeErrors() has only the end of a long text.
-    void listenToErrors(Listener listener) { m_errors.listener = std::move(listener); }
+    /// The listener gets all of its standard error as that arrives.
+    void listenToErrors(Listener listener) { m_errorListener = std::move(listener); }
 
 private:
-    struct Pipe {
-        Descriptor end;
-        std::string text;
-        Listener listener;
-        void drain(bool keepEnd);
+    /// One call of send() or receive().
+    struct Exchange {
+        const WaitLimits& limits;
+        Stopwatch waited;
+        std::optional<Bytes> memoryAtStart;
     };
 
-    template <typename Exchange>
-    auto watched(const WaitLimits& waitLimits, Exchange exchange);
-    void waitFor(short events, const WaitLimits& waitLimits, const Stopwatch& waited, std::optional<Bytes>& baseline);
+    template <typename Transfer>
+    auto supervised(Exchange& exchange, Transfer transfer);
+    void waitFor(Stream::Direction direction, Exchange& exchange);
+    void throwIfLate(const Exchange& exchange) const;
     [[noreturn]] void throwDeath(const WaitLimits& waitLimits);
-    int kill();
+    void addPrinted(std::string_view text);
+    void addErrors(std::string_view text);
 
+    std::string m_program;
     std::string m_title;
-    int m_process = 0;
-    Channel m_channel{{}};
-    Pipe m_printed;
-    Pipe m_errors;
+    bool m_hasShakenHands = false;
+    std::string m_printed;
+    std::string m_errors;
+    Listener m_errorListener;
+    ChildProcess m_process;
 };
+
+/// The answer, if it is of the expected kind. A Failure is thrown as the Error that it was in the helper.
+template <typename Expected>
+Expected expectAnswer(message::Any answer)
+{
+    if (const auto* failure = std::get_if<message::Failure>(&answer))
+        throw DriverError({failure->status, failure->diagnostic.message, failure->diagnostic.place}, failure->cause);
+    if (!std::holds_alternative<Expected>(answer))
+        throw Error(Status::Crashed, "a helper process sent an answer that does not fit the request.");
+    return std::get<Expected>(std::move(answer));
+}
 
 } // namespace kernlathe

@@ -5,9 +5,7 @@
 #include "core/base/Text.h"
 #include "core/compat/BuildLog.h"
 #include "core/compat/Recovery.h"
-#include "core/platform/SharedMemory.h"
 #include "core/platform/System.h"
-#include "core/runner/Exchange.h"
 
 #include <algorithm>
 #include <cmath>
@@ -24,7 +22,7 @@ void logErrors(Helper& helper)
         log().info("The driver wrote: {}", trimmed(errors).substr(0, 16 * limits::KiB));
 }
 
-WaitLimits patienceFor(const Progress& progress, const RunOptions& runOptions, uint64_t dataBytes)
+WaitLimits waitLimitsFor(const Progress& progress, const RunOptions& runOptions, uint64_t dataBytes)
 {
     constexpr double slowestBytesPerSecond = 20e6;
     WaitLimits waitLimits{toString(progress), runOptions.timeoutSeconds, {}, runOptions.stop};
@@ -45,21 +43,54 @@ WaitLimits patienceFor(const Progress& progress, const RunOptions& runOptions, u
     return waitLimits;
 }
 
+/// `reached` follows the run, so that it is known where a failure happened.
+message::Outcome runInWorker(WorkerConnection& worker, const Plan& plan, const Device& device, bool describe,
+                             const RunOptions& runOptions, Progress& reached)
+{
+    // A CPU device needs the core more than the runner needs a quick answer.
+    const double busyWaitMs = device.type == DeviceType::Cpu ? 0 : 10;
+    const uint64_t dataBytes = bytesOf(plan);
+    const WaitLimits forSyncing = waitLimitsFor({}, runOptions, dataBytes);
+    message::Execute request = worker.syncToWorker(plan, forSyncing);
+    request.device = device.position;
+    request.describe = describe;
+    if (request.plan.remedies && !worker.keepsPartialResults())
+        request.plan.remedies->finishedPieces = 0;
+    worker.helper().send(std::move(request), forSyncing);
+
+    WaitLimits waitLimits = forSyncing;
+    for (const Stopwatch age;;) {
+        waitLimits.busyWaitMs = busyWaitMs - age.ms();
+        message::Any answer = worker.helper().receive(waitLimits);
+        const auto* progress = std::get_if<Progress>(&answer);
+        if (!progress) {
+            auto outcome = expectAnswer<message::Outcome>(std::move(answer));
+            if (outcome.report.finished())
+                worker.syncFromWorker(plan, forSyncing);
+            return outcome;
+        }
+        reached = *progress;
+        waitLimits = waitLimitsFor(reached, runOptions, dataBytes);
+        if (runOptions.progress)
+            runOptions.progress(*progress);
+    }
+}
+
 } // namespace
 
-Workers::Worker& Workers::workerFor(const std::string& library)
+WorkerConnection& Workers::workerFor(const std::string& library)
 {
-    Worker& worker = m_workers[library];
-    if (!worker.helper || !worker.helper->isRunning()) {
+    std::unique_ptr<WorkerConnection>& worker = m_workers[library];
+    if (!worker || !worker->helper().isRunning()) {
         std::vector<std::string> environment = environmentForDriver(library);
         environment.insert(environment.end(), m_settings.begin(), m_settings.end());
         if (const auto spare = m_spareCaches.find(library); spare != m_spareCaches.end())
             environment.push_back(spare->second.setting());
-        worker = {std::make_unique<Helper>(helperPath("kernlathe-worker"), "the driver", environment)};
-        worker.helper->listenToErrors(m_listener);
-        log().info("Started worker {} for {}", worker.helper->processId(), library);
+        worker = m_transport.connect(environment);
+        worker->helper().listenToErrors(m_listener);
+        log().info("Started worker {} for {}", worker->helper().processId(), library);
     }
-    return worker;
+    return *worker;
 }
 
 DeviceList Workers::listDevices(const std::vector<std::string>& libraries, const RunOptions& runOptions)
@@ -85,7 +116,7 @@ DeviceList Workers::askForDevices(const std::vector<std::string>& libraries, con
     answers.reserve(libraries.size());
     for (const std::string& library : libraries) {
         answers.emplace_back(
-            library, std::async(std::launch::async, [&waitLimits, library, helper = workerFor(library).helper.get()] {
+            library, std::async(std::launch::async, [&waitLimits, library, helper = &workerFor(library).helper()] {
                 helper->send(message::ListDevices{library}, waitLimits);
                 return expectAnswer<DeviceList>(helper->receive(waitLimits));
             }));
@@ -109,7 +140,7 @@ DeviceList Workers::askForDevices(const std::vector<std::string>& libraries, con
             list.failures.push_back({{}, Severity::Warning, fmt::format("{} is left out: {}", library, error.what())});
             log().warn("{}", list.failures.back().message);
         }
-        logErrors(*m_workers.at(library).helper);
+        logErrors(m_workers.at(library)->helper());
         if (list.devices.size() == before)
             m_workers.erase(library);
     }
@@ -120,48 +151,6 @@ DeviceList Workers::askForDevices(const std::vector<std::string>& libraries, con
 void Workers::keepOnly(const Device& device)
 {
     std::erase_if(m_workers, [&](const auto& entry) { return entry.first != device.library; });
-}
-
-uint64_t Workers::attach(Worker& worker, const MemoryPtr& memory, const WaitLimits& waitLimits)
-{
-    if (!memory)
-        return 0;
-    const auto* shared = dynamic_cast<const SharedMemory*>(memory.get());
-    if (!shared || !shared->descriptor())
-        refuse({}, "a plan that runs in a worker needs memory from allocateShared.");
-    if (worker.attached.emplace(shared->id(), memory).second)
-        worker.helper->send(message::Attach{shared->id(), shared->size()}, waitLimits, shared->descriptor());
-    return shared->id();
-}
-
-message::Outcome Workers::exchange(Worker& worker, message::Execute request, const RunOptions& runOptions,
-                                   double wakefulMs, Progress& reached)
-{
-    const uint64_t dataBytes = bytesOf(request.plan);
-    WaitLimits waitLimits = patienceFor({}, runOptions, dataBytes);
-    for (const Data& data : request.plan.data)
-        request.bindings.push_back({attach(worker, data.initial, waitLimits),
-                                    data.initial ? data.initial->revision() : 0,
-                                    attach(worker, data.result, waitLimits)});
-    for (const auto& [id, memory] : worker.attached) {
-        if (memory.expired())
-            request.released.push_back(id);
-    }
-    for (const uint64_t id : request.released)
-        worker.attached.erase(id);
-
-    worker.helper->send(std::move(request), waitLimits);
-    for (const Stopwatch age;;) {
-        waitLimits.wakefulMs = wakefulMs - age.ms();
-        message::Any answer = worker.helper->receive(waitLimits);
-        const auto* progress = std::get_if<Progress>(&answer);
-        if (!progress)
-            return expectAnswer<message::Outcome>(std::move(answer));
-        reached = *progress;
-        waitLimits = patienceFor(reached, runOptions, dataBytes);
-        if (runOptions.progress)
-            runOptions.progress(*progress);
-    }
 }
 
 message::Outcome Workers::execute(const Plan& plan, const Device& device, bool describe, const RunOptions& runOptions)
@@ -198,10 +187,7 @@ message::Outcome Workers::executeOnce(const Plan& plan, const Device& device, bo
     bool isSound = false;
     try {
         throwIfStopped(runOptions.stop);
-        // A CPU device needs the core more.
-        const double wakefulMs = device.type == DeviceType::Cpu ? 0 : 10;
-        outcome = exchange(workerFor(device.library), {device.position, plan, {}, {}, describe}, runOptions, wakefulMs,
-                           report.reached);
+        outcome = runInWorker(workerFor(device.library), plan, device, describe, runOptions, report.reached);
         // A driver that has failed once is not trusted with the next run.
         isSound = report.status != Status::DeviceError;
     } catch (const Error& error) {
@@ -211,18 +197,19 @@ message::Outcome Workers::executeOnce(const Plan& plan, const Device& device, bo
     report.buildOptions = plan.code.options;
     if (report.status == Status::BuildFailed)
         nameRefusedOptions(report.diagnostics, report.buildLog, plan.code.options);
-    if (const std::unique_ptr<Helper>& helper = m_workers[device.library].helper) {
-        report.printed = helper->takePrinted();
+    if (const std::unique_ptr<WorkerConnection>& worker = m_workers[device.library]) {
+        report.printed = worker->helper().takePrinted();
         // Taking the errors hands their rest to the listener.
         if (m_listener)
-            helper->takeErrors();
+            worker->helper().takeErrors();
         else
-            logErrors(*helper);
+            logErrors(worker->helper());
     }
     if (!isSound)
         m_workers.erase(device.library);
+    // A run that failed may have written a part of its results.
     for (const Data& data : plan.data) {
-        if (data.result)
+        if (data.result && !report.finished())
             data.result->touch();
     }
     return outcome;

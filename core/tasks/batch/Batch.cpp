@@ -5,9 +5,9 @@
 #include "core/base/Fingerprint.h"
 #include "core/base/Refuse.h"
 #include "core/compat/Recovery.h"
-#include "core/platform/SharedMemory.h"
 #include "core/platform/System.h"
 #include "core/runner/TuningCache.h"
+#include "core/tasks/ReportJson.h"
 #include "core/tasks/batch/Journal.h"
 
 #include <algorithm>
@@ -38,19 +38,17 @@ void checkNothingIsReplaced(const std::vector<BatchItem>& items, OutputCheck che
 
 class BatchRunner {
 public:
-    using OnItem = std::function<void(const BatchResult&, const Diagnostics&)>;
-
-    BatchRunner(const Project& project, const Device& device, const BatchRequest& request, Runner& runner,
-                RunOptions runOptions, const OnItem& onItem)
-        : m_project(project), m_device(device), m_request(request), m_runner(runner),
-          m_runOptions(std::move(runOptions)), m_onItem(onItem)
+    BatchRunner(const BatchRequest& request, const TaskContext& context)
+        : m_project(request.project), m_device(request.device), m_request(request), m_runner(context.runner()),
+          m_runOptions(context.quietOptions())
     {
-        m_runOptions.progress = {};
-        m_result.report.device = device.name;
+        m_result.report.device = m_device.name;
+        m_result.files = request.items.size();
     }
 
     BatchResult run()
     {
+        const Stopwatch watch;
         reporting(m_result.report, [&] {
             prepare();
             runAll();
@@ -58,6 +56,8 @@ public:
         if (m_runOptions.stop.stop_requested())
             m_result.report.status = Status::Cancelled;
         std::ranges::sort(m_result.failures, {}, &BatchResult::Failure::file);
+        m_result.totalMs = watch.ms();
+        m_result.metExpectations = metExpectations(m_project, m_result.report.status);
         return std::move(m_result);
     }
 
@@ -68,15 +68,15 @@ private:
         Project sample = projectFor(m_project, first);
         for (const auto& [data, path] : first.outputs)
             dataNamed(sample, data);
-        const Outline outline = m_runner.outline(sample, {m_device}, m_runOptions);
+        const Outline outline = ProjectRunner(m_runner).outline(sample, {m_device}, m_runOptions);
         checkNothingIsReplaced(m_request.items, outputCheckOf(sample, outline.program.get()));
-        FileWriter folders(Worth::Result);
+        FileWriter folders(Durability::Result);
         for (const auto& [data, path] : first.outputs)
             folders.makeFolder(folderOf(path));
         folders.commit();
 
         m_terms = batchTermsOf(sample, first, outline.program.get(), m_device, m_runOptions.switches);
-        m_recoveries = m_recoveriesAtStart = recoveriesIn(m_runner.knownOf(m_device).decisions);
+        m_recoveries = m_recoveriesAtStart = recoveriesIn(m_runner.diagnose(m_device).decisions);
         m_journal.emplace(first, m_request.ending, m_request.resumes);
         writeJournal([&] { m_journal->start(); });
     }
@@ -97,33 +97,42 @@ private:
         return fingerprintOf(m_runOptions.choice ? toString(*m_runOptions.choice) : winnersStamp(m_device));
     }
 
-    bool isDone(const BatchItem& item, DataCache& cache)
+    bool isDone(const BatchItem& item, ProjectRunner& projects)
     {
         const std::optional<Journal::Tuning> earlier = m_journal->find(item, m_terms + m_recoveriesAtStart);
         if (!earlier || earlier->winners == winners())
             return earlier.has_value();
-        // Something has been tuned since. Only planning shows whether that bears on data of this size.
+        // The tuner has found something since. Only planning shows whether it applies to data of this size.
         Report ignored;
-        const std::optional<Job> job =
-            m_runner.plan(projectFor(m_project, item), m_device, {}, ignored, m_runOptions, &cache);
-        return job && fingerprintOf(toString(job->tuned)) == earlier->choice;
+        Choice tuned;
+        reporting(ignored, [&] {
+            tuned = projects.plan(projectFor(m_project, item), m_device, {}, ignored, m_runOptions).tuned;
+        });
+        return ignored.status == Status::Ok && fingerprintOf(toString(tuned)) == earlier->choice;
+    }
+
+    ProjectRunner ownProjects()
+    {
+        ProjectRunner projects(m_runner);
+        projects.readsFilesFirst = true;
+        return projects;
     }
 
     void runAll()
     {
-        DataCache cache(allocateShared);
+        ProjectRunner projects = ownProjects();
         // The first file that works shows how much memory each takes.
         bool hasMore = true;
         while (hasMore && m_itemBytes == 0)
-            hasMore = runNext(cache);
+            hasMore = runNext(projects);
         std::vector<std::jthread> others;
         for (uint64_t thread = threadCount(); hasMore && thread > 1; --thread)
             others.emplace_back([this] {
-                DataCache own(allocateShared);
+                ProjectRunner own = ownProjects();
                 while (runNext(own)) {
                 }
             });
-        while (runNext(cache)) {
+        while (runNext(projects)) {
         }
     }
 
@@ -139,13 +148,13 @@ private:
     }
 
     /// Returns false if there was nothing to do.
-    bool runNext(DataCache& cache)
+    bool runNext(ProjectRunner& projects)
     {
         const size_t index = m_next++;
         if (index >= m_request.items.size() || m_runOptions.stop.stop_requested())
             return false;
         const BatchItem& item = m_request.items[index];
-        if (isDone(item, cache)) {
+        if (isDone(item, projects)) {
             const std::scoped_lock lock(m_mutex);
             ++m_result.resumed;
             return true;
@@ -159,13 +168,10 @@ private:
                 refuse({}, "{}", item.problem);
             for (const auto& [data, path] : item.inputs)
                 checkIsData(path);
-            RunRequest request;
-            request.saveAs = item.outputs;
-            request.cache = &cache;
-            report = m_runner.run(projectFor(m_project, item), m_device, request, m_runOptions);
+            report = projects.run(projectFor(m_project, item), m_device, {}, m_runOptions, item.outputs);
             tuning.choice = fingerprintOf(toString(report.tuned));
             if (!report.overcome.empty())
-                recoveries = recoveriesIn(m_runner.knownOf(m_device).decisions);
+                recoveries = recoveriesIn(m_runner.diagnose(m_device).decisions);
         } catch (const Error& error) {
             report.fail(error);
         } catch (const std::exception& other) {
@@ -177,18 +183,18 @@ private:
         m_recoveries = recoveries.value_or(m_recoveries);
         if (report.status == Status::Ok)
             writeJournal([&] { m_journal->add(item, m_terms + m_recoveries, stamps, tuning); });
-        account(item, report);
+        addToResult(item, report);
         return true;
     }
 
-    void account(const BatchItem& item, const Report& report)
+    void addToResult(const BatchItem& item, const Report& report)
     {
         Report& whole = m_result.report;
         whole.use(report.workarounds);
         whole.tuned = !report.tuned.isEmpty() ? report.tuned : whole.tuned;
         whole.printed +=
             report.printed.substr(0, limits::printedBytes - std::min(whole.printed.size(), limits::printedBytes));
-        Diagnostics news = newsIn(report, item);
+        Diagnostics news = newDiagnosticsIn(report, item);
         if (report.status == Status::Ok) {
             ++m_result.done;
             m_itemBytes = 1;
@@ -201,12 +207,13 @@ private:
             whole.status = std::max(whole.status, report.status);
         }
         if (const std::string why = reasonToEnd(report.status);
-            !why.empty() && m_next.exchange(finished) < m_request.items.size())
+            !why.empty() && m_next.exchange(pastAllItems) < m_request.items.size())
             news.push_back({{}, Severity::Error, fmt::format("the batch ends early, since {}.", why)});
-        m_onItem(m_result, news);
+        append(whole.diagnostics, news);
+        m_request.onItem(m_result);
     }
 
-    /// Hangs do harm, so a device that keeps failing is left alone.
+    /// Each hang can harm the system, so a device that keeps failing gets no more work.
     std::string reasonToEnd(Status status)
     {
         if (status != Status::BadInput)
@@ -217,7 +224,7 @@ private:
     }
 
     /// Errors name their file. A warning that every file would bring is given once.
-    Diagnostics newsIn(const Report& report, const BatchItem& item)
+    Diagnostics newDiagnosticsIn(const Report& report, const BatchItem& item)
     {
         Diagnostics news;
         for (Diagnostic each : report.diagnostics) {
@@ -236,14 +243,14 @@ private:
         return news;
     }
 
-    static constexpr size_t finished = SIZE_MAX / 2;
+    /// An index beyond all items, which ends every thread.
+    static constexpr size_t pastAllItems = SIZE_MAX / 2;
 
     const Project& m_project;
     const Device& m_device;
     const BatchRequest& m_request;
     Runner& m_runner;
     RunOptions m_runOptions;
-    const OnItem& m_onItem;
     std::optional<Journal> m_journal;
     std::string m_terms;
     std::string m_recoveriesAtStart;
@@ -260,19 +267,31 @@ private:
 
 } // namespace
 
-BatchResult runBatch(const Project& project, const Device& device, const BatchRequest& request, Runner& runner,
-                     const RunOptions& runOptions,
-                     const std::function<void(const BatchResult&, const Diagnostics&)>& onItem)
+BatchResult runTask(const BatchRequest& request, const TaskContext& context)
 {
-    return BatchRunner(project, device, request, runner, runOptions, onItem).run();
+    return BatchRunner(request, context).run();
+}
+
+Json toJson(const BatchResult& result)
+{
+    Json json{{"files", result.files},
+              {"done", result.done},
+              {"resumed", result.resumed},
+              {"failed", Json::array()},
+              {"printed", result.report.printed},
+              {"total_ms", result.totalMs},
+              {"expectations_met", result.metExpectations}};
+    for (const BatchResult::Failure& failure : result.failures)
+        json["failed"].push_back(
+            {{"file", failure.file}, {"status", statusName(failure.status)}, {"message", failure.message}});
+    return taskJson(result.report, deviceJson(result.report, json));
 }
 
 void checkIsData(const std::string& path)
 {
     if (kindOfFile(path) == FileKind::Raw && !isDataEnding(endingOf(path)))
-        refuse(
-            {},
-            "it is no picture, and its ending is not that of a data file. Raw bytes must end in .raw, .bin or .dat.");
+        refuse({}, "it is not a picture, and its ending is not that of a data file. Raw bytes must end in .raw, .bin "
+                   "or .dat.");
 }
 
 } // namespace kernlathe

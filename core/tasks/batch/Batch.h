@@ -1,16 +1,9 @@
 #pragma once
 
-#include "core/runner/Runner.h"
+#include "core/tasks/Task.h"
 #include "core/tasks/batch/BatchFiles.h"
 
 namespace kernlathe {
-
-struct BatchRequest {
-    std::vector<BatchItem> items;
-    bool resumes = false; ///< Leaves out what an earlier batch has done from the same project, settings and inputs.
-    uint64_t threads = 0; ///< Files that are under way at once; 0 to choose by cores and memory.
-    std::string ending;   ///< That the items were listed with.
-};
 
 struct BatchResult {
     struct Failure {
@@ -19,22 +12,34 @@ struct BatchResult {
         std::string message;
     };
 
-    /// Its status is the worst of any file. Its diagnostics are those that `onItem` was not given.
-    Report report;
+    Report report; ///< Its status is the worst of any file.
+    uint64_t files = 0;
     uint64_t done = 0;
-    uint64_t resumed = 0;
+    uint64_t resumed = 0;          ///< Skipped, because an earlier batch had done them.
     std::vector<Failure> failures; ///< In order of name.
+    double totalMs = 0;
+    std::vector<std::string> metExpectations;
 };
 
-/// Runs the project once for each item, unless an output would replace an input or another output. While one is on the
-/// device, others are read and written. A file that fails is left out; the batch ends early only if it is stopped, the
-/// program does not build, or the device fails three times in a row. `onItem` is called after each, on any thread but
-/// on one at a time, with what is new to say.
-BatchResult runBatch(const Project& project, const Device& device, const BatchRequest& request, Runner& runner,
-                     const RunOptions& runOptions,
-                     const std::function<void(const BatchResult&, const Diagnostics&)>& onItem);
+struct BatchRequest {
+    Project project;
+    Device device;
+    std::vector<BatchItem> items;
+    bool resumes = false; ///< Skip what an earlier batch has done from the same project, settings and inputs.
+    uint64_t threads = 0; ///< Files that are under way at once; 0 to choose by cores and memory.
+    std::string ending;   ///< The one that listBatch was given.
+    /// Called after each file, on any thread but on one at a time.
+    std::function<void(const BatchResult&)> onItem = [](const BatchResult&) {};
+};
 
-/// Throws an Error unless the file is of a known kind by its contents or its ending. Any bytes could be raw data.
+/// Runs the project once for each item. While one is on the device, others are read and written. Nothing runs if an
+/// output would replace an input or another output. A file that fails is skipped. The batch ends early only if it is
+/// stopped, if the program does not build, or if the device fails three times in a row.
+BatchResult runTask(const BatchRequest& request, const TaskContext& context);
+Json toJson(const BatchResult& result);
+
+/// Throws an Error unless the file is of a known kind by its contents or its ending. Without this, any file would be
+/// read as raw bytes.
 void checkIsData(const std::string& path);
 
 } // namespace kernlathe

@@ -40,7 +40,7 @@ Journal::Journal(const BatchItem& anyItem, std::string_view ending, bool resumes
 void Journal::start() const
 {
     if (!m_resumes || m_done.empty())
-        writeFile(m_path, "", Worth::Cache);
+        writeFile(m_path, "", Durability::Cache);
 }
 
 std::optional<Journal::Tuning> Journal::find(const BatchItem& item, std::string_view terms) const

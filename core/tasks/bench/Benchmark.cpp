@@ -1,7 +1,10 @@
 #include "core/tasks/bench/Benchmark.h"
 
+#include "core/base/FileWriter.h"
 #include "core/formats/DataWriter.h"
+#include "core/statistics/RunHistory.h"
 #include "core/tasks/Repetition.h"
+#include "core/tasks/ReportJson.h"
 
 #include <fmt/core.h>
 
@@ -10,38 +13,46 @@ namespace {
 
 class Benchmarker {
 public:
-    Benchmarker(const Device& device, const BenchmarkRequest& request, Runner& runner, RunOptions runOptions,
-                const std::function<void(const std::string&)>& onStage)
-        : m_device(device), m_request(request), m_runner(runner), m_runOptions(std::move(runOptions)),
-          m_onStage(onStage)
+    Benchmarker(const BenchmarkRequest& request, const TaskContext& context)
+        : m_device(request.device), m_request(request), m_context(context), m_runner(context.runner()),
+          m_runOptions(context.quietOptions())
     {
     }
 
-    Benchmark measure(const Project& project)
+    BenchmarkResult measure()
     {
         Wanted wanted{.allOutputs = true};
         for (const auto& [name, path] : m_request.saveAs)
             wanted.names.insert(name);
         Report& report = m_result.report;
-        if (const std::optional<Job> job = m_runner.plan(project, m_device, wanted, report, m_runOptions)) {
-            const Diagnostics ofTheSource = report.diagnostics;
-            reporting(report, [&] { measure(*job); });
-            merge(report.diagnostics, ofTheSource);
-        }
+        Diagnostics ofTheSource;
+        reporting(report, [&] {
+            const Job job = m_context.projects.plan(m_request.project, m_device, wanted, report, m_context.options);
+            ofTheSource = report.diagnostics;
+            measure(job);
+            if (!m_request.tracePath.empty())
+                writeFile(m_request.tracePath, chromeTraceOf(report));
+        });
+        merge(report.diagnostics, ofTheSource);
+        m_result.metExpectations = metExpectations(m_request.project, report.status);
         return std::move(m_result);
     }
 
 private:
     void measure(const Job& job)
     {
-        const std::vector<Output> outputs = checkedOutputs(job, m_request.saveAs);
-        m_runOptions.progress = {};
+        OutputCheck check = outputCheckOf(m_request.project, job.program.get());
+        if (!m_request.tracePath.empty()) {
+            check.addOutput(m_request.tracePath);
+            checkWritable(m_request.tracePath);
+        }
+        const std::vector<Output> outputs = checkedOutputs(job, m_request.saveAs, check);
         timeHostToHost(job);
         append(m_result.report.diagnostics, writeOutputs(outputs));
         timeOnDevice(job);
         if (!m_request.measuresDevice)
             return;
-        m_onStage("measuring the device's peak and its transfers");
+        m_context.onStage("measuring the device's peak and its transfers");
         try {
             m_result.rates = measureRates(m_device, m_runner, m_runOptions);
         } catch (const Error& error) {
@@ -64,7 +75,8 @@ private:
         };
         for (uint64_t run = 0; run < warmUps || wantsMore(run - warmUps); ++run) {
             watch = run == warmUps ? Stopwatch() : watch;
-            m_onStage(run < warmUps ? "warming up" : fmt::format("timing {}, run {}", stage, run - warmUps + 1));
+            m_context.onStage(run < warmUps ? "warming up"
+                                            : fmt::format("timing {}, run {}", stage, run - warmUps + 1));
             prepare();
             Report report = m_runner.execute(job, m_device, m_runOptions);
             if (report.status != Status::Ok) {
@@ -104,7 +116,7 @@ private:
     void timeOnDevice(const Job& job)
     {
         const uint64_t sets = Rotation::setsFor(job.plan, m_device, m_result.kernel.median);
-        const Rotation rotation(job, m_device, sets);
+        const Rotation rotation(job, m_device, sets, m_runner.allocator());
         std::vector<double> samples;
         repeat(
             rotation.job(), "the kernels alone", std::min<uint64_t>(m_request.warmUps, 1), [] {},
@@ -120,35 +132,75 @@ private:
 
     const Device& m_device;
     const BenchmarkRequest& m_request;
+    const TaskContext& m_context;
     Runner& m_runner;
     RunOptions m_runOptions;
-    const std::function<void(const std::string&)>& m_onStage;
-    Benchmark m_result;
+    BenchmarkResult m_result;
 };
+
+Json spreadJson(const Spread& spread)
+{
+    return {{"median", spread.median}, {"min", spread.least}, {"max", spread.greatest}};
+}
+
+Json gigabytes(std::optional<double> rate)
+{
+    return rate ? Json(*rate / 1e9) : Json();
+}
+
+void addFigures(const BenchmarkResult& result, Json& json)
+{
+    json["timings"]["first_launch_ms"] = result.report.timings.firstLaunchMs;
+    json["runs"] = result.total.count;
+    json["spread"] = {{"upload_ms", spreadJson(result.upload)},
+                      {"kernel_ms", spreadJson(result.kernel)},
+                      {"download_ms", spreadJson(result.download)},
+                      {"total_ms", spreadJson(result.total)}};
+    json["zero_copy"] = result.isZeroCopy();
+    json["on_device"] = {{"kernel_ms", spreadJson(result.onDevice)},
+                         {"sets", result.sets},
+                         {"bytes", result.kernelBytes},
+                         {"gb_per_s", gigabytes(result.bandwidth())},
+                         {"may_be_cached", result.mayBeCached}};
+    json["peak_gb_per_s"] = result.rates ? gigabytes(result.rates->peak) : Json();
+    Json& transfers = json["transfers"] = Json::array();
+    for (const TransferRate& rate : result.rates.value_or(DeviceRates{}).transfers)
+        transfers.push_back({{"mode", memoryModeNames.at(static_cast<size_t>(rate.mode))},
+                             {"pin_bytes", rate.pin.count},
+                             {"upload_gb_per_s", gigabytes(rate.upload)},
+                             {"download_gb_per_s", gigabytes(rate.download)}});
+}
 
 } // namespace
 
-bool Benchmark::isZeroCopy() const
+bool BenchmarkResult::isZeroCopy() const
 {
     return report.bytesUploaded + report.bytesDownloaded == 0 &&
            std::ranges::count(report.placements, MemoryMode::ZeroCopy, &Placement::mode) > 0;
 }
 
-Benchmark benchmark(const Project& project, const Device& device, const BenchmarkRequest& request, Runner& runner,
-                    const RunOptions& runOptions, const std::function<void(const std::string&)>& onStage)
+BenchmarkResult runTask(const BenchmarkRequest& request, const TaskContext& context)
 {
-    return Benchmarker(device, request, runner, runOptions, onStage).measure(project);
+    return Benchmarker(request, context).measure();
 }
 
-std::string bandwidthText(const Benchmark& result)
+Json toJson(const BenchmarkResult& result)
+{
+    Json json = runJson(result.report, {{"expectations_met", result.metExpectations}});
+    if (result.report.status == Status::Ok)
+        addFigures(result, json);
+    return taskJson(result.report, json);
+}
+
+std::string bandwidthText(const BenchmarkResult& result)
 {
     std::string text = rateText(result.bandwidth());
     const double peak = result.rates ? result.rates->peak : 0;
     if (peak > 0)
         text += fmt::format(", {} of the measured peak of {}", shareText(result.bandwidth(), peak), rateText(peak));
-    text += ", if each launch touches all its data once.";
+    text += ", assuming that each launch touches all its data once.";
     if (result.mayBeCached)
-        text += " So little data may stay in a cache.";
+        text += " The data is small enough to stay in the device's cache, so this rate may be too high.";
     return text;
 }
 

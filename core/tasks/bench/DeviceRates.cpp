@@ -2,7 +2,6 @@
 
 #include "core/base/Files.h"
 #include "core/compat/Recovery.h"
-#include "core/platform/SharedMemory.h"
 #include "core/statistics/Spread.h"
 #include "core/tasks/Repetition.h"
 
@@ -70,7 +69,7 @@ public:
                 data.mode = mode;
                 data.pin = {pin};
             }
-            // A limit on pins sends several of them down one route.
+            // Under pin-limit, several of these sizes come out as the same route.
             const TransferRate rate = rateOf(job);
             if (std::ranges::none_of(rates.transfers, [&](const TransferRate& known) {
                     return known.mode == rate.mode && known.pin == rate.pin;
@@ -104,10 +103,10 @@ private:
             "");
         project.unsaved[canonicalPath("kernlathe-rates.cl")] = ratesSource;
         Report report;
-        std::optional<Job> job = m_runner.plan(project, m_device, wanted, report, m_runOptions, &m_cache);
-        if (!job)
-            throw Error(report.status, symptomOf(report));
-        return std::move(*job);
+        Job job;
+        reporting(report, [&] { job = m_projects.plan(project, m_device, wanted, report, m_runOptions); });
+        throwIfFailed(report);
+        return job;
     }
 
     Report run(const Job& job)
@@ -120,7 +119,7 @@ private:
     const Device& m_device;
     Runner& m_runner;
     RunOptions m_runOptions;
-    DataCache m_cache{allocateShared};
+    ProjectRunner m_projects{m_runner}; ///< Its own, so that the user's data stays cached.
 };
 
 } // namespace
@@ -130,8 +129,8 @@ DeviceRates measureRates(const Device& device, Runner& runner, const RunOptions&
     DeviceRates rates;
     RateMeter meter(device, runner, runOptions);
     meter.measurePeak(rates);
-    // Loops of transfers are what hangs such a driver.
-    if (runner.knownOf(device).hangWarning.empty())
+    // A loop of transfers is exactly what hangs such a driver.
+    if (runner.diagnose(device).hangWarning.empty())
         meter.measureTransfers(rates);
     return rates;
 }

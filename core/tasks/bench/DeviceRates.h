@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runner/Runner.h"
+#include "core/runner/ProjectRunner.h"
 
 namespace kernlathe {
 
@@ -15,8 +15,8 @@ struct TransferRate {
 /// What a device can do at best, whatever the project.
 struct DeviceRates {
     double peak = 0; ///< Bytes read and written in a second, by the fastest launch of a kernel that only copies.
-    Bytes copied;    ///< By that launch.
-    Bytes moved;     ///< By each transfer.
+    Bytes copied;    ///< The size of that launch's data.
+    Bytes moved;     ///< The size of each transfer.
     std::vector<TransferRate> transfers; ///< None on a driver that is listed as hanging.
 };
 

@@ -2,9 +2,9 @@
 
 #include "core/base/Text.h"
 #include "core/model/Preflight.h"
-#include "core/platform/SharedMemory.h"
 #include "core/platform/System.h"
 #include "core/tasks/Repetition.h"
+#include "core/tasks/ReportJson.h"
 #include "core/tasks/check/CheckPasses.h"
 
 #include <fmt/core.h>
@@ -35,7 +35,8 @@ bool shortenRepeats(std::vector<Step>& steps)
     return repeats;
 }
 
-/// The kernels' accesses beyond what is left are then invalid, and do no harm.
+/// Cuts large data short, so that looking for races fits in memory. Accesses beyond the new ends are invalid, and the
+/// simulator ignores them.
 Plan withStartsOfData(Plan plan)
 {
     // Data that is cut must keep equal lengths, so all that is large shrinks by the same share.
@@ -45,13 +46,13 @@ Plan withStartsOfData(Plan plan)
         if (data.shape.bytes() <= raceBytes / 64)
             continue;
         extent.back() = std::max<uint64_t>(extent.back() / share, 1);
-        if (const MemoryPtr whole = std::exchange(data.initial, allocateShared(data.shape.bytes())))
+        if (const MemoryPtr whole = std::exchange(data.initial, allocateOnHeap(data.shape.bytes())))
             std::copy_n(whole->data(), std::min(whole->size(), data.initial->size()), data.initial->data());
     }
     return plan;
 }
 
-/// Too large for the simplest kernel to be checked whole in time.
+/// Whether a launch has so many work-items that even the simplest kernel could not be checked whole in time.
 bool hasLargeRange(const Plan& plan)
 {
     constexpr uint64_t largest = 200'000;
@@ -85,7 +86,7 @@ void buildOnDevice(const Job& job, const Device& device, Runner& runner, const R
         report.status = built.status;
         throw Error(built.status, "the program does not build.");
     }
-    // The simulator would refuse the same, and that must not look like a limit of its own.
+    // The simulator would refuse these sizes too, and that must be reported as the project's mistake, not as a gap.
     for (auto& [name, limits] : built.kernels)
         limits.groupSize = device.groupSize;
     Device roomy = device;
@@ -147,27 +148,30 @@ bool examineAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
 
 } // namespace
 
-Check check(const Project& project, const Device& device, bool isFull, Runner& runner, const RunOptions& runOptions)
+CheckResult runTask(const CheckRequest& request, const TaskContext& context)
 {
-    Check result;
+    constexpr double weekSeconds = 7 * 86400;
+    const Device& device = request.device;
+    RunOptions runOptions = context.options;
+    if (request.isFull && !request.keepsTimeout)
+        runOptions.timeoutSeconds = weekSeconds;
+    CheckResult result{{.device = device.name}};
     Report& report = result.report;
     std::optional<CheckPasses> passes;
     reporting(report, [&] {
         const Device simulator = findSimulator(runOptions);
-        Project unexpecting = project;
-        unexpecting.root.erase({"expect"});
+        Project withoutExpectations = request.project;
+        withoutExpectations.root.erase({"expect"});
         RunOptions planning = runOptions;
         planning.switches.set(idOf(Workaround::StructLayout), Switch::Off);
-        const std::optional<Job> job = runner.plan(unexpecting, device, {}, report, planning);
-        if (!job)
-            return;
-        merge(report.diagnostics, job->warnings);
-        report.tuned = job->tuned;
+        const Job job = context.projects.plan(withoutExpectations, device, {}, report, planning);
+        merge(report.diagnostics, job.warnings);
+        report.tuned = job.tuned;
 
-        Plan plan = inOnePiece(job->plan, device);
+        Plan plan = inOnePiece(job.plan, device);
         passes.emplace(simulator, device, vocabularyOf(plan.code), runOptions);
         if (plan.code.text.empty()) {
-            const std::vector<Binary>& binaries = job->program->binaries;
+            const std::vector<Binary>& binaries = job.program->binaries;
             const auto fitting =
                 std::ranges::find_if(binaries, [&](const Binary& each) { return whyUnfit(each, simulator).empty(); });
             if (fitting == binaries.end()) {
@@ -177,25 +181,50 @@ Check check(const Project& project, const Device& device, bool isFull, Runner& r
             plan.code = fitting->code;
         } else {
             if (device.platform != simulator.platform) {
-                buildOnDevice(*job, device, runner, planning, report);
-                if (const std::optional<Diagnostic>& doubt = job->program->doubt)
+                buildOnDevice(job, device, context.runner(), planning, report);
+                if (const std::optional<Diagnostic>& doubt = job.program->doubt)
                     passes->leaveOut(
                         {Gap::Reason::Macros,
                          fmt::format("Oclgrind may have compiled other code than the device would, since {}.",
                                      doubt->message),
                          doubt->place});
             }
-            dropIdleKernels(plan, job->program->kernels);
+            dropIdleKernels(plan, job.program->kernels);
             plan.code = forSimulator(plan.code);
         }
-        chooseGroups(plan, *job->program, *passes);
-        result.isPartial = examineAsMuchAsFits(std::move(plan), isFull, *passes);
+        chooseGroups(plan, *job.program, *passes);
+        result.isPartial = examineAsMuchAsFits(std::move(plan), request.isFull, *passes);
     });
     if (passes)
         passes->conclude(result);
     if (!result.faults.empty() && report.status != Status::Cancelled)
         report.status = Status::Mismatch;
     return result;
+}
+
+Json toJson(const CheckResult& result)
+{
+    const bool hasEnded = result.report.finished();
+    Json json{{"faults", Json::array()},
+              {"complete", hasEnded && result.gaps.empty()},
+              {"left_out", hasEnded ? leftOutOf(result) : ""},
+              {"not_checked", Json::array()}};
+    for (const Fault& fault : result.faults)
+        json["faults"].push_back({{"kind", nameOf(fault.kind)},
+                                  {"file", fault.place.file},
+                                  {"line", fault.place.line},
+                                  {"column", fault.place.column},
+                                  {"kernel", fault.kernel},
+                                  {"data", fault.data.empty() ? Json() : Json(fault.data)},
+                                  {"index", fault.index ? Json(*fault.index) : Json()},
+                                  {"work_item", fault.workItem},
+                                  {"count", fault.count}});
+    for (const Gap& gap : hasEnded ? result.gaps : std::vector<Gap>())
+        json["not_checked"].push_back({{"reason", nameOf(gap.reason)},
+                                       {"message", gap.sentence},
+                                       {"file", gap.place.file},
+                                       {"line", gap.place.line}});
+    return taskJson(result.report, deviceJson(result.report, json));
 }
 
 std::string_view nameOf(Gap::Reason reason)
@@ -206,14 +235,14 @@ std::string_view nameOf(Gap::Reason reason)
     return names.at(static_cast<size_t>(reason));
 }
 
-std::string leftOutOf(const Check& check)
+std::string leftOutOf(const CheckResult& check)
 {
     std::vector<std::string> sentences;
     std::ranges::transform(check.gaps, std::back_inserter(sentences), &Gap::sentence);
     return joined(sentences, " ");
 }
 
-std::string summaryOf(const Check& check)
+std::string summaryOf(const CheckResult& check)
 {
     std::string found = "No faults were found.";
     if (!check.faults.empty())

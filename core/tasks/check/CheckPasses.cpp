@@ -2,7 +2,6 @@
 
 #include "core/base/Deadline.h"
 #include "core/base/Text.h"
-#include "core/platform/SharedMemory.h"
 #include "core/tasks/check/RaceAdvice.h"
 #include "core/tasks/check/StructAudit.h"
 
@@ -59,7 +58,7 @@ void alterWrittenData(Plan& plan)
         Data& data = plan.data[i];
         if (usage[i].access != Access::ReadWrite)
             continue;
-        const Array altered{data.shape, allocateShared(data.shape.bytes())};
+        const Array altered{data.shape, allocateOnHeap(data.shape.bytes())};
         if (data.initial)
             std::ranges::copy(data.initial->bytes(), altered.memory->data());
         const std::vector<Leaf> leaves = leavesOf(data.shape.element);
@@ -292,7 +291,7 @@ bool CheckPasses::hasEnded() const
     return std::ranges::any_of(m_gaps, &Gap::endsCheck);
 }
 
-void CheckPasses::conclude(Check& check)
+void CheckPasses::conclude(CheckResult& check)
 {
     check.faults = std::exchange(m_faults, {});
     if (m_vocabulary.hasWideVectors || m_vocabulary.hasStridedCopies)

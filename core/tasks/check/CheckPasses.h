@@ -22,7 +22,7 @@ public:
     bool hasEnded() const;
 
     /// Fills in the faults, the gaps and their diagnostics.
-    void conclude(Check& check);
+    void conclude(CheckResult& check);
 
 private:
     struct Pass {

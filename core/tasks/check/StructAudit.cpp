@@ -1,6 +1,5 @@
 #include "core/tasks/check/StructAudit.h"
 
-#include "core/platform/SharedMemory.h"
 #include "core/tasks/check/SimulatedCode.h"
 
 #include <fmt/core.h>
@@ -78,7 +77,7 @@ StructAudit::StructAudit(Plan& plan)
                 ++layout[1];
             }
         }
-        const MemoryPtr memory = allocateShared(layout.size() * sizeof(uint32_t));
+        const MemoryPtr memory = allocateOnHeap(layout.size() * sizeof(uint32_t));
         std::memcpy(memory->data(), layout.data(), memory->size());
         const size_t first = plan.data.size();
         plan.data.push_back({.shape = {scalarType(Scalar::UInt), {layout.size()}}, .initial = memory});

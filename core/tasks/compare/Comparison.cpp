@@ -1,10 +1,12 @@
 #include "core/tasks/compare/Comparison.h"
 
+#include "core/base/FileWriter.h"
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/statistics/Statistics.h"
 #include "core/tasks/ReferenceOutputs.h"
 #include "core/tasks/Repetition.h"
+#include "core/tasks/ReportJson.h"
 
 #include <algorithm>
 #include <cmath>
@@ -14,22 +16,26 @@ namespace {
 
 using Tolerances = std::map<std::string, Tolerance>;
 
-Report runTwice(const Project& project, const Device& device, Runner& runner, const RunOptions& runOptions,
-                Tolerances& tolerances)
+Report runTwice(const Project& project, const Device& device, const TaskContext& context, Tolerances& tolerances)
 {
     constexpr double longMs = 2000;
+    Runner& runner = context.runner();
+    const RunOptions runOptions = context.quietOptions();
     Report planned;
-    const std::optional<Job> job = runner.plan(project, device, {.allOutputs = true}, planned, runOptions);
-    if (!job)
+    Job job;
+    reporting(planned,
+              [&] { job = context.projects.plan(project, device, {.allOutputs = true}, planned, runOptions); });
+    if (planned.status != Status::Ok)
         return planned;
-    for (const Expectation& expectation : job->expectations)
+    for (const Expectation& expectation : job.expectations)
         tolerances.try_emplace(expectation.data, expectation.tolerance);
-    Report report = runner.execute(*job, device, runOptions);
-    // The first run pins and compiles. Where it is long all the same, that hardly counts.
+    Report report = runner.execute(job, device, runOptions);
+    // The first run also pins and compiles, so it is timed again, unless its kernels take so long that this hardly
+    // matters.
     if (report.finished() && report.timings.kernelMs < longMs) {
         const double buildMs = report.timings.buildMs;
-        renewInputs(job->plan);
-        report = runner.execute(*job, device, runOptions);
+        renewInputs(job.plan);
+        report = runner.execute(job, device, runOptions);
         report.timings.buildMs = buildMs;
     }
     merge(report.diagnostics, planned.diagnostics);
@@ -59,7 +65,7 @@ void findDifferences(DeviceRun& run, const Report& reference,
     }
 }
 
-void sumUp(DeviceComparison& comparison)
+void sumUp(CompareResult& comparison)
 {
     Report& whole = comparison.report;
     for (const DeviceRun& run : comparison.runs) {
@@ -82,29 +88,56 @@ void sumUp(DeviceComparison& comparison)
     }
 }
 
+void checkDistancePaths(const CompareRequest& request, const TaskContext& context)
+{
+    if (request.saveDistances.empty())
+        return;
+    OutputCheck check = outputCheckFor(request.project, request.devices.at(0), context);
+    for (const auto& [data, path] : request.saveDistances) {
+        dataNamed(request.project, data);
+        check.addOutput(path);
+        checkWritable(path);
+    }
+}
+
+void writeDistances(const CompareRequest& request, CompareResult& comparison)
+{
+    try {
+        std::vector<Output> outputs;
+        outputs.reserve(request.saveDistances.size());
+        for (const auto& [data, path] : request.saveDistances)
+            outputs.push_back({path, distancesOf(comparison, data)});
+        append(comparison.report.diagnostics, writeOutputs(outputs));
+    } catch (const Error& error) {
+        // A file that is missing must be reported even if some device has failed too.
+        comparison.report.fail(error);
+    }
+}
+
 } // namespace
 
-DeviceComparison compareDevices(const Project& project, const std::vector<Device>& devices,
-                                const std::optional<Tolerance>& tolerance, Runner& runner, const RunOptions& runOptions,
-                                const std::function<void(const Device&)>& onDevice)
+CompareResult runTask(const CompareRequest& request, const TaskContext& context)
 {
-    DeviceComparison comparison;
+    const Project& project = request.project;
+    const std::vector<Device>& devices = request.devices;
+    const RunOptions runOptions = context.quietOptions();
+    CompareResult comparison;
     reporting(comparison.report, [&] {
         if (devices.size() < 2)
             refuse({},
                    "a comparison needs two devices, and there is {}. Debian's packages pocl-opencl-icd and "
                    "mesa-opencl-icd (with RUSTICL_ENABLE=llvmpipe) each add one that runs on the CPU.",
                    devices.empty() ? "none" : "only " + devices[0].name);
+        checkDistancePaths(request, context);
         Tolerances stated;
         std::optional<Tolerance> ofTuning;
         const auto toleranceOf = [&](const std::string& data, const Shape& shape) {
-            return tolerance.value_or(stated.contains(data) ? stated.at(data)
-                                                            : ofTuning.value_or(usualToleranceOf(shape.element)));
+            return request.tolerance.value_or(
+                stated.contains(data) ? stated.at(data) : ofTuning.value_or(usualToleranceOf(shape.element)));
         };
         for (const Device& device : devices) {
-            onDevice(device);
-            DeviceRun& run =
-                comparison.runs.emplace_back(DeviceRun{runTwice(project, device, runner, runOptions, stated)});
+            context.onStage("running on " + device.name);
+            DeviceRun& run = comparison.runs.emplace_back(DeviceRun{runTwice(project, device, context, stated)});
             throwIfStopped(runOptions.stop);
             if (std::ranges::count(devices, device.name, &Device::name) > 1)
                 run.report.device += fmt::format(" ({})", comparison.runs.size());
@@ -113,15 +146,38 @@ DeviceComparison compareDevices(const Project& project, const std::vector<Device
             } else if (run.report.finished()) {
                 comparison.reference = comparison.runs.size() - 1;
                 Report ignored; // The project has just run there.
-                ofTuning = runner.tuningTerms(project, device, ignored, runOptions).value_or(TuningTerms{}).tolerance;
+                reporting(ignored, [&] {
+                    ofTuning = context.projects.tuningTerms(project, device, ignored, runOptions).tolerance;
+                });
             }
         }
         sumUp(comparison);
+        if (comparison.reference)
+            writeDistances(request, comparison);
     });
     return comparison;
 }
 
-std::string_view verdictOf(const DeviceComparison& comparison, size_t run)
+Json toJson(const CompareResult& result)
+{
+    Json devices = Json::array();
+    for (size_t i = 0; i < result.runs.size(); ++i) {
+        const DeviceRun& run = result.runs[i];
+        Json json{{"status", statusName(run.report.status)}, {"result", verdictOf(result, i)}};
+        json.update(runJson(run.report, {{"differences", Json::array()}}));
+        for (const OutputDifference& each : run.differences)
+            json["differences"].push_back({{"data", each.data},
+                                           {"count", each.exact.elements},
+                                           {"worst_error", each.exact.worstError},
+                                           {"worst_ulps", each.exact.worstUlps},
+                                           {"first", each.exact.first},
+                                           {"tolerated", each.isTolerated}});
+        devices.push_back(json);
+    }
+    return taskJson(result.report, {{"devices", devices}});
+}
+
+std::string_view verdictOf(const CompareResult& comparison, size_t run)
 {
     const auto& [report, differences] = comparison.runs.at(run);
     if (!report.finished())
@@ -142,7 +198,7 @@ std::string toString(const OutputDifference& difference, const Shape& shape)
                        hasReals ? fmt::format(" ({} ULP)", exact.worstUlps) : "", coordinatesOf(shape, exact.first));
 }
 
-Array distancesOf(const DeviceComparison& comparison, const std::string& data)
+Array distancesOf(const CompareResult& comparison, const std::string& data)
 {
     const std::map<std::string, Array>& outputs = comparison.runs.at(comparison.reference.value_or(0)).report.outputs;
     if (!outputs.contains(data))

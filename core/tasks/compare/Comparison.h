@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runner/Runner.h"
+#include "core/tasks/Task.h"
 
 namespace kernlathe {
 
@@ -12,31 +12,38 @@ struct OutputDifference {
 };
 
 struct DeviceRun {
-    /// Its device is named so that no two are alike. Its timings are those of a second run, and its outputs are copies.
+    /// Devices of the same name get a number after it. The timings are those of a second run, and the outputs are
+    /// copies.
     Report report;
     std::vector<OutputDifference> differences; ///< Of those outputs that differ.
 };
 
-struct DeviceComparison {
+struct CompareRequest {
+    Project project;
+    std::vector<Device> devices;
+    /// Without one, an output has the tolerance of its expectation, or else that of [tune], or else the usual one.
+    std::optional<Tolerance> tolerance;
+    std::map<std::string, std::string> saveDistances; ///< Files for distancesOf(), by the name of their data.
+};
+
+struct CompareResult {
     Report report; ///< The worst status of any device, or a Mismatch if they disagree; diagnostics name their device.
     std::vector<DeviceRun> runs;
     std::optional<size_t> reference; ///< The first that ran to its end.
 };
 
-/// Runs the project on each device, whatever becomes of the others. Without a tolerance, an output has that of its
-/// expectation, or else that of [tune], or else the usual one. `onDevice` is told of each before its turn.
-DeviceComparison compareDevices(const Project& project, const std::vector<Device>& devices,
-                                const std::optional<Tolerance>& tolerance, Runner& runner, const RunOptions& runOptions,
-                                const std::function<void(const Device&)>& onDevice);
+/// Runs the project on each device, even if another has failed, and compares the outputs.
+CompareResult runTask(const CompareRequest& request, const TaskContext& context);
+Json toJson(const CompareResult& result);
 
 /// "reference", "equal", "within tolerance", "differs", or the name of a failure's status.
-std::string_view verdictOf(const DeviceComparison& comparison, size_t run);
+std::string_view verdictOf(const CompareResult& comparison, size_t run);
 
 /// "'dst': 12 of 100 elements, by up to 0.5 (3 ULP), first at x=1, y=2".
 std::string toString(const OutputDifference& difference, const Shape& shape);
 
 /// For each number of that output, its greatest distance from the reference on any device. Throws an Error if there is
 /// no such output.
-Array distancesOf(const DeviceComparison& comparison, const std::string& data);
+Array distancesOf(const CompareResult& comparison, const std::string& data);
 
 } // namespace kernlathe

@@ -20,6 +20,7 @@ constexpr std::string_view pythonHost =
     ;
 constexpr std::string_view cppBuild =
 #include "build.cmake.inc"
+#include "core/tasks/ReportJson.h"
     ;
 
 constexpr std::string_view cppMain = R"(
@@ -199,7 +200,7 @@ void writeFiles(const std::map<std::string, std::string_view>& files, const Expo
         if (std::error_code ignored; !request.overwrites && std::filesystem::exists(path, ignored))
             refuse({}, "'{}' exists already. Export to another folder.", path);
     }
-    FileWriter writer(Worth::Result);
+    FileWriter writer(Durability::Result);
     writer.makeFolder(pathFrom(request.folder, "data"));
     for (const auto& [name, bytes] : files)
         writer.add(pathFrom(request.folder, name), bytes);
@@ -208,24 +209,27 @@ void writeFiles(const std::map<std::string, std::string_view>& files, const Expo
 
 } // namespace
 
-Exported exportProject(const Project& project, const Device& device, const ExportRequest& request, Runner& runner,
-                       const RunOptions& runOptions)
+ExportResult runTask(const ExportRequest& request, const TaskContext& context)
 {
-    Exported exported;
-    Report& report = exported.report;
-    std::optional<Job> job = runner.plan(project, device, {.allOutputs = true}, report, runOptions);
-    if (!job)
-        return exported;
+    const Device& device = request.device;
+    ExportResult result;
+    Report& report = result.report;
     reporting(report, [&] {
-        job->plan = inOnePiece(job->plan, device);
-        job->plan = runner.patchedPlan(*job, device, report, runOptions);
-        report.tuned = job->tuned;
-        const Exporter exporter(*job, device, report.workarounds, request.language);
-        writeFiles(exporter.files, request, outputCheckOf(project, job->program.get()));
+        Job job = context.projects.plan(request.project, device, {.allOutputs = true}, report, context.options);
+        job.plan = inOnePiece(job.plan, device);
+        job.plan = context.runner().patchedPlan(job, device, report, context.options);
+        report.tuned = job.tuned;
+        const Exporter exporter(job, device, report.workarounds, request.language);
+        writeFiles(exporter.files, request, outputCheckOf(request.project, job.program.get()));
         for (const auto& [name, bytes] : exporter.files)
-            exported.files.push_back(name);
+            result.files.push_back(name);
     });
-    return exported;
+    return result;
+}
+
+Json toJson(const ExportResult& result)
+{
+    return taskJson(result.report, deviceJson(result.report, {{"files", result.files}}));
 }
 
 } // namespace kernlathe

@@ -25,9 +25,9 @@ bool holds(const fs::path& folder, const fs::path& path)
     return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
 }
 
-std::set<fs::path> filesOf(Project project, const std::string& savedText, Runner& runner)
+std::set<fs::path> filesOf(Project project, const std::string& savedText, ProjectRunner& projects)
 {
-    const Outline outline = runner.outline(project, {});
+    const Outline outline = projects.outline(project, {});
     if (!outline.program) {
         const Diagnostic& why = outline.report.diagnostics.at(0);
         refuse(why.place, "no copy is made: {}", why.message);
@@ -52,10 +52,10 @@ std::set<fs::path> filesOf(Project project, const std::string& savedText, Runner
     return files;
 }
 
-std::string stageCopy(Project project, const std::string& savedText, const fs::path& folder, Runner& runner,
+std::string stageCopy(Project project, const std::string& savedText, const fs::path& folder, ProjectRunner& projects,
                       FileWriter& writer)
 {
-    const std::set<fs::path> files = filesOf(project, savedText, runner);
+    const std::set<fs::path> files = filesOf(project, savedText, projects);
     const bool isBare = project.path.empty();
     fs::path own = placeOf(isBare ? project.root.find(Path{"program", "sources"})->asList()[0].asText() : project.path);
     fs::path root = own.parent_path();
@@ -91,14 +91,15 @@ std::string stageCopy(Project project, const std::string& savedText, const fs::p
 
 } // namespace
 
-std::string copyProject(const Project& project, const std::string& savedText, const std::string& folder, Runner& runner)
+std::string copyProject(const Project& project, const std::string& savedText, const std::string& folder,
+                        ProjectRunner& projects)
 {
     std::error_code ignored;
     if (fs::exists(folder, ignored) && !(fs::is_directory(folder, ignored) && fs::is_empty(folder, ignored)))
         refuse({}, "'{}' exists already. Give the copy a folder of its own.", folder);
     try {
-        FileWriter writer(Worth::Work);
-        std::string path = stageCopy(project, savedText, canonicalPath(folder), runner, writer);
+        FileWriter writer(Durability::Work);
+        std::string path = stageCopy(project, savedText, canonicalPath(folder), projects, writer);
         writer.commit();
         return path;
     } catch (const fs::filesystem_error& failure) {

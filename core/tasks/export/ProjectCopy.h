@@ -1,14 +1,14 @@
 #pragma once
 
-#include "core/runner/Runner.h"
+#include "core/runner/ProjectRunner.h"
 
 namespace kernlathe {
 
 /// Writes the project into a folder that is new or empty, with its sources as they are now, all that they include, and
-/// the data files that `savedText`, the text of its file, names by relative paths. The files lie to each other as they
-/// did, so that includes still lead to them. Returns the path of the copy's project file, or of its source if that is
+/// the data files that `savedText`, the text of its file, names by relative paths. The files keep their places relative
+/// to each other, so that includes still work. Returns the path of the copy's project file, or of its source if that is
 /// all there is. Throws an Error, and then leaves nothing behind.
 std::string copyProject(const Project& project, const std::string& savedText, const std::string& folder,
-                        Runner& runner);
+                        ProjectRunner& projects);
 
 } // namespace kernlathe

@@ -1,11 +1,11 @@
 #include "core/tasks/test/TestRun.h"
 
 #include "core/base/Files.h"
+#include "core/base/Limits.h"
 #include "core/base/Refuse.h"
-#include "core/platform/SharedMemory.h"
-#include "core/project/import/PiglitPlanner.h"
-
-#include <QRegularExpression>
+#include "core/project/import/PiglitFile.h"
+#include "core/tasks/ReportJson.h"
+#include "core/tasks/test/PiglitRun.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -26,103 +26,46 @@ bool isTest(const std::string& path)
     }
 }
 
-bool matches(const std::string& pattern, const std::string& name, const std::string& path)
+FileResult runFile(const std::string& path, const Device& device, const TaskContext& context)
 {
-    const QRegularExpression expression(QString::fromStdString(pattern));
-    if (!expression.isValid())
-        refuse({path}, "'{}' is no regular expression: {}.", pattern, expression.errorString().toStdString());
-    return expression.match(QString::fromStdString(name)).hasMatch();
+    FileResult result{path};
+    Report report;
+    reporting(report, [&] {
+        if (const std::string ending = endingOf(path); ending == ".cl" || ending == ".program_test") {
+            runPiglitFile(device, context, result);
+        } else {
+            result.cases = 1;
+            report = context.projects.run(loadProject(path), device, {}, context.quietOptions());
+        }
+    });
+    result.add(report);
+    return result;
 }
 
-std::string whySkipped(const PiglitFile& file, const Device& device, const std::string& path)
-{
-    if (file.leastVersion > device.languageVersion)
-        return fmt::format("it needs OpenCL C {}.{}", file.leastVersion / 100, file.leastVersion / 10 % 10);
-    if (file.needsImages && !device.hasImages)
-        return "it needs images";
-    for (const std::string& extension : file.extensions) {
-        if (!device.has(extension))
-            return "it needs " + extension;
-    }
-    if (!matches(file.platformPattern, device.platform, path) || !matches(file.devicePattern, device.name, path))
-        return "it is for other devices";
-    return "";
-}
+} // namespace
 
-bool fitsDevice(const PiglitTest& test, const Device& device)
+void FileResult::add(const Report& report, std::string_view caseName)
 {
-    const Extent local(test.local.begin(),
-                       test.local.begin() + static_cast<std::ptrdiff_t>(std::min(test.local.size(), test.dimensions)));
-    return countOf(local) <= device.groupSize;
-}
-
-/// Takes the report's status and errors, and the warnings that are not the compiler's.
-void addOutcome(const Report& report, std::string_view name, TestResult& result)
-{
-    if (report.status != Status::Ok && result.outcome != TestResult::Outcome::Failed) {
-        result.status = report.status;
-        result.outcome = TestResult::Outcome::Failed;
+    if (report.status != Status::Ok && outcome != Outcome::Failed) {
+        status = report.status;
+        outcome = Outcome::Failed;
     }
     for (const WorkaroundUse& use : report.workarounds)
-        result.workarounds.insert(use.which);
+        workarounds.insert(use.which);
     for (Diagnostic diagnostic : report.diagnostics) {
         if (diagnostic.severity != Severity::Error &&
             (diagnostic.severity == Severity::Note || diagnostic.logLine != 0))
             continue;
-        if (!name.empty())
-            diagnostic.message = fmt::format("{}: {}", name, diagnostic.message);
-        result.diagnostics.push_back(std::move(diagnostic));
+        if (!caseName.empty())
+            diagnostic.message = fmt::format("{}: {}", caseName, diagnostic.message);
+        diagnostics.push_back(std::move(diagnostic));
     }
 }
 
-void runPiglitCase(const PiglitTest& test, const std::shared_ptr<const Program>& program, const Device& device,
-                   Runner& runner, const RunOptions& runOptions, TestResult& result)
+uint64_t TestResult::count(FileResult::Outcome outcome) const
 {
-    Report report;
-    try {
-        Job job = planPiglitTest(test, *program, allocateShared);
-        job.program = program;
-        report = runner.execute(job, device, runOptions);
-    } catch (const Error& error) {
-        report.fail(error);
-    }
-    if (test.expectsFailure && report.status == Status::Mismatch)
-        return;
-    if (test.expectsFailure && report.status == Status::Ok)
-        report.fail({Status::Mismatch, "it was expected to fail, and passed.", test.place});
-    addOutcome(report, test.name, result);
+    return static_cast<uint64_t>(std::ranges::count(files, outcome, &FileResult::outcome));
 }
-
-void runPiglit(const Device& device, Runner& runner, const RunOptions& runOptions, TestResult& result)
-{
-    const PiglitFile file = parsePiglit(readFile(result.path, {limits::sourceBytes}), result.path);
-    result.reason = whySkipped(file, device, result.path);
-    if (result.reason.empty() && !file.tests.empty() &&
-        std::ranges::none_of(file.tests, [&](const PiglitTest& test) { return fitsDevice(test, device); }))
-        result.reason = "its work-groups are too large for the device";
-    if (!result.reason.empty()) {
-        result.outcome = TestResult::Outcome::Skipped;
-        return;
-    }
-    Compiled compiled = runner.compile(piglitSources(file, device), device, runOptions);
-    Report& build = compiled.report;
-    if (build.status == Status::Ok)
-        build = runner.execute({{compiled.program->code}, compiled.program}, device, runOptions);
-    if (file.expectsBuildFailure && build.status == Status::Ok)
-        build.fail({Status::Mismatch, "its build was expected to fail, and succeeded.", {result.path}});
-    if (build.status != (file.expectsBuildFailure ? Status::BuildFailed : Status::Ok))
-        addOutcome(build, "", result);
-    result.cases = build.status != Status::Ok || file.tests.empty() ? 1 : 0;
-
-    for (const PiglitTest& test : file.tests) {
-        if (build.status != Status::Ok || runOptions.stop.stop_requested() || !fitsDevice(test, device))
-            continue;
-        ++result.cases;
-        runPiglitCase(test, compiled.program, device, runner, runOptions, result);
-    }
-}
-
-} // namespace
 
 std::vector<std::string> findTests(const std::vector<std::string>& paths)
 {
@@ -150,22 +93,42 @@ std::vector<std::string> findTests(const std::vector<std::string>& paths)
     return tests;
 }
 
-TestResult runTest(const std::string& path, const Device& device, Runner& runner, const RunOptions& runOptions)
+TestResult runTask(const TestRequest& request, const TaskContext& context)
 {
-    TestResult result{path};
-    Report report;
-    try {
-        if (const std::string ending = endingOf(path); ending == ".cl" || ending == ".program_test") {
-            runPiglit(device, runner, runOptions, result);
-            return result;
+    TestResult result{{.device = request.device.name}};
+    reporting(result.report, [&] {
+        for (const std::string& path : request.files) {
+            context.onStage(fmt::format("[{}/{}] {}", result.files.size() + 1, request.files.size(), path));
+            const FileResult file = runFile(path, request.device, context);
+            throwIfStopped(context.options.stop);
+            append(result.report.diagnostics, file.diagnostics);
+            request.onFile(result.files.emplace_back(file));
         }
-        result.cases = 1;
-        report = runner.run(loadProject(path), device, {}, runOptions);
-    } catch (const Error& error) {
-        report.fail(error);
-    }
-    addOutcome(report, "", result);
+        if (result.count(FileResult::Outcome::Failed) > 0)
+            result.report.status = Status::Mismatch;
+    });
     return result;
+}
+
+Json toJson(const TestResult& result)
+{
+    static constexpr std::array outcomes{"passed", "failed", "skipped"};
+    Json json{{"device", result.report.device}};
+    for (size_t i = 0; i < outcomes.size(); ++i)
+        json[outcomes.at(i)] = result.count(static_cast<FileResult::Outcome>(i));
+    json["tests"] = Json::array();
+    for (const FileResult& file : result.files) {
+        Json workarounds = Json::array();
+        for (const Workaround workaround : file.workarounds)
+            workarounds.push_back(idOf(workaround));
+        json["tests"].push_back({{"file", file.path},
+                                 {"result", outcomes.at(static_cast<size_t>(file.outcome))},
+                                 {"status", statusName(file.status)},
+                                 {"cases", file.cases},
+                                 {"workarounds", workarounds},
+                                 {"reason", file.reason}});
+    }
+    return taskJson(result.report, json);
 }
 
 } // namespace kernlathe

@@ -7,6 +7,7 @@
 #include "core/runner/TuningCache.h"
 #include "core/tasks/ReferenceOutputs.h"
 #include "core/tasks/Repetition.h"
+#include "core/tasks/ReportJson.h"
 
 #include <cmath>
 
@@ -15,16 +16,15 @@ namespace {
 
 class Tuner {
 public:
-    Tuner(const Project& project, const Device& device, TuningTerms terms, Runner& runner, RunOptions runOptions,
-          Tuning& tuning)
-        : m_project(project), m_device(device), m_terms(std::move(terms)), m_space(m_terms.tunables), m_runner(runner),
-          m_runOptions(std::move(runOptions)), m_tuning(tuning)
+    Tuner(const TuneRequest& request, TuningTerms terms, const TaskContext& context, TuneResult& tuning)
+        : m_project(request.project), m_device(request.device), m_terms(std::move(terms)), m_space(m_terms.tunables),
+          m_projects(context.projects), m_runner(context.runner()), m_runOptions(context.quietOptions()),
+          m_tuning(tuning), m_reference(m_runner.allocator())
     {
-        m_runOptions.progress = {};
         tuning.goal = m_terms.goal;
     }
 
-    void run(double budgetSeconds, const std::function<void(const Tuning&)>& onTrial)
+    void run(double budgetSeconds, const std::function<void(const TuneResult&)>& onTrial)
     {
         constexpr double searchShare = 0.85;
         const std::stop_token stop = m_runOptions.stop;
@@ -32,7 +32,8 @@ public:
         tryAsWritten();
         onTrial(m_tuning);
 
-        // A choice that is slow to build needs time, and one that hangs must not get it all. Its faults are its own.
+        // A choice that is slow to build needs time, but one that hangs must not use up the budget. A choice that fails
+        // is not retried with workarounds, since the choice itself is the likely cause.
         m_runOptions.timeoutSeconds =
             std::min(m_runOptions.timeoutSeconds, std::max({5.0, budgetSeconds / 5, m_longestRunMs / 200}));
         m_runOptions.recovers = false;
@@ -43,7 +44,7 @@ public:
         }
         const Deadline deadline(budgetSeconds - watch.ms() / 1000, stop);
         m_runOptions.stop = deadline.token();
-        holdFinals();
+        retimeFastest();
         throwIfStopped(stop);
         pickWinner();
     }
@@ -55,7 +56,7 @@ private:
         Trial& first = m_tuning.trials.emplace_back(attempt({}, report));
         first.choice = m_space.start();
         m_tuning.report.workarounds = report.workarounds;
-        // The project's expectations can tell a right choice even where its own values fail.
+        // If the project has expectations, they can still verify other choices when its own values fail.
         if (first.outcome != Trial::Outcome::Right &&
             (first.status == Status::Cancelled || m_project.root.membersOf("expect").empty())) {
             if (first.outcome == Trial::Outcome::Wrong && m_reference.hasReference())
@@ -74,7 +75,7 @@ private:
                  "there is nothing to tune: no parameter has a tune list, and every launch has its local size."});
     }
 
-    void search(const std::function<void(const Tuning&)>& onTrial)
+    void search(const std::function<void(const TuneResult&)>& onTrial)
     {
         while (const std::optional<Choice> choice = m_space.next(m_tuning.trials)) {
             if (m_runOptions.stop.stop_requested())
@@ -86,8 +87,9 @@ private:
         m_tuning.isExhaustive = m_tuning.trials.back().outcome != Trial::Outcome::Unfinished;
     }
 
-    /// The fastest of many noisy times is partly luck. So the best few and the project as written take turns again.
-    void holdFinals()
+    /// The fastest of many noisy times is partly luck. So the best few and the project as written are timed again, in
+    /// turns.
+    void retimeFastest()
     {
         constexpr size_t rounds = 3;
         std::vector<Trial>& trials = m_tuning.trials;
@@ -133,14 +135,14 @@ private:
         Trial trial{choice};
         m_runOptions.choice = choice;
         try {
-            const std::optional<Job> job =
-                m_runner.plan(m_project, m_device, {.allOutputs = true}, report, m_runOptions);
-            if (!job)
-                throw Error(report.status, symptomOf(report));
-            verify(*job, report);
+            Job job;
+            reporting(report,
+                      [&] { job = m_projects.plan(m_project, m_device, {.allOutputs = true}, report, m_runOptions); });
+            throwIfFailed(report);
+            verify(job, report);
             std::vector<double> own;
             std::vector<double>& samples = earlier ? *earlier : own;
-            time(*job, trial, report, samples);
+            time(job, trial, report, samples);
             trial.ms = Spread::of(samples);
             m_fastestMs = std::min(m_fastestMs, earlier ? HUGE_VAL : trial.ms.median);
         } catch (const Error& error) {
@@ -166,11 +168,11 @@ private:
     {
         if (job.outputs.empty())
             refuse({}, "the steps write no data, so no choice can be verified.");
-        execute(m_reference.onTrial(job), report);
+        execute(m_reference.checkedJob(job), report);
         if (m_reference.hasReference())
             return;
         m_reference.trust(job, m_terms.tolerance);
-        execute(m_reference.onTrial(job), report);
+        execute(m_reference.checkedJob(job), report);
         m_sets = Rotation::setsFor(job.plan, m_device, report.timings.kernelMs);
     }
 
@@ -180,8 +182,8 @@ private:
         constexpr double longestMs = 150;
         const bool isTotal = m_terms.goal == TuningTerms::Goal::Total;
         std::optional<Rotation> rotation;
-        const Job timed =
-            isTotal ? Job{job.plan, job.program, job.switches} : rotation.emplace(job, m_device, m_sets).job();
+        const Job timed = isTotal ? Job{job.plan, job.program, job.switches}
+                                  : rotation.emplace(job, m_device, m_sets, m_runner.allocator()).job();
         trial.locals = localSizesFor(timed.plan, m_device, report.kernels);
         execute(timed, report);
         const Stopwatch watch;
@@ -199,9 +201,10 @@ private:
     const Device& m_device;
     TuningTerms m_terms;
     TuningSpace m_space;
+    ProjectRunner& m_projects;
     Runner& m_runner;
     RunOptions m_runOptions;
-    Tuning& m_tuning;
+    TuneResult& m_tuning;
     ReferenceOutputs m_reference;
     uint64_t m_sets = 1;
     double m_fastestMs = HUGE_VAL;
@@ -209,38 +212,56 @@ private:
     std::vector<size_t> m_finalists;
 };
 
+Json trialJson(const Trial& trial)
+{
+    Json json = toJson(trial.choice);
+    json["result"] = outcomeName(trial);
+    json["ms"] = trial.outcome == Trial::Outcome::Right ? Json(trial.ms.median) : Json();
+    json["reason"] = trial.why;
+    return json;
+}
+
 } // namespace
 
-Tuning tune(const Project& project, const Device& device, double budgetSeconds, Runner& runner,
-            const RunOptions& runOptions, const std::function<void(const Tuning&)>& onTrial)
+TuneResult runTask(const TuneRequest& request, const TaskContext& context)
 {
-    Tuning tuning;
-    if (const std::optional<TuningTerms> terms = runner.tuningTerms(project, device, tuning.report, runOptions))
-        reporting(tuning.report,
-                  [&] { Tuner(project, device, *terms, runner, runOptions, tuning).run(budgetSeconds, onTrial); });
-    return tuning;
+    TuneResult result;
+    reporting(result.report, [&] {
+        const TuningTerms terms =
+            context.projects.tuningTerms(request.project, request.device, result.report, context.options);
+        if (request.forgets)
+            keepWinner(request.device, terms, {});
+        else
+            Tuner(request, terms, context, result).run(request.budgetSeconds, request.onTrial);
+    });
+    return result;
 }
 
-Report forgetTuning(const Project& project, const Device& device, Runner& runner, const RunOptions& runOptions)
+Json toJson(const TuneResult& result)
 {
-    Report report;
-    if (const std::optional<TuningTerms> terms = runner.tuningTerms(project, device, report, runOptions))
-        keepWinner(device, *terms, {});
-    return report;
+    Json json{{"winner", result.winner ? trialJson(result.trials.at(*result.winner)) : Json()},
+              {"candidates", Json::array()},
+              {"goal", goalNames.at(static_cast<size_t>(result.goal))},
+              {"exhaustive", result.isExhaustive}};
+    for (const Trial& trial : result.trials)
+        json["candidates"].push_back(trialJson(trial));
+    return taskJson(result.report, deviceJson(result.report, json));
 }
 
-std::string summaryOf(const Tuning& tuning)
+std::string summaryOf(const TuneResult& tuning)
 {
     const Trial& first = tuning.trials.at(0);
     const Trial& winner = tuning.trials.at(tuning.winner.value_or(0));
     const std::string scope =
         fmt::format("{} of {}{}", ranking(tuning.trials).size(), counted(tuning.trials.size(), "choice"),
-                    tuning.isExhaustive ? " right" : " right, and the budget left others untried");
+                    tuning.isExhaustive ? " gave the right output"
+                                        : " gave the right output, and the budget ended before all were tried");
     if (&winner == &first)
         return fmt::format("Nothing beats the project as written, at {:.4g} ms ({}).", first.ms.median, scope);
-    const std::string gain = first.outcome == Trial::Outcome::Right
-                                 ? fmt::format(", {:.2f} times as fast as written", first.ms.median / winner.ms.median)
-                                 : "";
+    const std::string gain =
+        first.outcome == Trial::Outcome::Right
+            ? fmt::format(", {:.2f} times as fast as the project as written", first.ms.median / winner.ms.median)
+            : "";
     return fmt::format("Later runs use {}: {:.4g} ms{} ({}).", toString(winner.choice), winner.ms.median, gain, scope);
 }
 

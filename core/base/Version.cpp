@@ -1,0 +1,10 @@
+#include "core/base/Version.h"
+
+namespace kernlathe {
+
+std::string_view productVersion()
+{
+    return KERNLATHE_VERSION;
+}
+
+} // namespace kernlathe

@@ -1,0 +1,179 @@
+#include "core/runner/ProjectRunner.h"
+
+#include "core/base/Log.h"
+#include "core/base/Refuse.h"
+#include "core/compat/PatchedPlan.h"
+#include "core/project/plan/ProgramSpec.h"
+#include "core/runner/ProgramReader.h"
+#include "core/runner/TuningCache.h"
+
+namespace kernlathe {
+namespace {
+
+void outlineData(Scope& scope, Outline& outline)
+{
+    // A mistake in one piece of data must not hide the others.
+    const auto noting = [&](const std::function<void()>& work) {
+        try {
+            work();
+        } catch (const Error& error) {
+            if (error.status() == Status::Cancelled)
+                throw;
+            outline.report.status = outline.report.status == Status::Ok ? error.status() : outline.report.status;
+            merge(outline.report.diagnostics, {error.diagnostic()});
+        }
+    };
+    for (size_t i = 0; i < scope.data().size(); ++i) {
+        const Value& table = scope.data()[i];
+        noting([&] {
+            const Shape& shape = outline.shapes[table.name] = scope.shapeOf(i);
+            if (table.find("file"))
+                outline.report.inputs[table.name] = scope.contentsOf(i);
+            outline.pins[table.name] = pinOf(table, shape, scope.names());
+        });
+    }
+    noting([&] { outline.ranges = scope.checkParameters(); });
+    merge(outline.report.diagnostics, scope.warnings);
+}
+
+} // namespace
+
+Analyser ProjectRunner::analyser(const Device& device, Report& report, const RunOptions& runOptions)
+{
+    return [this, &device, &report, runOptions](const Sources& sources) {
+        return m_runner.compile(sources, device, report, runOptions);
+    };
+}
+
+Outline ProjectRunner::outline(Project& project, const OutlineRequest& request, const RunOptions& given)
+{
+    Outline outline;
+    Report& report = outline.report;
+    RunOptions runOptions;
+    reporting(report, [&] { runOptions = given.withDefaults(switchesOf(project)); });
+    if (report.status != Status::Ok)
+        return outline;
+    const Analyser analyse = [&](const Sources& sources) {
+        if (request.mayBuild && request.device)
+            return outline.program = analyser(*request.device, report, runOptions)(sources);
+        const Decisions decisions = request.device ? m_runner.diagnose(*request.device).decisions : Decisions();
+        outline.program =
+            m_runner.read(withReadingOptions(sources, decisions, runOptions.switches), request.device, runOptions);
+        report.diagnostics = outline.program->diagnostics;
+        report.status = hasErrors(report.diagnostics) ? Status::BuildFailed : Status::Ok;
+        return outline.program;
+    };
+    std::optional<Scope> scope(std::in_place, project, request.device.value_or(typicalDevice()), analyse, m_cache,
+                               runOptions.stop);
+    reporting(report, [&] {
+        const Program& program = scope->program();
+        if (request.infer && report.status == Status::Ok)
+            outline.inference = request.infer(project, program);
+    });
+    // Inference may have changed what the names mean, and the program is not asked for again.
+    if (outline.program && report.status != Status::Cancelled) {
+        scope.emplace(
+            project, request.device.value_or(typicalDevice()), [&](const Sources&) { return outline.program; }, m_cache,
+            runOptions.stop);
+        reporting(report, [&] { outlineData(*scope, outline); });
+    }
+    return outline;
+}
+
+std::shared_ptr<const Program> ProjectRunner::compile(const Project& project, const Device& device, Report& report,
+                                                      const RunOptions& runOptions)
+{
+    report.device = device.name;
+    const Analyser analyse = analyser(device, report, runOptions.withDefaults(switchesOf(project)));
+    return Scope(project, device, analyse, m_cache, runOptions.stop).sharedProgram();
+}
+
+Job ProjectRunner::plan(const Project& project, const Device& device, const Wanted& wanted, Report& report,
+                        const RunOptions& given)
+{
+    report.device = device.name;
+    const RunOptions runOptions = given.withDefaults(switchesOf(project));
+    const Analyser analyse = analyser(device, report, runOptions);
+    const auto planJob = [&] {
+        Scope written(project, device, analyse, m_cache, runOptions.stop);
+        for (size_t i = 0; readsFilesFirst && i < written.data().size(); ++i)
+            written.shapeOf(i);
+        Choice choice = runOptions.choice.value_or(Choice{});
+        if (!runOptions.choice && hasWinners(device))
+            choice = winnerOf(device, tuningTermsOf(project, written));
+        const Device limited = withPatchedLimits(device, m_runner.diagnose(device, runOptions.switches).decisions);
+        if (!choice.isEmpty()) {
+            const Project chosen = withChoice(project, choice);
+            Scope scope(chosen, device, analyse, m_cache, runOptions.stop);
+            // A rule of [tune] may name a parameter that has changed since the winner was found.
+            const std::string rule = brokenRule(chosen, scope);
+            if (rule.empty())
+                return withChoice(planProject(chosen, limited, wanted, scope, m_cache), choice);
+            if (runOptions.choice)
+                refuse({}, "it breaks the rule {}.", rule);
+        }
+        Job job = planProject(project, limited, wanted, written, m_cache);
+        append(job.warnings, warningsOfBrokenRules(project, written));
+        return job;
+    };
+    // These warnings may explain a build that fails. They come last, because each build starts the report anew.
+    const auto addWarnings = [&] { merge(report.diagnostics, warningsOfOptions(project)); };
+    try {
+        Job job = planJob();
+        m_cache.dropUnused();
+        addWarnings();
+        return job;
+    } catch (const Error&) {
+        addWarnings();
+        throw;
+    }
+}
+
+TuningTerms ProjectRunner::tuningTerms(const Project& project, const Device& device, Report& report,
+                                       const RunOptions& runOptions)
+{
+    report.device = device.name;
+    Scope scope(project, device, analyser(device, report, runOptions.withDefaults(switchesOf(project))), m_cache,
+                runOptions.stop);
+    return tuningTermsOf(project, scope);
+}
+
+Report ProjectRunner::run(const Project& project, const Device& device, Wanted wanted, const RunOptions& runOptions,
+                          const std::map<std::string, std::string>& saveAs)
+{
+    for (const auto& [name, path] : saveAs)
+        wanted.names.insert(name);
+    Report report;
+    reporting(report, [&] {
+        const Job job = plan(project, device, wanted, report, runOptions);
+        const std::vector<Output> outputs = checkedOutputs(job, saveAs, outputCheckOf(project, job.program.get()));
+        report = withPreparation(report, m_runner.execute(job, device, runOptions));
+        if (report.finished())
+            append(report.diagnostics, writeOutputs(outputs));
+    });
+    logReport(report);
+    return report;
+}
+
+Report withPreparation(const Report& preparation, Report report)
+{
+    merge(report.diagnostics, preparation.diagnostics);
+    report.timings.buildMs += preparation.timings.buildMs;
+    report.rebuilt = report.rebuilt || preparation.rebuilt;
+    return report;
+}
+
+void logReport(const Report& report)
+{
+    for (const Diagnostic& diagnostic : report.diagnostics) {
+        if (diagnostic.severity == Severity::Error)
+            log().error("{}", toString(diagnostic));
+    }
+    for (const WorkaroundUse& use : report.workarounds)
+        log().info("Workaround {}, because {}", idOf(use.which), use.reason);
+    const Timings& ms = report.timings;
+    log().info("Run on {}: {}; build {:.1f}, upload {:.3f}, kernel {:.3f}, download {:.3f} ms", report.device,
+               statusName(report.status), ms.buildMs, ms.uploadMs, ms.kernelMs, ms.downloadMs);
+}
+
+} // namespace kernlathe

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/tasks/test/TestRun.h"
+
+namespace kernlathe {
+
+/// Runs the piglit program test at `result.path`, and fills in the result. Throws an Error if the file has a mistake.
+void runPiglitFile(const Device& device, const TaskContext& context, FileResult& result);
+
+} // namespace kernlathe
