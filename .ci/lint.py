@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Runs clang-format and clang-tidy on all C++ in the tree, and ruff and mypy on new Python, after a build with the default preset.
+It also has folders.py check which folder uses which.
 
 Most of clang-tidy's time goes into the headers of Qt, Clang and the standard library. So the sources of each target
 are checked as one unit, and a unit that passed is not checked again until a file of it changes.
@@ -122,12 +123,13 @@ def check_python() -> bool:
 
 def main() -> int:
     formatted = subprocess.run([FORMAT, "--dry-run", "--Werror", *map(str, own_files())], check=False).returncode == 0
+    layered = subprocess.run([sys.executable, str(ROOT / ".ci/folders.py")], check=False).returncode == 0
     (BUILD / "lint").mkdir(exist_ok=True)
     PASSED.mkdir(parents=True, exist_ok=True)
     largest_first = sorted(units().items(), key=lambda unit: -len(unit[1][0]))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         tidy = list(pool.map(lambda unit: check(unit[0], *unit[1]), largest_first))
-    return 0 if check_python() and formatted and all(tidy) else 1
+    return 0 if check_python() and formatted and layered and all(tidy) else 1
 
 
 if __name__ == "__main__":

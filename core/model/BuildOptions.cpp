@@ -39,7 +39,7 @@ void addDefine(Define define, Sources& sources)
          }));
     if (!isIdentifier(name.substr(0, open)) || !parametersFit)
         refuse(define.place, "'{}' cannot be the name of a macro.", excerpt(name));
-    // Any of these would reach beyond the define's own line.
+    // A line end, a final backslash or an open comment would let the value swallow the source's next line.
     const std::string_view value = trimmed(define.value);
     const size_t comment = value.rfind("/*");
     if (value.find_first_of(std::string_view("\r\n\0", 3)) != std::string_view::npos || value.ends_with('\\') ||
@@ -95,7 +95,7 @@ std::string standardOption(int standard)
 std::string driverOptions(const Sources& sources, const Device& device)
 {
     std::vector<std::string> words = sources.options;
-    // PoCL compiles as OpenCL C 3.0 unless told. The option came with 1.1.
+    // Without -cl-std, PoCL compiles as OpenCL C 3.0. OpenCL 1.0 does not have that option.
     const bool namesLanguage =
         std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("-cl-std="); });
     if (const int standard = standardFor(sources, device); standard >= 110 && !namesLanguage)

@@ -6,8 +6,8 @@
 
 namespace kernlathe {
 
-/// Stands in where no device is chosen: 64 bits, OpenCL 1.2, images, doubles and halves, and for sources that ask
-/// for OpenCL C 3.0 all of its optional features.
+/// An invented device, for when none is chosen. It has 64 bits, OpenCL 1.2, images, doubles and halves, and all
+/// optional features of OpenCL C 3.0.
 Device typicalDevice();
 
 /// The limit for a work-group under device-group-limit, where each kernel's own limit decides.
@@ -21,7 +21,7 @@ struct DeviceList {
 /// What a driver says of a kernel that it has built.
 struct KernelLimits {
     uint64_t groupSize = 0;
-    uint64_t localBytes = 0; ///< That the kernel declares itself.
+    uint64_t localBytes = 0; ///< What the kernel declares itself, without its arguments.
     uint64_t parameters = 0;
     uint64_t privateBytes = 0;
     uint64_t preferredMultiple = 0;

@@ -149,7 +149,7 @@ Kind resultKind(Op op, const std::vector<Formula>& operands)
     const Kind last = operands.back().payload().kind;
     const bool needsIntegers = op == Op::Complement || (op >= Op::Remainder && op <= Op::BitXor);
     if (needsIntegers && std::max(first, last) == Kind::Real)
-        refuse({}, "%, ~, &, |, ^ and shifts take integers, and here one side is a real.");
+        refuse({}, "%, ~, &, |, ^ and shifts take integers, but here one side is a floating-point number.");
     if (op == Op::Not || (op >= Op::Less && op <= Op::Or))
         return Kind::Signed;
     if (op == Op::Pow || (op >= Op::Sqrt && op <= Op::Cos))

@@ -8,7 +8,7 @@
 
 namespace kernlathe {
 
-/// Places in the values that a Formula is evaluated with.
+/// The indices of the variables that a Formula is evaluated with.
 namespace variable {
 constexpr size_t index = 0;
 constexpr size_t x = 1;
@@ -49,7 +49,7 @@ public:
     bool usesVariables() const;
 
     Op op() const { return m_op; }
-    /// Its kind is that of the result. Its bits are a Constant's value or a Variable's place.
+    /// Its kind is that of the result. Its bits are a Constant's value, or a Variable's index.
     Number payload() const { return m_payload; }
     const std::vector<Formula>& operands() const { return m_operands; }
 

@@ -13,7 +13,8 @@ struct TextEdit {
     std::string text;
 };
 
-/// Leads from the one text that a compiler gets back to the user's files. Some drivers ignore `#line`.
+/// Maps lines of the joined text that a compiler gets back to the user's files. `#line` cannot do that, since some
+/// drivers ignore it.
 struct LineMap {
     /// From `line` and `column` on, the text is consecutive lines of one file, starting at `origin`.
     /// An origin with a column stands for generated text, such as a define from the project file.
@@ -33,7 +34,7 @@ struct LineMap {
     Place placeOf(int line, int column) const;
 
     /// Makes the edits, which are in order and do not overlap, in the map's text and in the map.
-    /// New text leads to the place where it was put.
+    /// Inserted text maps to the place where it was inserted.
     void edit(std::string& text, std::span<const TextEdit> edits);
 
     bool operator==(const LineMap&) const = default;

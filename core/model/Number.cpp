@@ -132,7 +132,7 @@ std::optional<Number> parseNumber(std::string_view text)
     if (const auto whole = parseWhole<uint64_t>(text, hexadecimal ? 16 : 10)) {
         if (!negative)
             return *whole < signBit ? Number::ofSize(*whole) : Number::ofUnsigned(*whole);
-        // "-0" stays real to keep its sign.
+        // "-0" is read as a float, to keep its sign.
         if (*whole != 0 && *whole <= signBit)
             return Number{Number::Kind::Signed, 0 - *whole};
         if (*whole != 0)

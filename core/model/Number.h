@@ -19,7 +19,7 @@ inline constexpr std::array numericScalars{Scalar::Char, Scalar::UChar, Scalar::
 std::string_view nameOf(Scalar scalar);
 std::optional<Scalar> scalarNamed(std::string_view name);
 size_t sizeOf(Scalar scalar);
-/// The scalar of that many bits and that kind, if there is one. No real counts as signed.
+/// The scalar of that many bits and that kind, if there is one. For a floating-point type, `isSigned` must be false.
 std::optional<Scalar> scalarWith(uint64_t bits, bool real, bool isSigned);
 
 constexpr bool isReal(Scalar scalar)
@@ -64,10 +64,10 @@ struct Number {
 /// The shortest text that reads back as the same value of that scalar.
 std::string toString(Number number, Scalar precision = Scalar::Double);
 
-/// As TOML and C write it: a real has a point or an exponent.
+/// As TOML and C write it: a float has a point or an exponent.
 std::string toLiteral(Number number);
 
-/// A decimal or hexadecimal integer or real with an optional sign, `inf` or `nan`, whatever the locale.
+/// A decimal or hexadecimal integer or float with an optional sign, `inf` or `nan`, whatever the locale.
 std::optional<Number> parseNumber(std::string_view text);
 
 Number::Kind kindOf(Scalar scalar);
@@ -76,7 +76,7 @@ Number highestOf(Scalar scalar);
 
 Number load(Scalar scalar, const std::byte* from);
 
-/// Reals round to `float` and `half`, and a whole real fits an integer.
+/// A double is rounded to `float` or `half`, and fits an integer type if it is a whole number.
 /// Returns false, and writes nothing, if the value does not fit.
 [[nodiscard]] bool store(Number number, Scalar scalar, std::byte* to);
 

@@ -9,7 +9,7 @@ namespace kernlathe {
 
 bool liesInPlace(const Data& data, const Device& device)
 {
-    // Kernels count on the alignment of their widest type, long16.
+    // Kernels may rely on buffers being aligned for the widest type, long16.
     const auto isAligned = [](const MemoryPtr& memory) {
         return !memory || reinterpret_cast<uintptr_t>(memory->data()) % 128 == 0;
     };
@@ -41,15 +41,16 @@ Pieces::Pieces(const Plan& plan, const Launch& launch, const Split& split, const
         if (argument.isConstant)
             longest = std::min(longest, device.constantBytes / unit);
     }
-    // In place there is nothing to overlap, and pieces would be copies. The cap keeps a kernel's int indices safe.
+    // Data that lies in place has no transfers to overlap, so it runs in one piece. The limit of 1 GiB keeps a kernel's
+    // int indices from overflowing.
     if (m_total <= std::min(longest, std::min(limits::GiB, device.allocationBytes) / unit) &&
         bytesOf(plan) <= device.globalBytes / 2 &&
         std::ranges::all_of(split.cut, [&](size_t index) { return liesInPlace(plan.data[index], device); })) {
         m_chunk = m_total;
         return;
     }
-    // The first upload and the last download overlap with nothing, so pieces are short, but not so short that calls
-    // cost.
+    // The first upload and the last download overlap with nothing, so pieces should be short. Below 4 MiB, the overhead
+    // of each piece's calls would cost more than that saves.
     const uint64_t bytes = std::clamp(m_total * unit / 16, 4 * limits::MiB, 16 * limits::MiB);
     longest = std::min(longest, std::min(bytes, device.allocationBytes / 2) / unit);
     m_chunk = longest > 2 * m_halo ? longest - 2 * m_halo : std::max<uint64_t>(m_halo, 1);

@@ -61,6 +61,12 @@ void forEachStep(const std::vector<Step>& steps, const std::function<void(const 
 
 } // namespace
 
+bool Launch::usesTunedLocal(const Extent& range, uint64_t most) const
+{
+    const auto divides = [](uint64_t side, uint64_t whole) { return side != 0 && whole % side == 0; };
+    return local.empty() && std::ranges::equal(tunedLocal, range, divides) && countOf(tunedLocal) <= groupLimit(most);
+}
+
 Argument dataArgument(const Parameter& parameter, size_t data, uint64_t elementBytes)
 {
     return {.name = parameter.name,

@@ -20,9 +20,9 @@ struct Data {
     Bytes pin;                  ///< The most that is pinned at once; 0 for all of it.
     MemoryPtr initial;          ///< What every run starts from, and never changes. Null for zeros.
     MemoryPtr result;           ///< Where the last contents go. Null if nobody wants them.
-    bool isOverwritten = false; ///< A promise that the first launch to use it writes all of it, and reads none.
+    bool isOverwritten = false; ///< The user promises that the first launch to use it writes all of it, and reads none.
 
-    /// One memory is both. Only data that is never reset or swapped may be so.
+    /// The run updates one memory in place. That is only allowed for data that is never reset or swapped.
     bool isUpdated() const { return initial && initial == result; }
     bool isBorrowed() const { return (initial && initial->isBorrowed()) || (result && result->isBorrowed()); }
 };
@@ -46,7 +46,7 @@ struct Argument {
     Packed value;
     size_t data = 0;                   ///< Of a Buffer or an Image: its index in the Plan.
     Access access = Access::ReadWrite; ///< What the kernel seems to do with the data.
-    bool isAccessProven = false;       ///< It certainly does nothing else.
+    bool isAccessProven = false;       ///< The analysis has proven that the kernel does nothing else with it.
     bool isConstant = false;           ///< The Buffer is in the constant address space.
     /// Each work-item overwrites the element at get_global_id(0), and the kernel reads none.
     bool fillsOwnElement = false;
@@ -56,18 +56,18 @@ struct Argument {
     Sampler sampler;
 
     bool usesData() const { return kind == Kind::Buffer || kind == Kind::Image; }
-    /// Transfers go by this.
+    /// What the kernel may do at worst. This decides which transfers are made.
     Access possibleAccess() const { return isAccessProven ? access : Access::ReadWrite; }
 };
 
 /// The Buffer or Image for a parameter that takes data, whose elements have `elementBytes` each.
 Argument dataArgument(const Parameter& parameter, size_t data, uint64_t elementBytes);
 
-/// A promise that a launch can be done in pieces.
+/// How a launch may be done in pieces. The user promises that this gives the same result.
 struct Split {
     bool byRows = false;
     uint64_t halo = 0;
-    uint64_t chunk = 0;      ///< Rows or elements a piece, without the halo; 0 to choose for the device.
+    uint64_t chunk = 0;      ///< Rows or elements in a piece, without the halo; 0 to choose for the device.
     std::vector<size_t> cut; ///< The data that is cut. All of it has the same rows, or the same count.
 };
 
@@ -80,7 +80,10 @@ struct Launch {
     std::vector<Argument> arguments;
     std::optional<Split> split;
     uint64_t largestGroup = 0; ///< Without `local`, work-groups are chosen no larger than this, if it is not 0.
-    Extent tunedLocal;         ///< Stands in for a missing `local` wherever it divides the range.
+    Extent tunedLocal;         ///< The tuner's choice. It replaces a missing `local` if it divides the range.
+
+    /// Whether tunedLocal fits that range, where the driver allows `most` work-items in a group.
+    bool usesTunedLocal(const Extent& range, uint64_t most) const;
 
     /// The most work-items that a group may be given, where the driver allows `most`.
     uint64_t groupLimit(uint64_t most) const { return largestGroup != 0 && largestGroup < most ? largestGroup : most; }
@@ -113,21 +116,21 @@ struct Plan {
     Code code;
     std::vector<Data> data;
     std::vector<Step> steps;
-    bool toleratesOverrun = false; ///< A write into the guard bytes, which spoils no data, is then only a warning.
+    bool toleratesOverrun = false; ///< A write into the guard bytes after some data is then only a warning.
     bool wantsDetails = false;     ///< Asks for the Report's image formats and assembly.
-    bool isSimulated =
-        false; ///< For a simulator that checks accesses: no guard bytes, and each launch tells its addresses.
-    std::optional<Remedies> remedies; ///< Unset, the executor chooses them by the built-in rules.
+    /// For a simulator that checks accesses: there are no guard bytes, and each launch writes a LaunchMark.
+    bool isSimulated = false;
+    std::optional<Remedies> remedies; ///< If unset, the executor chooses them by the built-in rules.
 };
 
 /// Calls `visit` for each launch, in order.
 void forEachLaunch(const std::vector<Step>& steps, const std::function<void(const Launch&)>& visit);
 void changeLaunches(std::vector<Step>& steps, const std::function<void(Launch&)>& change);
 
-/// What the launch seems to do with each data that it is given.
+/// What the launch seems to do with its data, by the data's index.
 std::map<size_t, Access> accessesOf(const Launch& launch);
 
-/// Of all the plan's data together.
+/// The size of all the plan's data together.
 uint64_t bytesOf(const Plan& plan);
 
 /// How a plan's steps use one piece of data.
@@ -140,7 +143,7 @@ struct Usage {
     bool reset = false;
     /// The first launch to use it overwrites all of it, so its first contents cannot matter.
     bool overwritten = false;
-    bool isOutput = false; ///< It is written, and not merely for a later launch to read.
+    bool isOutput = false; ///< The last launch that uses it writes it, so it is no intermediate result.
 };
 
 std::vector<Usage> usageOf(const Plan& plan);

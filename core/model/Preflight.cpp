@@ -55,7 +55,7 @@ void checkGroup(const Range& range, const Device& device, const KernelLimits* ke
         if (range.global[i] % local != 0 && !allowsNonUniformGroups(code.options, device))
             refuse({},
                    "the local size {} does not divide the global size {} in dimension {}. Local sizes that fit: {}. "
-                   "Or make global {} with round_up, and check bounds in the kernel.{}",
+                   "Or round the global size up to {} with round_up, and check bounds in the kernel.{}",
                    local, range.global[i], i,
                    sizesThatFit(range.global[i], local, std::min(most, device.groupSize / (items / local))),
                    roundUp(range.global[i], local),

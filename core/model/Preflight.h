@@ -15,8 +15,8 @@ struct Range {
 
 using KernelLimitsByName = std::map<std::string, KernelLimits>;
 
-/// Evaluates a launch's sizes, and throws an Error that explains any which the device, or the kernel if its
-/// limits are given, cannot take. Drivers check little of this, or crash.
+/// Evaluates a launch's sizes, and throws an Error that explains any which the device or the kernel cannot take.
+/// Drivers check little of this, or crash on it. `kernel` may be null.
 Range checkedRange(const Launch& launch, std::span<const Number> variables, const Device& device,
                    const KernelLimits* kernel, const Code& code);
 

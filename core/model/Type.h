@@ -88,7 +88,8 @@ std::string laneName(const Type& vector, uint64_t lane);
 /// The scalar that all leaves share, if they do.
 std::optional<Scalar> commonScalar(const Type& type);
 
-/// The pixel that a type can stand for: one, three or four numbers of one scalar. Fields named b, g, r give BGR.
+/// The kind of pixel that a type can be read as, if it has one, three or four numbers of one scalar. Fields named b, g,
+/// r give BGR.
 Channels channelsOf(const Type& type);
 
 } // namespace kernlathe

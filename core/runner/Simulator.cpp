@@ -28,7 +28,7 @@ Device findSimulator(const RunOptions& runOptions)
     return list.devices[0];
 }
 
-Report simulate(Plan plan, const Device& simulator, const Device& like, const CheckOptions& checkOptions,
+Report simulate(Plan plan, const Device& simulator, const Device& target, const CheckOptions& checkOptions,
                 const std::function<void(std::string_view)>& listener, const RunOptions& runOptions)
 {
     // Oclgrind tracks uninitialised values correctly only in unoptimised code, and in its own buffers if those are
@@ -57,7 +57,7 @@ Report simulate(Plan plan, const Device& simulator, const Device& like, const Ch
         return fmt::format("OCLGRIND_{}={}", name, value);
     };
     const auto limit = [&](uint64_t Device::* which) {
-        return std::max(simulator.*which, std::min(like.*which, limits::GiB));
+        return std::max(simulator.*which, std::min(target.*which, limits::GiB));
     };
     // Oclgrind reads these numbers as 32 bits.
     std::vector<std::string> settings{withoutUsersSettings,

@@ -16,10 +16,10 @@ struct CheckOptions {
     bool inOrder = false;  ///< One work-group runs at a time.
 };
 
-/// Runs the plan in a worker of its own, on a simulator that has at least the limits of `like`. The user's OCLGRIND_
+/// Runs the plan in a worker of its own, on a simulator that has at least the limits of `target`. The user's OCLGRIND_
 /// variables do not reach it. `listener` gets Oclgrind's reports and the LaunchMarks between them, in pieces as they
 /// come. The plan's memory may be of any kind.
-Report simulate(Plan plan, const Device& simulator, const Device& like, const CheckOptions& checkOptions,
+Report simulate(Plan plan, const Device& simulator, const Device& target, const CheckOptions& checkOptions,
                 const std::function<void(std::string_view)>& listener, const RunOptions& runOptions);
 
 } // namespace kernlathe

@@ -4,9 +4,9 @@
 
 namespace kernlathe {
 
-// The tuner's winners, in the cache: one for each device and identity of TuningTerms.
+// The tuner's winners are cached in files, one for each device and each TuningTerms::identity.
 
-/// Whether there is any for that device. It spares most runs the work of an identity.
+/// Whether the device has any winner at all. If not, a run need not work out its identity.
 bool hasWinners(const Device& device);
 
 /// Text that changes whenever a winner for that device does.
@@ -15,7 +15,7 @@ std::string winnersStamp(const Device& device);
 /// Empty if there is none, or its file is damaged.
 Choice winnerOf(const Device& device, const TuningTerms& terms);
 
-/// An empty one is forgotten. Throws an Error if the cache cannot be written.
+/// An empty winner removes the cached one. Throws an Error if the cache cannot be written.
 void keepWinner(const Device& device, const TuningTerms& terms, const Choice& winner);
 
 } // namespace kernlathe

@@ -13,7 +13,7 @@ struct RunRecord {
     uint64_t series = 0;   ///< Runs of one build on one device share it.
 };
 
-/// The last 200 runs, and one more that is the baseline.
+/// The last 200 runs. The baseline is kept even if it is older.
 class RunHistory {
 public:
     void add(const Report& report);

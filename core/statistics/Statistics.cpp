@@ -114,7 +114,7 @@ Statistics statisticsOf(const Array& array, const std::vector<Leaf>& leaves, con
     });
     if (found.least > found.greatest)
         found.least = found.greatest = 0;
-    // Halves, since the whole span of doubles is too large for one.
+    // Both ends are halved, because the difference of two doubles can overflow.
     const double span = found.greatest / 2 - found.least / 2;
     found.histograms.resize(leaves.size());
     forNumbers([&](size_t leaf, double number) {

@@ -6,7 +6,7 @@
 
 namespace kernlathe {
 
-/// Of some of the numbers in each element. NaN and infinity are counted, and otherwise left out.
+/// The range and histograms of chosen numbers (leaves) in each element. NaN and infinity are only counted.
 struct Statistics {
     static constexpr size_t bins = 256;
 
@@ -17,7 +17,8 @@ struct Statistics {
     std::vector<std::array<uint64_t, bins>> histograms; ///< One for each leaf, from least to greatest.
 };
 
-/// With a reference, they are those of the distances from it. These functions throw an Error if they are stopped.
+/// With a reference, the statistics are those of the distances from it. These functions throw an Error if they are
+/// stopped.
 Statistics statisticsOf(const Array& array, const std::vector<Leaf>& leaves, const Array* reference = nullptr,
                         const std::stop_token& stop = {});
 
@@ -27,10 +28,10 @@ bool areAlike(const Shape& one, const Shape& other);
 /// How far apart two numbers are. NaN equals only NaN.
 double distanceBetween(double one, double other);
 
-/// Integers are compared exactly, which their distance as reals is not.
+/// Whether the two differ. Unlike distanceBetween, it is exact for 64-bit integers.
 bool areApart(Number one, Number other);
 
-/// These look from the element `from` on, and then from the start.
+/// These search from the element `from` to the end, and then from the start.
 std::optional<uint64_t> nextNonFinite(const Array& array, uint64_t from, const std::stop_token& stop = {});
 std::optional<uint64_t> nextDifference(const Array& array, const Array& reference, uint64_t from,
                                        const std::stop_token& stop = {});

@@ -41,7 +41,7 @@ private Q_SLOTS:
             "[data]\nb.count = 256\n[[step]]\nkernel = 'k'\nglobal = 256\nargs.b = 'b'");
         QCOMPARE(errorsOf(m_bench.perform(CheckRequest{project, m_bench.device()})), "");
         const RunOptions tuned{.choice = Choice{{}, {{"k", {128}}}}};
-        VERIFY_HAS(errorsOf(m_bench.perform(CheckRequest{project, m_bench.device()}, tuned)), "element 999 of 'b'");
+        VERIFY_HAS(errorsOf(m_bench.perform(CheckRequest{project, m_bench.device()}, tuned)), "b[999]");
     }
 
     void aFaultIsFoundAtItsLine_data()
@@ -52,10 +52,11 @@ private Q_SLOTS:
             QTest::newRow(qPrintable(QString(body).simplified())) << body << wanted;
         };
         row("put(b, i + 1);",
-            "put.h:2:39: error: invalid access: work-item 7 writes element 8 of 'b', which has 8. In kernel 'k'.");
-        row("b[i] = a[i - 1];", "k.cl:4:8: error: invalid access: work-item 0 reads element -1 of 'a', which has 8.");
-        row("b[i] = a[i + 100];", "reads element 100 of 'a', which has 8. In kernel 'k', 8 times.");
-        row("b[0] = i;", "both write element 0 of 'b'");
+            "put.h:2:39: error: invalid access: work-item 7 writes b[8], but the last element is b[7]. In kernel 'k'.");
+        row("b[i] = a[i - 1];",
+            "k.cl:4:8: error: invalid access: work-item 0 reads a[-1], but the first element is a[0].");
+        row("b[i] = a[i + 100];", "reads a[100], but the last element is a[7]. In kernel 'k', 8 times.");
+        row("b[0] = i;", "both write b[0]");
         row("t[id] = 0; barrier(CLK_LOCAL_MEM_FENCE);\nt[id] = i;\nb[i] = t[3 - id];",
             "note: the other access is here.");
         row("if (id == 1) return;\nbarrier(CLK_LOCAL_MEM_FENCE);",
@@ -89,10 +90,10 @@ private Q_SLOTS:
     {
         const CheckResult swapped =
             checked("b[i] = a[i] + 1; if (a[0] == 2) b[n] = 0;", "global = 8\nrepeat = 3\nswap = ['a', 'b']");
-        VERIFY_HAS(errorsOf(swapped), "writes element 8 of 'b'");
+        VERIFY_HAS(errorsOf(swapped), "writes b[8]");
         const CheckResult split = checked("b[i] = a[i]; if (n == 2) b[i] = a[i + 1];",
                                           "global = 'a.count'\nsplit = { by = 'elements', chunk = 3 }");
-        VERIFY_HAS(errorsOf(split), "reads element 8 of 'a', which has 8");
+        VERIFY_HAS(errorsOf(split), "reads a[8], but the last element is a[7]");
     }
 
     void largeDataIsCheckedAtItsEndsAndSaysSo()
@@ -113,7 +114,7 @@ private Q_SLOTS:
     {
         const std::string body = "if (i == 100000) b[n] = 0;";
         VERIFY_STATUS(checked(body, "global = 200064").report, Ok);
-        VERIFY_HAS(errorsOf(checked(body, "global = 200064", 8, true)), "work-item 100000 writes element 8 of 'b'");
+        VERIFY_HAS(errorsOf(checked(body, "global = 200064", 8, true)), "work-item 100000 writes b[8]");
     }
 
     void imagesAndPipelinesAreChecked()

@@ -67,7 +67,7 @@ private Q_SLOTS:
         row("float a; float3 at;", "s.a = 1; s.at = 2; b[i] = s;", "");
         row("float a; float3 at;", "s.a = 1; s.at.xy = 2; b[i] = s;",
             "k.cl:3:35: error: uninitialised value: a struct is stored, and 'at.z' of element");
-        row("float a; float3 at;", "s.at = 2; if (i != 5) s.a = 1; b[i] = s;", "'a' of element 5 of 'b' was never set");
+        row("float a; float3 at;", "s.at = 2; if (i != 5) s.a = 1; b[i] = s;", "'a' in b[5] was never set");
         row("struct { char c; int v; } in[2];", "for (int j = 0; j < 2; ++j) s.in[j].c = s.in[j].v = 1; b[i] = s;", "");
         row("union { char c; long v; } u; int n;", "s.u.c = s.n = 1; b[i] = s;", "");
         row("union { char c; long v; } u; int n;", "s.n = 1; b[i] = s;", "'u.v' of element");
@@ -96,7 +96,7 @@ private Q_SLOTS:
                             "[[step]]\nkernel = 'last'\nglobal = 1\nargs.cells = 'c'"),
             inventedDevice(), true});
         QVERIFY2(result.faults.size() == 1 && result.gaps.empty(), textOf(result).c_str());
-        VERIFY_HAS(textOf(result), "writes element 21000 of 'c'");
+        VERIFY_HAS(textOf(result), "writes c[21000]");
     }
 
     void theVerdictFits_data()
@@ -133,7 +133,7 @@ private Q_SLOTS:
             "Found 1 fault. Not checked to the end, because");
 
         program = "standard = 'CL2.0'";
-        row("int own[4] = {0}, *p = own; b[i] = vload4(0, p).x; if (!i) vstore2(1, 4, b);", "writes element 8 of");
+        row("int own[4] = {0}, *p = own; b[i] = vload4(0, p).x; if (!i) vstore2(1, 4, b);", "writes b[8]");
         row("int* any = b; any[i] = 1;", "Not checked, because Oclgrind has no generic pointers");
         row("static global int calls = 0; b[atomic_inc(&calls) + (__OPENCL_C_VERSION__ != 200)] = ctz(8);", "");
         row("local atomic_uint n; if (!id) atomic_store(&n, 0); work_group_barrier(CLK_LOCAL_MEM_FENCE);"

@@ -27,7 +27,7 @@ enum class Severity { Note, Warning, Error };
 
 KERNLATHE_API std::string_view severityName(Severity severity);
 
-/// A change that mends what a diagnostic is about: in a source, or with `key` in the project.
+/// A change that fixes what a diagnostic is about. It is in a source or, if `key` is set, in the project.
 struct Fix {
     std::string title;
     std::string text; ///< For the project, as Value::typed reads it.

@@ -7,16 +7,16 @@
 
 namespace kernlathe {
 
-/// An array of the caller's that stands for the data of that name in a project.
+/// An array of the caller's that replaces the data of that name in a project.
 struct NamedArray {
     std::string name;
     Operand array;
     std::vector<uint64_t> size = {}; ///< Width, height and depth. Empty keeps the project's.
 };
 
-/// Of Kernlathe::core. The driver and Clang work in helper processes, so a crash or a hang ends in an Error, and the
-/// next run works. Every workaround applies, and so do the user's rules. A run that fails changes no array, but for a
-/// PinnedArray.
+/// Link Kernlathe::core for this class. The driver and Clang work in helper processes, so a crash or a hang ends in an
+/// Error, and the next run works. Every workaround applies, and so do the user's rules. A run that fails changes no
+/// array, except a PinnedArray.
 class KERNLATHE_API IsolatedOffload final : public Offloader {
 public:
     /// The best first.
@@ -26,7 +26,7 @@ public:
     explicit IsolatedOffload(std::string_view wanted = {});
     ~IsolatedOffload() override;
 
-    /// For each build and each launch. It starts at 60.
+    /// The time limit for each build and each launch. The default is 60.
     void setTimeoutSeconds(double seconds);
     /// Once it is stopped, from any thread, runs end with Status::Cancelled.
     void setStopToken(std::stop_token stop);

@@ -4,7 +4,7 @@
 
 namespace kernlathe {
 
-/// Of Kernlathe::offload. The driver works in the calling process, so a kernel that crashes or hangs does that to the
+/// Link Kernlathe::offload for this class. The driver works in the calling process, so a kernel can crash or hang the
 /// caller. The built-in workarounds for memory, launches and timing apply; those that rewrite the source do not.
 class KERNLATHE_API Offload final : public Offloader {
 public:

@@ -39,7 +39,7 @@ struct Grid {
     }
 };
 
-/// What there is to say of a run that worked.
+/// The details of a run that has succeeded.
 struct Completed {
     Timings timings;
     uint64_t bytesUploaded = 0;

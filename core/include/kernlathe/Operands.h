@@ -67,9 +67,9 @@ inline Operand output(Operand array)
     return array;
 }
 
-/// Lets the launch be done in pieces, whose transfers overlap, and the array be larger than the device. The array has
-/// an element for each work-item. A work-item uses its own element only, and its id for nothing else: ids start from 0
-/// in each piece.
+/// Lets the launch run in pieces whose transfers overlap, so that the array may be larger than the device's memory.
+/// The array must have one element for each work-item. A work-item may use its id only to index its own element,
+/// because ids start from 0 in each piece.
 inline Operand streamed(Operand array)
 {
     array.isStreamed = true;

@@ -18,7 +18,7 @@ namespace {
 constexpr double wholeSeconds = 4;
 constexpr uint64_t fewRepeats = 3;
 constexpr uint64_t usualGroup = 64;
-/// What Oclgrind keeps for each byte of data, most of it to find races.
+/// The bytes that Oclgrind needs for each byte of data, most of them to find races.
 constexpr uint64_t shadowBytes = 80;
 constexpr uint64_t raceBytes = 4 * limits::MiB;
 
@@ -37,7 +37,7 @@ bool shortenRepeats(std::vector<Step>& steps)
 
 /// Cuts large data short, so that looking for races fits in memory. Accesses beyond the new ends are invalid, and the
 /// simulator ignores them.
-Plan withStartsOfData(Plan plan)
+Plan withShortenedData(Plan plan)
 {
     // Data that is cut must keep equal lengths, so all that is large shrinks by the same share.
     const uint64_t share = bytesOf(plan) / raceBytes + 1;
@@ -94,54 +94,54 @@ void buildOnDevice(const Job& job, const Device& device, Runner& runner, const R
     checkPlan(job.plan, roomy, built.kernels);
 }
 
-/// Left to itself, Oclgrind makes groups of one, in which nothing can race or diverge.
+/// Without a local size, Oclgrind makes work-groups of one work-item, in which nothing can race or diverge.
 void chooseGroups(Plan& plan, const Program& program, CheckPasses& passes)
 {
-    const bool canShiftIds = plan.code.form == Code::Form::Source && !vocabularyOf(program.code).readsWorkDimensions;
+    const bool canShiftIds = plan.code.form == Code::Form::Source && !featuresOf(program.code).readsWorkDimensions;
     changeLaunches(plan.steps, [&](Launch& launch) {
         launch.largestGroup = std::max(countOf(launch.tunedLocal), usualGroup);
         if (!canShiftIds && (launch.global.size() > 1 || !launch.offset.empty()))
-            passes.leaveOut(
+            passes.addGap(
                 {Gap::Reason::Races,
                  "Oclgrind misses some races between work-groups in a launch with an offset or several dimensions.",
                  launch.place});
         const Kernel* kernel = findNamed(program.kernels, launch.kernel);
         if (kernel && kernel->usesLocalMemory && launch.local.empty() && launch.tunedLocal.empty())
-            passes.leaveOut({Gap::Reason::LocalSize,
-                             fmt::format("Kernel '{}' uses local memory and has no local size. It was checked in "
-                                         "work-groups of up to {}, and the device may choose others.",
-                                         launch.kernel, usualGroup),
-                             launch.place});
+            passes.addGap({Gap::Reason::LocalSize,
+                           fmt::format("Kernel '{}' uses local memory and has no local size. It was checked in "
+                                       "work-groups of up to {}, and the device may choose others.",
+                                       launch.kernel, usualGroup),
+                           launch.place});
     });
 }
 
 /// Returns whether only some work-groups ran.
-bool examineAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
+bool checkAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
 {
     CheckOptions checkOptions;
     if (usesImages(plan) || plan.code.form != Code::Form::Source) {
         checkOptions.uninitialised = false;
-        passes.leaveOut(
+        passes.addGap(
             {Gap::Reason::Uninitialised,
              fmt::format("Uninitialised values were not looked for, since Oclgrind raises false alarms on {}.",
                          usesImages(plan) ? "images" : "optimised binaries")});
     }
     checkOptions.races = bytesOf(plan) <= (isFull ? physicalMemory().count / 2 / shadowBytes : raceBytes);
     if (isFull) {
-        passes.examine(plan, checkOptions);
-    } else if (checkOptions.races && !hasLargeRange(plan) && passes.examine(plan, checkOptions, wholeSeconds)) {
+        passes.findFaults(plan, checkOptions);
+    } else if (checkOptions.races && !hasLargeRange(plan) && passes.findFaults(plan, checkOptions, wholeSeconds)) {
         return false;
     } else {
-        passes.leaveOut(
+        passes.addGap(
             {Gap::Reason::WorkGroups,
              fmt::format("Only the first and the last work-group of each launch were checked{}.",
                          shortenRepeats(plan.steps) ? fmt::format(", in the first {} repeats", fewRepeats) : "")});
         checkOptions.endsOnly = true;
-        passes.examine(plan, checkOptions);
+        passes.findFaults(plan, checkOptions);
     }
     if (!checkOptions.races && !passes.hasEnded()) {
         shortenRepeats(plan.steps);
-        passes.examineRaces(withStartsOfData(std::move(plan)));
+        passes.findRaces(withShortenedData(std::move(plan)));
     }
     return !isFull && !passes.hasEnded();
 }
@@ -169,13 +169,13 @@ CheckResult runTask(const CheckRequest& request, const TaskContext& context)
         report.tuned = job.tuned;
 
         Plan plan = inOnePiece(job.plan, device);
-        passes.emplace(simulator, device, vocabularyOf(plan.code), runOptions);
+        passes.emplace(simulator, device, featuresOf(plan.code), runOptions);
         if (plan.code.text.empty()) {
             const std::vector<Binary>& binaries = job.program->binaries;
             const auto fitting =
                 std::ranges::find_if(binaries, [&](const Binary& each) { return whyUnfit(each, simulator).empty(); });
             if (fitting == binaries.end()) {
-                passes->leaveOut({Gap::Reason::Unsupported, "Oclgrind needs the sources, or a binary of 64-bit SPIR"});
+                passes->addGap({Gap::Reason::Unsupported, "Oclgrind needs the sources, or a binary of 64-bit SPIR"});
                 return;
             }
             plan.code = fitting->code;
@@ -183,20 +183,20 @@ CheckResult runTask(const CheckRequest& request, const TaskContext& context)
             if (device.platform != simulator.platform) {
                 buildOnDevice(job, device, context.runner(), planning, report);
                 if (const std::optional<Diagnostic>& doubt = job.program->doubt)
-                    passes->leaveOut(
+                    passes->addGap(
                         {Gap::Reason::Macros,
                          fmt::format("Oclgrind may have compiled other code than the device would, since {}.",
                                      doubt->message),
                          doubt->place});
             }
-            dropIdleKernels(plan, job.program->kernels);
+            dropUnlaunchedKernels(plan, job.program->kernels);
             plan.code = forSimulator(plan.code);
         }
         chooseGroups(plan, *job.program, *passes);
-        result.isPartial = examineAsMuchAsFits(std::move(plan), request.isFull, *passes);
+        result.isPartial = checkAsMuchAsFits(std::move(plan), request.isFull, *passes);
     });
     if (passes)
-        passes->conclude(result);
+        passes->fillIn(result);
     if (!result.faults.empty() && report.status != Status::Cancelled)
         report.status = Status::Mismatch;
     return result;

@@ -26,7 +26,7 @@ bool isRace(const Fault& fault)
     return fault.kind == Fault::Kind::Race;
 }
 
-/// Oclgrind's complaint, or its compiler's, in the user's terms.
+/// Turns an error of Oclgrind or its compiler into a sentence about what the kernel uses.
 Gap unsupportedBy(const Diagnostic& complaint, bool isOfBuild)
 {
     const std::string& text = complaint.message;
@@ -72,24 +72,25 @@ void alterWrittenData(Plan& plan)
 
 } // namespace
 
-CheckPasses::CheckPasses(Device simulator, Device like, const Vocabulary& vocabulary, RunOptions runOptions)
-    : m_simulator(std::move(simulator)), m_like(std::move(like)), m_vocabulary(vocabulary),
+CheckPasses::CheckPasses(Device simulator, Device target, const SourceFeatures& features, RunOptions runOptions)
+    : m_simulator(std::move(simulator)), m_target(std::move(target)), m_features(features),
       m_runOptions(std::move(runOptions))
 {
 }
 
-CheckPasses::Pass CheckPasses::listen(const Plan& plan, CheckOptions checkOptions, double seconds, bool racesOnly) const
+CheckPasses::Pass CheckPasses::runPass(const Plan& plan, CheckOptions checkOptions, double seconds,
+                                       bool racesOnly) const
 {
-    checkOptions.inOrder = checkOptions.inOrder || m_vocabulary.hasGroupFunctions;
+    checkOptions.inOrder = checkOptions.inOrder || m_features.hasGroupFunctions;
     // The time starts with the first launch, so that a slow build does not make a small check partial.
     const std::stop_source stop;
     const auto passOn = [&stop] { stop.request_stop(); };
     const std::stop_callback byCaller(m_runOptions.stop, passOn);
     std::optional<Deadline> deadline;
     std::optional<std::stop_callback<std::function<void()>>> byDeadline;
-    RunOptions terms = m_runOptions;
-    terms.stop = stop.get_token();
-    terms.progress = [&](const Progress& progress) {
+    RunOptions ofThisPass = m_runOptions;
+    ofThisPass.stop = stop.get_token();
+    ofThisPass.progress = [&](const Progress& progress) {
         if (seconds > 0 && !deadline && progress.phase == Progress::Phase::Running)
             byDeadline.emplace(deadline.emplace(seconds, std::stop_token()).token(), passOn);
         if (m_runOptions.progress)
@@ -97,30 +98,30 @@ CheckPasses::Pass CheckPasses::listen(const Plan& plan, CheckOptions checkOption
     };
 
     Plan shifted = plan;
-    if (checkOptions.races && !checkOptions.endsOnly && !m_vocabulary.readsWorkDimensions &&
+    if (checkOptions.races && !checkOptions.endsOnly && !m_features.readsWorkDimensions &&
         plan.code.form == Code::Form::Source)
         shiftIds(shifted);
     const Plan seen{shifted.code, plan.data, plan.steps};
     SimulatorLog reports(seen, racesOnly);
     const Report report = simulate(
-        std::move(shifted), m_simulator, m_like, checkOptions, [&](std::string_view text) { reports.read(text); },
-        terms);
+        std::move(shifted), m_simulator, m_target, checkOptions, [&](std::string_view text) { reports.read(text); },
+        ofThisPass);
     throwIfStopped(m_runOptions.stop);
     Pass pass{reports.finish()};
-    pass.isLate = report.status == Status::Cancelled || (seconds > 0 && report.status == Status::TimedOut);
-    if (!pass.isLate)
-        pass.failure = failureOf(report, pass.heard, checkOptions);
+    pass.ranOutOfTime = report.status == Status::Cancelled || (seconds > 0 && report.status == Status::TimedOut);
+    if (!pass.ranOutOfTime)
+        pass.failure = failureOf(report, pass.findings, checkOptions);
     return pass;
 }
 
-std::optional<Gap> CheckPasses::failureOf(const Report& report, const Heard& heard,
+std::optional<Gap> CheckPasses::failureOf(const Report& report, const SimulatorFindings& findings,
                                           const CheckOptions& checkOptions) const
 {
-    if (heard.failure)
-        return unsupportedBy(*heard.failure, false);
+    if (findings.failure)
+        return unsupportedBy(*findings.failure, false);
     if (report.finished()) {
-        const auto missed = [&](Fault::Kind kind) { return !heard.controls.contains(kind); };
-        if (heard.launches == 0)
+        const auto missed = [&](Fault::Kind kind) { return !findings.knownFaults.contains(kind); };
+        if (findings.launches == 0)
             return Gap{Gap::Reason::Unsupported, "the steps launch no kernel"};
         if (missed(Fault::Kind::InvalidAccess) || (checkOptions.races && missed(Fault::Kind::Race)) ||
             (checkOptions.uninitialised && missed(Fault::Kind::Uninitialised)))
@@ -144,22 +145,23 @@ std::optional<Gap> CheckPasses::failureOf(const Report& report, const Heard& hea
         return unsupportedBy(error, report.status == Status::BuildFailed);
     if (report.status != Status::Crashed)
         return Gap{Gap::Reason::SimulatorFailed, "Oclgrind failed: " + error.message, error.place};
-    if (m_vocabulary.hasAssembly && heard.launches == 0)
+    if (m_features.hasAssembly && findings.launches == 0)
         return Gap{Gap::Reason::Unsupported, "Oclgrind cannot run assembly"};
     return Gap{Gap::Reason::SimulatorFailed, fmt::format("Oclgrind crashed while {}", activity)};
 }
 
-bool CheckPasses::examine(const Plan& plan, CheckOptions checkOptions, double seconds)
+bool CheckPasses::findFaults(const Plan& plan, CheckOptions checkOptions, double seconds)
 {
-    Pass pass = listen(plan, checkOptions, seconds);
-    // Each of these two searches can fail, or fill the memory, where the rest would not.
+    Pass pass = runPass(plan, checkOptions, seconds);
+    // The searches for races and for uninitialised values can fail or run out of memory. The pass is then repeated
+    // without them.
     std::vector<Gap> dropped;
     while (pass.failure && pass.failure->reason != Gap::Reason::TimedOut) {
         const bool lacksMemory = pass.failure->reason == Gap::Reason::OutOfMemory;
         if (lacksMemory && checkOptions.races) {
             checkOptions.races = false;
             dropped.push_back({Gap::Reason::Races, "Races were not looked for, since Oclgrind ran out of memory."});
-        } else if (checkOptions.uninitialised && (lacksMemory || pass.heard.launches > 0)) {
+        } else if (checkOptions.uninitialised && (lacksMemory || pass.findings.launches > 0)) {
             checkOptions.uninitialised = false;
             dropped.push_back(
                 {Gap::Reason::Uninitialised,
@@ -169,43 +171,44 @@ bool CheckPasses::examine(const Plan& plan, CheckOptions checkOptions, double se
             dropped.clear();
             break;
         }
-        pass = listen(plan, checkOptions, seconds);
+        pass = runPass(plan, checkOptions, seconds);
     }
     for (Gap& gap : dropped)
-        leaveOut(std::move(gap));
+        addGap(std::move(gap));
 
-    std::vector<Fault>& faults = pass.heard.faults;
-    settleValues(faults, plan, checkOptions, pass.isLate);
-    if (!pass.isLate && !pass.failure)
+    std::vector<Fault>& faults = pass.findings.faults;
+    recheckUninitialised(faults, plan, checkOptions, pass.ranOutOfTime);
+    if (!pass.ranOutOfTime && !pass.failure)
         findMissingFences(faults, plan, checkOptions, false);
     if (checkOptions.endsOnly)
-        doubtWhatSamplingCauses(faults, plan, checkOptions, false);
+        demoteFaultsOfSampling(faults, plan, checkOptions, false);
     mergeFaults(m_faults, faults);
-    doubt(pass.heard.unknown, [](const Fault&) { return true; }, "Kernlathe does not know what it means");
+    demoteToWarnings(pass.findings.unknown, [](const Fault&) { return true; }, "Kernlathe does not know what it means");
     if (pass.failure)
-        leaveOut(*pass.failure);
-    return !pass.isLate;
+        addGap(*pass.failure);
+    return !pass.ranOutOfTime;
 }
 
-void CheckPasses::examineRaces(const Plan& plan)
+void CheckPasses::findRaces(const Plan& plan)
 {
     const CheckOptions checkOptions{.uninitialised = false, .endsOnly = true};
-    Pass pass = listen(plan, checkOptions, 0, true);
+    Pass pass = runPass(plan, checkOptions, 0, true);
     if (!pass.failure)
-        findMissingFences(pass.heard.faults, plan, checkOptions, true);
-    doubtWhatSamplingCauses(pass.heard.faults, plan, checkOptions, true);
-    mergeFaults(m_faults, pass.heard.faults);
-    leaveOut({Gap::Reason::Races, pass.failure ? "The search for races did not get to its end."
-                                               : "Races were looked for at the start of the data only."});
+        findMissingFences(pass.findings.faults, plan, checkOptions, true);
+    demoteFaultsOfSampling(pass.findings.faults, plan, checkOptions, true);
+    mergeFaults(m_faults, pass.findings.faults);
+    addGap({Gap::Reason::Races, pass.failure ? "The search for races did not get to its end."
+                                             : "Races were looked for at the start of the data only."});
 }
 
 /// Replaces the reports of uninitialised values with those of a run that avoids Oclgrind's known mistakes.
-void CheckPasses::settleValues(std::vector<Fault>& faults, Plan plan, CheckOptions checkOptions, bool isLate)
+void CheckPasses::recheckUninitialised(std::vector<Fault>& faults, Plan plan, CheckOptions checkOptions,
+                                       bool ranOutOfTime)
 {
     const bool copiesStructs = std::ranges::any_of(faults, &Fault::copiesStruct);
-    if (!copiesStructs && !(m_vocabulary.hasExchanges && std::ranges::any_of(faults, isUninitialised)))
+    if (!copiesStructs && !(m_features.hasExchanges && std::ranges::any_of(faults, isUninitialised)))
         return;
-    if (isLate) {
+    if (ranOutOfTime) {
         std::erase_if(faults, isUninitialised);
         return;
     }
@@ -214,73 +217,73 @@ void CheckPasses::settleValues(std::vector<Fault>& faults, Plan plan, CheckOptio
     if (copiesStructs)
         audit.emplace(plan);
     checkOptions.races = false;
-    checkOptions.inOrder = m_vocabulary.hasExchanges;
-    Pass again = listen(plan, checkOptions, 0);
+    checkOptions.inOrder = m_features.hasExchanges;
+    Pass again = runPass(plan, checkOptions, 0);
     if (again.failure) {
-        doubt(faults, isUninitialised,
-              "it takes padding, and memory that an atomic exchange has set, for uninitialised");
+        demoteToWarnings(faults, isUninitialised,
+                         "it mistakes padding, and memory that an atomic exchange has set, for uninitialised values");
         return;
     }
-    std::vector<Fault> undecided = audit ? audit->settle(again.heard.faults) : std::vector<Fault>();
-    doubt(undecided, isUninitialised, "it takes a struct's padding for uninitialised");
+    std::vector<Fault> undecided = audit ? audit->removeFalseReports(again.findings.faults) : std::vector<Fault>();
+    demoteToWarnings(undecided, isUninitialised, "it mistakes a struct's padding for an uninitialised value");
     std::erase_if(faults, isUninitialised);
-    std::ranges::copy_if(again.heard.faults, std::back_inserter(faults), isUninitialised);
+    std::ranges::copy_if(again.findings.faults, std::back_inserter(faults), isUninitialised);
 }
 
 void CheckPasses::findMissingFences(std::vector<Fault>& faults, Plan plan, CheckOptions checkOptions,
                                     bool racesOnly) const
 {
     const auto isWithinGroup = [](const Fault& fault) { return isRace(fault) && !fault.race.crossesGroups; };
-    if (!m_vocabulary.hasBarriers || std::ranges::none_of(faults, isWithinGroup))
+    if (!m_features.hasBarriers || std::ranges::none_of(faults, isWithinGroup))
         return;
     fenceAllBarriers(plan.code);
     checkOptions.uninitialised = false;
-    const Pass fenced = listen(plan, checkOptions, 0, racesOnly);
+    const Pass fenced = runPass(plan, checkOptions, 0, racesOnly);
     for (Fault& fault : faults) {
         // Two work-groups can report one race with either access first.
         const auto remains = [&](const Fault& each) {
             return isRace(each) && each.data == fault.data && (each.place == fault.place || each.other == fault.place);
         };
         fault.race.lacksFence =
-            isWithinGroup(fault) && !fenced.failure && std::ranges::none_of(fenced.heard.faults, remains);
+            isWithinGroup(fault) && !fenced.failure && std::ranges::none_of(fenced.findings.faults, remains);
     }
 }
 
-/// Where only some work-groups run, later launches read what the others should have written. A fault there is only
-/// certain if it stays the same when those leftovers change.
-void CheckPasses::doubtWhatSamplingCauses(std::vector<Fault>& faults, Plan plan, const CheckOptions& checkOptions,
-                                          bool racesOnly)
+/// If only some work-groups run, later launches read data that the skipped ones should have written. A fault in such a
+/// launch is certain only if it stays the same when that data is changed.
+void CheckPasses::demoteFaultsOfSampling(std::vector<Fault>& faults, Plan plan, const CheckOptions& checkOptions,
+                                         bool racesOnly)
 {
     const auto isLater = [](const Fault& fault) { return fault.launch > 0 && !fault.copiesStruct; };
     if (std::ranges::none_of(faults, isLater))
         return;
     alterWrittenData(plan);
-    const Pass altered = listen(plan, checkOptions, alteredSeconds, racesOnly);
+    const Pass altered = runPass(plan, checkOptions, alteredSeconds, racesOnly);
     const auto changes = [&](const Fault& fault) {
-        // Which bytes race first is a matter of their values, so only the elements are compared.
-        return isLater(fault) && std::ranges::none_of(altered.heard.faults, [&](const Fault& each) {
+        // Which byte of an element races first depends on its value, so only the elements are compared.
+        return isLater(fault) && std::ranges::none_of(altered.findings.faults, [&](const Fault& each) {
                    return isSameFault(each, fault) && each.index == fault.index &&
                           (fault.kind != Fault::Kind::InvalidAccess || each.sentence == fault.sentence);
                });
     };
-    doubt(faults, changes, "it depends on data that the work-groups which were left out would have written");
+    demoteToWarnings(faults, changes, "it depends on data that the work-groups which were left out would have written");
 }
 
-void CheckPasses::doubt(std::vector<Fault>& faults, const std::function<bool(const Fault&)>& isDoubtful,
-                        const std::string& why)
+void CheckPasses::demoteToWarnings(std::vector<Fault>& faults, const std::function<bool(const Fault&)>& isDoubtful,
+                                   const std::string& why)
 {
     for (const Fault& fault : faults) {
         if (!isDoubtful(fault) ||
             std::ranges::any_of(m_faults, [&](const Fault& each) { return isSameFault(each, fault); }))
             continue;
         mergeFaults(m_doubts, {fault});
-        leaveOut(
+        addGap(
             {Gap::Reason::Doubt, fmt::format("A report of Oclgrind is only a warning, since {}.", why), fault.place});
     }
     std::erase_if(faults, isDoubtful);
 }
 
-void CheckPasses::leaveOut(Gap gap)
+void CheckPasses::addGap(Gap gap)
 {
     if (std::ranges::count(m_gaps, gap.sentence, &Gap::sentence) == 0)
         m_gaps.push_back(std::move(gap));
@@ -291,18 +294,18 @@ bool CheckPasses::hasEnded() const
     return std::ranges::any_of(m_gaps, &Gap::endsCheck);
 }
 
-void CheckPasses::conclude(CheckResult& check)
+void CheckPasses::fillIn(CheckResult& check)
 {
     check.faults = std::exchange(m_faults, {});
-    if (m_vocabulary.hasWideVectors || m_vocabulary.hasStridedCopies)
-        doubt(check.faults, isUninitialised,
-              fmt::format("it loses track of which values are set in {}",
-                          m_vocabulary.hasWideVectors ? "vectors of 8 and 16" : "a strided copy"));
-    if (m_vocabulary.acquires)
-        doubt(
+    if (m_features.hasWideVectors || m_features.hasStridedCopies)
+        demoteToWarnings(check.faults, isUninitialised,
+                         fmt::format("it loses track of which values are set in {}",
+                                     m_features.hasWideVectors ? "vectors of 8 and 16" : "a strided copy"));
+    if (m_features.acquires)
+        demoteToWarnings(
             check.faults, [](const Fault& each) { return isRace(each) && !each.race.lacksFence; },
             "it does not see the order that atomics with acquire and release give");
-    adviseOnRaces(check.faults, m_vocabulary.hasMemoryFences);
+    adviseOnRaces(check.faults, m_features.hasMemoryFences);
     for (const Fault& fault : check.faults)
         append(check.report.diagnostics, diagnosticsOf(fault));
     for (Fault& fault : m_doubts) {
@@ -314,7 +317,7 @@ void CheckPasses::conclude(CheckResult& check)
     const auto end = std::ranges::find_if(check.gaps, &Gap::endsCheck);
     if (end == check.gaps.end())
         return;
-    // What else was to be left out no longer matters.
+    // A check that ended early has one gap that covers all the others.
     Gap gap = *end;
     gap.sentence.erase(gap.sentence.find_last_not_of('.') + 1);
     gap.sentence = fmt::format("Not checked{}, because {}{}.", check.faults.empty() ? "" : " to the end", gap.sentence,

@@ -51,7 +51,7 @@ bool canAcquire(std::string_view word, char before)
 {
     if (word == "memory_order_acquire" || word == "memory_order_acq_rel" || word == "memory_order_seq_cst")
         return true;
-    // Without an order it is sequentially consistent. A call whose answer is dropped learns of no other work-item.
+    // A call without an explicit order is sequentially consistent. If its result is unused, nothing can depend on it.
     const bool isDropped = std::string_view(";{})").find(before) != npos;
     return !word.ends_with("_explicit") &&
            (word == "atomic_load" || word == "atomic_flag_test_and_set" ||
@@ -82,25 +82,26 @@ Code forSimulator(Code code)
     return code;
 }
 
-void dropIdleKernels(Plan& plan, const std::vector<Kernel>& kernels)
+void dropUnlaunchedKernels(Plan& plan, const std::vector<Kernel>& kernels)
 {
-    // By name: where it follows `void`. One that is also mentioned otherwise may be called, and stays.
-    std::map<std::string, std::vector<size_t>, std::less<>> idle;
+    // For each kernel, the offsets where its name follows `void`. A kernel whose name also appears elsewhere may be
+    // called by another, and is kept.
+    std::map<std::string, std::vector<size_t>, std::less<>> unlaunched;
     for (const Kernel& kernel : kernels)
-        idle[kernel.name];
-    forEachLaunch(plan.steps, [&](const Launch& launch) { idle.erase(launch.kernel); });
+        unlaunched[kernel.name];
+    forEachLaunch(plan.steps, [&](const Launch& launch) { unlaunched.erase(launch.kernel); });
     std::string_view previous;
     forEachWord(plan.code.text, [&](std::string_view word, char /*before*/) {
-        const auto found = idle.find(word);
-        if (found != idle.end() && previous == "void")
+        const auto found = unlaunched.find(word);
+        if (found != unlaunched.end() && previous == "void")
             found->second.push_back(static_cast<size_t>(word.data() - plan.code.text.data()));
-        else if (found != idle.end())
-            idle.erase(found);
+        else if (found != unlaunched.end())
+            unlaunched.erase(found);
         previous = word;
     });
-    // Oclgrind compiles with GNU's rules, by which no code is made for these.
+    // Oclgrind compiles with GNU's rules for inline, under which no code is generated for `extern inline`.
     std::vector<TextEdit> edits;
-    for (const auto& [name, offsets] : idle) {
+    for (const auto& [name, offsets] : unlaunched) {
         for (const size_t offset : offsets)
             edits.push_back({offset, 0, "extern inline "});
     }
@@ -143,9 +144,9 @@ void makeExchangesPlain(Code& code)
                   "#define atom_xchg(p, v) atomic_xchg(p, v)\n");
 }
 
-Vocabulary vocabularyOf(const Code& code)
+SourceFeatures featuresOf(const Code& code)
 {
-    Vocabulary found;
+    SourceFeatures found;
     if (code.form != Code::Form::Source)
         return found;
     forEachWord(code.text, [&](std::string_view word, char before) {

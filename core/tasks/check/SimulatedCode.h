@@ -9,14 +9,15 @@ namespace kernlathe {
 Code forSimulator(Code code);
 
 /// Oclgrind refuses a whole program for one kernel that it cannot run, so those that no step launches are not compiled.
-void dropIdleKernels(Plan& plan, const std::vector<Kernel>& kernels);
+void dropUnlaunchedKernels(Plan& plan, const std::vector<Kernel>& kernels);
 
-/// Oclgrind finds a work-item's group by dividing its linear id by the group's size. With two dimensions or an offset
-/// that can give the group of the other access, and the race is missed. So such launches move by `idShift` along z,
-/// where it gives no group at all. The code still sees its own ids, but not its own get_work_dim().
+/// Works around a bug by which Oclgrind misses races. It finds a work-item's group by dividing its linear id by the
+/// group's size, which is wrong with two dimensions or an offset, and may put both accesses of a race into one group.
+/// So such launches are moved by `idShift` along z, where the division gives no existing group. Macros give the kernel
+/// its own ids back, but get_work_dim() changes.
 void shiftIds(Plan& plan);
 
-/// Puts the lines before the code. Places in the code stay right.
+/// Puts the lines before the code, and keeps its line map right.
 void prepend(Code& code, const std::string& lines);
 
 /// Every barrier gets both fence flags.
@@ -26,8 +27,9 @@ void fenceAllBarriers(Code& code);
 /// then only right if one work-group runs at a time.
 void makeExchangesPlain(Code& code);
 
-/// What a source's words say of how far Oclgrind can be trusted with it. Code that is not compiled counts too.
-struct Vocabulary {
+/// The features of a source that limit how far Oclgrind can be trusted. They are found by their names alone, so code
+/// that is not compiled counts too.
+struct SourceFeatures {
     bool hasAssembly = false;
     bool hasBarriers = false;
     bool hasMemoryFences = false;
@@ -39,6 +41,6 @@ struct Vocabulary {
     bool acquires = false; ///< It has C11 atomics that can order other accesses.
 };
 
-Vocabulary vocabularyOf(const Code& code);
+SourceFeatures featuresOf(const Code& code);
 
 } // namespace kernlathe

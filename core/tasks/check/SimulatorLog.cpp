@@ -69,7 +69,7 @@ struct SimulatorReport {
     std::vector<std::string> instructions; ///< Of LLVM.
     std::string failure;                   ///< The second line of a fatal error.
     std::vector<Place> places;
-    std::string tally; ///< "Only 3 out of 4 work-items executed barrier".
+    std::string barrierCount; ///< "Only 3 out of 4 work-items executed barrier".
 
     void take(std::string_view line, const LineMap& lines)
     {
@@ -79,7 +79,7 @@ struct SimulatorReport {
             places.push_back(lines.placeOf(static_cast<int>(numberAfter(line, "At line ")),
                                            static_cast<int>(numberAfter(line, "column "))));
         } else if (line.starts_with("Only ")) {
-            tally = line;
+            barrierCount = line;
         } else if (line.starts_with("Work-group:")) {
             group = numbersAfter(line, ":");
         } else if (line.starts_with("Entity:") || line.starts_with("First entity:") ||
@@ -125,7 +125,7 @@ public:
         if (trimmed(line).empty())
             return;
         if (line.starts_with("\t ")) {
-            // After a place comes its source line, which may say anything.
+            // After a line number, Oclgrind quotes the user's source line, which must not be taken for a report.
             if (!std::exchange(m_quotesSource, false))
                 m_entry.instructions.emplace_back(trimmed(line));
         } else if (line[0] == '\t') {
@@ -138,17 +138,17 @@ public:
             m_quotesSource = false;
             if (const std::optional<LaunchMark> mark = LaunchMark::from(line)) {
                 m_mark = *mark;
-                m_spoilt.clear();
-                m_isDerailed = m_heard.failure.has_value();
-                ++m_heard.launches;
+                m_groupsWithInvalidAccess.clear();
+                m_hasGivenUp = m_findings.failure.has_value();
+                ++m_findings.launches;
             }
         }
     }
 
-    Heard finish()
+    SimulatorFindings finish()
     {
         add(std::exchange(m_entry, {}));
-        return std::move(m_heard);
+        return std::move(m_findings);
     }
 
 private:
@@ -156,18 +156,18 @@ private:
     {
         const std::optional<Fault::Kind> kind = kindOf(entry.headline);
         if (entry.isFatal()) {
-            if (!m_heard.failure)
-                m_heard.failure = {entry.places.empty() ? Place{} : entry.places[0], Severity::Error, entry.failure};
+            if (!m_findings.failure)
+                m_findings.failure = {entry.places.empty() ? Place{} : entry.places[0], Severity::Error, entry.failure};
         } else if (entry.kernel == "kernlathe_control") {
-            m_heard.controls.insert(kind.value_or(Fault::Kind::Other));
-        } else if (m_launches.contains(entry.kernel) && !m_isDerailed && !isHarmless(entry)) {
+            m_findings.knownFaults.insert(kind.value_or(Fault::Kind::Other));
+        } else if (m_launches.contains(entry.kernel) && !m_hasGivenUp && !isHarmless(entry)) {
             addFault(entry, kind);
         }
     }
 
     static bool isHarmless(const SimulatorReport& entry)
     {
-        // Oclgrind follows what a struct's copy left unset in local memory, and reports where that is used.
+        // A struct that is copied to local memory may have unset bytes. Oclgrind tracks those, and reports any use.
         const bool isStructToLocal =
             entry.headline.starts_with("Uninitialized value") && entry.called().starts_with("llvm.memcpy.p3");
         return isStructToLocal || entry.headline.ends_with("static array size (0)");
@@ -179,24 +179,25 @@ private:
         Fault fault{.kind = kind.value_or(Fault::Kind::Other),
                     .place = entry.places.empty() ? m_launch->place : entry.places[0],
                     .kernel = entry.kernel,
-                    .launch = std::max<uint64_t>(m_heard.launches, 1) - 1};
+                    .launch = std::max<uint64_t>(m_findings.launches, 1) - 1};
         fault.workItem = entry.workItems.empty() ? Extent() : entry.workItems[0];
         fault.workItem.resize(std::min(fault.workItem.size(), m_launch->global.size()));
         if (fault.kind == Fault::Kind::InvalidAccess)
-            m_spoilt.insert(entry.group);
-        else if ((fault.kind == Fault::Kind::Uninitialised || m_racesOnly) && m_spoilt.contains(entry.group))
+            m_groupsWithInvalidAccess.insert(entry.group);
+        else if ((fault.kind == Fault::Kind::Uninitialised || m_racesOnly) &&
+                 m_groupsWithInvalidAccess.contains(entry.group))
             return;
         if (m_racesOnly && fault.kind != Fault::Kind::Race)
             return;
         describe(entry, fault);
-        std::vector<Fault>& list = kind ? m_heard.faults : m_heard.unknown;
+        std::vector<Fault>& list = kind ? m_findings.faults : m_findings.unknown;
         const auto known = std::ranges::find_if(list, [&](const Fault& each) { return isSameFault(each, fault); });
         if (known == list.end()) {
             list.push_back(std::move(fault));
         } else if (!m_lastWasInvalid || !entry.headline.starts_with("Index (")) {
             ++known->count;
             addRace(known->race, fault.race);
-        } else if (known->count == 1) { // It says more of the same access.
+        } else if (known->count == 1) { // This report adds detail to the one before it.
             known->sentence = fault.sentence;
         }
         m_lastWasInvalid = entry.headline.starts_with("Invalid ");
@@ -239,13 +240,14 @@ private:
                                          idOf(entry.group));
         } else if (text.starts_with("Work-group divergence")) {
             fault.sentence =
-                entry.tally.empty()
+                entry.barrierCount.empty()
                     ? fmt::format("barrier divergence: {} waits here, and others of its work-group at another barrier.",
                                   who)
                     : fmt::format("barrier divergence: only {} of the {} work-items of {} get here.",
-                                  numberAfter(entry.tally, "Only "), numberAfter(entry.tally, "out of "), who);
+                                  numberAfter(entry.barrierCount, "Only "), numberAfter(entry.barrierCount, "out of "),
+                                  who);
         } else if (text.starts_with("Index (")) {
-            fault.sentence = fmt::format("invalid access: {} uses index {} of an array of {}.", who,
+            fault.sentence = fmt::format("invalid access: {} uses index {} of an array of {} elements.", who,
                                          static_cast<int64_t>(numberAfter(text, "Index ")), numberAfter(text, "size "));
         } else if (text.starts_with("Invalid ") && has("address 0x")) {
             fault.sentence = fmt::format("invalid access: {} {} {}.", who, verb, target(text, fault, true));
@@ -269,7 +271,8 @@ private:
         }
     }
 
-    /// Oclgrind's addresses have a buffer's number in their top 16 bits. One before a buffer's start is just below it.
+    /// Oclgrind's addresses have a buffer's number in their top 16 bits, so a negative offset looks like the very end
+    /// of the buffer before it.
     std::string target(std::string_view text, Fault& fault, bool isOutside = false) const
     {
         constexpr uint64_t half = uint64_t{1} << 47;
@@ -314,12 +317,16 @@ private:
                                          : offset / pitch * static_cast<int64_t>(shape.width()) + offset % pitch / each;
         fault.data = m_plan.data[data].name;
         fault.index = index;
+        const std::string element = fmt::format("{}[{}]", fault.data, index);
+        if (leavesData && index < 0)
+            return fmt::format("{}, but the first element is {}[0]", element, fault.data);
         if (leavesData)
-            return fmt::format("element {} of '{}', which has {}", index, fault.data, shape.count());
-        return fmt::format("{} of '{}'{}", coordinatesOf(shape, static_cast<uint64_t>(index)), fault.data,
-                           size == 0 ? ""
-                           : split   ? ", which is outside its piece or not aligned"
-                                     : " at an address that is not aligned for its type");
+            return fmt::format("{}, but the last element is {}[{}]", element, fault.data, shape.count() - 1);
+        const std::string where =
+            shape.extent.size() > 1 ? fmt::format(" ({})", coordinatesOf(shape, static_cast<uint64_t>(index))) : "";
+        const char* mistake =
+            split ? ", which is outside its piece or not aligned" : " at an address that is not aligned for its type";
+        return element + where + (size == 0 ? "" : mistake);
     }
 
     const Plan& m_plan;
@@ -327,12 +334,12 @@ private:
     std::map<std::string, const Launch*> m_launches; ///< The first of each kernel.
     const Launch* m_launch = nullptr;
     LaunchMark m_mark;
-    std::set<Extent> m_spoilt; ///< Work-groups of this launch that have made an invalid access.
+    std::set<Extent> m_groupsWithInvalidAccess; ///< Work-groups of this launch that have made an invalid access.
     SimulatorReport m_entry;
-    Heard m_heard;
+    SimulatorFindings m_findings;
     bool m_lastWasInvalid = false;
     bool m_quotesSource = false;
-    bool m_isDerailed = false; ///< Oclgrind has given up an earlier launch, so the data is wrong.
+    bool m_hasGivenUp = false; ///< Oclgrind has given up an earlier launch, so the data is wrong.
 };
 
 SimulatorLog::SimulatorLog(const Plan& plan, bool racesOnly) : m_reader(std::make_unique<Reader>(plan, racesOnly)) {}
@@ -348,7 +355,7 @@ void SimulatorLog::read(std::string_view text)
     m_unread.erase(0, whole);
 }
 
-Heard SimulatorLog::finish()
+SimulatorFindings SimulatorLog::finish()
 {
     read("\n");
     return m_reader->finish();

@@ -6,8 +6,7 @@
 
 namespace kernlathe {
 
-/// What may be added to the z of ids in a simulation, and is taken off in its reports. All likely local sizes divide
-/// it.
+/// What shiftIds adds to the z of global ids. It is taken off again in the reports. All likely local sizes divide it.
 constexpr uint64_t idShift = uint64_t{720720} * 64;
 
 /// One mistake of a kernel, however often it happened. The details are those of its first time.
@@ -25,9 +24,9 @@ struct Fault {
     uint64_t count = 1;
 
     uint64_t launch = 0;       ///< How many launches came before.
-    bool copiesStruct = false; ///< To global memory. Oclgrind takes some padding for an uninitialised value.
+    bool copiesStruct = false; ///< To global memory. Oclgrind may mistake its padding for an uninitialised value.
 
-    /// What was true of a race at any of its times.
+    /// Each flag is set if it was true at any time that the race happened.
     struct Race {
         bool isLocal = false;
         bool crossesGroups = false;
@@ -44,11 +43,11 @@ std::string_view nameOf(Fault::Kind kind);
 bool isSameFault(const Fault& one, const Fault& other);
 
 /// What Oclgrind said during one run.
-struct Heard {
-    std::vector<Fault> faults;         ///< In order. What only follows from an invalid access is left out.
+struct SimulatorFindings {
+    std::vector<Fault> faults;         ///< In order, without those that an earlier invalid access has caused.
     std::vector<Fault> unknown;        ///< Reports of a kind that Oclgrind 21.10 does not make.
-    std::optional<Diagnostic> failure; ///< Its own. What it says of later launches is ignored.
-    std::set<Fault::Kind> controls;    ///< What it found in the kernel with known faults.
+    std::optional<Diagnostic> failure; ///< Oclgrind's own failure. Its reports on later launches are ignored.
+    std::set<Fault::Kind> knownFaults; ///< What it found in our test kernel, which shows that its reports arrive.
     uint64_t launches = 0;
 };
 
@@ -64,7 +63,7 @@ public:
 
     /// The text may end within a line.
     void read(std::string_view text);
-    Heard finish();
+    SimulatorFindings finish();
 
 private:
     class Reader;
@@ -73,10 +72,10 @@ private:
     std::string m_unread;
 };
 
-/// Adds those that are new. Two passes see the same repeats, so the higher count stays.
+/// Adds the faults that are new. Two passes see the same occurrences, so counts are not added: the higher one stays.
 void mergeFaults(std::vector<Fault>& into, const std::vector<Fault>& more);
 
-/// One of that severity, and for a race a note at its other end.
+/// One diagnostic of that severity, and for a race a note at the other access.
 Diagnostics diagnosticsOf(const Fault& fault, Severity severity = Severity::Error);
 
 } // namespace kernlathe

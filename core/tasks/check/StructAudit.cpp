@@ -57,7 +57,7 @@ StructAudit::StructAudit(Plan& plan)
     const std::vector<Usage> usage = usageOf(plan);
     for (size_t data = 0; data < usage.size(); ++data) {
         const Shape shape = plan.data[data].shape;
-        // Data that goes through the host in pieces comes back as all set.
+        // Oclgrind counts data as initialised once it has gone through the host, as that of a split step does.
         if (!writes(usage[data].access) || usage[data].cutLaunches > 0 || !shape.element.isRecord() ||
             shape.pitch() != shape.rowBytes())
             continue;
@@ -92,7 +92,7 @@ StructAudit::StructAudit(Plan& plan)
     prepend(plan.code, auditSource);
 }
 
-std::vector<Fault> StructAudit::settle(std::vector<Fault>& faults) const
+std::vector<Fault> StructAudit::removeFalseReports(std::vector<Fault>& faults) const
 {
     const std::vector<Fault> reported = std::exchange(faults, {});
     const auto unsetIn = [&](const std::string& data) {
@@ -118,8 +118,8 @@ std::vector<Fault> StructAudit::settle(std::vector<Fault>& faults) const
             fault.data = audited.data;
             fault.index = static_cast<int64_t>(unset->workItem.at(0));
             fault.sentence =
-                fmt::format("uninitialised value: a struct is stored, and '{}' of element {} of '{}' was never set.",
-                            audited.fields.at(static_cast<size_t>(unset->index.value_or(0))), *fault.index, fault.data);
+                fmt::format("uninitialised value: a struct is stored, but its field '{}' in {}[{}] was never set.",
+                            audited.fields.at(static_cast<size_t>(unset->index.value_or(0))), fault.data, *fault.index);
             faults.push_back(fault);
         }
         if (!isAudited)

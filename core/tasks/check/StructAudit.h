@@ -4,8 +4,8 @@
 
 namespace kernlathe {
 
-/// When a kernel stores a whole struct, Oclgrind takes the fourth lane of a float3, the padding within an array and the
-/// rest of a union for uninitialised values. It does keep track of each byte, so a further kernel that reads every
+/// When a kernel stores a whole struct, Oclgrind mistakes the fourth lane of a float3, the padding within an array and
+/// the rest of a union for uninitialised values. It does keep track of each byte, so a further kernel that reads every
 /// field of the data tells which of those reports are true.
 class StructAudit {
 public:
@@ -14,7 +14,7 @@ public:
 
     /// Removes the audit's own reports from the faults, and the false ones. Returns those that it cannot decide, which
     /// are removed too.
-    std::vector<Fault> settle(std::vector<Fault>& faults) const;
+    std::vector<Fault> removeFalseReports(std::vector<Fault>& faults) const;
 
 private:
     struct Audited {

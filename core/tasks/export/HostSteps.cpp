@@ -70,7 +70,7 @@ private:
         block("if (" + condition + ")", "if " + condition, inside);
     }
 
-    /// With what is known by now put in, so that it folds.
+    /// The formula with the variables that are known here replaced, so that constants fold.
     Formula settled(const Formula& formula) const
     {
         if (formula.op() == Formula::Op::Variable && m_known.contains(formula.payload().bits))
@@ -129,7 +129,7 @@ private:
         for (size_t i = 0; i < untilReads.size(); ++i) {
             const auto& [data, element, leaf] = untilReads[i];
             if (leaf.scalar == Scalar::Half)
-                refuse({}, "an until that reads a half cannot be exported.");
+                refuse({}, "an 'until' condition that reads a half cannot be exported.");
             const std::string where = fmt::format("{}, {}, {}", m_data[data], textOf(element), leaf.offset);
             const Scalar wide = isReal(leaf.scalar)                           ? Scalar::Double
                                 : kindOf(leaf.scalar) == Number::Kind::Signed ? Scalar::Long
@@ -200,7 +200,7 @@ private:
                     }))
                     say(fmt::format("host.paste({}, piece, {})", seen[data], m_data[data]));
             }
-            // They would keep an old context alive.
+            // These objects would keep an old context alive.
             for (size_t i = 0; m_text.isPython() && i < split.cut.size(); ++i)
                 say("del " + seen[split.cut[i]]);
         });
@@ -215,13 +215,13 @@ private:
 
     std::string localOf(const Launch& launch) const
     {
-        const auto divides = [&](uint64_t side, const Formula& whole) {
-            return !settled(whole).usesVariables() && settled(whole).evaluate().asCount().value_or(1) % side == 0;
-        };
+        Extent range;
+        for (const Formula& side : launch.global)
+            range.push_back(settled(side).usesVariables() ? 1 : settled(side).evaluate().asCount().value_or(1));
         const uint64_t largest = launch.groupLimit(m_device.groupSize);
         std::vector<Formula> local = launch.local;
-        if (local.empty() && std::ranges::equal(launch.tunedLocal, launch.global, divides) &&
-            countOf(launch.tunedLocal) <= largest)
+        const auto varies = [&](const Formula& side) { return settled(side).usesVariables(); };
+        if (std::ranges::none_of(launch.global, varies) && launch.usesTunedLocal(range, m_device.groupSize))
             std::ranges::transform(launch.tunedLocal, std::back_inserter(local), Formula::ofSize);
         if (local.empty() && launch.largestGroup != 0)
             return fmt::format("{}({}, {})", m_text.either("groupWithin", "group_within"), sizesOf(launch.global),

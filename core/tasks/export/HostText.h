@@ -16,7 +16,7 @@ public:
     std::string fresh(std::string_view name, std::string_view suffix);
 
 private:
-    std::set<std::string> m_taken; ///< In lower case, since some name files.
+    std::set<std::string> m_taken; ///< In lower case, since some become file names, whose case may not count.
 };
 
 /// Spells the small parts of a host program.
@@ -29,12 +29,12 @@ struct HostText {
         return std::string(isPython() ? python : cpp);
     }
 
-    /// A literal of any bytes.
+    /// A string literal, for any bytes.
     std::string quoted(std::string_view text) const;
-    /// One line, whatever the text.
+    /// A comment that stays on one line, whatever the text holds.
     std::string comment(std::string_view text) const;
     std::string truth(bool value) const { return value ? either("true", "True") : either("false", "False"); }
-    /// The host's type for it. A half is its bits.
+    /// The host language's type for it. A half is kept as a 16-bit integer.
     std::string typeOf(Scalar scalar) const;
     std::string literal(Number number) const;
     /// `variables` has the text of each one that the formula uses.

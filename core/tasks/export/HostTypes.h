@@ -7,7 +7,7 @@
 
 namespace kernlathe {
 
-/// The host's twins of a program's structs, with all padding written out and their layouts asserted.
+/// The host program's declarations of the kernel's structs, with all padding written out and their layouts asserted.
 class HostTypes {
 public:
     /// A number within a value, and how to get to it: ".tint[1]", or "[\"tint\"][1]". A union's numbers are its bytes.
@@ -18,7 +18,7 @@ public:
 
     explicit HostTypes(HostText text) : m_text(text) {}
 
-    /// A type of exactly that size. Structs within it are declared, unless they have been.
+    /// A type of exactly that size. The structs within it are declared on first use.
     std::string spellingOf(const Type& type);
     std::vector<Member> membersOf(const Type& type);
 

@@ -34,7 +34,8 @@ std::vector<Extent> groupsFor(const Extent& global, const Device& device, uint64
                 groups.emplace_back(group).push_back(side);
         }
     }
-    // Most kernels like about 200 work-items, and neighbours in memory. On a CPU, one that loops may like to be alone.
+    // Most kernels are fastest with about 200 work-items that are neighbours in memory. On a CPU, a kernel with long
+    // loops may be fastest in work-groups of one.
     const auto oddness = [&](const Extent& group) {
         const auto items = static_cast<double>(countOf(group));
         if (items == 1 && device.type == DeviceType::Cpu)
@@ -146,7 +147,7 @@ std::optional<Choice> TuningSpace::otherLocal(const Trial& from)
 
 std::optional<Choice> TuningSpace::anyCombination()
 {
-    // Steps of a prime above the limit reach each combination once, and all over the space from the start.
+    // A stride that is a prime above the limit visits each combination once, and spreads the early ones evenly.
     constexpr uint64_t stride = 2'654'435'761;
     static_assert(stride > limits::tuningCombinations);
     while (m_visited < m_combinations) {

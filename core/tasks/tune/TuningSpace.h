@@ -17,8 +17,8 @@ LocalSizes localSizesFor(const Plan& plan, const Device& device, const KernelLim
 struct Trial {
     enum class Outcome : uint8_t {
         Right,
-        Wrong,     ///< Its output is.
-        Refused,   ///< By a rule of the project or a limit of the device; nothing was launched.
+        Wrong,     ///< Its output is wrong.
+        Refused,   ///< A rule of the project or a limit of the device forbids it. Nothing was launched.
         Failed,    ///< It did not build, crashed or hung.
         Unfinished ///< The budget ran out.
     };
@@ -28,17 +28,20 @@ struct Trial {
     Status status = Status::Ok;
     std::string why; ///< If it is not right.
     Spread ms;
-    LocalSizes locals; ///< That could go with its parameters.
+    LocalSizes locals; ///< The local sizes that could be tried with its parameters.
 };
 
 /// "right", "wrong", "refused", "unfinished", or the name of a failure's status.
 std::string_view outcomeName(const Trial& trial);
 
-/// The indices of the right ones, the fastest first.
+/// The indices of the trials whose output was right, the fastest first.
 std::vector<size_t> ranking(const std::vector<Trial>& trials);
 
-/// Says what to try next, so that a search that is cut short has tried what promises most: one parameter changed from
-/// the best so far; then the best's local sizes; then all other combinations; then their local sizes.
+/// Says what to try next. The most promising choices come first, in case the budget cuts the search short:
+/// 1. the best choice so far, with one parameter changed;
+/// 2. the local sizes of the best choice;
+/// 3. all other combinations of parameters;
+/// 4. their local sizes.
 class TuningSpace {
 public:
     /// Throws an Error past the limit of combinations.
@@ -47,7 +50,7 @@ public:
     /// The values that the project has.
     const Choice& start() const { return m_start; }
 
-    /// Nothing once all has been given out.
+    /// Returns nothing once every choice has been tried.
     std::optional<Choice> next(const std::vector<Trial>& trials);
 
 private:
