@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compat/Rules.h"
+#include "core/compat/WorkaroundInfo.h"
 
 namespace kernlathe {
 
@@ -20,14 +21,8 @@ struct Decision {
 
 inline constexpr std::array<std::string_view, 5> originNames{"default", "rule", "probe", "recovery", "user"};
 
-/// A workaround that is missing has not been judged.
+/// A workaround that is missing has not been decided on.
 using Decisions = std::map<Workaround, Decision>;
-
-/// What the workaround does, as a sentence.
-std::string_view remedyOf(Workaround workaround);
-
-/// The limit where none is known.
-uint64_t defaultLimitOf(Workaround workaround);
 
 /// A later rule wins over an earlier one.
 Decisions decisionsByRules(const Rules& rules, const Device& device);
@@ -35,10 +30,10 @@ Decisions decisionsByRules(const Rules& rules, const Device& device);
 /// Adds what was found on the driver itself, unless a rule rules it out. Of two limits the lower holds.
 void addDecisions(Decisions& decisions, const Decisions& found);
 
-/// The verdicts once the user has had the last word.
+/// The decisions with the user's switches applied.
 Decisions switched(Decisions decisions, const Switches& switches);
 
-/// The verdict if the workaround is needed, and otherwise null.
+/// The decision if the workaround is needed, and otherwise null.
 const Decision* ifNeeded(const Decisions& decisions, Workaround workaround);
 
 /// Whether a probe or a recovery may still switch the workaround on, or lower its limit.

@@ -10,14 +10,9 @@
 namespace kernlathe {
 namespace {
 
-bool takesStructByValue(const Kernel& kernel)
-{
-    return std::ranges::any_of(kernel.parameters, &Parameter::isStructByValue);
-}
-
-class Prescriber {
+class PlanPatcher {
 public:
-    Prescriber(Plan plan, const Device& device, const Decisions& decisions, const Findings& findings)
+    PlanPatcher(Plan plan, const Device& device, const Decisions& decisions, const Findings& findings)
         : m_result{std::move(plan)}, m_device(device), m_decisions(decisions), m_findings(findings)
     {
     }
@@ -34,10 +29,8 @@ public:
             if (!program->relaidTypes.empty())
                 use(Workaround::StructLayout);
         }
-        const std::vector<Usage> usage = usageOf(m_result.plan);
-        for (size_t i = 0; i < usage.size() && !remedies.largeBuffers; ++i)
-            remedies.largeBuffers = usage[i].whole && m_result.plan.data[i].shape.bytes() > m_device.allocationBytes &&
-                                    use(Workaround::LargeBuffers);
+        remedies.largeBuffers =
+            ifNeeded(m_decisions, Workaround::LargeBuffers) && hasOversizedData() && use(Workaround::LargeBuffers);
         if (remedies.largeBuffers)
             m_result.plan.code.options += fmt::format(" {}", largeBuffersOption);
         m_result.plan.remedies = remedies;
@@ -59,21 +52,24 @@ private:
         m_result.warnings.push_back({place, Severity::Warning, std::move(sentence)});
     }
 
+    /// Whether a launch needs, all at once, data that is too large for one of the device's buffers.
+    bool hasOversizedData() const
+    {
+        const std::vector<Usage> usage = usageOf(m_result.plan);
+        for (size_t i = 0; i < usage.size(); ++i) {
+            if (usage[i].whole && m_result.plan.data[i].shape.bytes() > m_device.allocationBytes)
+                return true;
+        }
+        return false;
+    }
+
     void chooseRewrites(const Program& program)
     {
-        const Traits traits = program.traits.value_or(Traits{});
-        const uint64_t operators = traits.shortCircuits + traits.longDivisions;
-        const std::map<Workaround, bool> applies{
-            {Workaround::VariadicMacros, traits.hasVariadicMacros},
-            {Workaround::Fp64Pragma, traits.usesDouble && m_device.has("cl_khr_fp64")},
-            {Workaround::StaticInline, traits.hasPlainInline},
-            {Workaround::StructByBuffer, std::ranges::any_of(program.kernels, takesStructByValue)},
-            {Workaround::StructByField, traits.hasRiskyCopies},
-            {Workaround::FlattenLogic, traits.shortCircuits > 0},
-            {Workaround::CompactDiv64, traits.longDivisions > 0}};
-        for (const auto& [workaround, isRelevant] : applies) {
+        const uint64_t operators = program.traits ? costlyOperatorsIn(*program.traits) : 0;
+        for (const Workaround workaround : allRewrites()) {
             const Decision* decision = ifNeeded(m_decisions, workaround);
-            if (!decision || !isRelevant || (easesBuild(workaround) && operators < decision->limit))
+            if (!decision || !wouldRewrite(workaround, program, m_device) ||
+                (infoOf(workaround).easesBuild && operators < decision->limit))
                 continue;
             if (program.traits)
                 m_result.rewrites.push_back(workaround);
@@ -88,13 +84,15 @@ private:
     {
         if (std::string why = whyUnfit(binary, m_device); !why.empty())
             return why;
-        for (const std::string& key : {std::string(nameOf(binary.code.form)), fingerprintOf(binary.code.text)}) {
-            if (const auto bad = m_findings.badBinaries.find(key); bad != m_findings.badBinaries.end())
-                return bad->second;
-        }
-        for (const Workaround needed : {Workaround::StructByBuffer, Workaround::StructByField}) {
-            if (std::ranges::count(m_result.rewrites, needed) > 0)
-                return fmt::format("cannot be rewritten for {}", idOf(needed));
+        const std::map<std::string, std::string>& bad = m_findings.badBinaries;
+        if (const auto ofForm = bad.find(std::string(nameOf(binary.code.form))); ofForm != bad.end())
+            return ofForm->second;
+        // Hashing takes time, and most drivers have failed on no binary.
+        if (const auto own = bad.empty() ? bad.end() : bad.find(fingerprintOf(binary.code.text)); own != bad.end())
+            return own->second;
+        for (const Workaround rewrite : m_result.rewrites) {
+            if (infoOf(rewrite).rulesOutBinaries)
+                return fmt::format("cannot be rewritten for {}", idOf(rewrite));
         }
         return "";
     }
@@ -197,7 +195,16 @@ private:
 PatchedPlan patchPlan(Plan plan, const Program* program, const Device& device, const Decisions& decisions,
                       const Findings& findings)
 {
-    return Prescriber(std::move(plan), device, decisions, findings).forProgram(program);
+    return PlanPatcher(std::move(plan), device, decisions, findings).forProgram(program);
+}
+
+bool wouldRewrite(Workaround rewrite, const Program& program, const Device& device)
+{
+    const WorkaroundInfo& info = infoOf(rewrite);
+    if (!info.extension.empty() && !device.has(info.extension))
+        return false;
+    return info.appliesTo ? std::ranges::any_of(program.kernels, info.appliesTo)
+                          : program.traits && program.traits->targetsOf(rewrite) > 0;
 }
 
 bool mayTakeNewerStandard(const Program& program, const Device& device)

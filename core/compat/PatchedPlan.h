@@ -5,7 +5,7 @@
 
 namespace kernlathe {
 
-/// A plan under the workarounds that are needed, less the rewrites of its source, which take Clang.
+/// A plan with the needed workarounds applied. Rewrites of the source need Clang, so they are only listed.
 struct PatchedPlan {
     Plan plan;
     std::vector<Workaround> rewrites;
@@ -18,13 +18,16 @@ struct PatchedPlan {
 PatchedPlan patchPlan(Plan plan, const Program* program, const Device& device, const Decisions& decisions,
                       const Findings& findings);
 
+/// Whether the program has anything that this workaround rewrites on that device.
+bool wouldRewrite(Workaround rewrite, const Program& program, const Device& device);
+
 /// Whether newer-standard could change how the program is built.
 bool mayTakeNewerStandard(const Program& program, const Device& device);
 
 /// The build options under newer-standard.
 std::string withNewerStandard(const std::string& options);
 
-/// The device with the limits that hold under the verdicts.
+/// The device with the limits that hold under these decisions.
 Device withPatchedLimits(Device device, const Decisions& decisions);
 
 /// The program's kernels that the plan launches.

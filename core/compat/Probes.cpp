@@ -148,25 +148,19 @@ FeatureProbe binaryProbe(Code::Form form)
             }};
 }
 
-bool holdsRecord(const Type& type)
-{
-    return type.isRecord() || (type.kind == Type::Kind::Array && holdsRecord(type.item()));
-}
-
-/// The names of the probes for what the kernel does.
+/// Adds the names of the probes for what the kernel does.
 void addFeatures(const Kernel& kernel, const Program& program, const Decisions& decisions, std::set<std::string>& names)
 {
-    for (const Parameter& parameter : kernel.parameters) {
-        if (parameter.kind == Parameter::Kind::Value && holdsRecord(parameter.type))
-            names.insert("struct-arguments");
+    const Traits traits = program.traits.value_or(Traits{});
+    for (const Workaround rewrite : allRewrites()) {
+        const WorkaroundInfo& info = infoOf(rewrite);
+        if (info.probe && (info.appliesTo ? info.appliesTo(kernel) : traits.targetsOf(rewrite) > 0))
+            names.emplace(info.probeName);
     }
-    if (!program.traits)
-        return;
-    if (program.traits->hasRiskyCopies)
-        names.insert("struct-copies");
     constexpr uint64_t fewRounds = 1000;
-    if (kernel.loopRounds > fewRounds ||
-        (program.traits->longDivisions > 0 && ifNeeded(decisions, Workaround::CompactDiv64)))
+    // compact-div64 adds loops of its own.
+    if (program.traits && (kernel.loopRounds > fewRounds || (traits.targetsOf(Workaround::CompactDiv64) > 0 &&
+                                                             ifNeeded(decisions, Workaround::CompactDiv64))))
         names.insert("loops");
 }
 
@@ -181,7 +175,7 @@ FeatureProbe pinProbe(Bytes largest)
 {
     const uint64_t bytes = std::bit_ceil(largest.count);
     return {fmt::format("pins-{}", bytes), Workaround::PinLimit,
-            [bytes](const ProbeHost& host) { return probePins(host, bytes); }};
+            [bytes](const ProbeHost& host) { return probePins(host, bytes); }, true};
 }
 
 Bytes largestPinOf(const Plan& plan)
@@ -198,11 +192,13 @@ std::vector<FeatureProbe> allProbes(const Device& device)
 {
     std::vector<FeatureProbe> probes{
         {"clock", Workaround::HostClock, probeClock},
-        {"pins", Workaround::PinLimit, [](const ProbeHost& host) { return probePins(host, 64 * limits::MiB); }},
+        {"pins", Workaround::PinLimit, [](const ProbeHost& host) { return probePins(host, 64 * limits::MiB); }, true},
         {"loops", std::nullopt, probeLoops},
-        layoutProbe(),
-        {"struct-copies", Workaround::StructByField, probeStructCopies},
-        {"struct-arguments", Workaround::StructByBuffer, probeStructArguments}};
+        layoutProbe()};
+    for (const Workaround rewrite : allRewrites()) {
+        if (const WorkaroundInfo& info = infoOf(rewrite); info.probe)
+            probes.push_back({std::string(info.probeName), rewrite, info.probe});
+    }
     if (device.has("cl_khr_spir"))
         probes.push_back(binaryProbe(Code::Form::Spir));
     if (device.takesSpirv)

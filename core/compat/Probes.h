@@ -5,7 +5,7 @@
 
 namespace kernlathe {
 
-/// What probes need of their caller, who keeps them from harm.
+/// How a probe reaches the device. The caller runs it in a worker, so a crash of the driver does no harm.
 struct ProbeHost {
     Device device;
     Allocator allocate;
@@ -19,8 +19,9 @@ struct ProbeHost {
 /// A few tiny runs that try one feature of a driver. None provokes a hang. A fault counts only if the remedy cures it.
 struct FeatureProbe {
     std::string name;
-    std::optional<Workaround> remedy; ///< Unset where a finding counts whatever the switches say.
+    std::optional<Workaround> remedy; ///< What it decides on. If unset, it runs whatever the switches say.
     std::function<Findings(const ProbeHost&)> run;
+    bool repeatsTransfers = false; ///< It is left out on drivers that a rule says may hang from that.
 };
 
 /// All that apply to the device.

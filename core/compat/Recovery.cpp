@@ -44,23 +44,21 @@ public:
         const auto says = [&](std::string_view words) { return log.find(words) != npos; };
         if (m_failure.status != Status::BuildFailed || m_tried.binary)
             return std::nullopt;
-        if (m_traits.hasVariadicMacros && says("variadic macro") && isNew(Workaround::VariadicMacros))
-            return leadTo({Workaround::VariadicMacros});
-        if (m_traits.usesDouble && says("cl_khr_fp64") && m_device.has("cl_khr_fp64") && isNew(Workaround::Fp64Pragma))
-            return leadTo({Workaround::Fp64Pragma});
-        if (m_traits.hasPlainInline && isNew(Workaround::StaticInline) &&
-            (says("undefined") || says("unresolved") || says("cannot find symbol")))
-            return leadTo({Workaround::StaticInline});
+        for (const Workaround rewrite : allRewrites()) {
+            if (m_program && wouldRewrite(rewrite, *m_program, m_device) && isNew(rewrite) &&
+                std::ranges::any_of(infoOf(rewrite).logPhrases, says))
+                return candidateWith({rewrite});
+        }
         if (m_program && mayTakeNewerStandard(*m_program, m_device) && (says("read_image") || says("write_image")) &&
             isNew(Workaround::NewerStandard))
-            return leadTo({Workaround::NewerStandard});
+            return candidateWith({Workaround::NewerStandard});
         return std::nullopt;
     }
 
     std::optional<RecoveryCandidate> ofExhaustedCompiler() const
     {
         constexpr uint64_t manyOperators = 200;
-        const uint64_t operators = m_traits.shortCircuits + m_traits.longDivisions;
+        const uint64_t operators = costlyOperatorsIn(m_traits);
         const bool namesALine = std::ranges::any_of(m_failure.diagnostics, [](const Diagnostic& each) {
             return each.severity == Severity::Error && each.place.line != 0;
         });
@@ -70,13 +68,13 @@ public:
         if (m_tried.binary || namesALine || !(failedCompiling(m_failure) || compilesAtLaunch))
             return std::nullopt;
         std::vector<Workaround> rewrites;
-        for (const auto& [rewrite, count] : {std::pair(Workaround::FlattenLogic, m_traits.shortCircuits),
-                                             std::pair(Workaround::CompactDiv64, m_traits.longDivisions)}) {
-            if (count > 0 && isOpen(m_decisions, rewrite) && std::ranges::count(m_tried.rewrites, rewrite) == 0)
+        for (const Workaround rewrite : allRewrites()) {
+            if (infoOf(rewrite).easesBuild && m_traits.targetsOf(rewrite) > 0 && isOpen(m_decisions, rewrite) &&
+                std::ranges::count(m_tried.rewrites, rewrite) == 0)
                 rewrites.push_back(rewrite);
         }
-        // Far smaller programs are left as they are written.
-        return rewrites.empty() ? std::nullopt : leadTo(rewrites, operators / 2);
+        // The limit leaves programs of less than half this size as they are written.
+        return rewrites.empty() ? std::nullopt : candidateWith(rewrites, operators / 2);
     }
 
     /// A context that has worked for a while, and then stops answering.
@@ -89,7 +87,7 @@ public:
             return std::nullopt;
         if (reached.isFirstLaunch && (!m_kernel || m_kernel->loopRounds == Kernel::unknownRounds))
             return std::nullopt;
-        return leadTo({Workaround::RecycleContext}, reached.contextAge / 4);
+        return candidateWith({Workaround::RecycleContext}, reached.contextAge / 4);
     }
 
     std::optional<RecoveryCandidate> ofStackOverflow() const
@@ -98,7 +96,7 @@ public:
         if (m_failure.status != Status::Crashed || !m_kernel || m_device.type != DeviceType::Cpu ||
             m_kernel->privateBytes * m_device.groupSize < usualStack || !isNew(Workaround::SmallGroups))
             return std::nullopt;
-        return leadTo({Workaround::SmallGroups}, defaultLimitOf(Workaround::SmallGroups));
+        return candidateWith({Workaround::SmallGroups}, infoOf(Workaround::SmallGroups).defaultLimit);
     }
 
     std::optional<RecoveryCandidate> ofPins() const
@@ -106,7 +104,7 @@ public:
         const Bytes largest = largestPinOf(m_tried.plan);
         const bool isBeforeLaunch =
             m_failure.reached.phase == Phase::Allocating || m_failure.reached.phase == Phase::Uploading;
-        const bool lacksMemory = symptomOf(m_failure).find("CL_MEM_OBJECT_ALLOCATION_FAILURE") != npos;
+        const bool lacksMemory = m_failure.cause.openClCode == openclcode::allocationFailure;
         if (!isFatalCall() || !(isBeforeLaunch || lacksMemory) || largest.count < 8 * limits::KiB ||
             !isOpen(m_decisions, Workaround::PinLimit))
             return std::nullopt;
@@ -115,10 +113,11 @@ public:
 
     std::optional<RecoveryCandidate> ofImageCopy() const
     {
-        const std::string symptom = symptomOf(m_failure);
-        const bool refusesCopy = symptom.find("CL_INVALID_VALUE to clEnqueueCopyBufferToImage") != npos ||
-                                 symptom.find("CL_INVALID_VALUE to clEnqueueCopyImageToBuffer") != npos;
-        return refusesCopy && isNew(Workaround::ImageByHost) ? leadTo({Workaround::ImageByHost}) : std::nullopt;
+        const FailureCause& cause = m_failure.cause;
+        const bool refusesCopy =
+            cause.openClCode == openclcode::invalidValue &&
+            (cause.openClCall == "clEnqueueCopyBufferToImage" || cause.openClCall == "clEnqueueCopyImageToBuffer");
+        return refusesCopy && isNew(Workaround::ImageByHost) ? candidateWith({Workaround::ImageByHost}) : std::nullopt;
     }
 
     std::optional<RecoveryCandidate> ofStructArguments() const
@@ -131,8 +130,8 @@ public:
         }
         if (!isFatalCall() || sizes.empty() || !isNew(Workaround::StructByBuffer))
             return std::nullopt;
-        if (symptomOf(m_failure).find("CL_INVALID_ARG_SIZE") != npos)
-            return leadTo({Workaround::StructByBuffer});
+        if (m_failure.cause.openClCode == openclcode::invalidArgumentSize)
+            return candidateWith({Workaround::StructByBuffer});
         return RecoveryCandidate{{}, structSizeProbe(sizes)};
     }
 
@@ -140,7 +139,7 @@ private:
     bool isFatalCall() const { return m_failure.status == Status::Crashed || m_failure.status == Status::DeviceError; }
     bool isNew(Workaround workaround) const { return !m_decisions.contains(workaround); }
 
-    std::optional<RecoveryCandidate> leadTo(const std::vector<Workaround>& workarounds, uint64_t limit = 0) const
+    std::optional<RecoveryCandidate> candidateWith(const std::vector<Workaround>& workarounds, uint64_t limit = 0) const
     {
         RecoveryCandidate candidate;
         for (const Workaround workaround : workarounds)
@@ -183,21 +182,23 @@ bool failedCompiling(const Report& report)
 
 bool wasKilled(const Report& report)
 {
-    const std::string symptom = report.status == Status::Crashed ? symptomOf(report) : "";
-    return std::ranges::any_of(split("(killed (terminated) (interrupt) (hangup) (quit)"),
-                               [&](std::string_view how) { return symptom.find(how) != npos; });
+    return report.cause.death == FailureCause::Death::Killed;
 }
 
-bool maySpringFromCache(const Report& report)
+bool mayComeFromCache(const Report& report)
 {
-    const Diagnostic* error = report.finished() ? nullptr : firstError(report.diagnostics);
-    const auto says = [&](std::string_view words) { return error && error->message.find(words) != npos; };
-    if (report.status == Status::Crashed)
+    const FailureCause& cause = report.cause;
+    if (report.status == Status::Crashed) {
+        const auto wasPrinted = [&](std::string_view words) { return cause.lastOutput.find(words) != npos; };
         return (report.reached.phase == Phase::Building || report.reached.isFirstLaunch) &&
-               std::ranges::any_of(split("(bus error)|dlopen|pocl_|linking|IO failure|No space left", "|"), says);
-    // A build that fails through the source has a line to blame.
-    return report.status == Status::BuildFailed ? says("failed to build the program") && error->place.line == 0
-                                                : says("the driver's build has no kernel");
+               (cause.death == FailureCause::Death::BusError ||
+                std::ranges::any_of(split("dlopen|pocl_|linking|IO failure|No space left", "|"), wasPrinted));
+    }
+    if (report.status != Status::BuildFailed)
+        return cause.lacksKernel;
+    // These are the words of PoCL's log. If the source were at fault, an error with a line would come first.
+    const Diagnostic* error = firstError(report.diagnostics);
+    return error && error->place.line == 0 && error->message.find("failed to build the program") != npos;
 }
 
 std::string symptomOf(const Report& failure)

@@ -7,9 +7,10 @@ namespace kernlathe {
 
 /// What to try after a failure that looks like the driver's.
 struct RecoveryCandidate {
-    /// To run again with, and to remember if that cures the failure.
+    /// The run is tried again with these. They are remembered if it then succeeds.
     Findings remedy;
-    /// Where a user's own bug looks the same, a kernel of ours must fail too. Its findings are then the remedy.
+    /// Set where a bug of the user's would look the same. The run is then retried only if this probe fails too, and
+    /// with what the probe finds.
     std::optional<FeatureProbe> confirmation;
 };
 
@@ -24,7 +25,7 @@ bool failedCompiling(const Report& report);
 bool wasKilled(const Report& report);
 
 /// Whether the report has a failure like those that PoCL has when its cache of compiled kernels is full or damaged.
-bool maySpringFromCache(const Report& report);
+bool mayComeFromCache(const Report& report);
 
 /// The sentence of the report's first error.
 std::string symptomOf(const Report& failure);

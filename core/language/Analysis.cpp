@@ -32,6 +32,7 @@ ParseResult readProgram(Program& program, const std::vector<std::string>& argume
         if (context.getDiagnostics().hasErrorOccurred())
             return;
         program.code.needs = hostNeedsOf(context);
+        program.traits = traitsOf(context, program.code);
         readKernelMetrics(context, program);
         lint(context, program);
     });
@@ -66,8 +67,6 @@ Program analyseSource(const Sources& sources, const Device& device, bool textOnl
         if (open == joined.openIncludes.end()) {
             if (!program.doubt)
                 passErrorsToDriver(program);
-            if (program.traits)
-                program.traits->hasVariadicMacros = joined.hasVariadicMacros;
             explainRequirements(parsed.diagnostics, sources, device);
             append(program.diagnostics, parsed.diagnostics);
             return std::move(program);

@@ -154,13 +154,11 @@ std::string whyUnfit(const Binary& binary, const Device& device);
 
 /// What a source does that some drivers get wrong.
 struct Traits {
-    uint64_t shortCircuits = 0;
-    uint64_t longDivisions = 0;
-    bool hasRiskyCopies = false; ///< Of structs that are packed, loosely aligned, or changed by a callee.
-    bool usesDouble = false;
+    /// For each workaround that rewrites the source, the number of places that it would change.
+    std::array<uint64_t, workaroundIds.size()> targets{};
     bool usesImages = false;
-    bool hasPlainInline = false;
-    bool hasVariadicMacros = false;
+
+    uint64_t targetsOf(Workaround rewrite) const { return targets.at(static_cast<size_t>(rewrite)); }
 };
 
 /// A name that a source declares, for an editor.

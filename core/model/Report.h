@@ -38,6 +38,13 @@ struct Progress {
     uint64_t finishedPieces = 0; ///< Of all split launches so far.
 };
 
+/// The values of FailureCause::openClCode that are tested outside core/offload, which alone has OpenCL's headers.
+namespace openclcode {
+constexpr int allocationFailure = -4;
+constexpr int invalidValue = -30;
+constexpr int invalidArgumentSize = -51;
+} // namespace openclcode
+
 /// Why a driver failed, in a form that code can test. Messages are for people, and their words may change.
 struct FailureCause {
     /// How the driver's process ended, if it did.
@@ -51,7 +58,9 @@ struct FailureCause {
     int openClCode = 0;     ///< What an OpenCL call returned, such as -30 for CL_INVALID_VALUE; 0 if none failed.
     std::string openClCall; ///< That call, such as "clEnqueueCopyBufferToImage".
     Death death = Death::None;
-    std::string lastOutput; ///< The lines about its death that the driver wrote to standard error.
+    std::string lastOutput;   ///< The lines about its death that the driver wrote to standard error.
+    bool lacksMemory = false; ///< It ran out of memory, passed our limit on it, or was killed as if for lack of it.
+    bool lacksKernel = false; ///< The program built, but without a kernel that the plan launches.
 };
 
 /// An Error that also gives its FailureCause to the Report that it fails.

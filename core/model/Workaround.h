@@ -9,35 +9,17 @@
 
 namespace kernlathe {
 
-/// docs/workarounds.md describes them. Rewrites of the source are made in this order.
 enum class Workaround : uint8_t {
-    PinLimit,
-    RecycleContext,
-    HostClock,
-    FillByKernel,
-    LargeBuffers,
-    SmallGroups,
-    KernelGroupLimit,
-    DeviceGroupLimit,
-    ImageByHost,
-    BinaryWidth,
-    NewerStandard,
-    StructLayout,
-    LegacyQualifiers,
-    VariadicMacros,
-    Fp64Pragma,
-    StaticInline,
-    StructByBuffer,
-    StructByField,
-    FlattenLogic,
-    CompactDiv64
+#define KERNLATHE_WORKAROUND(Name, id) Name,
+#define KERNLATHE_REWRITE(Name, id) Name,
+#include "core/model/Workarounds.inc"
 };
 
-inline constexpr std::array<std::string_view, 20> workaroundIds{
-    "pin-limit",      "recycle-context",    "host-clock",         "fill-by-kernel",  "large-buffers",
-    "small-groups",   "kernel-group-limit", "device-group-limit", "image-by-host",   "binary-width",
-    "newer-standard", "struct-layout",      "legacy-qualifiers",  "variadic-macros", "fp64-pragma",
-    "static-inline",  "struct-by-buffer",   "struct-by-field",    "flatten-logic",   "compact-div64"};
+inline constexpr std::array workaroundIds{
+#define KERNLATHE_WORKAROUND(Name, id) std::string_view(id),
+#define KERNLATHE_REWRITE(Name, id) std::string_view(id),
+#include "core/model/Workarounds.inc"
+};
 
 std::string_view idOf(Workaround workaround);
 
@@ -46,24 +28,11 @@ Workaround workaroundNamed(std::string_view id, const Place& place);
 
 std::vector<Workaround> allWorkarounds();
 
-/// A rewrite that only spares the compiler work, and mends no wrong result.
-constexpr bool easesBuild(Workaround workaround)
-{
-    return workaround == Workaround::FlattenLogic || workaround == Workaround::CompactDiv64;
-}
-
-/// A remedy for sizes that few runs reach.
-constexpr bool waitsForLargeSizes(Workaround workaround)
-{
-    return workaround == Workaround::FillByKernel || workaround == Workaround::LargeBuffers ||
-           workaround == Workaround::SmallGroups;
-}
-
 enum class Switch : uint8_t { Auto, On, Off };
 
 inline constexpr std::array<std::string_view, 3> switchNames{"auto", "on", "off"};
 
-/// The user's say, which wins over rules, probes and recovery.
+/// The workarounds that the user has switched on or off. They override rules, probes and recovery.
 class Switches {
 public:
     /// The id "all" stands for every workaround that is not named. Throws an Error for an unknown id.

@@ -13,15 +13,13 @@ namespace {
 constexpr uint64_t ringBytes = 32 * limits::MiB;
 
 /// A split launch that comes to one piece needs all of its data at once, like any other.
-std::vector<Usage> usageOn(const Plan& plan, const Device& device)
+std::vector<Usage> usageIn(const Run& run)
 {
-    std::vector<Usage> usage = usageOf(plan);
-    forEachLaunch(plan.steps, [&](const Launch& launch) {
-        if (!launch.split || Pieces(plan, launch, *launch.split, device).count() > 1)
-            return;
-        for (const size_t data : launch.split->cut)
-            usage[data].whole = true;
-    });
+    std::vector<Usage> usage = usageOf(run.plan);
+    for (const auto& [launch, pieces] : run.pieces) {
+        for (const size_t data : launch->split->cut)
+            usage[data].whole = usage[data].whole || pieces.count() == 1;
+    }
     return usage;
 }
 
@@ -102,7 +100,7 @@ Placements::Placements(DeviceMemory& memory, Run& run) : m_memory(memory), m_run
                wrapsOthers(entry.second.working);
     });
     const uint64_t allBytes = bytesOf(plan);
-    const std::vector<Usage> usage = usageOn(plan, device);
+    const std::vector<Usage> usage = usageIn(run);
     m_slots.reserve(usage.size());
     for (size_t i = 0; i < usage.size(); ++i) {
         const Data& data = plan.data[i];

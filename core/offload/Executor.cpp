@@ -66,8 +66,9 @@ void Executor::State::runLoweringPins(BuiltProgram& built, Run& run)
         } catch (const PinFailure& failure) {
             std::optional<Bytes>& limit = session.remedies.pinLimit;
             if (!session.remedies.lowersPinLimit || limit == Bytes{0})
-                throw Error(failure.status(),
-                            fmt::format("{} Try a smaller pin for '{}'.", failure.what(), run.report.reached.subject));
+                throw DriverError({failure.status(), fmt::format("{} Try a smaller pin for '{}'.", failure.what(),
+                                                                 run.report.reached.subject)},
+                                  failure.cause());
             const uint64_t lower = std::bit_floor(std::min(failure.size(), limit.value_or(failure.size())).count - 1);
             limit = before.loweredPinLimit = Bytes{lower < smallestPin ? 0 : lower};
             if (before.overcome.empty())

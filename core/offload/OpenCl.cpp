@@ -66,6 +66,17 @@ cl_mem_flags sizeFlagFor(const Remedies& remedies)
     return remedies.largeBuffers ? allowUnrestrictedSizeIntel : 0;
 }
 
+static_assert(openclcode::allocationFailure == CL_MEM_OBJECT_ALLOCATION_FAILURE &&
+              openclcode::invalidValue == CL_INVALID_VALUE && openclcode::invalidArgumentSize == CL_INVALID_ARG_SIZE);
+
+FailureCause causeOfCall(const cl::Error& failure)
+{
+    const cl_int code = failure.err();
+    return {.openClCode = code,
+            .openClCall = failure.what(),
+            .lacksMemory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY};
+}
+
 cl::Device deviceAt(int position)
 {
     const std::vector<cl::Device> devices = allDevices();
@@ -97,7 +108,7 @@ std::string errorName(cl_int code)
     return fmt::format("error {}", code);
 }
 
-Error driverError(const cl::Error& failure, std::string_view activity)
+DriverError driverError(const cl::Error& failure, std::string_view activity)
 {
     constexpr cl_int nvidiaIllegalAccess = -9999;
     const cl_int code = failure.err();
@@ -108,8 +119,9 @@ Error driverError(const cl::Error& failure, std::string_view activity)
                  "gets a new context.";
     else if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
         advice = " The device is out of memory.";
-    return {Status::DeviceError,
-            fmt::format("the driver answered {} to {} while {}.{}", errorName(code), failure.what(), activity, advice)};
+    return {{Status::DeviceError, fmt::format("the driver answered {} to {} while {}.{}", errorName(code),
+                                              failure.what(), activity, advice)},
+            causeOfCall(failure)};
 }
 
 std::vector<cl::Device> allDevices()
@@ -179,8 +191,9 @@ Device describe(const cl::Device& device)
 }
 
 PinFailure::PinFailure(const cl::Error& failure, Bytes size)
-    : Error(Status::DeviceError, fmt::format("the driver answered {} to {} while pinning {}.", errorName(failure.err()),
-                                             failure.what(), toString(size))),
+    : DriverError({Status::DeviceError, fmt::format("the driver answered {} to {} while pinning {}.",
+                                                    errorName(failure.err()), failure.what(), toString(size))},
+                  causeOfCall(failure)),
       m_size(size)
 {
 }

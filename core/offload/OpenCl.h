@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/Device.h"
-#include "core/model/Workaround.h"
+#include "core/model/Report.h"
 
 // Calls newer than 1.1 are made only where the device has them.
 #define CL_TARGET_OPENCL_VERSION 300
@@ -19,10 +19,10 @@ namespace kernlathe {
 std::string errorName(cl_int code);
 
 /// The Error for a failed call. `activity` is what was being done: "uploading 'photo'".
-Error driverError(const cl::Error& failure, std::string_view activity);
+DriverError driverError(const cl::Error& failure, std::string_view activity);
 
 /// The driver would not pin that much of the host's memory.
-class PinFailure : public Error {
+class PinFailure : public DriverError {
 public:
     PinFailure(const cl::Error& failure, Bytes size);
     Bytes size() const { return m_size; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Pieces.h"
 #include "core/offload/Executor.h"
 
 namespace kernlathe {
@@ -12,6 +13,7 @@ struct Run {
     /// Gives the session a new context, and the run's program and data their places in it.
     std::function<void()> renewContext;
     bool hasChildKernels = false; ///< A launch's time then lasts until the kernels that it enqueued have ended.
+    std::map<const Launch*, Pieces> pieces; ///< How each split launch is cut on this device.
 
     void announce(Progress::Phase phase, const std::string& subject)
     {

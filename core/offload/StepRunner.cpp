@@ -24,21 +24,19 @@ cl::NDRange rangeOf(const Extent& sizes)
 /// For a launch that states none. Empty for the driver's choice.
 Extent localSizeFor(const Launch& launch, const Extent& global, const KernelLimits& kernel)
 {
-    const uint64_t largest = launch.groupLimit(kernel.groupSize);
-    const auto divides = [](uint64_t side, uint64_t whole) { return side != 0 && whole % side == 0; };
-    if (std::ranges::equal(launch.tunedLocal, global, divides) && countOf(launch.tunedLocal) <= largest)
+    if (launch.usesTunedLocal(global, kernel.groupSize))
         return launch.tunedLocal;
     if (launch.largestGroup == 0)
         return {};
     Extent local(global.size(), 1);
-    local[0] = std::min(largest, global[0]);
+    local[0] = std::min(launch.groupLimit(kernel.groupSize), global[0]);
     while (global[0] % local[0] != 0)
         --local[0];
     return local;
 }
 
 /// The limits that launches are held to, which a remedy may raise above what the driver says.
-KernelLimits treatedLimits(KernelLimits limits, const Session& session)
+KernelLimits patchedLimits(KernelLimits limits, const Session& session)
 {
     if (session.remedies.ignoresKernelGroupLimit)
         limits.groupSize = std::max(limits.groupSize, session.stated.groupSize);
@@ -63,8 +61,15 @@ public:
 
     void runAll(const std::vector<Step>& steps, const std::vector<Number>& variables)
     {
-        for (const Step& step : steps)
-            withErrorPlace(step.place, "", [&] { runStep(step, variables); });
+        for (const Step& step : steps) {
+            try {
+                runStep(step, variables);
+            } catch (const Error& error) {
+                if (!error.place().file.empty())
+                    throw;
+                throw DriverError({error.status(), error.what(), step.place, error.diagnostic().fixes}, causeOf(error));
+            }
+        }
     }
 
     void settle() { m_backlog.settle(); }
@@ -130,7 +135,7 @@ private:
 
     void launchPieces(const Launch& launch, const Split& split, std::vector<Number>& variables)
     {
-        const Pieces pieces(m_run.plan, launch, split, m_session.facts);
+        const Pieces& pieces = m_run.pieces.at(&launch);
         Views views;
         bool overlaps = !m_session.remedies.hostClock;
         bool mayResume = !m_program.hasVariables;
@@ -209,9 +214,19 @@ private:
     uint64_t trafficOf(const Launch& launch, const Views& views) const
     {
         uint64_t bytes = 0;
-        for (const auto& [data, access] : accessesOf(launch)) {
-            const Shape& shape = views.contains(data) ? views.at(data).shape : m_run.plan.data[data].shape;
-            bytes += shape.count() * shape.element.size * ((reads(access) ? 1 : 0) + (writes(access) ? 1 : 0));
+        const std::vector<Argument>& arguments = launch.arguments;
+        for (auto each = arguments.begin(); each != arguments.end(); ++each) {
+            if (!each->usesData())
+                continue;
+            // Data that is passed twice counts once.
+            Access counted = Access::None;
+            for (auto earlier = arguments.begin(); earlier != each; ++earlier)
+                counted = earlier->usesData() && earlier->data == each->data ? counted | earlier->access : counted;
+            const Shape& shape =
+                views.contains(each->data) ? views.at(each->data).shape : m_run.plan.data[each->data].shape;
+            const int passes =
+                (reads(each->access) && !reads(counted) ? 1 : 0) + (writes(each->access) && !writes(counted) ? 1 : 0);
+            bytes += shape.count() * shape.element.size * passes;
         }
         return bytes;
     }
@@ -222,8 +237,8 @@ private:
         Report& report = m_run.report;
         cl::Kernel& kernel = m_program.kernels.at(launch.kernel);
         const KernelLimits& limits = m_program.limits.at(launch.kernel);
-        const KernelLimits patchedPlan = treatedLimits(limits, m_session);
-        Range range = checkedRange(launch, variables, m_session.facts, &patchedPlan, m_run.plan.code);
+        const KernelLimits patched = patchedLimits(limits, m_session);
+        Range range = checkedRange(launch, variables, m_session.facts, &patched, m_run.plan.code);
         if (!range.local.empty() && countOf(range.local) > limits.groupSize)
             report.use(Workaround::KernelGroupLimit);
         if (!range.local.empty() && countOf(range.local) > m_session.stated.groupSize)
@@ -359,14 +374,21 @@ void runSteps(const Session& session, BuiltProgram& program, DeviceMemory& memor
 {
     forEachLaunch(run.plan.steps, [&](const Launch& launch) {
         if (!program.kernels.contains(launch.kernel))
-            refuse(launch.place, "the driver's build has no kernel '{}'. Does a macro of the driver hide it?",
-                   launch.kernel);
+            throw DriverError({Status::BadInput,
+                               fmt::format("the driver's build has no kernel '{}'. Does a macro of the driver hide it?",
+                                           launch.kernel),
+                               launch.place},
+                              {.lacksKernel = true});
     });
     KernelLimitsByName limits = program.limits;
     for (auto& [name, each] : limits)
-        each = treatedLimits(each, session);
+        each = patchedLimits(each, session);
     checkPlan(run.plan, session.facts, limits);
 
+    forEachLaunch(run.plan.steps, [&](const Launch& launch) {
+        if (launch.split)
+            run.pieces.try_emplace(&launch, run.plan, launch, *launch.split, session.facts);
+    });
     Placements placements(memory, run);
     run.report.clock = {};
     placements.start();

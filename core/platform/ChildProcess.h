@@ -13,6 +13,7 @@ struct ProcessEnd {
     std::string description;    ///< "exit code 1", or "segmentation fault".
     bool isFromOutside = false; ///< By a signal that a user or the system sends, such as SIGKILL.
     bool isBusError = false;
+    bool mayLackMemory = false; ///< By the signal with which the system ends a process when memory runs out.
 };
 
 /// A process with a Stream to it. It is killed, with all that it has started, when this object goes.

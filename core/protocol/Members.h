@@ -52,8 +52,7 @@ KERNLATHE_MEMBERS(Parameter, name, spelling, kind, space, type, access, isAccess
 KERNLATHE_MEMBERS(Kernel, name, parameters, requiredGroup, dimensions, usesLocalMemory, place, loopRounds, longestLoop,
                   privateBytes)
 KERNLATHE_MEMBERS(Binary, code, addressBits, kernels, path)
-KERNLATHE_MEMBERS(Traits, shortCircuits, longDivisions, hasRiskyCopies, usesDouble, usesImages, hasPlainInline,
-                  hasVariadicMacros)
+KERNLATHE_MEMBERS(Traits, targets, usesImages)
 KERNLATHE_MEMBERS(Rewritten, code, changedBy, hints)
 KERNLATHE_MEMBERS(Symbol, name, kind, detail, place, lastLine, owner, record, lanes)
 KERNLATHE_MEMBERS(Program, sources, code, writtenText, symbols, binaries, traits, kernels, types, relaidTypes,
@@ -81,7 +80,7 @@ KERNLATHE_MEMBERS(KernelLimits, groupSize, localBytes, parameters, privateBytes,
 KERNLATHE_MEMBERS(WorkaroundUse, which, reason)
 KERNLATHE_MEMBERS(Placement, name, mode, window)
 KERNLATHE_MEMBERS(Progress, phase, subject, launches, isFirstLaunch, contextAge, finishedPieces)
-KERNLATHE_MEMBERS(FailureCause, openClCode, openClCall, death, lastOutput)
+KERNLATHE_MEMBERS(FailureCause, openClCode, openClCall, death, lastOutput, lacksMemory, lacksKernel)
 KERNLATHE_MEMBERS(Choice, parameters, locals)
 KERNLATHE_MEMBERS(Array, shape, memory)
 KERNLATHE_MEMBERS(Report, status, diagnostics, cause, device, buildLog, buildOptions, printed, timings, bytesUploaded,

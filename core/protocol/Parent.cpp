@@ -40,6 +40,10 @@ void Parent::serve(ProcessLink link, const Handler& handle)
             handle(*request, parent);
         } catch (const Error& error) {
             parent.send(message::Failure{error.status(), error.diagnostic(), causeOf(error)});
+        } catch (const std::bad_alloc&) {
+            parent.send(message::Failure{Status::DeviceError,
+                                         {{}, Severity::Error, "a helper process ran out of memory."},
+                                         {.lacksMemory = true}});
         } catch (const std::exception& other) {
             parent.send(message::Failure{Status::DeviceError, {{}, Severity::Error, other.what()}});
         }

@@ -13,7 +13,7 @@ namespace kernlathe {
 
 Diagnosis DriverProber::known(const Device& device, const Switches& switches)
 {
-    // A file that has changed raises the edition, and only then are the rules matched again.
+    // These calls read the files again if they have changed. Only then does lastKnown match the rules again.
     records.rules();
     records.findingsOf(device);
     return lastKnown(device, switches);
@@ -41,9 +41,9 @@ void DriverProber::ask(const std::vector<FeatureProbe>& probes, const Device& de
 {
     const Decisions decisions = known(device, runOptions.switches).decisions;
     for (const FeatureProbe& probe : probes) {
-        // Binaries are always chosen with care, and the probe says which can be trusted.
-        if (probe.remedy == Workaround::BinaryWidth ? isOpen(decisions, Workaround::BinaryWidth)
-                                                    : !probe.remedy || !decisions.contains(*probe.remedy))
+        // A workaround that is on by default is decided already, but still needs what its probe finds.
+        if (!probe.remedy || !decisions.contains(*probe.remedy) ||
+            (infoOf(*probe.remedy).isOnByDefault && isOpen(decisions, *probe.remedy)))
             ensureProbed(probe, device, runOptions);
     }
 }
@@ -52,8 +52,7 @@ void DriverProber::ensureProbed(const FeatureProbe& probe, const Device& device,
 {
     if (records.findingsOf(device).probed.contains(probe.name))
         return;
-    // The probe of pins is itself a loop of transfers.
-    if (probe.remedy == Workaround::PinLimit && !known(device, {}).hangWarning.empty())
+    if (probe.repeatsTransfers && !known(device, {}).hangWarning.empty())
         return;
     if (runOptions.progress)
         runOptions.progress({Progress::Phase::Starting, probe.name});
@@ -101,9 +100,9 @@ std::shared_ptr<const Program> DriverProber::withDeviceLayouts(std::shared_ptr<c
 
 ProbeHost DriverProber::probeHostFor(const Device& device, const RunOptions& runOptions)
 {
-    // The user's limits are for the user's code.
+    // A short time limit that the user has set for a kernel must not make a probe fail.
     const RunOptions terms{.timeoutSeconds = 30, .stop = runOptions.stop};
-    // No probe may age a context to where an unknown driver might hang.
+    // Some drivers hang after a few hundred commands in one context, so probes renew it early.
     constexpr uint64_t safeAge = 64;
     const uint64_t life = remediesFor(known(device, {}).decisions).contextLife;
     const auto run = [=, this](Plan plan, const std::vector<Workaround>& rewrites) {

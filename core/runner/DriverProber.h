@@ -45,7 +45,7 @@ private:
     struct Known {
         Device device;
         uint64_t edition = 0;
-        Diagnosis diagnosis; ///< Its verdicts are the rules' alone.
+        Diagnosis diagnosis; ///< With the decisions of the rules alone.
     };
 
     Frontend& m_frontend;

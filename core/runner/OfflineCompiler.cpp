@@ -25,11 +25,8 @@ Binary compileToBinary(Sources sources, const Device& device, Code::Form form, c
     if (program->kernels.empty())
         refuse({}, "{}", program->whyNoKernels());
 
-    // The other workarounds need the host's help, which a binary does not get.
     Decisions decisions = switched(decisionsByRules({}, device), runOptions.switches);
-    std::erase_if(decisions, [](const auto& entry) {
-        return entry.first != Workaround::StructByField && !easesBuild(entry.first);
-    });
+    std::erase_if(decisions, [](const auto& entry) { return !infoOf(entry.first).suitsOfflineBuilds; });
     const PatchedPlan patched = patchPlan({program->code}, program.get(), device, decisions, {});
     const auto rewritten = frontend.rewrite({program->code, program->sources, device, patched.rewrites}, runOptions);
     append(report.diagnostics, rewritten->hints);

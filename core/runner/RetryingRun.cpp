@@ -39,13 +39,13 @@ public:
         std::optional<uint64_t> hungAt;
         for (int retries = 0; m_runOptions.recovers && retries < mostRetries; ++retries) {
             const Report& failure = last.report;
-            // Hangs do harm, so only a stream that got further is given another try.
-            if ((isHang(failure) && hungAt >= failure.reached.finishedPieces) || !followLead(last))
+            // A hang can harm the system, so a second one is retried only if the run finished more pieces than before.
+            if ((isHang(failure) && hungAt >= failure.reached.finishedPieces) || !findRemedy(last))
                 break;
             RunOptions terms = m_runOptions;
             if (isHang(failure)) {
                 hungAt = failure.reached.finishedPieces;
-                // It may be the user's own endless loop.
+                // The hang may be the user's own endless loop, so the retry gets less time.
                 terms.timeoutSeconds = std::min(terms.timeoutSeconds, std::max(terms.timeoutSeconds / 4, 5.0));
             }
             log().warn("Trying again with a workaround, after: {}", symptomOf(failure));
@@ -68,12 +68,12 @@ public:
         const Diagnosis known = probed();
         Attempt attempt{report, {}, known.decisions};
         prepare(attempt, known.findings);
-        // A run lists these when the executor comes to use them.
-        for (const Workaround remedy : {Workaround::PinLimit, Workaround::RecycleContext, Workaround::HostClock}) {
-            if (ifNeeded(known.decisions, remedy))
-                attempt.report.use(remedy);
+        // A run lists these only when the executor uses them, but here nothing is executed.
+        for (const auto& [workaround, decision] : known.decisions) {
+            if (decision.needed && infoOf(workaround).isExported)
+                attempt.report.use(workaround);
         }
-        account(attempt);
+        recordWorkarounds(attempt);
         report = std::move(attempt.report);
         return std::move(attempt.patched.plan);
     }
@@ -82,7 +82,7 @@ private:
     Diagnosis diagnosis() { return m_prober.lastKnown(m_device, m_runOptions.switches, m_unproven); }
 
     /// Returns whether there is something new to try.
-    bool followLead(const Attempt& failed)
+    bool findRemedy(const Attempt& failed)
     {
         const std::optional<RecoveryCandidate> candidate =
             recognise(failed.report, failed.patched, m_program, m_device, failed.decisions);
@@ -96,7 +96,7 @@ private:
         return after.decisions != before.decisions || after.findings.badBinaries != before.findings.badBinaries;
     }
 
-    /// A build is cured even if the kernel then fails by itself.
+    /// A failed build counts as cured once it succeeds, even if the kernel then fails for a reason of its own.
     static bool cures(const Report& next, const Report& failure)
     {
         return next.finished() ||
@@ -106,14 +106,14 @@ private:
 
     Report curedBy(Report next, const Report& failure)
     {
-        // What only just fits the time limit may have been luck.
+        // After a time-out, the remedy is remembered only if the retry took under half the limit. More may be luck.
         const double tookMs = failedCompiling(failure)
                                   ? next.timings.buildMs
                                   : next.timings.kernelMs / static_cast<double>(std::max<uint64_t>(next.launches, 1));
         if (failure.status != Status::TimedOut || tookMs < m_runOptions.timeoutSeconds * 500)
             m_prober.records.add(m_device, m_unproven);
         for (const auto& [workaround, decision] : std::exchange(m_unproven, {}).decisions) {
-            if (workaround == Workaround::RecycleContext)
+            if (infoOf(workaround).isAppliedByRetry)
                 next.use(workaround, decision.reason);
         }
         next.overcome.insert(next.overcome.begin(), {{}, Severity::Error, symptomOf(failure)});
@@ -151,7 +151,7 @@ private:
             if (std::optional<Remedies>& remedies = patched.plan.remedies)
                 remedies->finishedPieces = finishedPieces;
             attempt.report = m_workers.execute(patched.plan, m_device, false, terms).report;
-            account(attempt);
+            recordWorkarounds(attempt);
             if (patched.plan.code.form == Code::Form::Source)
                 attempt.report.source = std::make_shared<const std::string>(std::move(patched.plan.code.text));
         } catch (const Error& error) {
@@ -176,7 +176,7 @@ private:
     }
 
     /// Says in the report what was done, and why.
-    void account(Attempt& attempt)
+    void recordWorkarounds(Attempt& attempt)
     {
         Report& report = attempt.report;
         if (report.loweredPinLimit && report.finished()) {

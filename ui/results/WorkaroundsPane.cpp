@@ -52,7 +52,7 @@ WorkaroundsPane::WorkaroundsPane(Document& document, QWidget* parent)
     for (const Workaround workaround : allWorkarounds()) {
         const std::string id(idOf(workaround));
         auto* row = new QTreeWidgetItem(m_list, {toQt(id)});
-        row->setToolTip(0, plainTip(toQt(remedyOf(workaround))));
+        row->setToolTip(0, plainTip(toQt(infoOf(workaround).remedy)));
         QComboBox* position = comboBox(this, "workarounds." + toQt(id), tr("Switch for %1").arg(toQt(id)));
         for (const std::string_view name : switchNames)
             position->addItem(toQt(name));
@@ -101,7 +101,7 @@ void WorkaroundsPane::refresh()
         const bool isNeeded = decision && decision->origin != Decision::Origin::Default;
         const bool isOff = switches.of(workaround) == Switch::Off;
         QString state = isOff ? tr("needed, but off") : tr("ready");
-        QString why = toQt(remedyOf(workaround));
+        QString why = toQt(infoOf(workaround).remedy);
         if (isActive || isNeeded)
             why = tr("Because %1").arg(toQt(isActive ? use->reason : decision->reason));
         else

@@ -16,8 +16,8 @@ void sayDiagnosis(const DoctorResult& result, Console& console)
     if (!result.diagnosis.hangWarning.empty())
         console.say("Pins were not probed, since a loop of transfers may hang this driver.");
     for (const auto& [workaround, decision] : result.needed)
-        console.say(
-            fmt::format("\n{}: {}\n    Needed because {}", idOf(workaround), remedyOf(workaround), decision.reason));
+        console.say(fmt::format("\n{}: {}\n    Needed because {}", idOf(workaround), infoOf(workaround).remedy,
+                                decision.reason));
     if (result.needed.empty())
         console.say("It needs no workaround.");
     if (!result.inReserve.empty())

@@ -200,11 +200,9 @@ private:
         const bool tests = name.starts_with("if") || name.starts_with("el");
         if (!isGuard || !tests || !namesHeader(directive.rest))
             m_foreign.see(directive, place, m_branches.empty());
-        if (const std::optional<MacroDefinition> definition = definitionIn(directive)) {
-            m_joined.hasVariadicMacros = m_joined.hasVariadicMacros || definition->isVariadic;
-            if (place.column == 0 && place.line != 0)
-                addSymbol({definition->name, Symbol::Kind::Macro, "#define " + directive.rest, place});
-        }
+        if (const std::optional<MacroDefinition> definition = definitionIn(directive);
+            definition && place.column == 0 && place.line != 0)
+            addSymbol({definition->name, Symbol::Kind::Macro, "#define " + directive.rest, place});
         if (!isGuard && (name == "endif" || name.starts_with("el")) && !m_branches.empty())
             m_branches.pop_back();
         if (!isGuard && tests)

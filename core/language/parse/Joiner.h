@@ -10,7 +10,6 @@ using ComputedIncludes = std::map<size_t, std::string>;
 struct JoinedSource {
     Program program;                    ///< With its text, line map, stamps, and all that concerns macros.
     std::map<int, size_t> openIncludes; ///< The text's lines that hold an `#include MACRO`, and the number of each.
-    bool hasVariadicMacros = false;
 };
 
 /// Makes one text of the defines, the files and all that they include. Conditionals stay in it, so that a driver

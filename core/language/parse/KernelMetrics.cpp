@@ -3,7 +3,7 @@
 #include "core/base/Text.h"
 #include "core/language/parse/Loops.h"
 #include "core/language/parse/Parse.h"
-#include "core/language/rewrite/Passes.h"
+#include "core/language/parse/Syntax.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/MathExtras.h>
@@ -11,15 +11,15 @@
 namespace kernlathe {
 namespace {
 
-class EffortReader {
-public:
-    struct KernelMetrics {
-        uint64_t rounds = 0;
-        clang::SourceLocation longestLoop;
-        uint64_t privateBytes = 0;
-    };
+struct KernelMetrics {
+    uint64_t rounds = 0;
+    clang::SourceLocation longestLoop;
+    uint64_t privateBytes = 0;
+};
 
-    explicit EffortReader(const clang::ASTContext& context) : m_context(context) {}
+class MetricsReader {
+public:
+    explicit MetricsReader(const clang::ASTContext& context) : m_context(context) {}
 
     KernelMetrics of(const clang::FunctionDecl& function)
     {
@@ -39,27 +39,27 @@ public:
     }
 
 private:
-    /// The effort of a statement, given that of all it contains.
-    KernelMetrics with(const clang::Stmt& statement, const Body& body, KernelMetrics effort)
+    /// The metrics of a statement, given those of all it contains.
+    KernelMetrics with(const clang::Stmt& statement, const Body& body, KernelMetrics metrics)
     {
         if (const std::optional<uint64_t> trips = tripsIn(statement, body)) {
-            if (effort.rounds <= *trips)
-                effort.longestLoop = statement.getBeginLoc();
-            effort.rounds = llvm::SaturatingMultiplyAdd(*trips, effort.rounds, *trips);
+            if (metrics.rounds <= *trips)
+                metrics.longestLoop = statement.getBeginLoc();
+            metrics.rounds = llvm::SaturatingMultiplyAdd(*trips, metrics.rounds, *trips);
         } else if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&statement);
                    call && call->getDirectCallee() && call->getDirectCallee()->getDefinition()) {
             const KernelMetrics called = of(*call->getDirectCallee()->getDefinition());
-            effort.longestLoop = called.rounds > effort.rounds ? called.longestLoop : effort.longestLoop;
-            effort.rounds = llvm::SaturatingAdd(effort.rounds, called.rounds);
-            effort.privateBytes += m_counted.insert(call->getDirectCallee()).second ? called.privateBytes : 0;
+            metrics.longestLoop = called.rounds > metrics.rounds ? called.longestLoop : metrics.longestLoop;
+            metrics.rounds = llvm::SaturatingAdd(metrics.rounds, called.rounds);
+            metrics.privateBytes += m_counted.insert(call->getDirectCallee()).second ? called.privateBytes : 0;
         } else if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&statement)) {
             for (const clang::Decl* each : declarations->decls()) {
                 const auto* variable = llvm::dyn_cast<clang::VarDecl>(each);
                 if (variable && variable->getType().getAddressSpace() == clang::LangAS::opencl_private)
-                    effort.privateBytes += m_context.getTypeSize(variable->getType()) / 8;
+                    metrics.privateBytes += m_context.getTypeSize(variable->getType()) / 8;
             }
         }
-        return effort;
+        return metrics;
     }
 
     std::optional<uint64_t> tripsIn(const clang::Stmt& statement, const Body& body) const
@@ -81,44 +81,16 @@ private:
     std::set<const clang::FunctionDecl*> m_counted; ///< Calls of one function share its variables.
 };
 
-void addTraits(const clang::FunctionDecl& function, const clang::ASTContext& context, Traits& traits)
-{
-    traits.hasPlainInline = traits.hasPlainInline || isPlainInline(function);
-    const auto noteType = [&](clang::QualType type) {
-        type = type->isPointerType() ? type->getPointeeType() : type;
-        const auto* vector = type->getAs<clang::VectorType>();
-        traits.usesDouble =
-            traits.usesDouble ||
-            (vector ? vector->getElementType() : type)->isSpecificBuiltinType(clang::BuiltinType::Double);
-        traits.usesImages = traits.usesImages || type->isImageType();
-    };
-    for (const clang::ParmVarDecl* parameter : function.parameters()) {
-        noteType(parameter->getType());
-        traits.hasRiskyCopies = traits.hasRiskyCopies || isLooseRecord(parameter->getType(), context);
-    }
-    const Body body(function.getBody());
-    for (const clang::Stmt* statement : body.statements()) {
-        traits.shortCircuits += isShortCircuit(*statement) ? 1 : 0;
-        traits.longDivisions += isCostlyDivision(*statement, context) ? 1 : 0;
-        traits.hasRiskyCopies = traits.hasRiskyCopies || isRiskyCopy(*statement, body, context);
-        // A literal without its f is a float where doubles are not enabled, and asks for no pragma.
-        if (llvm::isa<clang::DeclRefExpr, clang::MemberExpr, clang::ExplicitCastExpr>(statement))
-            noteType(llvm::cast<clang::Expr>(statement)->getType());
-    }
-}
-
 } // namespace
 
 void readKernelMetrics(const clang::ASTContext& context, Program& program)
 {
-    Traits& traits = program.traits.emplace();
     for (const clang::FunctionDecl* function : functionsOf(context)) {
-        addTraits(*function, context, traits);
         if (Kernel* kernel = findNamed(program.kernels, function->getNameAsString())) {
-            const EffortReader::KernelMetrics effort = EffortReader(context).of(*function);
-            kernel->loopRounds = effort.rounds;
-            kernel->longestLoop = placeOf(context.getSourceManager(), effort.longestLoop, program.code.lines);
-            kernel->privateBytes = effort.privateBytes;
+            const KernelMetrics metrics = MetricsReader(context).of(*function);
+            kernel->loopRounds = metrics.rounds;
+            kernel->longestLoop = placeOf(context.getSourceManager(), metrics.longestLoop, program.code.lines);
+            kernel->privateBytes = metrics.privateBytes;
         }
     }
 }

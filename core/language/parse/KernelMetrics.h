@@ -8,7 +8,7 @@ class ASTContext;
 
 namespace kernlathe {
 
-/// Fills in the program's traits, and how much its kernels loop and keep in private memory. The source has no errors.
+/// Fills in how much the program's kernels loop, and keep in private memory. The source has no errors.
 void readKernelMetrics(const clang::ASTContext& context, Program& program);
 
 } // namespace kernlathe

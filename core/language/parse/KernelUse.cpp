@@ -37,11 +37,16 @@ bool isLanguageFunction(const clang::FunctionDecl& function)
 }
 
 /// All the code that a kernel can reach, indexed for walking from a name up to what is done with it.
-class Reach {
+class Reach : public Body {
 public:
-    explicit Reach(const clang::FunctionDecl& kernel) { add(kernel); }
+    explicit Reach(const clang::FunctionDecl& kernel) : Body(nullptr)
+    {
+        addFunction(kernel);
+        // Indexing a call appends the statements of the function that it calls.
+        for (size_t next = 0; next < statements().size();)
+            index(*statements()[next++]);
+    }
 
-    const clang::Stmt* parentOf(const clang::Stmt* child) const { return m_parents.lookup(child); }
     const clang::VarDecl* initialisedBy(const clang::Stmt* value) const { return m_initialised.lookup(value); }
     std::vector<const clang::Expr*> referencesTo(const clang::VarDecl* variable) const
     {
@@ -53,22 +58,10 @@ public:
     bool isUnderstood() const { return m_isUnderstood; }
 
 private:
-    void add(const clang::FunctionDecl& function)
+    void addFunction(const clang::FunctionDecl& function)
     {
-        if (!function.getBody() || !m_functions.insert(function.getBody()).second)
-            return;
-        // No recursion: generated kernels have chains of operators thousands deep.
-        for (std::vector<const clang::Stmt*> open{function.getBody()}; !open.empty();) {
-            const clang::Stmt* statement = open.back();
-            open.pop_back();
-            index(*statement);
-            if (const auto* block = dyn_cast<clang::BlockExpr>(statement))
-                open.push_back(block->getBody());
-            for (const clang::Stmt* child : statement->children()) {
-                if (child && m_parents.try_emplace(child, statement).second)
-                    open.push_back(child);
-            }
-        }
+        if (function.getBody() && m_functions.insert(function.getBody()).second)
+            add(function.getBody(), Parts::All);
     }
 
     void index(const clang::Stmt& statement)
@@ -81,7 +74,7 @@ private:
             m_calls.push_back(call);
             const clang::FunctionDecl* callee = call->getDirectCallee();
             if (callee)
-                add(*callee);
+                addFunction(*callee);
             if (!callee || !(callee->hasBody() || isLanguageFunction(*callee)))
                 m_isUnderstood = false;
         } else if (const auto* declarations = dyn_cast<clang::DeclStmt>(&statement)) {
@@ -96,7 +89,6 @@ private:
     }
 
     std::set<const clang::Stmt*> m_functions;
-    llvm::DenseMap<const clang::Stmt*, const clang::Stmt*> m_parents;
     llvm::DenseMap<const clang::Stmt*, const clang::VarDecl*> m_initialised;
     llvm::DenseMap<const clang::Decl*, std::vector<const clang::Expr*>> m_references;
     std::vector<const clang::CallExpr*> m_calls;
@@ -263,10 +255,7 @@ private:
 
 bool neverChanges(const Reach& reach, const clang::VarDecl* variable)
 {
-    return llvm::all_of(reach.referencesTo(variable), [&](const clang::Expr* reference) {
-        const auto* cast = dyn_cast_or_null<clang::CastExpr>(reach.parentOf(reference));
-        return cast && cast->getCastKind() == clang::CK_LValueToRValue;
-    });
+    return llvm::all_of(reach.referencesTo(variable), [&](const clang::Expr* use) { return reach.isOnlyRead(use); });
 }
 
 bool isOwnIndex(const Reach& reach, const clang::Expr* index, const clang::ASTContext& context)

@@ -120,8 +120,9 @@ std::vector<const clang::FunctionDecl*> functionsOf(const clang::ASTContext& con
     return functions;
 }
 
-Body::Body(const clang::Stmt* root)
+void Body::add(const clang::Stmt* root, Parts parts)
 {
+    const auto first = std::ssize(m_statements);
     // No recursion: generated kernels have chains of operators thousands deep.
     for (std::vector<const clang::Stmt*> open{root}; root && !open.empty();) {
         const clang::Stmt* statement = open.back();
@@ -133,10 +134,10 @@ Body::Body(const clang::Stmt* root)
         };
         if (const auto* block = llvm::dyn_cast<clang::BlockExpr>(statement))
             enter(block->getBody());
-        else if (runsWithItsFunction(*statement))
+        else if (parts == Parts::All || runsWithItsFunction(*statement))
             llvm::for_each(statement->children(), enter);
     }
-    std::ranges::reverse(m_statements);
+    std::reverse(m_statements.begin() + first, m_statements.end());
 }
 
 bool Body::isOnlyRead(const clang::Stmt* use) const

@@ -15,7 +15,7 @@ std::vector<const clang::FunctionDecl*> functionsOf(const clang::ASTContext& con
 /// What a function does when it runs: not the operands of sizeof, nor constant expressions.
 class Body {
 public:
-    explicit Body(const clang::Stmt* root);
+    explicit Body(const clang::Stmt* root) { add(root, Parts::Running); }
 
     /// Each comes after all that it contains.
     const std::vector<const clang::Stmt*>& statements() const { return m_statements; }
@@ -25,6 +25,12 @@ public:
     bool isOnlyRead(const clang::Stmt* use) const;
     /// Whether it stands within an if, a switch or a ?:.
     bool isConditional(const clang::Stmt* statement) const;
+
+protected:
+    enum class Parts : uint8_t { Running, All };
+
+    /// Appends the statements under another root.
+    void add(const clang::Stmt* root, Parts parts);
 
 private:
     std::vector<const clang::Stmt*> m_statements;

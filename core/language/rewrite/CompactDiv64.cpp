@@ -167,6 +167,14 @@ bool isCostlyDivision(const clang::Stmt& statement, const clang::ASTContext& con
     return !value || !((*value > 0 && (*value & (*value - 1)) == 0) || constantOf(*division, context));
 }
 
+namespace {
+
+uint64_t countCostlyDivisions(const Survey& survey)
+{
+    return survey.countStatements(
+        [&](const clang::Stmt& statement, const Body&) { return isCostlyDivision(statement, survey.context); });
+}
+
 void compactDivisions(Pass& pass)
 {
     Compactor compactor(pass);
@@ -177,6 +185,13 @@ void compactDivisions(Pass& pass)
                 compactor.compact(*llvm::cast<clang::BinaryOperator>(statement));
         }
     }
+}
+
+} // namespace
+
+SourceRewrite rewriteForCompactDiv64()
+{
+    return {countCostlyDivisions, compactDivisions, Severity::Note};
 }
 
 } // namespace kernlathe

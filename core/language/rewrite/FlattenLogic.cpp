@@ -165,6 +165,13 @@ bool isShortCircuit(const clang::Stmt& statement)
     return logic && logic->isLogicalOp() && !logic->getType()->isVectorType();
 }
 
+namespace {
+
+uint64_t countShortCircuits(const Survey& survey)
+{
+    return survey.countStatements([](const clang::Stmt& statement, const Body&) { return isShortCircuit(statement); });
+}
+
 void flattenLogic(Pass& pass)
 {
     Flattener flattener(pass);
@@ -175,6 +182,13 @@ void flattenLogic(Pass& pass)
                 flattener.flatten(*llvm::cast<BinaryOperator>(statement));
         }
     }
+}
+
+} // namespace
+
+SourceRewrite rewriteForFlattenLogic()
+{
+    return {countShortCircuits, flattenLogic, Severity::Note};
 }
 
 } // namespace kernlathe

@@ -11,46 +11,20 @@
 namespace kernlathe {
 namespace {
 
-void addDoublePragma(Pass& pass)
+const std::map<Workaround, SourceRewrite>& sourceRewrites()
 {
-    pass.edits.define("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
-}
-
-void makeInlineStatic(Pass& pass)
-{
-    for (const clang::FunctionDecl* function : functionsOf(pass.context)) {
-        if (!isPlainInline(*function))
-            continue;
-        // The later declarations take their linkage from the first, but must not contradict it.
-        for (const clang::FunctionDecl* declaration : function->redecls()) {
-            if (pass.edits.canWrap(declaration->getBeginLoc()))
-                pass.edits.wrap(declaration->getBeginLoc(), "static ", "");
-        }
-    }
-}
-
-void writeOutVariadicMacros(Pass& pass)
-{
-    if (const std::optional<clang::SourceLocation> use = pass.edits.writeOutVariadicMacros())
-        pass.hints.emplace_back(*use, "this use of a variadic macro cannot be written out, so all stay as they are");
-}
-
-void takeTurn(Workaround workaround, Pass& pass)
-{
-    static const std::map<Workaround, void (*)(Pass&)> passes{
-        {Workaround::VariadicMacros, writeOutVariadicMacros}, {Workaround::Fp64Pragma, addDoublePragma},
-        {Workaround::StaticInline, makeInlineStatic},         {Workaround::StructByBuffer, passStructsInBuffers},
-        {Workaround::StructByField, copyStructsByField},      {Workaround::FlattenLogic, flattenLogic},
-        {Workaround::CompactDiv64, compactDivisions}};
-    if (const auto found = passes.find(workaround); found != passes.end())
-        found->second(pass);
+    static const std::map<Workaround, SourceRewrite> table{
+#define KERNLATHE_WORKAROUND(Name, id)
+#define KERNLATHE_REWRITE(Name, id) {Workaround::Name, rewriteFor##Name()},
+#include "core/model/Workarounds.inc"
+    };
+    return table;
 }
 
 Diagnostics hintsOf(Workaround workaround, const Pass& pass)
 {
     constexpr size_t mostHints = 20;
-    // A struct that stays as it is risks wrong results; an operator, only a slow build.
-    const Severity severity = easesBuild(workaround) ? Severity::Note : Severity::Warning;
+    const Severity severity = sourceRewrites().at(workaround).hintSeverity;
     Diagnostics hints;
     for (const auto& [location, sentence] : pass.hints) {
         Diagnostic hint{placeOf(pass.context.getSourceManager(), location, pass.code.lines), severity,
@@ -68,11 +42,41 @@ Diagnostics hintsOf(Workaround workaround, const Pass& pass)
 
 } // namespace
 
-bool isPlainInline(const clang::FunctionDecl& function)
+uint64_t Survey::countStatements(const std::function<bool(const clang::Stmt&, const Body&)>& matches) const
 {
-    return function.isInlined() && !function.hasAttr<clang::OpenCLKernelAttr>() &&
-           function.getStorageClass() == clang::SC_None && function.isExternallyVisible() &&
-           !function.isInlineDefinitionExternallyVisible();
+    uint64_t count = 0;
+    for (const Function& function : functions) {
+        for (const clang::Stmt* statement : function.body.statements())
+            count += matches(*statement, function.body) ? 1 : 0;
+    }
+    return count;
+}
+
+uint64_t Survey::countTypes(const std::function<bool(clang::QualType)>& matches) const
+{
+    const auto counts = [&](clang::QualType type) {
+        return matches(type->isPointerType() ? type->getPointeeType() : type);
+    };
+    uint64_t count = countStatements([&](const clang::Stmt& statement, const Body&) {
+        return llvm::isa<clang::DeclRefExpr, clang::MemberExpr, clang::ExplicitCastExpr>(statement) &&
+               counts(llvm::cast<clang::Expr>(statement).getType());
+    });
+    for (const Function& function : functions) {
+        for (const clang::ParmVarDecl* parameter : function.declaration.parameters())
+            count += counts(parameter->getType()) ? 1 : 0;
+    }
+    return count;
+}
+
+Traits traitsOf(const clang::ASTContext& context, const Code& code)
+{
+    Survey survey{context, code};
+    for (const clang::FunctionDecl* function : functionsOf(context))
+        survey.functions.push_back({*function, Body(function->getBody())});
+    Traits traits{.usesImages = survey.countTypes([](clang::QualType type) { return type->isImageType(); }) > 0};
+    for (const auto& [workaround, each] : sourceRewrites())
+        traits.targets.at(static_cast<size_t>(workaround)) = each.countTargets ? each.countTargets(survey) : 0;
+    return traits;
 }
 
 Rewritten rewrite(Code code, const std::vector<std::string>& arguments, std::vector<Workaround> workarounds,
@@ -88,7 +92,7 @@ Rewritten rewrite(Code code, const std::vector<std::string>& arguments, std::vec
             if (context.getDiagnostics().hasErrorOccurred())
                 return;
             Pass pass{context, edits, changed, capsLoops};
-            takeTurn(workaround, pass);
+            sourceRewrites().at(workaround).apply(pass);
             hints = hintsOf(workaround, pass);
         };
         parse(result.code, arguments, visit, &edits);

@@ -139,8 +139,6 @@ private:
     std::vector<uint64_t> m_structs;
 };
 
-} // namespace
-
 void passStructsInBuffers(Pass& pass)
 {
     const std::vector<const clang::FunctionDecl*> functions = functionsOf(pass.context);
@@ -157,6 +155,13 @@ void passStructsInBuffers(Pass& pass)
         if (function->hasAttr<clang::OpenCLKernelAttr>())
             KernelRewriter(pass, *function, references[function->getCanonicalDecl()]).rewrite();
     }
+}
+
+} // namespace
+
+SourceRewrite rewriteForStructByBuffer()
+{
+    return {.apply = passStructsInBuffers};
 }
 
 } // namespace kernlathe

@@ -238,10 +238,30 @@ bool isRiskyCopy(const clang::Stmt& statement, const Body& body, const clang::AS
     return assignment && assignment->getOpcode() == clang::BO_Assign && isLooseRecord(assignment->getType(), context);
 }
 
+namespace {
+
+uint64_t countRiskyCopies(const Survey& survey)
+{
+    uint64_t count = survey.countStatements(
+        [&](const clang::Stmt& statement, const Body& body) { return isRiskyCopy(statement, body, survey.context); });
+    for (const Survey::Function& function : survey.functions) {
+        for (const clang::ParmVarDecl* parameter : function.declaration.parameters())
+            count += isLooseRecord(parameter->getType(), survey.context) ? 1 : 0;
+    }
+    return count;
+}
+
 void copyStructsByField(Pass& pass)
 {
     for (const clang::FunctionDecl* function : functionsOf(pass.context))
         CopyRewriter(pass, *function).rewriteAll();
+}
+
+} // namespace
+
+SourceRewrite rewriteForStructByField()
+{
+    return {countRiskyCopies, copyStructsByField};
 }
 
 } // namespace kernlathe

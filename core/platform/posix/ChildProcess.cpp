@@ -176,7 +176,8 @@ ProcessEnd ChildProcess::kill()
         return {fmt::format("exit code {}", WEXITSTATUS(status))};
     const int signal = WTERMSIG(status);
     return {signal == SIGKILL ? "killed, perhaps for lack of memory" : lowered(::strsignal(signal)),
-            std::ranges::count(std::array{SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGQUIT}, signal) > 0, signal == SIGBUS};
+            std::ranges::count(std::array{SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGQUIT}, signal) > 0, signal == SIGBUS,
+            signal == SIGKILL};
 }
 
 } // namespace kernlathe

@@ -71,8 +71,10 @@ void Helper::waitFor(Stream::Direction direction, Exchange& exchange)
         const Bytes resident = m_process.residentMemory();
         exchange.memoryAtStart = exchange.memoryAtStart.value_or(resident);
         if (resident.count > exchange.memoryAtStart->count + limits.growth.count)
-            throw Error(Status::BuildFailed, fmt::format("{} took more than {} of memory while {}, and was stopped.",
-                                                         m_title, toString(limits.growth), limits.activity));
+            throw DriverError(
+                {Status::BuildFailed, fmt::format("{} took more than {} of memory while {}, and was stopped.", m_title,
+                                                  toString(limits.growth), limits.activity)},
+                {.lacksMemory = true});
     }
     const bool isReady = m_process.waitFor(direction, exchange.waited.ms() < limits.busyWaitMs ? 0 : tickMs);
     throwIfStopped(limits.stop);
@@ -95,10 +97,12 @@ void Helper::throwDeath(const WaitLimits& waitLimits)
     using Death = FailureCause::Death;
     const ProcessEnd end = m_process.kill();
     m_process.readOutput();
-    const FailureCause cause{.death = end.isFromOutside ? Death::Killed
-                                      : end.isBusError  ? Death::BusError
-                                                        : Death::Crashed,
-                             .lastOutput = crashOutputIn(m_errors)};
+    FailureCause cause{.death = end.isFromOutside ? Death::Killed
+                                : end.isBusError  ? Death::BusError
+                                                  : Death::Crashed,
+                       .lastOutput = crashOutputIn(m_errors)};
+    cause.lacksMemory =
+        end.mayLackMemory || cause.lastOutput.find("bad_alloc") != npos || cause.lastOutput.find("of memory") != npos;
     std::vector<std::string> sentences{
         fmt::format("{} crashed while {} ({}).", m_title, waitLimits.activity, end.description), cause.lastOutput,
         waitLimits.adviceOnCrash};

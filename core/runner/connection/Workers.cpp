@@ -157,11 +157,11 @@ message::Outcome Workers::execute(const Plan& plan, const Device& device, bool d
 {
     const std::string& library = device.library;
     message::Outcome outcome = executeOnce(plan, device, describe, runOptions);
-    if (maySpringFromCache(outcome.report) && isPocl(library) &&
+    if (mayComeFromCache(outcome.report) && isPocl(library) &&
         m_spareCaches.try_emplace(library, "is full or damaged").second) {
         m_workers.erase(library);
         message::Outcome again = executeOnce(plan, device, describe, runOptions);
-        if (!maySpringFromCache(again.report)) {
+        if (!mayComeFromCache(again.report)) {
             outcome = std::move(again);
         } else {
             m_workers.erase(library);

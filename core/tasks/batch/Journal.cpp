@@ -97,9 +97,7 @@ std::string recoveriesIn(const Decisions& decisions)
 {
     std::string ids;
     for (const auto& [workaround, decision] : decisions) {
-        const bool onlyMovesData = workaround == Workaround::PinLimit || workaround == Workaround::RecycleContext ||
-                                   workaround == Workaround::FillByKernel;
-        if (decision.needed && decision.origin == Decision::Origin::Recovery && !onlyMovesData)
+        if (decision.needed && decision.origin == Decision::Origin::Recovery && !infoOf(workaround).onlyMovesData)
             ids += fmt::format(" {}={}", idOf(workaround), decision.limit);
     }
     return ids;

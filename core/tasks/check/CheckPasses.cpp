@@ -133,8 +133,7 @@ std::optional<Gap> CheckPasses::failureOf(const Report& report, const SimulatorF
     const Diagnostic* first = firstError(report.diagnostics);
     const Diagnostic error = first ? *first : Diagnostic{};
     const std::string activity = toString(report.reached);
-    if (std::ranges::any_of(split("of memory|bad_alloc|ALLOCATION_FAILURE|OUT_OF_HOST_MEMORY", "|"),
-                            [&](std::string_view words) { return error.message.find(words) != npos; }))
+    if (report.cause.lacksMemory)
         return Gap{Gap::Reason::OutOfMemory, fmt::format("Oclgrind ran out of memory while {}", activity)};
     if (report.status == Status::TimedOut)
         return Gap{Gap::Reason::TimedOut,

@@ -14,7 +14,7 @@ void listNeeds(DoctorResult& result)
         if (!decision.needed || decision.origin == Origin::Default)
             continue;
         const bool isByRule = decision.origin == Origin::Rule;
-        if (isByRule && waitsForLargeSizes(workaround)) {
+        if (isByRule && infoOf(workaround).waitsForLargeSizes) {
             result.inReserve.push_back({workaround, decision});
             continue;
         }
