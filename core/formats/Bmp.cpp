@@ -299,8 +299,6 @@ private:
     std::array<uint32_t, 4> m_masks{}; ///< Red, green, blue and alpha.
 };
 
-} // namespace
-
 void decodeBmp(const Input& input, const Prepare& prepare, Warnings& warnings)
 {
     BmpReader(input).read(prepare, warnings);
@@ -346,6 +344,18 @@ void encodeBmp(const Array& pixels, QIODevice& device, Warnings& /*warnings*/)
             std::swap(row[at], row[at + 2]);
         writeBytes(row, device);
     }
+}
+
+Signature signatureOfBmp(std::string_view start)
+{
+    return start.starts_with("BM") && hasBytesAt(start, 15, {"\0\0\0", 3}) ? Signature::Certain : Signature::Absent;
+}
+
+} // namespace
+
+Codec describeBmp()
+{
+    return {"BMP", signatureOfBmp, decodeBmp, {{{".bmp"}, encodeBmp, 32767, Scalar::UChar}}};
 }
 
 } // namespace kernlathe

@@ -2,24 +2,12 @@
 
 #include "core/base/Limits.h"
 #include "core/base/Refuse.h"
-#include "core/base/Text.h"
 #include "core/formats/Pixels.h"
 
 #include <algorithm>
 
 namespace kernlathe {
 namespace {
-
-constexpr std::array<ImageFormat, 8> formats{{
-    {".png", encodePng, limits::imageSide, Scalar::UShort},
-    {".jpg .jpeg", encodeJpeg, 65500, Scalar::UChar, 1, 3},
-    {".bmp", encodeBmp, 32767, Scalar::UChar},
-    {".webp", encodeWebp, 16383, Scalar::UChar, 3, 4},
-    {".tif .tiff", encodeTiff, limits::imageSide, Scalar::Double},
-    {".pnm .pam", encodePnm, limits::imageSide, Scalar::UShort},
-    {".ppm", encodePnm, limits::imageSide, Scalar::UShort, 3, 3},
-    {".pgm", encodePnm, limits::imageSide, Scalar::UShort, 1, 1},
-}};
 
 Array converted(const Array& array, const Type& pixel, Warnings& warnings)
 {
@@ -52,11 +40,39 @@ void checkImageSize(const Shape& shape)
     checkShape(shape);
 }
 
+const std::vector<Codec>& allCodecs()
+{
+    static const std::vector<Codec> table{
+#define KERNLATHE_CODEC(Name) describe##Name(),
+#include "core/formats/Codecs.inc"
+    };
+    return table;
+}
+
 const ImageFormat* imageFormatFor(std::string_view ending)
 {
-    const auto* found = std::ranges::find_if(
-        formats, [&](const ImageFormat& format) { return std::ranges::count(split(format.endings), ending) > 0; });
-    return found == formats.end() ? nullptr : found;
+    for (const Codec& codec : allCodecs()) {
+        for (const ImageFormat& format : codec.formats) {
+            if (format.encode && std::ranges::count(format.endings, ending) > 0)
+                return &format;
+        }
+    }
+    return nullptr;
+}
+
+std::vector<std::string> imageEndings()
+{
+    std::vector<std::string> endings;
+    for (const Codec& codec : allCodecs()) {
+        for (const ImageFormat& format : codec.formats)
+            endings.insert(endings.end(), format.endings.begin(), format.endings.end());
+    }
+    return endings;
+}
+
+bool hasBytesAt(std::string_view start, size_t offset, std::string_view bytes)
+{
+    return start.size() >= offset && start.substr(offset).starts_with(bytes);
 }
 
 void checkFits(const ImageFormat& format, const Shape& shape)

@@ -13,8 +13,6 @@
 namespace kernlathe {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr std::string_view csvEndings = ".csv .tsv .txt";
 constexpr std::string_view rawEndings = ".raw .bin .dat";
 
@@ -31,25 +29,12 @@ bool isRaw(const std::string& path)
 Decoder decoderFor(const std::string& path, const Input& input)
 {
     const std::string start = input.textAt(0, 32);
-    const std::string_view bytes = start;
-    const auto hasAt = [&](size_t offset, std::string_view text) {
-        return bytes.size() >= offset && bytes.substr(offset).starts_with(text);
-    };
-    if (bytes.starts_with("\x89PNG\r\n\x1a\n"))
-        return decodePng;
-    if (bytes.starts_with("RIFF") && hasAt(8, "WEBP"))
-        return decodeWebp;
-    if (bytes.starts_with("BM") && hasAt(15, "\0\0\0"sv))
-        return decodeBmp;
-    if (bytes.starts_with("II*\0"sv) || bytes.starts_with("MM\0*"sv) || bytes.starts_with("II+\0"sv) ||
-        bytes.starts_with("MM\0+"sv))
-        return decodeTiff;
-    // The last two marks are short enough for other data to start with them by chance.
-    if (isRaw(path) || isCsv(path))
-        return bytes.starts_with("\xFF\xD8\xFF") && (hasAt(6, "JFIF") || hasAt(6, "Exif")) ? decodeJpeg : nullptr;
-    if (bytes.starts_with("\xFF\xD8\xFF"))
-        return decodeJpeg;
-    return isPnm(bytes) ? decodePnm : nullptr;
+    const Signature enough = isRaw(path) || isCsv(path) ? Signature::Certain : Signature::Short;
+    for (const Codec& codec : allCodecs()) {
+        if (codec.signatureIn(start) >= enough)
+            return codec.decode;
+    }
+    return nullptr;
 }
 
 FileKind kindOf(const std::string& path, const Input& input)
@@ -59,10 +44,10 @@ FileKind kindOf(const std::string& path, const Input& input)
     if (input.textAt(0, npyMagic.size()) == npyMagic)
         return parseNpyHeader(input).element.isRecord() ? FileKind::StructuredNpy : FileKind::Npy;
     const std::string ending = endingOf(path);
-    if (imageFormatFor(ending) || isOneOf(ending, ".pbm .npy"))
+    if (std::ranges::count(imageEndings(), ending) > 0 || ending == ".npy")
         refuse({}, "it is damaged, or not what its ending says: it does not start as a {} file does.", ending);
     if (isOneOf(ending, ".gif .heic .avif .jxl .exr .hdr .pfm .tga .svg .psd .npz .xlsx .xls .ods"))
-        refuse({}, "{} files are not supported. Use PNG, JPEG, BMP, PNM, TIFF, WebP, .npy, CSV or raw bytes.", ending);
+        refuse({}, "{} files are not supported. Use {}, .npy, CSV or raw bytes.", ending, joined(namesOf(allCodecs())));
     return isCsv(path) ? FileKind::Csv : FileKind::Raw;
 }
 
@@ -160,6 +145,17 @@ void appendAbout(const std::string& path, const Warnings& found, Warnings& warni
 bool isDataEnding(const std::string& ending)
 {
     return imageFormatFor(ending) || ending == ".npy" || isOneOf(ending, csvEndings) || isOneOf(ending, rawEndings);
+}
+
+std::vector<std::string> usualEndings()
+{
+    std::vector<std::string> endings;
+    for (const Codec& codec : allCodecs()) {
+        if (const ImageFormat& format = codec.formats.at(0); format.encode)
+            endings.push_back(format.endings.at(0));
+    }
+    endings.insert(endings.end(), {".npy", ".csv", ".raw"});
+    return endings;
 }
 
 FileKind kindOfFile(const std::string& path)

@@ -19,6 +19,10 @@ FileKind kindOfFile(const std::string& path);
 /// Whether the ending, in lower case and with its dot, is that of a format that can be read and written.
 bool isDataEnding(const std::string& ending);
 
+/// One ending for each format that can be written, to offer to the user.
+std::vector<std::string> usualEndings();
+/// All endings of the images that can be read.
+std::vector<std::string> imageEndings();
 /// Whether the ending is that of a table in text.
 bool isCsv(const std::string& path);
 

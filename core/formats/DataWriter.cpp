@@ -3,6 +3,7 @@
 #include "core/base/FileWriter.h"
 #include "core/base/Files.h"
 #include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/formats/Codecs.h"
 #include "core/formats/Csv.h"
 #include "core/formats/Npy.h"
@@ -55,7 +56,7 @@ void checkFormat(const std::string& path, const Shape& shape)
     if (const ImageFormat* format = imageFormatFor(ending))
         checkFits(*format, shape);
     else if (!isDataEnding(ending))
-        refuse({}, "its ending names no format. Use .png, .jpg, .bmp, .pnm, .tiff, .webp, .npy, .csv or .raw.");
+        refuse({}, "its ending names no format. Use one of {}.", joined(usualEndings()));
 }
 
 void encode(const Output& output, QIODevice& device, Warnings& warnings)

@@ -212,8 +212,6 @@ struct JpegDestination : jpeg_destination_mgr {
     std::vector<char> buffer = std::vector<char>(bufferBytes);
 };
 
-} // namespace
-
 void decodeJpeg(const Input& input, const Prepare& prepare, Warnings& warnings)
 {
     JpegReader(input, warnings).read(prepare);
@@ -243,6 +241,20 @@ void encodeJpeg(const Array& pixels, QIODevice& device, Warnings& warnings)
         jpeg_write_scanlines(&jpeg, &row, 1);
     }
     jpeg_finish_compress(&jpeg);
+}
+
+Signature signatureOfJpeg(std::string_view start)
+{
+    if (!start.starts_with("\xFF\xD8\xFF"))
+        return Signature::Absent;
+    return hasBytesAt(start, 6, "JFIF") || hasBytesAt(start, 6, "Exif") ? Signature::Certain : Signature::Short;
+}
+
+} // namespace
+
+Codec describeJpeg()
+{
+    return {"JPEG", signatureOfJpeg, decodeJpeg, {{{".jpg", ".jpeg"}, encodeJpeg, 65500, Scalar::UChar, 1, 3}}};
 }
 
 } // namespace kernlathe

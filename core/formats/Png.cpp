@@ -196,8 +196,6 @@ private:
     png_infop m_info;
 };
 
-} // namespace
-
 void decodePng(const Input& input, const Prepare& prepare, Warnings& warnings)
 {
     PngReader(input).read(prepare, warnings);
@@ -231,6 +229,18 @@ void encodePng(const Array& pixels, QIODevice& device, Warnings& /*warnings*/)
     for (uint64_t y = 0; y < shape.height(); ++y)
         png_write_row(png, reinterpret_cast<png_const_bytep>(pixels.row(y)));
     png_write_end(png, nullptr);
+}
+
+Signature signatureOfPng(std::string_view start)
+{
+    return start.starts_with("\x89PNG\r\n\x1a\n") ? Signature::Certain : Signature::Absent;
+}
+
+} // namespace
+
+Codec describePng()
+{
+    return {"PNG", signatureOfPng, decodePng, {{{".png"}, encodePng, limits::imageSide, Scalar::UShort}}};
 }
 
 } // namespace kernlathe

@@ -1,3 +1,4 @@
+#include "core/base/Limits.h"
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/formats/Codecs.h"
@@ -12,6 +13,13 @@ namespace {
 constexpr bool isPnmSpace(char c)
 {
     return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+bool isPnm(std::string_view start)
+{
+    start = withoutByteOrderMark(start);
+    return start.size() > 2 && start[0] == 'P' && start[1] >= '1' && start[1] <= '7' &&
+           (isPnmSpace(start[2]) || start[2] == '#');
 }
 
 class PnmReader {
@@ -210,15 +218,6 @@ private:
     uint64_t m_most = 0;
 };
 
-} // namespace
-
-bool isPnm(std::string_view start)
-{
-    start = withoutByteOrderMark(start);
-    return start.size() > 2 && start[0] == 'P' && start[1] >= '1' && start[1] <= '7' &&
-           (isPnmSpace(start[2]) || start[2] == '#');
-}
-
 void decodePnm(const Input& input, const Prepare& prepare, Warnings& warnings)
 {
     PnmReader(input).read(prepare, warnings);
@@ -242,6 +241,24 @@ void encodePnm(const Array& pixels, QIODevice& device, Warnings& /*warnings*/)
             std::swap(row[i], row[i + 1]);
         writeBytes(row, device);
     }
+}
+
+Signature signatureOfPnm(std::string_view start)
+{
+    return isPnm(start) ? Signature::Short : Signature::Absent;
+}
+
+} // namespace
+
+Codec describePnm()
+{
+    return {"PNM",
+            signatureOfPnm,
+            decodePnm,
+            {{{".pnm", ".pam"}, encodePnm, limits::imageSide, Scalar::UShort},
+             {{".ppm"}, encodePnm, limits::imageSide, Scalar::UShort, 3, 3},
+             {{".pgm"}, encodePnm, limits::imageSide, Scalar::UShort, 1, 1},
+             {{".pbm"}}}};
 }
 
 } // namespace kernlathe

@@ -328,8 +328,6 @@ private:
     std::vector<uint64_t> m_levels; ///< What each value of a packed sample becomes.
 };
 
-} // namespace
-
 void decodeTiff(const Input& input, const Prepare& prepare, Warnings& warnings)
 {
     TiffReader(input, mainPicture(input, warnings)).read(prepare, warnings);
@@ -356,6 +354,20 @@ void encodeTiff(const Array& pixels, QIODevice& device, Warnings& /*warnings*/)
     for (uint32_t y = 0; y < shape.height(); ++y)
         tiff.check(TIFFWriteScanline(tiff.get(), pixels.row(y), y, 0) > 0);
     tiff.check(TIFFFlush(tiff.get()) != 0);
+}
+
+Signature signatureOfTiff(std::string_view start)
+{
+    using namespace std::string_view_literals;
+    const std::array marks{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv};
+    return std::ranges::count(marks, start.substr(0, 4)) > 0 ? Signature::Certain : Signature::Absent;
+}
+
+} // namespace
+
+Codec describeTiff()
+{
+    return {"TIFF", signatureOfTiff, decodeTiff, {{{".tiff", ".tif"}, encodeTiff, limits::imageSide, Scalar::Double}}};
 }
 
 } // namespace kernlathe

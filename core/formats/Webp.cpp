@@ -58,8 +58,6 @@ void readFirstFrame(const WebPData& data, const Array& to, Warnings& warnings)
     convertPixels({shape, borrow(std::as_bytes(std::span(canvas, shape.bytes())))}, to, RealSamples::Exact, warnings);
 }
 
-} // namespace
-
 void decodeWebp(const Input& input, const Prepare& prepare, Warnings& warnings)
 {
     const std::string start = input.textAt(0, 64);
@@ -119,6 +117,18 @@ void encodeWebp(const Array& pixels, QIODevice& device, Warnings& /*warnings*/)
         WebPEncode(&config, &picture) == 0)
         refuse({}, "there is not enough memory to encode the image.");
     writeBytes({reinterpret_cast<const char*>(file.mem), file.size}, device);
+}
+
+Signature signatureOfWebp(std::string_view start)
+{
+    return start.starts_with("RIFF") && hasBytesAt(start, 8, "WEBP") ? Signature::Certain : Signature::Absent;
+}
+
+} // namespace
+
+Codec describeWebp()
+{
+    return {"WebP", signatureOfWebp, decodeWebp, {{{".webp"}, encodeWebp, 16383, Scalar::UChar, 3, 4}}};
 }
 
 } // namespace kernlathe

@@ -62,14 +62,14 @@ Array prepareLittle(const Shape& shape, Orientation /*orientation*/)
 void fuzzPnm(std::string_view bytes)
 {
     Warnings warnings;
-    if (isPnm(bytes))
-        decodePnm(Input::ofBytes(bytes), prepareLittle, warnings);
+    if (const Codec pnm = describePnm(); pnm.signatureIn(bytes) != Signature::Absent)
+        pnm.decode(Input::ofBytes(bytes), prepareLittle, warnings);
 }
 
 void fuzzBmp(std::string_view bytes)
 {
     Warnings warnings;
-    decodeBmp(Input::ofBytes(bytes), prepareLittle, warnings);
+    describeBmp().decode(Input::ofBytes(bytes), prepareLittle, warnings);
 }
 
 /// A picture of 4x2 pixels. `table` is its palette or its masks.

@@ -107,7 +107,7 @@ private:
         const std::string& ending = m_request.ending =
             lowered(m_format.empty() || m_format[0] == '.' ? m_format : "." + m_format);
         if (!ending.empty() && !isDataEnding(ending))
-            refuse({}, "--format takes an ending such as png, jpg, tiff, npy, csv or raw, not '{}'.", m_format);
+            refuse({}, "--format takes an ending such as {}, not '{}'.", joined(usualEndings()), m_format);
         m_request.items = listBatch(inputs, byName(m_project.outputs), ending);
     }
 
