@@ -1,6 +1,7 @@
 #include "core/statistics/Statistics.h"
 
 #include "core/base/Error.h"
+#include "core/statistics/LoadNumbers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,16 +11,6 @@ namespace kernlathe {
 namespace {
 
 constexpr uint64_t longestRun = 4096;
-
-template <typename T>
-void loadAs(const std::byte* first, uint64_t stride, uint64_t count, double* to)
-{
-    for (uint64_t i = 0; i < count; ++i) {
-        T number;
-        std::memcpy(&number, first + i * stride, sizeof number);
-        to[i] = static_cast<double>(number);
-    }
-}
 
 /// Calls `visit(index, count)` for runs of elements within one row, until it returns true.
 template <typename Visit>
@@ -52,16 +43,7 @@ std::optional<uint64_t> nextHit(const Shape& shape, uint64_t from, const std::st
 /// Reads `count` numbers that lie `stride` bytes apart.
 void loadRun(Scalar scalar, const std::byte* first, uint64_t stride, uint64_t count, double* to)
 {
-    switch (scalar) {
-    case Scalar::UChar: loadAs<uint8_t>(first, stride, count, to); break;
-    case Scalar::UShort: loadAs<uint16_t>(first, stride, count, to); break;
-    case Scalar::Int: loadAs<int32_t>(first, stride, count, to); break;
-    case Scalar::UInt: loadAs<uint32_t>(first, stride, count, to); break;
-    case Scalar::Float: loadAs<float>(first, stride, count, to); break;
-    default:
-        for (uint64_t i = 0; i < count; ++i)
-            to[i] = load(scalar, first + i * stride).asReal();
-    }
+    loadNumbers(scalar, count, [=](uint64_t i) { return first + i * stride; }, to);
 }
 
 } // namespace

@@ -2,37 +2,19 @@
 
 #include "core/base/Limits.h"
 #include "core/base/Parallel.h"
+#include "core/statistics/LoadNumbers.h"
 #include "core/statistics/Statistics.h"
 
 #include <cmath>
-#include <cstring>
 
 namespace kernlathe::ui {
 namespace {
-
-template <typename T>
-void gatherAs(const std::byte* row, std::span<const uint64_t> columns, uint64_t stride, double* to)
-{
-    for (const uint64_t column : columns) {
-        T number;
-        std::memcpy(&number, row + column * stride, sizeof number);
-        *to++ = static_cast<double>(number);
-    }
-}
 
 void gather(const Array& array, const Leaf& leaf, uint64_t row, std::span<const uint64_t> columns, double* to)
 {
     const std::byte* start = array.row(row) + leaf.offset;
     const uint64_t stride = array.shape.element.size;
-    switch (leaf.scalar) {
-    case Scalar::UChar: gatherAs<uint8_t>(start, columns, stride, to); break;
-    case Scalar::UShort: gatherAs<uint16_t>(start, columns, stride, to); break;
-    case Scalar::Int: gatherAs<int32_t>(start, columns, stride, to); break;
-    case Scalar::Float: gatherAs<float>(start, columns, stride, to); break;
-    default:
-        for (const uint64_t column : columns)
-            *to++ = load(leaf.scalar, start + column * stride).asReal();
-    }
+    loadNumbers(leaf.scalar, columns.size(), [=](uint64_t i) { return start + columns[i] * stride; }, to);
 }
 
 /// The data's row or column under each sample of each screen pixel from `first` on, sample by sample.
