@@ -261,8 +261,9 @@ void MainWindow::jumpTo(const Place& place)
     }
     const Path path = pathAt(m_document.project().root, place.line);
     ValueForm* form = m_panes.arguments;
-    if (!path.empty() && path[0] != "step" && path[0] != "params")
-        form = path[0] == "data" || path[0] == "expect" ? static_cast<ValueForm*>(m_panes.memory) : m_panes.program;
+    if (!path.empty() && path[0] != key::step && path[0] != key::params)
+        form =
+            path[0] == key::data || path[0] == key::expect ? static_cast<ValueForm*>(m_panes.memory) : m_panes.program;
     Panes::bringForward(*form);
     form->focusOn(path);
 }

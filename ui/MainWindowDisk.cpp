@@ -112,7 +112,7 @@ void MainWindow::openNewSources()
 {
     const SourceEditor* current = m_panes.editors->current();
     const Project& project = m_document.project();
-    for (const Path& source : itemsIn(project.root, {"program", "sources"})) {
+    for (const Path& source : itemsIn(project.root, {key::program, key::sources})) {
         try {
             m_panes.editors->open(project.resolve(*project.root.find(source)));
         } catch (const Error& error) {

@@ -136,7 +136,7 @@ void MainWindow::createProject(const QString& templateName)
             return;
         const std::string text = templateText(templateName + ".klathe");
         Value root = parseToml(text, "");
-        root.set({"program", "sources", "0"}, Value::ofText(source.filename()));
+        root.set({key::program, key::sources, "0"}, Value::ofText(source.filename()));
         FileWriter writer(Durability::Work);
         writer.add(source, templateText(templateName + ".cl"));
         writer.add(path, patchToml(text, root));
@@ -161,7 +161,7 @@ void MainWindow::createSource()
         m_panes.editors->open(path).setFocus();
         if (endingOf(path) == ".cl")
             m_document.change([&](Project& project) {
-                appendTo(project.root, {"program", "sources"}, Value::ofText(pathWithin(project, path)));
+                appendTo(project.root, {key::program, key::sources}, Value::ofText(pathWithin(project, path)));
             });
     });
 }
@@ -193,7 +193,7 @@ void MainWindow::showSources()
     start(Engine::Task::Outline);
     showDisk();
     const Project& project = m_document.project();
-    for (const Path& source : itemsIn(project.root, {"program", "sources"}))
+    for (const Path& source : itemsIn(project.root, {key::program, key::sources}))
         m_panes.editors->open(project.resolve(*project.root.find(source))).setFocus();
 }
 
@@ -204,11 +204,11 @@ void MainWindow::chooseFileFor(const Path& path)
         return;
     attempt([&] {
         const std::string file = pathFromQt(chosen);
-        if (path[0] == "step")
+        if (path[0] == key::step)
             m_document.bindFile(path, file);
         else
             m_document.change([&](Project& project) {
-                if (path[0] == "data")
+                if (path[0] == key::data)
                     return replaceFile(project, path[1], file);
                 setFile(project, path, file);
             });
@@ -217,16 +217,16 @@ void MainWindow::chooseFileFor(const Path& path)
 
 void MainWindow::addPath(const std::string& key)
 {
-    const QString chosen = key == "include" ? QFileDialog::getExistingDirectory(this, tr("Add a Folder"), m_folder)
-                                            : QFileDialog::getOpenFileName(this, tr("Add a File"), m_folder);
+    const QString chosen = key == key::include ? QFileDialog::getExistingDirectory(this, tr("Add a Folder"), m_folder)
+                                               : QFileDialog::getOpenFileName(this, tr("Add a File"), m_folder);
     if (chosen.isEmpty())
         return;
     attempt([&] {
         const std::string path = pathFromQt(chosen);
-        if (key == "sources")
+        if (key == key::sources)
             m_panes.editors->open(path);
         m_document.change([&](Project& project) {
-            appendTo(project.root, {"program", key}, Value::ofText(pathWithin(project, path)));
+            appendTo(project.root, {key::program, key}, Value::ofText(pathWithin(project, path)));
         });
     });
 }

@@ -28,7 +28,7 @@ std::vector<std::string> orderOfUse(const Project& project)
 {
     std::vector<std::string> order;
     for (const Path& step : kernelSteps(project.root)) {
-        for (const Value& argument : project.root.find(step)->membersOf("args")) {
+        for (const Value& argument : project.root.find(step)->membersOf(key::args)) {
             std::erase(order, argument.text);
             order.push_back(argument.text);
         }

@@ -4,6 +4,7 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/model/BuildOptions.h"
+#include "core/project/import/ProjectBuilder.h"
 #include "core/toml/Toml.h"
 
 #include <algorithm>
@@ -19,39 +20,30 @@ Value sizesIn(std::string text)
     return Value::typed(text);
 }
 
-/// Braces in a macro on the command line are plain C. In a project they would start an expression, unless doubled.
-std::string withBracesDoubled(std::string_view text)
-{
-    std::string doubled;
-    for (const char c : text)
-        doubled.append(c == '{' || c == '}' ? 2 : 1, c);
-    return doubled;
-}
-
 Project bareProjectOf(const ProjectFlags& flags)
 {
     Project project = bareProject(flags.path);
     Value& root = project.root;
     for (const std::string& define : flags.defines) {
         const size_t equals = define.find('=');
-        root.set({"program", "defines", define.substr(0, equals)},
-                 Value::ofText(equals == std::string::npos ? "1" : withBracesDoubled(define.substr(equals + 1))));
+        root.set({key::program, key::defines, define.substr(0, equals)},
+                 literalTemplate(equals == std::string::npos ? "1" : define.substr(equals + 1)));
     }
     std::vector<Value> folders;
     std::ranges::transform(flags.includeFolders, std::back_inserter(folders), Value::ofText);
-    root.set({"program", "include"}, Value::ofArray(folders));
+    root.set({key::program, key::include}, Value::ofArray(folders));
     if (!flags.standard.empty())
-        root.set({"program", "standard"}, Value::ofText(flags.standard));
+        root.set({key::program, key::standard}, Value::ofText(flags.standard));
     if (!flags.kernel.empty())
-        root.set(stepPath(project, "kernel"), Value::ofText(flags.kernel));
+        root.set(stepPath(project, key::kernel), Value::ofText(flags.kernel));
     if (!flags.global.empty())
-        root.set(stepPath(project, "global"), sizesIn(flags.global));
+        root.set(stepPath(project, key::global), sizesIn(flags.global));
     if (!flags.local.empty())
-        root.set(stepPath(project, "local"), sizesIn(flags.local));
+        root.set(stepPath(project, key::local), sizesIn(flags.local));
     for (const Assignment& input : flags.inputs)
         bindFile(project, argumentPath(project, input.name), input.value);
     for (const Assignment& setting : flags.settings) {
-        Path path = stepPath(project, "args");
+        Path path = stepPath(project, key::args);
         for (const std::string_view key : split(setting.name, "."))
             path.emplace_back(key);
         root.set(path, Value::typed(setting.value));
@@ -91,7 +83,7 @@ Inference completeBare(Project& project, const Kernel& kernel, const ProjectFlag
         Path path = argumentPath(project, parameter.name);
         if (const Value* given = project.root.find(path);
             given && parameter.space == AddressSpace::Local && !given->isTable()) {
-            path.emplace_back("local");
+            path.emplace_back(key::local);
             project.root.set(path, Value(*given));
         }
     }
@@ -158,8 +150,8 @@ Report ProjectFlags::infer(Project& project, const Device& device, const TaskCon
         const Path& key = addition.path;
         if (addition.value.isText() && addition.value.text == key.back())
             continue;
-        const std::string line =
-            fmt::format("{} = {}", key[0] == "data" ? key[1] + "." + key[2] : key.back(), formatValue(addition.value));
+        const std::string line = fmt::format("{} = {}", key[0] == key::data ? key[1] + "." + key[2] : key.back(),
+                                             formatValue(addition.value));
         console.json["inferred"].push_back(line);
         console.say("Inferred: " + line);
     }

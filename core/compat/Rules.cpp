@@ -61,9 +61,10 @@ std::strong_ordering comparedToBound(std::string_view driver, std::string_view b
 
 Rule ruleOf(const Value& table)
 {
-    table.allowKeys(fmt::format("{} driver_from driver_to workarounds needed limit hangs last_resort symptom advice "
-                                "evidence reproduced",
-                                patternKeys));
+    std::vector<std::string_view> keys = split(patternKeys);
+    keys.insert(keys.end(), {"driver_from", "driver_to", "workarounds", "needed", "limit", "hangs", "last_resort",
+                             "symptom", "advice", "evidence", "reproduced"});
+    table.allowKeys(keys);
     const auto textOf = [&](std::string_view key) { return table.find(key) ? table.find(key)->asText() : ""; };
     const auto isSet = [&](std::string_view key) { return table.find(key) && table.find(key)->asBoolean(); };
     const auto versionOf = [&](std::string_view key) {
@@ -127,7 +128,7 @@ std::string Rule::account() const
 Rules parseRules(std::string_view text, const std::string& file)
 {
     const Value root = parseToml(text, file);
-    root.allowKeys("rule");
+    root.allowKeys({"rule"});
     Rules rules;
     if (const Value* tables = root.find("rule"))
         std::ranges::transform(tables->asList(), std::back_inserter(rules), ruleOf);

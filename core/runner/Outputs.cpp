@@ -7,25 +7,29 @@
 #include <filesystem>
 
 namespace kernlathe {
+namespace {
+
+std::string roleOf(const NamedPath& named)
+{
+    if (named.section == Section::Program)
+        return named.key[1] == key::sources ? "a source of the program" : "a binary of the program";
+    return named.section == Section::Data ? fmt::format("the file of '{}'", named.key[1])
+                                          : fmt::format("the file that '{}' is expected to match", named.key[1]);
+}
+
+} // namespace
 
 OutputCheck outputCheckOf(const Project& project, const Program* program)
 {
     OutputCheck check;
-    // A project that is being edited may have values of any kind.
-    const auto addNamed = [&](const Value* files, const std::string& role, const std::string& data = "") {
-        for (const Value& file : files && !files->isTable() ? files->asList() : std::span<const Value>()) {
-            if (file.isText())
-                check.addInput(project.resolve(file), role, data);
-        }
-    };
     if (!project.path.empty())
         check.addInput(project.path, "the project file");
-    addNamed(project.root.find(Path{"program", "sources"}), "a source of the program");
-    addNamed(project.root.find(Path{"program", "binaries"}), "a binary of the program");
-    for (const Value& data : project.root.membersOf("data"))
-        addNamed(data.find("file"), fmt::format("the file of '{}'", data.name), data.name);
-    for (const Value& expectation : project.root.membersOf("expect"))
-        addNamed(expectation.find("file"), fmt::format("the file that '{}' is expected to match", expectation.name));
+    for (const NamedPath& named : pathsNamedIn(project.root)) {
+        if (named.isFolder)
+            continue;
+        for (const std::string& file : project.filesAt(named.key))
+            check.addInput(file, roleOf(named), named.section == Section::Data ? named.key[1] : "");
+    }
     if (program) {
         // The stamps also name the places where an include was looked for in vain.
         for (const auto& [path, stamp] : program->stamps) {

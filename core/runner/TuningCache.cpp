@@ -48,13 +48,13 @@ Choice winnerOf(const Device& device, const TuningTerms& terms)
         const Value root = parseToml(checkedBody(readFile(path, {limits::projectBytes})), "");
         Choice winner;
         for (const Tunable& tunable : terms.tunables) {
-            const Value* value = root.find(Path{"params", tunable.name});
+            const Value* value = root.find(Path{key::params, tunable.name});
             for (const Number candidate : tunable.candidates) {
                 if (value && value->asText() == toLiteral(candidate))
                     winner.parameters[tunable.name] = candidate;
             }
         }
-        for (const Value& local : root.membersOf("local")) {
+        for (const Value& local : root.membersOf(key::local)) {
             for (const Value& side : local.asList())
                 winner.locals[local.name].push_back(side.number.bits);
         }

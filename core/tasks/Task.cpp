@@ -6,7 +6,7 @@ namespace kernlathe {
 
 std::vector<std::string> metExpectations(const Project& project, Status status)
 {
-    return status == Status::Ok ? namesOf(project.root.membersOf("expect")) : std::vector<std::string>();
+    return status == Status::Ok ? namesOf(project.root.membersOf(key::expect)) : std::vector<std::string>();
 }
 
 OutputCheck outputCheckFor(Project project, const Device& device, const TaskContext& context)

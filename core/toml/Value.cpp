@@ -138,9 +138,8 @@ size_t Value::asChoice(std::span<const std::string_view> choices) const
     return static_cast<size_t>(found - choices.begin());
 }
 
-void Value::allowKeys(std::string_view keys) const
+void Value::allowKeys(const std::vector<std::string_view>& known) const
 {
-    const std::vector<std::string_view> known = split(keys);
     for (const Value& member : asTable()) {
         if (std::ranges::count(known, member.name) == 0)
             refuse(member.keyPlace(), "unknown key '{}'. {}", excerpt(member.name),

@@ -57,8 +57,8 @@ struct Value {
     std::span<const Value> asList() const;
     /// The position of its text among `choices`, in any letter case.
     size_t asChoice(std::span<const std::string_view> choices) const;
-    /// Throws if the table has a key that is not among these, which are separated by spaces.
-    void allowKeys(std::string_view keys) const;
+    /// Throws if the table has a key that is not among these.
+    void allowKeys(const std::vector<std::string_view>& known) const;
 
     const Value* find(std::string_view key) const;
     const Value* find(const Path& path) const;

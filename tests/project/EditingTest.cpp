@@ -1,7 +1,11 @@
 #include "core/project/edit/Editing.h"
 
+#include "core/base/Files.h"
+#include "core/project/edit/Inference.h"
 #include "core/toml/Toml.h"
 #include "tests/support/Support.h"
+
+#include <QRegularExpression>
 
 using namespace kernlathe;
 using namespace kernlathe::test;
@@ -26,6 +30,35 @@ private Q_SLOTS:
         QCOMPARE(formatValue(project.root), formatValue(parseToml(text("photo"), "")));
         VERIFY_HAS(refusalOf([&] { rename(project, "photo", "b"); }), "is taken");
         VERIFY_HAS(refusalOf([&] { rename(project, "photo", "a b"); }), "cannot be a name");
+    }
+
+    void aWordThatIsAlsoANameStaysWhenTheNameChanges()
+    {
+        Project project = parseProject("format = 1\nprogram.sources = 'k.cl'\nparams.total = 1\n"
+                                       "tune = { goal = 'total', require = 'total > 0' }",
+                                       "p.klathe");
+        rename(project, "total", "sum");
+        QCOMPARE(project.root.find(Path{"tune", "goal"})->text, "total");
+        QCOMPARE(project.root.find(Path{"tune", "require"})->text, "sum > 0");
+    }
+
+    void aPictureThatReplacesDataTakesItsOldSizeAway()
+    {
+        Project project = parseProject(
+            "format = 1\nprogram.sources = 'k.cl'\ndata.a = { pixels = 'rgb8', size = [4, 4], fill = 1 }", "p.klathe");
+        replaceFile(project, "a", KERNLATHE_SOURCE_DIR "/kernels/samples/hills.png");
+        QCOMPARE(joined(namesOf(dataNamed(project, "a").items)), "pixels, file");
+    }
+
+    void theManualDescribesEveryKeyOfTheSchema()
+    {
+        const std::string manual = readFile(KERNLATHE_SOURCE_DIR "/docs/project-file.md", {1 << 20});
+        for (const KeyRule& rule : projectSchema()) {
+            const QString name = QString::fromStdString(std::string(rule.name));
+            QVERIFY2(
+                QString::fromStdString(manual).contains(QRegularExpression("[`[]" + name + "\\b|\\b" + name + " =")),
+                qPrintable(name));
+        }
     }
 
     void aMovedProjectStillFindsTheIncludesOfItsOptions()

@@ -28,24 +28,25 @@ void makeSlider(Project& project, const Path& path, Scalar scalar)
         return Value::ofNumber(isReal(scalar) ? Number::ofReal(wanted) : Number::ofSigned(std::llround(wanted)));
     };
     const std::string name = freshName(project, path.back());
-    project.root.set({"params", name, "value"}, given ? Value(*given) : valueFor(0));
-    project.root.set({"params", name, "min"}, valueFor(number < 0 ? -reach : 0));
-    project.root.set({"params", name, "max"}, valueFor(reach));
+    project.root.set({key::params, name, key::value}, given ? Value(*given) : valueFor(0));
+    project.root.set({key::params, name, key::min}, valueFor(number < 0 ? -reach : 0));
+    project.root.set({key::params, name, key::max}, valueFor(reach));
     project.root.set(path, Value::ofText(name));
 }
 
 /// New data for the parameter, as large as the first there is.
 void bindNewData(Project& project, const Path& path, const Parameter& parameter)
 {
-    const std::span<const Value> data = project.root.membersOf("data");
+    const std::span<const Value> data = project.root.membersOf(key::data);
     Value table;
-    table.set({data.empty() ? "count" : "like"}, data.empty() ? Value::ofSize(1024) : Value::ofText(data[0].name));
+    table.set({data.empty() ? key::count : key::like},
+              data.empty() ? Value::ofSize(1024) : Value::ofText(data[0].name));
     if (parameter.type.kind != Type::Kind::Opaque)
-        table.set({"type"}, Value::ofText(parameter.type.name));
+        table.set({key::type}, Value::ofText(parameter.type.name));
     else if (data.empty())
         table = Value::typed(R"({ pixels = "rgba8", size = [512, 512] })");
     const std::string name = freshName(project, parameter.name);
-    project.root.set({"data", name}, table);
+    project.root.set({key::data, name}, table);
     project.root.set(path, Value::ofText(name));
 }
 
@@ -57,14 +58,15 @@ void ArgumentsPane::addArgument(QTreeWidgetItem* step, const Parameter& paramete
     if (parameter.takesData()) {
         addRow(step, texts, dataField(path, parameter));
     } else if (parameter.kind == Parameter::Kind::Pointer) {
-        addRow(step, texts, textField(extended(path, "local"), tr("local elements")));
+        addRow(step, texts, textField(extended(path, key::local), tr("local elements")));
     } else if (parameter.kind == Parameter::Kind::Sampler) {
         QTreeWidgetItem* row = addRow(step, texts);
-        addRow(row, {"normalized"}, choiceField(extended(path, "normalized"), {"false", "true"}, false, "false"));
-        addRow(row, {"address"},
-               choiceField(extended(path, "address"), {samplerAddressNames.begin(), samplerAddressNames.end()}, false,
-                           "clamp_to_edge"));
-        addRow(row, {"filter"}, choiceField(extended(path, "filter"), {"nearest", "linear"}, true));
+        addRow(row, {key::normalized}, choiceField(extended(path, key::normalized), {"false", "true"}, false, "false"));
+        addRow(row, {key::address},
+               choiceField(extended(path, key::address), {samplerAddressNames.begin(), samplerAddressNames.end()},
+                           false, "clamp_to_edge"));
+        addRow(row, {key::filter},
+               choiceField(extended(path, key::filter), {filterNames.begin(), filterNames.end()}, true));
     } else if (parameter.kind == Parameter::Kind::Value) {
         addValue(step, texts, parameter.type, path, tr("needed"));
     } else {
@@ -169,7 +171,7 @@ QWidget* ArgumentsPane::dataField(const Path& path, const Parameter& parameter)
     const QString fresh = tr("New data");
     const QString null = tr("Null pointer");
     QStringList choices;
-    for (const Value& each : root().membersOf("data"))
+    for (const Value& each : root().membersOf(key::data))
         choices << toQt(each.name);
     choices << fresh;
     if (parameter.kind == Parameter::Kind::Pointer)

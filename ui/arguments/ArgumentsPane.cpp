@@ -38,7 +38,7 @@ void ArgumentsPane::showOutline(const Outline& outline, const std::optional<Devi
 
 const Kernel* ArgumentsPane::kernelOf(const Path& step) const
 {
-    const Value* name = root().find(extended(step, "kernel"));
+    const Value* name = root().find(extended(step, key::kernel));
     if (!name || !m_program)
         return nullptr;
     // The kernels that an expression chooses among take the same arguments.
@@ -53,13 +53,13 @@ std::string ArgumentsPane::outlineOfSteps(const Path& list) const
 {
     std::string outline;
     for (const Path& step : itemsIn(root(), list)) {
-        outline += fmt::format("\n{} {} ({})", joined(step), root().find(extended(step, "reset")) != nullptr,
-                               outlineOfSteps(extended(step, "steps")));
+        outline += fmt::format("\n{} {} ({})", joined(step), root().find(extended(step, key::reset)) != nullptr,
+                               outlineOfSteps(extended(step, key::steps)));
         const Kernel* kernel = kernelOf(step);
         for (const Parameter& parameter : kernel ? kernel->parameters : std::vector<Parameter>())
             outline +=
                 joined({parameter.name, parameter.spelling, std::string(kernlathe::nameOf(parameter.space)),
-                        outlineOf(parameter.type, root().find(extended(extended(step, "args"), parameter.name)))});
+                        outlineOf(parameter.type, root().find(extended(extended(step, key::args), parameter.name)))});
     }
     return outline;
 }
@@ -70,13 +70,13 @@ void ArgumentsPane::refresh()
         present("", [] {});
         return;
     }
-    present(joined({joined(namesOf(root().membersOf("params"))), joined(namesOf(root().membersOf("data"))),
-                    joined(namesOf(m_program->kernels)), outlineOfSteps({"step"})},
+    present(joined({joined(namesOf(root().membersOf(key::params))), joined(namesOf(root().membersOf(key::data))),
+                    joined(namesOf(m_program->kernels)), outlineOfSteps({key::step})},
                    "\n"),
             [this] {
                 addParameters();
-                addSteps(nullptr, {"step"});
-                addRow(nullptr, {}, menuButton("step.add", tr("Add"), additionsTo({"step"}), {}));
+                addSteps(nullptr, {key::step});
+                addRow(nullptr, {}, menuButton("step.add", tr("Add"), additionsTo({key::step}), {}));
             });
 }
 
@@ -84,7 +84,7 @@ void ArgumentsPane::addStep()
 {
     if (!m_program)
         refuse({}, "{}", tr("A step needs a kernel, and the source has not been read yet.").toStdString());
-    document().rebuild([this](Project& project) { addKernelStep(project, {"step"}, *m_program); });
+    document().rebuild([this](Project& project) { addKernelStep(project, {key::step}, *m_program); });
 }
 
 } // namespace kernlathe::ui

@@ -12,31 +12,39 @@
 namespace kernlathe::ui {
 namespace {
 
-/// The one of the keys that the table has; empty if none.
-std::string keyAmong(const Value* table, std::string_view keys)
+/// The table's key of that group; empty if it has none.
+std::string keyAmong(const Value* table, KeyGroup group)
 {
-    for (const std::string_view key : split(keys)) {
-        if (table && table->find(key))
-            return std::string(key);
+    for (const std::string& name : keysIn(Section::Data, group)) {
+        if (table && table->find(name))
+            return name;
     }
     return "";
 }
 
 std::string kindOfContents(const Value* table)
 {
-    return keyAmong(table, contentKeys);
+    return keyAmong(table, KeyGroup::Contents);
 }
 
-/// Sets one of the keys, and removes the others.
-void setOneOf(Project& project, const Path& table, std::string_view keys, const std::string& key,
+/// The choices of contents for that kind of table, after the one that stands for none.
+QStringList kindsOfContents(Section section, const QString& none)
+{
+    QStringList kinds{none};
+    std::ranges::transform(keysIn(section, KeyGroup::Contents), std::back_inserter(kinds), toQt);
+    return kinds;
+}
+
+/// Sets one key of the group, and removes the others.
+void setOneOf(Project& project, const Path& table, KeyGroup group, const std::string& chosen,
               const std::optional<Value>& value)
 {
-    for (const std::string_view other : split(keys)) {
-        if (other != key || !value)
-            project.root.erase(extended(table, std::string(other)));
+    for (const std::string& other : keysIn(Section::Data, group)) {
+        if (other != chosen || !value)
+            project.root.erase(extended(table, other));
     }
     if (value)
-        project.root.set(extended(table, key), *value);
+        project.root.set(extended(table, chosen), *value);
 }
 
 } // namespace
@@ -59,11 +67,11 @@ void MemoryPane::showOutline(const Outline& outline, const std::optional<Device>
 void MemoryPane::refresh()
 {
     std::string outline = document().isOpen() ? "open" : "";
-    for (const Value& each : root().membersOf("data"))
-        outline +=
-            "\n" + joined({each.name, kindOfContents(&each), kindOfContents(root().find(Path{"expect", each.name}))});
+    for (const Value& each : root().membersOf(key::data))
+        outline += "\n" + joined({each.name, kindOfContents(&each),
+                                  kindOfContents(root().find(Path{key::expect, each.name}))});
     present(outline, [this] {
-        for (const Value& each : root().membersOf("data"))
+        for (const Value& each : root().membersOf(key::data))
             addRows(each.name);
         if (document().isOpen())
             addRow(nullptr, {}, button({"data.add", tr("Add Data"), [this] { addData(); }}));
@@ -73,7 +81,7 @@ void MemoryPane::refresh()
 void MemoryPane::addData()
 {
     document().rebuild([](Project& project) {
-        project.root.set({"data", freshName(project, "data")}, Value::typed(R"({ type = "float", count = 1024 })"));
+        project.root.set({key::data, freshName(project, "data")}, Value::typed(R"({ type = "float", count = 1024 })"));
     });
 }
 
@@ -86,19 +94,19 @@ QString MemoryPane::summaryOf(const std::string& name) const
 
 void MemoryPane::addRows(const std::string& name)
 {
-    const Path table{"data", name};
+    const Path table{key::data, name};
     QTreeWidgetItem* row = addRow(nullptr, {toQt(name)});
     onReload([this, row, name] {
         row->setText(1, summaryOf(name));
         row->setToolTip(1, plainTip(row->text(1)));
     });
     addShape(row, table);
-    addContents(row, tr("Contents"), table, {tr("zeros"), "file", "values", "fill", "formula", "random"});
+    addContents(row, tr("Contents"), table, kindsOfContents(Section::Data, tr("zeros")));
     addRow(row, {tr("Memory")},
-           choiceField(extended(table, "memory"), {memoryModeNames.begin(), memoryModeNames.end()}, true));
+           choiceField(extended(table, key::memory), {memoryModeNames.begin(), memoryModeNames.end()}, true));
     addPin(row, table);
 
-    const Path expectation{"expect", name};
+    const Path expectation{key::expect, name};
     QTreeWidgetItem* more =
         addRow(row, {tr("Name, layout and expectation")}, nullptr, root().find(expectation) != nullptr);
     more->setFirstColumnSpanned(true);
@@ -111,51 +119,52 @@ void MemoryPane::addRows(const std::string& name)
     addRow(more, {tr("Name")},
            sideBySide(this, {nameField(table),
                              button({nameOf(table) + ".remove", tr("Remove %1").arg(toQt(name)), remove}, "remove")}));
-    std::vector<std::string> others = namesOf(root().membersOf("data"));
+    std::vector<std::string> others = namesOf(root().membersOf(key::data));
     std::erase(others, name);
     others.insert(others.begin(), tr("no other").toStdString());
-    addRow(more, {tr("Like")}, choiceField(extended(table, "like"), others, true));
-    addRow(more, {tr("Align rows")}, textField(extended(table, "row_align"), tr("to bytes")));
-    addRow(more, {tr("Access")},
-           choiceField(extended(table, "access"), {tr("as the code does").toStdString(), "read", "write", "read-write"},
-                       true));
-    addRow(more, {tr("Normalized")},
-           choiceField(extended(table, "normalized"), {tr("as the code does").toStdString(), "true", "false"}, true));
+    addRow(more, {tr("Like")}, choiceField(extended(table, key::like), others, true));
+    addRow(more, {tr("Align rows")}, textField(extended(table, key::rowAlign), tr("to bytes")));
+    std::vector<std::string> accesses{tr("as the code does").toStdString()};
+    accesses.insert(accesses.end(), accessNames.begin(), accessNames.end());
+    addRow(more, {tr("Access")}, choiceField(extended(table, key::access), accesses, true));
+    addRow(
+        more, {tr("Normalized")},
+        choiceField(extended(table, key::normalized), {tr("as the code does").toStdString(), "true", "false"}, true));
     addRow(more, {tr("Overwritten")},
-           choiceField(extended(table, "overwritten"), {tr("as the code shows").toStdString(), "true"}, true));
+           choiceField(extended(table, key::overwritten), {tr("as the code shows").toStdString(), "true"}, true));
     QTreeWidgetItem* expected =
-        addContents(more, tr("Expect"), expectation, {tr("nothing"), "file", "values", "fill", "formula"});
+        addContents(more, tr("Expect"), expectation, kindsOfContents(Section::Expectation, tr("nothing")));
     if (root().find(expectation))
         addRow(expected, {tr("Within")},
-               sideBySide(this, {textField(extended(expectation, "abs"), "abs"),
-                                 textField(extended(expectation, "rel"), "rel"),
-                                 textField(extended(expectation, "ulp"), "ulp")}));
+               sideBySide(this, {textField(extended(expectation, key::abs), key::abs),
+                                 textField(extended(expectation, key::rel), key::rel),
+                                 textField(extended(expectation, key::ulp), key::ulp)}));
 }
 
 void MemoryPane::addShape(QTreeWidgetItem* row, const Path& table)
 {
-    const auto getter = [this, table](const char* keys) {
-        return [this, table, keys] { return textAt(extended(table, keyAmong(root().find(table), keys))); };
+    const auto getter = [this, table](KeyGroup group) {
+        return [this, table, group] { return textAt(extended(table, keyAmong(root().find(table), group))); };
     };
     const auto setElement = [this, table](const QString& text) {
-        const std::string key = pixelTypeNamed(text.trimmed().toStdString()) ? "pixels" : "type";
+        const std::string chosen = pixelTypeNamed(text.trimmed().toStdString()) ? key::pixels : key::type;
         document().change(
             [&](Project& project) {
-                setOneOf(project, table, "type pixels", key, valueOf(text.trimmed(), Reading::Text));
+                setOneOf(project, table, KeyGroup::Element, chosen, valueOf(text.trimmed(), Reading::Text));
             },
-            joined(extended(table, "type")));
+            joined(extended(table, key::type)));
     };
     const auto setSize = [this, table](QString text) {
         static const QRegularExpression times("(?<=^[1-9]|\\d\\d|\\d )\\s*[x×]\\s*(?=\\d)");
         const std::optional<Value> size = valueOf(text.replace(times, ","));
         document().change(
             [&](Project& project) {
-                setOneOf(project, table, "count size", size && size->isArray() ? "size" : "count", size);
+                setOneOf(project, table, KeyGroup::Size, size && size->isArray() ? key::size : key::count, size);
             },
-            joined(extended(table, "size")));
+            joined(extended(table, key::size)));
     };
-    QLineEdit* element = boundField(nameOf(extended(table, "element")), {}, getter("type pixels"), setElement);
-    QLineEdit* size = boundField(nameOf(extended(table, "size")), {}, getter("count size"), setSize);
+    QLineEdit* element = boundField(nameOf(extended(table, "element")), {}, getter(KeyGroup::Element), setElement);
+    QLineEdit* size = boundField(nameOf(extended(table, key::size)), {}, getter(KeyGroup::Size), setSize);
     QStringList names;
     std::ranges::transform(pixelTypeNames(), std::back_inserter(names), toQt);
     for (const Scalar scalar : numericScalars)
@@ -174,7 +183,7 @@ void MemoryPane::addShape(QTreeWidgetItem* row, const Path& table)
 
 void MemoryPane::addPin(QTreeWidgetItem* row, const Path& table)
 {
-    const Path path = extended(table, "pin");
+    const Path path = extended(table, key::pin);
     const std::string& name = table.back();
     const auto isInBytes = [this, path] { return splitByteUnit(textAt(path).toStdString()).has_value(); };
     const auto pinned = [this, name](bool inBytes) {
@@ -234,30 +243,31 @@ QTreeWidgetItem* MemoryPane::addContents(QTreeWidgetItem* row, const QString& ti
         [this, table, kinds](const QString& chosen) {
             setKind(table, chosen == kinds[0] ? "" : chosen.toStdString());
         })};
-    if (!kind.empty() && kind != "random") {
+    if (!kind.empty() && kind != key::random) {
         const auto set = [this, path, kind](const QString& text) {
-            Value value = valueOf(text, kind == "file" ? Reading::Text : Reading::Typed).value_or(Value::ofText(""));
-            document().set(path, kind == "values" && !value.isArray() ? Value::ofArray({value}) : value);
+            Value value = valueOf(text, kind == key::file ? Reading::Text : Reading::Typed).value_or(Value::ofText(""));
+            document().set(path, kind == key::values && !value.isArray() ? Value::ofArray({value}) : value);
         };
-        fields << boundField(nameOf(path), {}, [this, path] { return textAt(path); }, set, kind == "file");
+        fields << boundField(nameOf(path), {}, [this, path] { return textAt(path); }, set, kind == key::file);
         fields[0]->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     }
-    if (kind == "file")
+    if (kind == key::file)
         fields << button({nameOf(path) + ".choose", tr("Choose the file"), [this, table] { Q_EMIT fileWanted(table); }},
                          "open");
     QTreeWidgetItem* own = addRow(row, {title}, sideBySide(this, fields));
-    if (kind == "random")
+    if (kind == key::random)
         addRow(own, {tr("Seed, range")},
-               sideBySide(this, {textField(extended(path, "seed"), "seed"), textField(extended(path, "min"), "min"),
-                                 textField(extended(path, "max"), "max")}));
+               sideBySide(this, {textField(extended(path, key::seed), key::seed),
+                                 textField(extended(path, key::min), key::min),
+                                 textField(extended(path, key::max), key::max)}));
     return own;
 }
 
 void MemoryPane::setKind(const Path& table, const std::string& kind)
 {
     static const std::map<std::string, std::string> starts{
-        {"values", "[0]"}, {"fill", "0"}, {"formula", "i"}, {"random", "{ seed = 1, min = 0, max = 1 }"}};
-    if (kind == "file") {
+        {key::values, "[0]"}, {key::fill, "0"}, {key::formula, "i"}, {key::random, "{ seed = 1, min = 0, max = 1 }"}};
+    if (kind == key::file) {
         Q_EMIT fileWanted(table);
         refresh();
         return;
@@ -266,20 +276,21 @@ void MemoryPane::setKind(const Path& table, const std::string& kind)
     document().rebuild([&](Project& project) {
         if (kind == before)
             return;
-        if (table[0] == "expect" && kind.empty()) {
+        if (table[0] == key::expect && kind.empty()) {
             project.root.erase(table);
             return;
         }
         // The file or the values may have been all that gave the data its size and its element.
-        if (const auto shape = m_shapes.find(table.back()); table[0] == "data" && shape != m_shapes.end()) {
+        if (const auto shape = m_shapes.find(table.back()); table[0] == key::data && shape != m_shapes.end()) {
             const Type& element = shape->second.element;
-            if (keyAmong(root().find(table), "count size like").empty())
-                project.root.set(extended(table, "size"), Value::ofSizes(shape->second.extent));
-            if (keyAmong(root().find(table), "type pixels like").empty())
-                project.root.set(extended(table, element.channels == Channels::None ? "type" : "pixels"),
+            const bool isLikeOther = root().find(extended(table, key::like)) != nullptr;
+            if (!isLikeOther && keyAmong(root().find(table), KeyGroup::Size).empty())
+                project.root.set(extended(table, key::size), Value::ofSizes(shape->second.extent));
+            if (!isLikeOther && keyAmong(root().find(table), KeyGroup::Element).empty())
+                project.root.set(extended(table, element.channels == Channels::None ? key::type : key::pixels),
                                  Value::ofText(element.name));
         }
-        setOneOf(project, table, contentKeys, kind,
+        setOneOf(project, table, KeyGroup::Contents, kind,
                  kind.empty() ? std::nullopt : std::optional(Value::typed(starts.at(kind))));
     });
 }

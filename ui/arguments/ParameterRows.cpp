@@ -33,21 +33,21 @@ double stepOf(const ParameterRange& range)
 
 Path valuePathOf(const Value& root, const std::string& parameter)
 {
-    const Value* found = root.find(Path{"params", parameter});
-    return found && found->isTable() ? Path{"params", parameter, "value"} : Path{"params", parameter};
+    const Value* found = root.find(Path{key::params, parameter});
+    return found && found->isTable() ? Path{key::params, parameter, key::value} : Path{key::params, parameter};
 }
 
 } // namespace
 
 void ArgumentsPane::addParameters()
 {
-    if (root().membersOf("params").empty())
+    if (root().membersOf(key::params).empty())
         return;
     QTreeWidgetItem* group = addRow(nullptr, {tr("Parameters")});
     group->setFirstColumnSpanned(true);
-    for (const Value& parameter : root().membersOf("params")) {
+    for (const Value& parameter : root().membersOf(key::params)) {
         const std::string name = parameter.name;
-        const Path path{"params", name};
+        const Path path{key::params, name};
         QLineEdit* value = boundField(
             nameOf(path), "0", [this, name] { return textAt(valuePathOf(root(), name)); },
             [this, name](const QString& text) {
@@ -62,15 +62,16 @@ void ArgumentsPane::addParameters()
                sideBySide(this, {nameField(path), button({nameOf(path) + ".remove", tr("Remove %1").arg(toQt(name)),
                                                           [this, path] { document().set(path, std::nullopt); }},
                                                          "remove")}));
-        for (const auto& [key, title, placeholder] :
-             {std::tuple("min", tr("Least"), tr("for a slider")), std::tuple("max", tr("Greatest"), tr("for a slider")),
-              std::tuple("step", tr("Step"), tr("automatic")), std::tuple("tune", tr("Tune"), tr("values to try"))}) {
+        for (const auto& [key, title, placeholder] : {std::tuple(key::min, tr("Least"), tr("for a slider")),
+                                                      std::tuple(key::max, tr("Greatest"), tr("for a slider")),
+                                                      std::tuple(key::step, tr("Step"), tr("automatic")),
+                                                      std::tuple(key::tune, tr("Tune"), tr("values to try"))}) {
             const Path own = extended(path, key);
             const auto set = [this, path, own](const QString& text) {
                 document().change(
                     [&](Project& project) {
                         if (const Value plain = *project.root.find(path); !plain.isTable())
-                            project.root.set(extended(path, "value"), plain);
+                            project.root.set(extended(path, key::value), plain);
                         const std::optional<Value> typed = valueOf(text);
                         typed ? project.root.set(own, *typed) : project.root.erase(own);
                     },
@@ -84,7 +85,7 @@ void ArgumentsPane::addParameters()
 QWidget* ArgumentsPane::sliderFor(const std::string& parameter)
 {
     auto* slider = new FormSlider(Qt::Horizontal, this);
-    slider->setObjectName(nameOf({"params", parameter, "slider"}));
+    slider->setObjectName(nameOf({key::params, parameter, "slider"}));
     slider->setAccessibleName(toQt(parameter));
     slider->setFocusPolicy(Qt::StrongFocus);
     connect(slider, &QSlider::valueChanged, this, [this, parameter](int position) {

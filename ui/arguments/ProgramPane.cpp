@@ -24,23 +24,23 @@ void ProgramPane::refresh()
         present("", [] {});
         return;
     }
-    const Path rules{"tune", "require"};
-    std::string outline = joined(namesOf(root().find("program")->membersOf("defines")));
-    for (const Path& list :
-         {Path{"program", "sources"}, Path{"program", "include"}, Path{"program", "binaries"}, rules}) {
+    const Path rules{key::tune, key::require};
+    std::string outline = joined(namesOf(root().find(key::program)->membersOf(key::defines)));
+    for (const Path& list : {Path{key::program, key::sources}, Path{key::program, key::include},
+                             Path{key::program, key::binaries}, rules}) {
         for (const Path& item : itemsIn(root(), list))
             outline += joined(item);
     }
     present("open" + outline, [&] {
         for (const auto& [key, title] :
-             {std::pair("sources", tr("Sources")), std::pair("include", tr("Include folders")),
-              std::pair("binaries", tr("Binaries"))})
-            addList(title, {"program", key}, [this, wanted = key] { Q_EMIT pathWanted(wanted); });
+             {std::pair(key::sources, tr("Sources")), std::pair(key::include, tr("Include folders")),
+              std::pair(key::binaries, tr("Binaries"))})
+            addList(title, {key::program, key}, [this, wanted = key] { Q_EMIT pathWanted(wanted); });
         addDefines();
         std::vector<std::string> languages{tr("default").toStdString()};
         languages.insert(languages.end(), standardNames.begin(), standardNames.end());
-        addRow(nullptr, {tr("Language")}, choiceField({"program", "standard"}, languages, true));
-        const Path options{"program", "options"};
+        addRow(nullptr, {tr("Language")}, choiceField({key::program, key::standard}, languages, true));
+        const Path options{key::program, key::options};
         addRow(nullptr, {tr("Options")},
                boundField(
                    nameOf(options), "-cl-fast-relaxed-math",
@@ -54,10 +54,11 @@ void ProgramPane::refresh()
                    true));
         addList(tr("Tuning requires"), rules,
                 rebuilding([rules](Project& project) { appendTo(project.root, rules, Value::ofText("1")); }));
-        addRow(nullptr, {tr("Tuning goal")}, choiceField({"tune", "goal"}, {goalNames.begin(), goalNames.end()}, true));
+        addRow(nullptr, {tr("Tuning goal")},
+               choiceField({key::tune, key::goal}, {goalNames.begin(), goalNames.end()}, true));
         addRow(nullptr, {tr("Tuned within")},
-               sideBySide(this, {textField({"tune", "abs"}, "abs"), textField({"tune", "rel"}, "rel"),
-                                 textField({"tune", "ulp"}, "ulp")}));
+               sideBySide(this, {textField({key::tune, key::abs}, key::abs), textField({key::tune, key::rel}, key::rel),
+                                 textField({key::tune, key::ulp}, key::ulp)}));
     });
 }
 
@@ -69,7 +70,7 @@ void ProgramPane::addList(const QString& title, const Path& list, const std::fun
         QList<QWidget*> fields{boundField(
             nameOf(item), {}, [this, item] { return textAt(item); },
             [this, item](const QString& text) { document().set(item, Value::ofText(text.toStdString())); }, true)};
-        if (list.back() == "sources")
+        if (list.back() == key::sources)
             fields << button({nameOf(item) + ".open", tr("Edit this source"),
                               [this, item] { Q_EMIT sourceChosen(document().project().resolve(*root().find(item))); }},
                              "open");
@@ -90,7 +91,7 @@ void ProgramPane::addList(const QString& title, const Path& list, const std::fun
 
 void ProgramPane::addDefines()
 {
-    const Path table{"program", "defines"};
+    const Path table{key::program, key::defines};
     const auto add = rebuilding([table](Project& project) {
         std::string name = "NAME";
         while (project.root.find(extended(table, name)))
@@ -98,7 +99,7 @@ void ProgramPane::addDefines()
         project.root.set(extended(table, name), Value::ofSize(1));
     });
     QTreeWidgetItem* group = addRow(nullptr, {tr("Defines")}, button({nameOf(table) + ".add", tr("Add"), add}));
-    for (const Value& define : root().find("program")->membersOf("defines")) {
+    for (const Value& define : root().find(key::program)->membersOf(key::defines)) {
         const Path path = extended(table, define.name);
         const auto rename = [this, table, path](const QString& text) {
             const Path renamed = extended(table, text.trimmed().toStdString());

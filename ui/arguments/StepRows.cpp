@@ -16,14 +16,14 @@ void ArgumentsPane::addSteps(QTreeWidgetItem* parent, const Path& list)
     int number = 0;
     for (const Path& step : itemsIn(root(), list)) {
         const QString title = tr("Step %1").arg(++number);
-        const Path reset = extended(step, "reset");
-        if (root().find(extended(step, "steps"))) {
+        const Path reset = extended(step, key::reset);
+        if (root().find(extended(step, key::steps))) {
             QTreeWidgetItem* row = addRow(parent, {title, tr("group")},
                                           sideBySide(this, {menuButton(nameOf(step) + ".add", tr("Add to the group"),
-                                                                       additionsTo(extended(step, "steps")), {}),
+                                                                       additionsTo(extended(step, key::steps)), {}),
                                                             stepMenu(step, list)}));
             addRepetition(row, step);
-            addSteps(row, extended(step, "steps"));
+            addSteps(row, extended(step, key::steps));
         } else if (root().find(reset)) {
             QWidget* names = boundField(
                 nameOf(reset), tr("data to reset"), [this, reset] { return textAt(reset); },
@@ -41,7 +41,7 @@ void ArgumentsPane::addSteps(QTreeWidgetItem* parent, const Path& list)
 
 QWidget* ArgumentsPane::kernelField(const Path& step)
 {
-    const Path path = extended(step, "kernel");
+    const Path path = extended(step, key::kernel);
     const QString byExpression = tr("Chosen by an expression…");
     QStringList choices;
     for (const Kernel& kernel : m_program->kernels)
@@ -66,9 +66,9 @@ void ArgumentsPane::addLaunch(QTreeWidgetItem* row, const Path& step)
     if (!kernel)
         return;
     for (const Parameter& parameter : kernel->parameters)
-        addArgument(row, parameter, extended(extended(step, "args"), parameter.name));
-    addRow(row, {tr("Global size")}, textField(extended(step, "global"), tr("needed")));
-    QLineEdit* local = textField(extended(step, "local"), {});
+        addArgument(row, parameter, extended(extended(step, key::args), parameter.name));
+    addRow(row, {tr("Global size")}, textField(extended(step, key::global), tr("needed")));
+    QLineEdit* local = textField(extended(step, key::local), {});
     addRow(row, {tr("Local size")}, local);
     onReload([this, local, required = kernel->requiredGroup] {
         const Device device = m_device.value_or(Device{});
@@ -81,38 +81,37 @@ void ArgumentsPane::addLaunch(QTreeWidgetItem* row, const Path& step)
                                     .arg(device.groupSize)
                                     .arg(toQt(toString(Extent(device.groupSides.begin(), device.groupSides.end())))));
     });
-    const bool hasMore = std::ranges::any_of(split("offset repeat swap until split"), [&](std::string_view key) {
-        return root().find(extended(step, std::string(key)));
-    });
+    const bool hasMore = std::ranges::any_of(std::array{key::offset, key::repeat, key::swap, key::until, key::split},
+                                             [&](const char* name) { return root().find(extended(step, name)); });
     QTreeWidgetItem* more = addRow(row, {tr("Repeat, offset and split")}, nullptr, hasMore);
     more->setFirstColumnSpanned(true);
     addRepetition(more, step);
-    addRow(more, {tr("Offset")}, textField(extended(step, "offset"), "0"));
+    addRow(more, {tr("Offset")}, textField(extended(step, key::offset), "0"));
     addSplit(more, step);
 }
 
 void ArgumentsPane::addRepetition(QTreeWidgetItem* row, const Path& step)
 {
-    addRow(row, {tr("Repeat")}, textField(extended(step, "repeat"), "1"));
-    addRow(row, {tr("Swap")}, textField(extended(step, "swap"), tr("two data, between repeats"), Reading::Names));
-    addRow(row, {tr("Until")}, textField(extended(step, "until"), "changed[0] == 0", Reading::Text));
+    addRow(row, {tr("Repeat")}, textField(extended(step, key::repeat), "1"));
+    addRow(row, {tr("Swap")}, textField(extended(step, key::swap), tr("two data, between repeats"), Reading::Names));
+    addRow(row, {tr("Until")}, textField(extended(step, key::until), "changed[0] == 0", Reading::Text));
 }
 
 void ArgumentsPane::addSplit(QTreeWidgetItem* row, const Path& step)
 {
-    const Path path = extended(step, "split");
-    const Path by = extended(path, "by");
+    const Path path = extended(step, key::split);
+    const Path by = extended(path, key::by);
     const QString no = tr("no");
     const auto set = [this, path, by, no](const QString& way) {
         document().set(way == no ? path : by, way == no ? std::nullopt : valueOf(way, Reading::Text));
     };
-    QTreeWidgetItem* group = addRow(
-        row, {tr("Split")},
-        boundChoice(
-            nameOf(by), {no, "elements", "rows"}, [this, by, no] { return root().find(by) ? textAt(by) : no; }, set));
-    addRow(group, {tr("Halo")}, textField(extended(path, "halo"), "0"));
-    addRow(group, {tr("Whole")}, textField(extended(path, "whole"), tr("data that is not cut"), Reading::Names));
-    addRow(group, {tr("Chunk")}, textField(extended(path, "chunk"), tr("automatic")));
+    QTreeWidgetItem* group = addRow(row, {tr("Split")},
+                                    boundChoice(
+                                        nameOf(by), {no, toQt(splitNames[0]), toQt(splitNames[1])},
+                                        [this, by, no] { return root().find(by) ? textAt(by) : no; }, set));
+    addRow(group, {tr("Halo")}, textField(extended(path, key::halo), "0"));
+    addRow(group, {tr("Whole")}, textField(extended(path, key::whole), tr("data that is not cut"), Reading::Names));
+    addRow(group, {tr("Chunk")}, textField(extended(path, key::chunk), tr("automatic")));
     onReload([this, group, path] {
         for (int i = 0; i < group->childCount(); ++i)
             group->child(i)->setHidden(!root().find(path));
@@ -128,7 +127,7 @@ std::vector<ValueForm::Command> ArgumentsPane::additionsTo(const Path& list)
          rebuilding([list](Project& project) { appendTo(project.root, list, Value::typed("{ reset = [] }")); })}};
     if (list.size() == 1)
         commands.push_back({"parameter", tr("Parameter"), rebuilding([](Project& project) {
-                                project.root.set({"params", freshName(project, "amount")},
+                                project.root.set({key::params, freshName(project, "amount")},
                                                  Value::typed("{ value = 0.5, min = 0.0, max = 1.0 }"));
                             })});
     return commands;
@@ -150,7 +149,7 @@ QWidget* ArgumentsPane::stepMenu(const Path& step, const Path& list)
                         })});
     commands.push_back({"group", tr("Put into a Group"), rebuilding([step](Project& project) {
                             Value group;
-                            appendTo(group, {"steps"}, *project.root.find(step));
+                            appendTo(group, {key::steps}, *project.root.find(step));
                             project.root.set(step, group);
                         })});
     commands.push_back(

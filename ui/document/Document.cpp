@@ -14,12 +14,13 @@ namespace {
 /// Removes the key, and the tables that say nothing without it.
 void eraseKey(Value& root, Path path)
 {
-    static const std::set<std::string> needless{"workarounds", "tune", "defines", "expect", "params", "data"};
+    static const std::set<std::string> needless{key::workarounds, key::tune,   key::defines,
+                                                key::expect,      key::params, key::data};
     root.erase(path);
     path.pop_back();
     if (const Value* table = root.find(path); !path.empty() && table && table->items.empty() &&
                                               needless.contains(path.back()) &&
-                                              (path.size() == 1 || path[0] == "program"))
+                                              (path.size() == 1 || path[0] == key::program))
         root.erase(path);
 }
 
@@ -51,7 +52,7 @@ void Document::open(Project project, std::string text)
 void Document::setText(std::string text, const Project& project)
 {
     m_text = std::move(text);
-    const std::vector<std::string> names = namesOf(project.root.membersOf("data"));
+    const std::vector<std::string> names = namesOf(project.root.membersOf(key::data));
     m_writtenData = {names.begin(), names.end()};
 }
 
@@ -80,11 +81,11 @@ std::vector<std::string> Document::namedFiles() const
                 paths.push_back(project().resolve(file));
         }
     };
-    for (const char* key : {"sources", "binaries"})
-        add({"program", key});
-    for (const char* table : {"data", "expect"}) {
+    for (const char* key : {key::sources, key::binaries})
+        add({key::program, key});
+    for (const char* table : {key::data, key::expect}) {
         for (const Value& member : project().root.membersOf(table))
-            add({table, member.name, "file"});
+            add({table, member.name, key::file});
     }
     if (!path().empty())
         paths.push_back(path());

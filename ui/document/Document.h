@@ -34,7 +34,7 @@ public:
 
     using QObject::QObject;
 
-    bool isOpen() const { return project().root.find("program") != nullptr; }
+    bool isOpen() const { return project().root.find(key::program) != nullptr; }
     const Project& project() const { return m_now.project; }
     bool isModified() const { return m_now.id != m_savedId; }
     const std::string& path() const override { return project().path; }

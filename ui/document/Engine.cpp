@@ -13,8 +13,8 @@ namespace {
 
 bool readsFile(const Project& project, const std::string& path)
 {
-    return std::ranges::any_of(project.root.membersOf("data"), [&](const Value& data) {
-        return data.find("file") && canonicalPath(project.resolve(*data.find("file"))) == canonicalPath(path);
+    return std::ranges::any_of(project.root.membersOf(key::data), [&](const Value& data) {
+        return data.find(key::file) && canonicalPath(project.resolve(*data.find(key::file))) == canonicalPath(path);
     });
 }
 
@@ -174,7 +174,7 @@ Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, co
             result.adapted = adapted;
             return inference;
         };
-        if (project.root.find("program"))
+        if (project.root.find(key::program))
             result.outline = m_projects.outline(project, {device, builds && snapshot.isByHand, adapt}, runOptions);
         report = std::exchange(result.outline.report, {});
         if (builds && (report.status == Status::Ok || (task == Task::Build && result.adapted))) {

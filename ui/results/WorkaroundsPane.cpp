@@ -57,8 +57,8 @@ WorkaroundsPane::WorkaroundsPane(Document& document, QWidget* parent)
         for (const std::string_view name : switchNames)
             position->addItem(toQt(name));
         connect(position, &QComboBox::textActivated, this, [this, id](const QString& name) {
-            const bool isDefault = name == "auto" && !m_document.project().root.find(Path{"workarounds", "all"});
-            m_document.set({"workarounds", id},
+            const bool isDefault = name == "auto" && !m_document.project().root.find(Path{key::workarounds, "all"});
+            m_document.set({key::workarounds, id},
                            isDefault ? std::nullopt : std::optional(Value::ofText(name.toStdString())));
             m_document.endMerging();
         });

@@ -27,8 +27,8 @@ void findStaleFields(const Value& value, const Type& type, Path path, Removals& 
 Removals removeStale(Project& project, const Path& step, const Kernel& kernel)
 {
     Removals stale;
-    for (const Value& argument : project.root.find(step)->membersOf("args")) {
-        const Path path = extended(extended(step, "args"), argument.name);
+    for (const Value& argument : project.root.find(step)->membersOf(key::args)) {
+        const Path path = extended(extended(step, key::args), argument.name);
         const Parameter* parameter = findNamed(kernel.parameters, argument.name);
         if (!parameter)
             stale.push_back({path, argument});
@@ -43,10 +43,10 @@ Removals removeStale(Project& project, const Path& step, const Kernel& kernel)
 /// A file whose parameter was renamed goes to the first input that has none.
 std::optional<Inference::Addition> rebindOrphan(Project& project, const Kernel& kernel)
 {
-    const std::span<const Value> arguments = project.steps()[0].membersOf("args");
-    const std::span<const Value> data = project.root.membersOf("data");
+    const std::span<const Value> arguments = project.steps()[0].membersOf(key::args);
+    const std::span<const Value> data = project.root.membersOf(key::data);
     const auto orphan = std::ranges::find_if(data, [&](const Value& table) {
-        return table.find("file") && std::ranges::count(arguments, table.name, &Value::text) == 0;
+        return table.find(key::file) && std::ranges::count(arguments, table.name, &Value::text) == 0;
     });
     const auto unbound = std::ranges::find_if(
         kernel.parameters, [&](const Parameter& each) { return each.isInput() && !findNamed(arguments, each.name); });
@@ -59,11 +59,11 @@ std::optional<Inference::Addition> rebindOrphan(Project& project, const Kernel& 
 
 void replaceFirstInput(Project& project, const std::string& picture)
 {
-    const std::span<const Value> data = project.root.membersOf("data");
-    auto input = std::ranges::find_if(data, [](const Value& table) { return table.find("file") != nullptr; });
+    const std::span<const Value> data = project.root.membersOf(key::data);
+    auto input = std::ranges::find_if(data, [](const Value& table) { return table.find(key::file) != nullptr; });
     if (input == data.end())
-        input =
-            std::ranges::find_if(data, [](const Value& table) { return table.find("pixels") && !table.find("like"); });
+        input = std::ranges::find_if(
+            data, [](const Value& table) { return table.find(key::pixels) && !table.find(key::like); });
     if (input != data.end())
         replaceFile(project, std::string(input->name), picture);
 }
@@ -72,7 +72,7 @@ void replaceFirstInput(Project& project, const std::string& picture)
 void addEmptyStructs(Project& project, const Path& step, const Kernel& kernel, Inference& inference)
 {
     for (const Parameter& parameter : kernel.parameters) {
-        const Path path = extended(extended(step, "args"), parameter.name);
+        const Path path = extended(extended(step, key::args), parameter.name);
         if (parameter.isStructByValue() && !project.root.find(path)) {
             project.root.set(path, {});
             inference.additions.push_back({path, {}});
@@ -84,7 +84,7 @@ Inference adaptSteps(Project& project, const Program& program)
 {
     Inference inference;
     for (const Path& step : kernelSteps(project.root)) {
-        const Value* name = project.root.find(extended(step, "kernel"));
+        const Value* name = project.root.find(extended(step, key::kernel));
         if (const Kernel* kernel = name ? findNamed(program.kernels, name->text) : nullptr) {
             std::ranges::move(removeStale(project, step, *kernel), std::back_inserter(inference.removals));
             addEmptyStructs(project, step, *kernel, inference);
@@ -98,9 +98,9 @@ Inference adaptSteps(Project& project, const Program& program)
 Inference adaptStep(Project& project, const Program& program, const std::string& picture,
                     const std::set<std::string>& writtenData)
 {
-    const Value* name = project.root.find(stepPath(project, "kernel"));
+    const Value* name = project.root.find(stepPath(project, key::kernel));
     const bool isOneKernel =
-        project.steps().size() == 1 && !project.steps()[0].find("steps") && !project.steps()[0].find("reset");
+        project.steps().size() == 1 && !project.steps()[0].find(key::steps) && !project.steps()[0].find(key::reset);
     if (!isOneKernel || (name && name->asText().find('{') != std::string::npos)) {
         if (!picture.empty())
             replaceFirstInput(project, picture);
@@ -118,7 +118,7 @@ Inference adaptStep(Project& project, const Program& program, const std::string&
     std::erase_if(inference.additions, [&](const Inference::Addition& addition) {
         const Path& path = addition.path;
         const bool isWritten =
-            path[0] == "data" && writtenData.contains(path[1]) && (path[2] == "type" || path[2] == "pixels");
+            path[0] == key::data && writtenData.contains(path[1]) && (path[2] == key::type || path[2] == key::pixels);
         if (isWritten)
             project.root.erase(path);
         return isWritten;
@@ -136,9 +136,9 @@ void retract(Project& project, const Inference& inference)
     for (const auto& [path, value] : inference.additions) {
         if (const Value* now = root.find(path); now && *now == value)
             root.erase(path);
-        if (const Value* table = path[0] == "data" ? root.find(Path{"data", path[1]}) : nullptr;
+        if (const Value* table = path[0] == key::data ? root.find(Path{key::data, path[1]}) : nullptr;
             table && table->items.empty())
-            root.erase({"data", path[1]});
+            root.erase({key::data, path[1]});
     }
     for (const auto& [path, value] : inference.removals) {
         if (!root.find(path))

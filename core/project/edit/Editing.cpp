@@ -13,9 +13,9 @@ namespace {
 void collectKernelSteps(const Value& root, const Path& list, std::vector<Path>& steps)
 {
     for (const Path& step : itemsIn(root, list)) {
-        if (root.find(extended(step, "steps")))
-            collectKernelSteps(root, extended(step, "steps"), steps);
-        else if (!root.find(extended(step, "reset")))
+        if (root.find(extended(step, key::steps)))
+            collectKernelSteps(root, extended(step, key::steps), steps);
+        else if (!root.find(extended(step, key::reset)))
             steps.push_back(step);
     }
 }
@@ -27,19 +27,20 @@ Path parentOf(const Path& path)
 
 bool isTaken(const Project& project, const std::string& name)
 {
-    return project.root.find(Path{"data", name}) || project.root.find(Path{"params", name}) || isReservedName(name);
+    return project.root.find(Path{key::data, name}) || project.root.find(Path{key::params, name}) ||
+           isReservedName(name);
 }
 
 /// The data that the steps before this one wrote last, or else the first there is.
 std::string lastWrittenBefore(const Value& root, const Path& step, const Program& program)
 {
-    std::string data = root.membersOf("data").empty() ? "" : root.membersOf("data")[0].name;
+    std::string data = root.membersOf(key::data).empty() ? "" : root.membersOf(key::data)[0].name;
     for (const Path& earlier : kernelSteps(root)) {
         if (earlier == step)
             break;
-        const Value* name = root.find(extended(earlier, "kernel"));
+        const Value* name = root.find(extended(earlier, key::kernel));
         const Kernel* kernel = name ? findNamed(program.kernels, name->text) : nullptr;
-        for (const Value& argument : root.find(earlier)->membersOf("args")) {
+        for (const Value& argument : root.find(earlier)->membersOf(key::args)) {
             const Parameter* parameter = kernel ? findNamed(kernel->parameters, argument.name) : nullptr;
             if (parameter && parameter->takesData() && writes(parameter->access) && argument.isText())
                 data = argument.text;
@@ -66,19 +67,27 @@ std::string withNameChanged(const std::string& text, const std::string& from, co
     return changed;
 }
 
+/// Whether the text under a key of that name never refers to data or parameters.
+bool holdsPlainText(std::string_view name)
+{
+    return std::ranges::any_of(projectSchema(), [&](const KeyRule& rule) {
+        return rule.name == name && (rule.holds == KeyRule::Holds::Word || rule.holds == KeyRule::Holds::File);
+    });
+}
+
 void renameWithin(Value& value, const Path& path, const std::string& from, const std::string& to)
 {
-    static const std::vector<std::string_view> wordKeys = split("file type pixels access memory by address filter");
-    const bool isArgument = std::ranges::count(path, "args") > 0 && path.back() != "address" && path.back() != "filter";
-    const bool isWord =
-        !path.empty() && !isArgument && path[0] != "params" && std::ranges::count(wordKeys, path.back()) > 0;
-    const bool isOfProgram = !path.empty() && (path[0] == "program" || path[0] == "workarounds");
-    if (value.isText() && (isOfProgram ? std::ranges::count(path, "defines") > 0 : !isWord)) {
-        const bool onlyInBraces = isOfProgram || (path.back() == "kernel" && !isArgument);
+    const bool isArgument =
+        std::ranges::count(path, key::args) > 0 && path.back() != key::address && path.back() != key::filter;
+    const bool isWord = !path.empty() && !isArgument && path[0] != key::params && holdsPlainText(path.back());
+    const bool isOfProgram = !path.empty() && (path[0] == key::program || path[0] == key::workarounds);
+    if (value.isText() && (isOfProgram ? std::ranges::count(path, key::defines) > 0 : !isWord)) {
+        const bool onlyInBraces = isOfProgram || (path.back() == key::kernel && !isArgument);
         value.text = value.text == from && !onlyInBraces ? to : withNameChanged(value.text, from, to, onlyInBraces);
     }
     for (Value& item : value.items) {
-        if (path.size() == 1 && item.name == from && (path[0] == "data" || path[0] == "params" || path[0] == "expect"))
+        if (path.size() == 1 && item.name == from &&
+            (path[0] == key::data || path[0] == key::params || path[0] == key::expect))
             item.name = to;
         renameWithin(item, value.isTable() ? extended(path, item.name) : path, from, to);
     }
@@ -98,7 +107,7 @@ std::vector<Path> itemsIn(const Value& root, const Path& list)
 std::vector<Path> kernelSteps(const Value& root)
 {
     std::vector<Path> steps;
-    collectKernelSteps(root, {"step"}, steps);
+    collectKernelSteps(root, {key::step}, steps);
     return steps;
 }
 
@@ -158,7 +167,7 @@ Path addKernelStep(Project& project, const Path& list, const Program& program)
     const std::vector<Path> steps = kernelSteps(project.root);
     const auto unused = std::ranges::find_if(program.kernels, [&](const Kernel& kernel) {
         return std::ranges::none_of(steps, [&](const Path& step) {
-            const Value* name = project.root.find(extended(step, "kernel"));
+            const Value* name = project.root.find(extended(step, key::kernel));
             return name && name->text == kernel.name;
         });
     });
@@ -170,9 +179,9 @@ Path addKernelStep(Project& project, const Path& list, const Program& program)
 void setStepKernel(Project& project, const Path& step, const Kernel& kernel, const Program& program)
 {
     Value& root = project.root;
-    root.set(extended(step, "kernel"), Value::ofText(kernel.name));
-    const Path arguments = extended(step, "args");
-    for (const std::string& name : namesOf(root.find(step)->membersOf("args"))) {
+    root.set(extended(step, key::kernel), Value::ofText(kernel.name));
+    const Path arguments = extended(step, key::args);
+    for (const std::string& name : namesOf(root.find(step)->membersOf(key::args))) {
         if (!findNamed(kernel.parameters, name))
             root.erase(extended(arguments, name));
     }

@@ -5,7 +5,7 @@
 
 namespace kernlathe {
 
-// Changes to the build of a project. Those that cannot be made throw an Error.
+// Changes to a project's structure. A change that cannot be made throws an Error.
 
 /// The paths of the items of a list such as {"step"}. One value that stands for the list is its only item.
 std::vector<Path> itemsIn(const Value& root, const Path& list);

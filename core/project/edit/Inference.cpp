@@ -4,6 +4,7 @@
 #include "core/base/Text.h"
 #include "core/formats/DataFile.h"
 #include "core/project/edit/Editing.h"
+#include "core/project/import/ProjectBuilder.h"
 
 #include <algorithm>
 
@@ -46,7 +47,7 @@ std::optional<Type> pixelsFor(const Type& pointee, const std::function<Channels(
     const Channels channels = pointee.kind == Type::Kind::Scalar ? own() : channelsOf(pointee);
     if (channels == Channels::None)
         return std::nullopt;
-    // A three-lane vector has a fourth that no pixel layout has.
+    // A vector of three is padded to four lanes, which no pixel layout is.
     return pointee.kind != Type::Kind::Scalar && pixelType(channels, *sample).size != pointee.size
                ? pointee
                : pixelType(channels, *sample);
@@ -54,8 +55,8 @@ std::optional<Type> pixelsFor(const Type& pointee, const std::function<Channels(
 
 bool hasSize(const Value& data)
 {
-    return std::ranges::any_of(split("like count size file values"),
-                               [&](std::string_view key) { return data.find(key); });
+    return std::ranges::any_of(std::array{key::like, key::count, key::size, key::file, key::values},
+                               [&](std::string_view name) { return data.find(name); });
 }
 
 class Completer {
@@ -67,7 +68,7 @@ public:
 
     Inference complete()
     {
-        add(extended(m_step, "kernel"), Value::ofText(m_kernel.name));
+        add(extended(m_step, key::kernel), Value::ofText(m_kernel.name));
         for (const Parameter& parameter : m_kernel.parameters)
             completeInput(parameter);
         for (const Parameter& parameter : m_kernel.parameters) {
@@ -85,7 +86,7 @@ public:
     }
 
 private:
-    Path pathOf(const std::string& parameter) const { return extended(extended(m_step, "args"), parameter); }
+    Path pathOf(const std::string& parameter) const { return extended(extended(m_step, key::args), parameter); }
 
     const Value* argument(const Parameter& parameter) const { return m_project.root.find(pathOf(parameter.name)); }
 
@@ -99,7 +100,8 @@ private:
 
     void addElement(const std::string& data, const Type& element)
     {
-        add({"data", data, element.channels == Channels::None ? "type" : "pixels"}, Value::ofText(element.name));
+        add({key::data, data, element.channels == Channels::None ? key::type : key::pixels},
+            Value::ofText(element.name));
     }
 
     Channels channelsOfFirst()
@@ -112,19 +114,19 @@ private:
     void completeInput(const Parameter& parameter)
     {
         const Value* name = parameter.takesData() ? argument(parameter) : nullptr;
-        const Value* table = name && name->isText() ? m_project.root.find(Path{"data", name->text}) : nullptr;
+        const Value* table = name && name->isText() ? m_project.root.find(Path{key::data, name->text}) : nullptr;
         if (!table || !hasSize(*table))
             return;
         const std::string data = table->name;
-        const std::string file = table->find("file") ? m_project.resolve(*table->find("file")) : "";
-        const bool hasElement = table->find("type") || table->find("pixels") || table->find("like");
+        const std::string file = table->find(key::file) ? m_project.resolve(*table->find(key::file)) : "";
+        const bool hasElement = table->find(key::type) || table->find(key::pixels) || table->find(key::like);
         const bool isPicture = !file.empty() && kindOfFile(file) == FileKind::Image;
-        const bool isFirst = m_first.empty() && (m_isLater || !table->find("like"));
+        const bool isFirst = m_first.empty() && (m_isLater || !table->find(key::like));
         if (isFirst) {
             m_first = data;
             m_firstTakesPixels = channelCount(channelsOf(parameter.type)) > 1;
             m_firstFile = isPicture ? file : "";
-            if (const Value* pixels = m_isLater && !isPicture ? table->find("pixels") : nullptr)
+            if (const Value* pixels = m_isLater && !isPicture ? table->find(key::pixels) : nullptr)
                 m_firstChannels = pixelTypeNamed(pixels->text).value_or(Type{}).channels;
         }
         if (hasElement || parameter.kind == Parameter::Kind::Image)
@@ -156,7 +158,7 @@ private:
         }
         if (sides.contains("width") && sides.contains("height"))
             return Value::ofArray({sides["width"], sides["height"]});
-        const Value* global = m_project.root.find(extended(m_step, "global"));
+        const Value* global = m_project.root.find(extended(m_step, key::global));
         return global ? std::optional(*global) : std::nullopt;
     }
 
@@ -171,9 +173,9 @@ private:
             return;
         const std::string data = m_isLater ? freshName(m_project, parameter.name) : parameter.name;
         add(pathOf(parameter.name), Value::ofText(data));
-        if (const Value* table = m_project.root.find(Path{"data", data}); table && hasSize(*table))
+        if (const Value* table = m_project.root.find(Path{key::data, data}); table && hasSize(*table))
             return;
-        add({"data", data, size ? "size" : "like"}, size.value_or(Value::ofText(m_first)));
+        add({key::data, data, size ? key::size : key::like}, size.value_or(Value::ofText(m_first)));
         const bool followsPicture = !m_firstFile.empty() || m_firstChannels != Channels::None;
         // A work-item that takes a whole pixel and gives one number makes a gray picture.
         const bool isOneEach = parameter.fillsOwnElement && m_firstTakesPixels;
@@ -193,7 +195,7 @@ private:
 
     void completeRange()
     {
-        const Path path = extended(m_step, "global");
+        const Path path = extended(m_step, key::global);
         if (m_project.root.find(path))
             return;
         if (m_first.empty() || m_kernel.dimensions == 0 || !isIdentifier(m_first)) {
@@ -216,7 +218,7 @@ private:
         if (isInteger && !size.empty() && isIdentifier(m_first))
             add(path, Value::ofText(fmt::format("{}.{}", m_first, size)));
         if (parameter.kind == Parameter::Kind::Sampler)
-            add(path, Value::typed(R"({ normalized = false, address = "clamp_to_edge", filter = "nearest" })"));
+            add(path, tableOf(Sampler{}));
     }
 
     Project& m_project;
@@ -247,7 +249,7 @@ void completeLaterStep(Project& project, const Path& step, const Kernel& kernel)
 
 const Kernel& chosenKernel(const Project& project, const Program& program)
 {
-    if (const Value* name = project.root.find(stepPath(project, "kernel")))
+    if (const Value* name = project.root.find(stepPath(project, key::kernel)))
         return program.kernelNamed(name->asText(), name->place());
     if (program.kernels.empty())
         refuse({}, "{}", program.whyNoKernels());
@@ -260,8 +262,8 @@ void replaceFile(Project& project, const std::string& data, const std::string& f
 {
     replaceContents(project, data, file);
     if (kindOfFile(file) == FileKind::Image) {
-        project.root.erase({"data", data, "size"});
-        project.root.erase({"data", data, "count"});
+        project.root.erase({key::data, data, key::size});
+        project.root.erase({key::data, data, key::count});
     }
 }
 
@@ -270,20 +272,20 @@ void bindFile(Project& project, const Path& argument, const std::string& file)
     const Value* bound = project.root.find(argument);
     const std::string data = bound && bound->isText() ? bound->text : argument.back();
     project.root.set(argument, Value::ofText(data));
-    if (!project.root.find(Path{"data", data}))
-        project.root.set({"data", data}, {});
+    if (!project.root.find(Path{key::data, data}))
+        project.root.set({key::data, data}, {});
     replaceFile(project, data, file);
 }
 
 Path stepPath(const Project& project, const std::string& key)
 {
-    const Value* steps = project.root.find("step");
-    return steps && steps->isArray() ? Path{"step", "0", key} : Path{"step", key};
+    const Value* steps = project.root.find(key::step);
+    return steps && steps->isArray() ? Path{key::step, "0", key} : Path{key::step, key};
 }
 
 Path argumentPath(const Project& project, const std::string& parameter)
 {
-    return extended(stepPath(project, "args"), parameter);
+    return extended(stepPath(project, key::args), parameter);
 }
 
 } // namespace kernlathe

@@ -34,7 +34,7 @@ void completeLaterStep(Project& project, const Path& step, const Kernel& kernel)
 /// The kernel that the project's first step names, or the program's only one. Throws an Error that lists the choices.
 const Kernel& chosenKernel(const Project& project, const Program& program);
 
-/// As replaceContents, and for good: a picture also takes the place of the size that the data was given.
+/// As replaceContents, for a project that will be saved: a picture has its own size, so `size` and `count` are removed.
 void replaceFile(Project& project, const std::string& data, const std::string& file);
 
 /// Makes the file the contents of the data that the argument names, or of new data.

@@ -1,4 +1,4 @@
-#include "core/project/import/PiglitPlanner.h"
+#include "core/project/import/PiglitProject.h"
 
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
@@ -25,11 +25,9 @@ Array contentsOf(const PiglitArgument& argument, const Allocator& allocate)
     return array;
 }
 
-std::vector<Formula> sizesOf(const Extent& given, size_t dimensions)
+Extent firstSizes(Extent sizes, size_t dimensions)
 {
-    std::vector<Formula> sizes;
-    for (size_t i = 0; i < std::min(dimensions, given.size()); ++i)
-        sizes.push_back(Formula::ofSize(given[i]));
+    sizes.resize(std::min(dimensions, sizes.size()));
     return sizes;
 }
 
@@ -52,34 +50,35 @@ void checkSuits(const PiglitArgument& given, const Parameter& parameter)
                parameter.name, isLocal ? "local " : "", parameter.spelling);
 }
 
-void bindData(const PiglitArgument& given, const PiglitArgument* input, const PiglitArgument* output,
-              const Argument& argument, Job& job, const Allocator& allocate)
+void addData(const Parameter& parameter, const PiglitArgument* input, const PiglitArgument* output,
+             const Allocator& allocate, ProjectBuilder& builder)
 {
+    const PiglitArgument& given = output ? *output : *input;
     if (input && input->shape.bytes() != given.shape.bytes())
         refuse(given.place, "argument {} takes {} bytes going in and {} coming out.", given.index, input->shape.bytes(),
                given.shape.bytes());
-    Data& data = job.plan.data.emplace_back(Data{argument.name, given.place, given.shape});
+    ProjectBuilder::Data data{.name = parameter.name, .shape = given.shape, .place = given.place};
     if (input && input->contents != PiglitArgument::Contents::Null)
-        data.initial = contentsOf(*input, allocate).memory;
-    if (!output)
-        return;
-    data.result = allocate(data.shape.bytes());
-    job.outputs[data.name] = {data.shape, data.result};
-    job.expectations.push_back({data.name, contentsOf(*output, allocateOnHeap), output->tolerance, output->place});
+        data.contents = contentsOf(*input, allocate).memory;
+    if (given.kind == Kind::Image)
+        data.normalized = given.normalized;
+    builder.addData(data);
+    if (output)
+        builder.addExpectation({data.name, contentsOf(*output, allocateOnHeap), output->tolerance, output->place});
 }
 
 } // namespace
 
-Sources piglitSources(const PiglitFile& file, const Device& device)
+ProjectBuilder piglitProgram(const PiglitFile& file, const std::string& path, const Device& device)
 {
     Sources sources = file.sources;
     if (sources.standard == 0)
         sources.standard =
             file.greatestVersion != 0 ? std::min(file.greatestVersion, device.languageVersion) : device.languageVersion;
-    return sources;
+    return {sources, {path}};
 }
 
-Job planPiglitTest(const PiglitTest& test, const Program& program, const Allocator& allocate)
+Project piglitProject(ProjectBuilder builder, const PiglitTest& test, const Program& program, const Allocator& allocate)
 {
     const Kernel& kernel = program.kernelNamed(test.kernel, test.place);
     for (const std::vector<PiglitArgument>* arguments : {&test.inputs, &test.outputs}) {
@@ -90,38 +89,34 @@ Job planPiglitTest(const PiglitTest& test, const Program& program, const Allocat
             checkSuits(given, kernel.parameters[given.index]);
         }
     }
-    Job job;
-    job.plan.code = program.code;
-    // The format judges by outputs alone, and some of piglit's own kernels write past their buffers.
-    job.plan.toleratesOverrun = true;
-    Launch launch{kernel.name, test.place, sizesOf(test.global, test.dimensions), sizesOf(test.local, test.dimensions),
-                  sizesOf(test.offset, test.dimensions)};
+    ProjectBuilder::Launch launch{kernel.name,
+                                  firstSizes(test.global, test.dimensions),
+                                  firstSizes(test.local, test.dimensions),
+                                  firstSizes(test.offset, test.dimensions),
+                                  {},
+                                  test.place};
     for (const Parameter& parameter : kernel.parameters) {
         const PiglitArgument* input = atIndex(test.inputs, launch.arguments.size());
         const PiglitArgument* output = atIndex(test.outputs, launch.arguments.size());
         const PiglitArgument* given = output && parameter.takesData() ? output : input;
         if (!given)
             refuse(test.place, "the test gives no argument {} for '{}'.", launch.arguments.size(), parameter.name);
-        Argument& argument = launch.arguments.emplace_back(Argument{parameter.name});
+        auto& value = launch.arguments.emplace_back(ProjectBuilder::Argument{parameter.name, {}, given->place}).value;
         if (parameter.kind == Parameter::Kind::Value) {
-            const Array value = contentsOf(*given, allocateOnHeap);
-            argument.value.bytes.assign(value.memory->bytes().begin(), value.memory->bytes().end());
+            const MemoryPtr bytes = contentsOf(*given, allocateOnHeap).memory;
+            value = ProjectBuilder::ByValue{parameter.type, {bytes->bytes().begin(), bytes->bytes().end()}};
         } else if (parameter.kind == Parameter::Kind::Sampler) {
-            argument.kind = Argument::Kind::Sampler;
-            argument.sampler = given->sampler;
+            value = given->sampler;
         } else if (!parameter.takesData()) {
-            argument.kind = Argument::Kind::Local;
-            argument.localBytes = Formula::ofSize(given->shape.bytes());
-        } else if (!output && given->contents == PiglitArgument::Contents::Null) {
-            argument.kind = Argument::Kind::Null;
-        } else {
-            argument = dataArgument(parameter, job.plan.data.size(), given->shape.element.size);
-            argument.normalized = given->normalized;
-            bindData(*given, input, output, argument, job, allocate);
+            const uint64_t each = std::max<uint64_t>(parameter.type.size, 1);
+            value = ProjectBuilder::LocalMemory{{(given->shape.bytes() + each - 1) / each}};
+        } else if (output || given->contents != PiglitArgument::Contents::Null) {
+            addData(parameter, input, output, allocate, builder);
+            value = ProjectBuilder::DataName{parameter.name};
         }
     }
-    job.plan.steps.push_back({test.place, {std::move(launch)}});
-    return job;
+    builder.addLaunch(launch);
+    return builder.project();
 }
 
 } // namespace kernlathe

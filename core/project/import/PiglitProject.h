@@ -1,14 +1,17 @@
 #pragma once
 
 #include "core/project/import/PiglitFile.h"
-#include "core/project/plan/Planner.h"
+#include "core/project/import/ProjectBuilder.h"
 
 namespace kernlathe {
 
-/// The file's sources with the language version that piglit's tester would give that device.
-Sources piglitSources(const PiglitFile& file, const Device& device);
+/// A project with the file's program and no steps. It has the language version that piglit's own tester would use on
+/// that device.
+ProjectBuilder piglitProgram(const PiglitFile& file, const std::string& path, const Device& device);
 
-/// One test as a Job like any other. Throws an Error if its arguments do not suit the kernel.
-Job planPiglitTest(const PiglitTest& test, const Program& program, const Allocator& allocate);
+/// That project with one test's data, launch and expectations. piglit numbers the arguments, so their names come from
+/// `program`. Throws an Error if they do not suit the kernel.
+Project piglitProject(ProjectBuilder builder, const PiglitTest& test, const Program& program,
+                      const Allocator& allocate);
 
 } // namespace kernlathe

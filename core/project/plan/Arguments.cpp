@@ -8,15 +8,14 @@ namespace {
 
 Sampler samplerOf(const Value& value)
 {
-    static constexpr std::array<std::string_view, 2> filters{"nearest", "linear"};
-    value.allowKeys("normalized address filter");
+    checkTable(value, Section::Sampler);
     Sampler sampler;
-    if (const Value* normalized = value.find("normalized"))
+    if (const Value* normalized = value.find(key::normalized))
         sampler.normalized = normalized->asBoolean();
-    if (const Value* address = value.find("address"))
+    if (const Value* address = value.find(key::address))
         sampler.address = static_cast<Sampler::Address>(address->asChoice(samplerAddressNames));
-    if (const Value* filter = value.find("filter"))
-        sampler.linear = filter->asChoice(filters) == 1;
+    if (const Value* filter = value.find(key::filter))
+        sampler.linear = filter->asChoice(filterNames) == 1;
     if (sampler.address >= Sampler::Address::Repeat && !sampler.normalized)
         refuse(value.place(), "sampler '{}' can only repeat with normalized = true.", value.name);
     return sampler;
@@ -36,27 +35,26 @@ std::string samplerMistake(const Sampler& sampler, const Parameter& parameter)
 
 Formula localBytesOf(const Value& value, const Parameter& parameter, const Names& names)
 {
-    if (!value.isTable() || !value.find("local"))
+    if (!value.isTable() || !value.find(key::local))
         refuse(value.place(), "'{}' points to local memory. Say how many {} it holds: {{ local = 64 }}.",
                parameter.name, parameter.type.name);
-    value.allowKeys("local");
+    checkTable(value, Section::LocalMemory);
     if (parameter.type.size == 0 && parameter.type.name != "void")
         refuse(value.place(), "the size of '{}' is not known, so '{}' cannot be sized.", parameter.type.name,
                parameter.name);
-    const Formula count = formulaOf(*value.find("local"), names, parameter.name);
+    const Formula count = formulaOf(*value.find(key::local), names, parameter.name);
     if (!count.usesVariables())
-        countOf(*value.find("local"), names, parameter.name, 1);
+        countOf(*value.find(key::local), names, parameter.name, 1);
     return Formula::apply(Formula::Op::Multiply, {count, Formula::ofSize(std::max<uint64_t>(parameter.type.size, 1))});
 }
 
-/// The project may state what the code does, and is then believed.
+/// If the project gives the data's `access`, that replaces what the analysis found.
 void applyStatedAccess(const Parameter& parameter, const Value& data, Argument& argument)
 {
-    static constexpr std::array<std::string_view, 3> names{"read", "write", "read-write"};
-    const Value* given = data.find("access");
+    const Value* given = data.find(key::access);
     if (!given)
         return;
-    const auto stated = static_cast<Access>(given->asChoice(names) + 1);
+    const auto stated = static_cast<Access>(given->asChoice(accessNames) + 1);
     if (stated == Access::Read && parameter.access == Access::Write)
         refuse(given->place(), "'{}' has access = \"read\", but the kernel writes it through '{}'.", data.name,
                parameter.name);
@@ -67,10 +65,10 @@ void applyStatedAccess(const Parameter& parameter, const Value& data, Argument& 
     argument.fillsOwnElement = argument.fillsOwnElement && stated == Access::Write;
 }
 
-/// Unless the project says so, the functions that the kernel calls on the image decide. Other calls would be undefined.
+/// Without `normalized` in the project, the image gets the format for which the kernel's read_image calls are defined.
 bool isNormalized(const Parameter& parameter, const Value& table, const Type& element)
 {
-    if (const Value* stated = table.find("normalized"))
+    if (const Value* stated = table.find(key::normalized))
         return stated->asBoolean();
     const bool readsIntegers = parameter.readsSigned || parameter.readsUnsigned;
     if (parameter.readsReals == readsIntegers)
@@ -113,7 +111,7 @@ std::string likelyMistake(const Data& data, const Parameter& parameter, bool nor
 
 std::vector<const Value*> argumentValues(const Value& step, const Kernel& kernel)
 {
-    const std::span<const Value> given = step.membersOf("args");
+    const std::span<const Value> given = step.membersOf(key::args);
     for (const Value& argument : given) {
         if (!findNamed(kernel.parameters, argument.name))
             refuse(argument.keyPlace(), "kernel '{}' has no parameter '{}'. {}", kernel.name, excerpt(argument.name),
@@ -127,8 +125,8 @@ std::vector<const Value*> argumentValues(const Value& step, const Kernel& kernel
             missing.push_back(fmt::format("'{}' ({})", parameter.name, parameter.spelling));
     }
     if (!missing.empty())
-        refuse((step.find("args") ? *step.find("args") : step).place(), "kernel '{}' needs {} for {}.", kernel.name,
-               missing.size() == 1 ? "an argument" : "arguments", joined(missing));
+        refuse((step.find(key::args) ? *step.find(key::args) : step).place(), "kernel '{}' needs {} for {}.",
+               kernel.name, missing.size() == 1 ? "an argument" : "arguments", joined(missing));
     return values;
 }
 
@@ -152,7 +150,8 @@ Argument planArgument(const Value& value, const Parameter& parameter, const Plan
     } else if (!parameter.takesData()) {
         argument.kind = Argument::Kind::Local;
         argument.localBytes = localBytesOf(value, parameter, names);
-    } else if (value.isTable() && value.items.size() == 1 && value.find("null") && value.find("null")->asBoolean()) {
+    } else if (value.isTable() && value.items.size() == 1 && value.find(key::null) &&
+               value.find(key::null)->asBoolean()) {
         if (parameter.kind == Parameter::Kind::Image)
             refuse(value.place(), "'{}' is an image, which OpenCL does not allow to be null.", parameter.name);
         argument.kind = Argument::Kind::Null;

@@ -49,10 +49,10 @@ Packed boundOf(const Value* given, bool isGreatest, const Type& element, const N
 Recipe randomRecipe(const Value& random, const Shape& shape, const Names& names, const std::string& name)
 {
     Recipe recipe{Recipe::Kind::Random, shape};
-    if (const Value* seed = random.find("seed"))
+    if (const Value* seed = random.find(key::seed))
         recipe.seed = countOf(*seed, names, "seed", 0);
-    recipe.packed = boundOf(random.find("min"), false, shape.element, names, fmt::format("the min of {}", name));
-    recipe.greatest = boundOf(random.find("max"), true, shape.element, names, fmt::format("the max of {}", name));
+    recipe.packed = boundOf(random.find(key::min), false, shape.element, names, fmt::format("the min of {}", name));
+    recipe.greatest = boundOf(random.find(key::max), true, shape.element, names, fmt::format("the max of {}", name));
     for (const Leaf& leaf : leavesOf(shape.element)) {
         const Number least = load(leaf.scalar, recipe.packed.bytes.data() + leaf.offset);
         const Number greatest = load(leaf.scalar, recipe.greatest.bytes.data() + leaf.offset);
@@ -150,12 +150,12 @@ std::optional<Recipe> recipeOf(const Value& table, const Shape& shape, const Nam
             refuse({}, "'{}' can only be used in a formula.", name);
         return formula;
     };
-    if (const Value* values = table.find("values"))
+    if (const Value* values = table.find(key::values))
         return valuesRecipe(*values, shape, constants, table.name);
-    if (const Value* random = table.find("random"))
+    if (const Value* random = table.find(key::random))
         return randomRecipe(*random, shape, constants, table.name);
-    const Value* formula = table.find("formula");
-    if (const Value* entry = formula ? formula : table.find("fill"))
+    const Value* formula = table.find(key::formula);
+    if (const Value* entry = formula ? formula : table.find(key::fill))
         return Recipe{Recipe::Kind::Formula, shape, "", "",
                       pack(*entry, shape.element, formula ? names : constants, table.name)};
     return std::nullopt;
@@ -171,7 +171,7 @@ const DataCache::Entry& DataCache::contents(const std::string& key, const Recipe
         spare = std::move(known->second.array.memory);
         m_contents.erase(known);
     }
-    // The same memory with new contents is still pinned.
+    // The old memory is used again if possible, because it is already pinned.
     const Allocator allocate = [&](uint64_t size) {
         MemoryPtr memory = std::move(spare);
         if (memory.use_count() != 1 || memory->size() != size) {

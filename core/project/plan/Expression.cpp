@@ -167,7 +167,7 @@ private:
     Formula unary()
     {
         if (take("-")) {
-            // The lowest long has no positive twin.
+            // The lowest long cannot be written as the negation of a long.
             if (take("9223372036854775808"))
                 return Formula::constant(Number::ofSigned(INT64_MIN));
             return combine(Op::Negate, nested(&Parser::unary));

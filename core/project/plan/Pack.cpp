@@ -30,7 +30,7 @@ public:
     {
         switch (type.kind) {
         case Type::Kind::Scalar:
-            // One lane may be written as lanes are.
+            // A scalar may also be written as an array of one number.
             addNumber(value.isArray() && value.items.size() == 1 ? value.items[0] : value, type, offset, subject);
             break;
         case Type::Kind::Vector:

@@ -13,7 +13,7 @@ namespace {
 
 const Value* statedPin(const Value& table)
 {
-    const Value* pin = table.find("pin");
+    const Value* pin = table.find(key::pin);
     return pin && !(pin->isText() && lowered(trimmed(pin->text)) == "auto") ? pin : nullptr;
 }
 
@@ -21,10 +21,10 @@ Data planData(size_t index, Scope& scope)
 {
     const Value& table = scope.data()[index];
     Data data{table.name, table.place(), scope.shapeOf(index)};
-    if (const Value* normalized = table.find("normalized"))
-        normalized->asBoolean(); // Its mistake shows even if the data is no image.
-    data.isOverwritten = table.find("overwritten") && table.find("overwritten")->asBoolean();
-    if (const Value* memory = table.find("memory"))
+    if (const Value* normalized = table.find(key::normalized))
+        normalized->asBoolean(); // A wrong value is reported even if the data is not an image.
+    data.isOverwritten = table.find(key::overwritten) && table.find(key::overwritten)->asBoolean();
+    if (const Value* memory = table.find(key::memory))
         data.mode = static_cast<MemoryMode>(memory->asChoice(memoryModeNames));
     if (const Value* pin = statedPin(table)) {
         if (data.mode != MemoryMode::Auto && data.mode != MemoryMode::Pinned)
@@ -45,7 +45,7 @@ Tolerance toleranceOf(const Value& table, const Names& names)
             refuse(table.find(key)->place(), "{} cannot be negative.", key);
         return bound;
     };
-    return {real("abs"), real("rel"), static_cast<uint64_t>(std::min(real("ulp"), 1e19))};
+    return {real(key::abs), real(key::rel), static_cast<uint64_t>(std::min(real(key::ulp), 1e19))};
 }
 
 Bytes pinOf(const Value& table, const Shape& shape, const Names& names)
@@ -60,7 +60,7 @@ Bytes pinOf(const Value& table, const Shape& shape, const Names& names)
     Elements elements;
     if (const std::optional<Amount> amount = pin->isText() ? splitByteUnit(pin->text) : std::nullopt) {
         const double quantity = withErrorPlace(
-            pin->place(), "pin", [&] { return parseExpression(amount->quantity, names).evaluate().asReal(); });
+            pin->place(), key::pin, [&] { return parseExpression(amount->quantity, names).evaluate().asReal(); });
         const double bytes = quantity * static_cast<double>(amount->unit.count);
         if (bytes > static_cast<double>(shape.bytes()))
             refuse(pin->place(), "pin of {} exceeds {}. Write at most \"{} bytes\", or \"auto\".", trimmed(pin->text),
@@ -78,7 +78,7 @@ Bytes pinOf(const Value& table, const Shape& shape, const Names& names)
             std::to_string(meant.count),
             {},
             0,
-            {"data", table.name, "pin"}};
+            {key::data, table.name, key::pin}};
         throw Error(Status::BadInput,
                     fmt::format("pin of {} elements exceeds {}. pin counts elements: write {} or \"{} bytes\".",
                                 elements.count, whole, meant.count, (meant * each).count),
@@ -93,7 +93,7 @@ Job planProject(const Project& project, const Device& device, const Wanted& want
     Plan& plan = job.plan;
     plan.code = scope.program().code;
     scope.checkParameters();
-    tuningTableOf(project, scope); // Its mistakes show in every run.
+    tuningTableOf(project, scope); // Reports mistakes in [tune] even when not tuning.
     for (size_t i = 0; i < scope.data().size(); ++i)
         plan.data.push_back(planData(i, scope));
     if (project.steps().empty())
@@ -102,7 +102,7 @@ Job planProject(const Project& project, const Device& device, const Wanted& want
     std::set<size_t> results;
     for (const std::string& name : wanted.names)
         results.insert(scope.indexOf(name, {project.path}));
-    for (const Value& table : project.root.membersOf("expect"))
+    for (const Value& table : project.root.membersOf(key::expect))
         results.insert(scope.indexOf(table.name, table.place()));
     checkPlan(plan, device);
 
@@ -119,7 +119,7 @@ Job planProject(const Project& project, const Device& device, const Wanted& want
                 withErrorPlace(data.place, "", [&] { return cache.result("result " + data.name, data.shape.bytes()); });
         job.outputs[data.name] = {data.shape, data.result ? data.result : data.initial};
     }
-    for (const Value& table : project.root.membersOf("expect")) {
+    for (const Value& table : project.root.membersOf(key::expect)) {
         const Shape& shape = job.outputs.at(table.name).shape;
         const Tolerance tolerance = toleranceOf(table, scope.names());
         const bool isInexact = tolerance.absolute > 0 || tolerance.relative > 0 || tolerance.ulps > 0;

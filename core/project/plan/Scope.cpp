@@ -29,14 +29,14 @@ bool isProgram(const std::string& name)
 const Parameter* boundParameter(std::span<const Value> steps, const std::string& data, const Program& program)
 {
     for (const Value& step : steps) {
-        const Value* name = step.find("kernel");
+        const Value* name = step.find(key::kernel);
         const Kernel* kernel = name ? findNamed(program.kernels, name->asText()) : nullptr;
-        for (const Value& argument : step.membersOf("args")) {
+        for (const Value& argument : step.membersOf(key::args)) {
             const Parameter* parameter = kernel ? findNamed(kernel->parameters, argument.name) : nullptr;
             if (parameter && parameter->kind == Parameter::Kind::Pointer && argument.isText() && argument.text == data)
                 return parameter;
         }
-        if (const Parameter* inner = boundParameter(step.listOf("steps"), data, program))
+        if (const Parameter* inner = boundParameter(step.listOf(key::steps), data, program))
             return inner;
     }
     return nullptr;
@@ -56,7 +56,7 @@ auto Scope::guarded(const std::string& name, const Place& place, Work work)
     if (const auto first = std::ranges::find(m_underWay, name); first != m_underWay.end())
         refuse(place, "these depend on each other in a circle: {} -> {}.", joined({first, m_underWay.end()}, " -> "),
                name);
-    // The program is no link of a chain, and starts a new one.
+    // The program does not count towards the limit, and the count starts anew after it.
     const auto start = std::find_if(m_underWay.rbegin(), m_underWay.rend(), isProgram).base();
     if (m_underWay.end() - start >= limits::dependencyDepth && !isProgram(name))
         refuseChain(*start, place);
@@ -84,7 +84,7 @@ Names Scope::names(Where where)
 
 Formula Scope::valueOf(std::string_view name, const Where& where)
 {
-    if (const Value* found = m_project.root.find(Path{"params", std::string(name)}))
+    if (const Value* found = m_project.root.find(Path{key::params, std::string(name)}))
         return parameter(*found, where.split);
     static constexpr std::array<std::string_view, 6> variables{"i", "x", "y", "z", "iteration", "chunk.start"};
     if (const auto place = static_cast<size_t>(std::ranges::find(variables, name) - variables.begin());
@@ -96,15 +96,15 @@ Formula Scope::valueOf(std::string_view name, const Where& where)
         // A step that is not split is one piece.
         return place == variable::chunkStart && !where.split ? Formula::ofSize(0) : Formula::ofVariable(place);
     }
-    if (name.starts_with("device.") && !m_project.root.find(Path{"data", "device"}))
+    if (name.starts_with("device.") && !m_project.root.find(Path{key::data, "device"}))
         return deviceProperty(name.substr(name.find('.') + 1));
     if (name.find('.') != std::string_view::npos)
         return property(name, where.split);
     if (const std::string lower = lowered(name); lower == "nan" || lower == "inf" || lower == "infinity")
         return Formula::constant(Number::ofReal(lower == "nan" ? std::nan("") : HUGE_VAL));
-    if (m_project.root.find(Path{"data", std::string(name)}))
+    if (m_project.root.find(Path{key::data, std::string(name)}))
         refuse({}, "'{0}' is data, not a number. Use one of its sizes, such as {0}.count.", name);
-    const std::vector<std::string> known = namesOf(m_project.root.membersOf("params"));
+    const std::vector<std::string> known = namesOf(m_project.root.membersOf(key::params));
     refuse({}, "unknown name '{}'.{}{}", excerpt(name), known.empty() ? "" : " ",
            known.empty() ? "" : suggestion(name, known));
 }
@@ -115,7 +115,7 @@ Formula Scope::parameter(const Value& parameter, const Split* split)
     if (split)
         key.second.push_back(split->byRows ? 1 : 0);
     if (!m_parameters.contains(key)) {
-        const Value& value = parameter.isTable() ? *parameter.find("value") : parameter;
+        const Value& value = parameter.isTable() ? *parameter.find(key::value) : parameter;
         m_parameters[key] = guarded(parameter.name, parameter.place(), [&] {
             return formulaOf(value, names({false, false, split}), fmt::format("parameter '{}'", parameter.name));
         });
@@ -176,7 +176,7 @@ Formula Scope::property(std::string_view name, const Split* split)
 std::map<std::string, ParameterRange> Scope::checkParameters()
 {
     std::map<std::string, ParameterRange> ranges;
-    for (const Value& each : m_project.root.membersOf("params")) {
+    for (const Value& each : m_project.root.membersOf(key::params)) {
         const Formula formula = parameter(each, nullptr);
         withErrorPlace(each.place(), fmt::format("parameter '{}'", each.name), [&] { return formula.evaluate(); });
         if (!each.isTable())
@@ -186,18 +186,19 @@ std::map<std::string, ParameterRange> Scope::checkParameters()
         };
         for (const Value& member : each.items)
             std::ranges::for_each(member.asList(), numberAt);
-        if (!each.find("min") || !each.find("max"))
+        if (!each.find(key::min) || !each.find(key::max))
             continue;
-        const bool isWhole = std::ranges::none_of(split("value min max step"), [&](std::string_view key) {
-            return each.find(key) && numberOf(*each.find(key), names(), key).kind == Number::Kind::Real;
-        });
+        const bool isWhole =
+            std::ranges::none_of(std::array{key::value, key::min, key::max, key::step}, [&](std::string_view name) {
+                return each.find(name) && numberOf(*each.find(name), names(), name).kind == Number::Kind::Real;
+            });
         const ParameterRange& range =
-            ranges[each.name] = {numberAt(*each.find("min")), numberAt(*each.find("max")),
-                                 each.find("step") ? numberAt(*each.find("step")) : 0, isWhole};
+            ranges[each.name] = {numberAt(*each.find(key::min)), numberAt(*each.find(key::max)),
+                                 each.find(key::step) ? numberAt(*each.find(key::step)) : 0, isWhole};
         if (range.least > range.greatest)
             refuse(each.place(), "the min of parameter '{}' is above its max.", each.name);
     }
-    if (const Value* rules = m_project.root.find(Path{"tune", "require"})) {
+    if (const Value* rules = m_project.root.find(Path{key::tune, key::require})) {
         for (const Value& rule : rules->asList())
             numberOf(rule, names(), "require");
     }
@@ -208,14 +209,15 @@ const Program& Scope::program()
 {
     if (m_program)
         return *m_program;
-    // A define may need data's size, and that data a type of the program, which seldom depends on the define.
+    // A define may need the size of data whose type the program declares. The type seldom depends on the define, so it
+    // is taken from a reading with stand-in values, and checked afterwards.
     if (std::ranges::count(m_underWay, theProgram) > 0)
         return provisionalProgram();
     std::shared_ptr<const Program> program =
         guarded(theProgram, {}, [&] { return m_analyse(sourcesOf(m_project, names())); });
     for (const auto& [name, type] : m_provisionalTypes) {
         if (program->typeNamed(name) != type)
-            refuse(m_project.root.find("program")->place(),
+            refuse(m_project.root.find(key::program)->place(),
                    "the layout of '{}' depends on a define that in turn depends on '{}'.", name, name);
     }
     m_program = std::move(program);
@@ -274,7 +276,7 @@ const Shape& Scope::shapeOf(size_t index)
     const Value& table = data()[index];
     if (!m_shapes.contains(index)) {
         // The program's defines may ask for this very shape, so they go first.
-        const Value* type = table.find("type");
+        const Value* type = table.find(key::type);
         if (type && std::ranges::count(m_underWay, theProgram) == 0 && !Program().typeNamed(type->asText()))
             program();
         m_shapes[index] = guarded(table.name, table.place(), [&] {
@@ -288,18 +290,18 @@ const Shape& Scope::shapeOf(size_t index)
 
 std::optional<Type> Scope::elementOf(const Value& table)
 {
-    if (const Value* type = table.find("type"))
+    if (const Value* type = table.find(key::type))
         return withErrorPlace(type->place(), "", [&] { return typeNamed(type->asText()); });
-    if (const Value* pixels = table.find("pixels")) {
+    if (const Value* pixels = table.find(key::pixels)) {
         std::optional<Type> pixel = pixelTypeNamed(pixels->asText());
         if (!pixel)
             refuse(pixels->place(), "unknown pixels '{}'. {}", excerpt(pixels->text),
                    suggestion(pixels->text, pixelTypeNames()));
         return pixel;
     }
-    if (const Value* like = table.find("like"))
+    if (const Value* like = table.find(key::like))
         return shapeOf(indexOf(like->asText(), like->place())).element;
-    if (const Value* file = table.find("file")) {
+    if (const Value* file = table.find(key::file)) {
         const FileKind kind = withErrorPlace(file->place(), "", [&] { return kindOfFile(m_project.resolve(*file)); });
         if (kind == FileKind::Image || kind == FileKind::Npy)
             return std::nullopt;
@@ -321,20 +323,20 @@ Shape Scope::resolveShape(size_t index)
 {
     const Value& table = data()[index];
     Shape shape{{}, {}};
-    if (const Value* like = table.find("like"))
+    if (const Value* like = table.find(key::like))
         shape = shapeOf(indexOf(like->asText(), like->place()));
     shape.element = elementOf(table).value_or(Type{});
-    if (const Value* align = table.find("row_align"))
+    if (const Value* align = table.find(key::rowAlign))
         shape.rowAlign = countOf(*align, names(), "row_align", 1);
-    if (const Value* size = table.find("count") ? table.find("count") : table.find("size")) {
-        if (size->asList().empty() || size->asList().size() > (size->name == "count" ? 1 : 3))
+    if (const Value* size = table.find(table.find(key::count) ? key::count : key::size)) {
+        if (size->asList().empty() || size->asList().size() > (size->name == key::count ? 1 : 3))
             refuse(size->place(), "count is one number, and size one to three: [width, height, depth].");
         shape.extent.clear();
         for (const Value& length : size->asList())
             shape.extent.push_back(countOf(length, names(), fmt::format("the {} of '{}'", size->name, table.name), 1));
     }
 
-    if (const Value* file = table.find("file")) {
+    if (const Value* file = table.find(key::file)) {
         try {
             m_files[index] = readFile(*file, shape, "data " + table.name);
         } catch (const Error& error) {
@@ -345,7 +347,7 @@ Shape Scope::resolveShape(size_t index)
         }
         return m_files[index].shape;
     }
-    if (const Value* values = table.find("values"); values && shape.extent.empty())
+    if (const Value* values = table.find(key::values); values && shape.extent.empty())
         shape.extent = {values->asList().size()};
     if (shape.extent.empty())
         refuse(table.place(), "data '{}' needs a count or a size, or like to take it from other data.", table.name);
@@ -355,6 +357,12 @@ Shape Scope::resolveShape(size_t index)
 
 Array Scope::readFile(const Value& file, const Shape& wanted, const std::string& cacheKey, bool expectsRounding)
 {
+    if (const auto held = m_project.unsavedData.find(file.asText()); held != m_project.unsavedData.end()) {
+        if (wanted.extent.empty() || wanted.bytes() != held->second.shape.bytes())
+            refuse(file.place(), "{} has {}, which is not the size of its data.", file.text,
+                   counted(held->second.shape.bytes(), "byte"));
+        return {wanted, held->second.memory};
+    }
     const std::string path = m_project.resolve(file);
     const Recipe recipe{.kind = Recipe::Kind::File,
                         .shape = wanted,
@@ -370,12 +378,12 @@ Array Scope::readFile(const Value& file, const Shape& wanted, const std::string&
 
 Array Scope::contentsOf(const Value& table, const Shape& shape, const std::string& cacheKey, bool expectsRounding)
 {
-    if (const Value* file = table.find("file"))
+    if (const Value* file = table.find(key::file))
         return readFile(*file, shape, cacheKey, expectsRounding);
     const std::optional<Recipe> recipe = recipeOf(table, shape, names({true}));
     if (!recipe)
         return {shape};
-    const Value* formula = table.find("formula");
+    const Value* formula = table.find(key::formula);
     return withErrorPlace((formula ? *formula : table).place(), "",
                           [&] { return m_cache.contents(cacheKey, *recipe, m_stop).array; });
 }

@@ -42,7 +42,7 @@ public:
         program();
         return m_program;
     }
-    std::span<const Value> data() const { return m_project.root.membersOf("data"); }
+    std::span<const Value> data() const { return m_project.root.membersOf(key::data); }
     /// Throws an Error that suggests another name if there is no such data.
     size_t indexOf(std::string_view name, const Place& place) const;
     const Shape& shapeOf(size_t index);

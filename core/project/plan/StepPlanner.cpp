@@ -48,19 +48,19 @@ private:
     Step planStep(const Value& table, const std::optional<Formula>& outerRepeat)
     {
         Step step{table.place()};
-        if (const Value* repeat = table.find("repeat"))
+        if (const Value* repeat = table.find(key::repeat))
             step.repeat = formulaOf(*repeat, stepNames(), "repeat");
         const std::optional<Formula>& repeat = step.repeat ? step.repeat : outerRepeat;
-        step.reset = dataIn(table.find("reset"));
-        if (const Value* inner = table.find("steps"))
+        step.reset = dataIn(table.find(key::reset));
+        if (const Value* inner = table.find(key::steps))
             step.steps = planAll(inner->asList(), repeat);
-        if (const Value* kernel = table.find("kernel")) {
+        if (const Value* kernel = table.find(key::kernel)) {
             for (const std::string& name : kernelNames(*kernel, repeat))
                 step.launches.push_back(planLaunch(table, m_scope.program().kernelNamed(name, kernel->place())));
         }
-        if (const Value* swap = table.find("swap"))
+        if (const Value* swap = table.find(key::swap))
             step.swap = planSwap(*swap);
-        if (const Value* until = table.find("until"))
+        if (const Value* until = table.find(key::until))
             planUntil(*until, step);
         return step;
     }
@@ -134,24 +134,24 @@ private:
     Launch planLaunch(const Value& table, const Kernel& kernel)
     {
         const std::vector<const Value*> values = argumentValues(table, kernel);
-        const Value* global = table.find("global");
+        const Value* global = table.find(key::global);
         if (!global)
             refuse(table.place(), "the step of kernel '{}' needs a global size.", kernel.name);
-        Launch launch{kernel.name, (table.find("local") ? table.find("local") : global)->place()};
+        Launch launch{kernel.name, (table.find(key::local) ? table.find(key::local) : global)->place()};
         std::optional<Split> sized;
-        if (const Value* split = table.find("split")) {
+        if (const Value* split = table.find(key::split)) {
             launch.split = planSplit(*split, kernel, values);
-            sized = withLikeData(*launch.split, dataIn(split->find("whole")));
+            sized = withLikeData(*launch.split, dataIn(split->find(key::whole)));
         }
         const Names names = stepNames(sized ? &*sized : nullptr);
-        launch.global = sizesOf(table, "global", names);
-        launch.local = sizesOf(table, "local", names);
-        launch.offset = sizesOf(table, "offset", names);
+        launch.global = sizesOf(table, key::global, names);
+        launch.local = sizesOf(table, key::local, names);
+        launch.offset = sizesOf(table, key::offset, names);
         for (size_t i = 0; i < values.size(); ++i)
             launch.arguments.push_back(planArgument(*values[i], kernel.parameters[i], m_plan, names, m_scope));
         applyRequiredGroup(kernel, launch);
         if (launch.split)
-            checkSplit(launch, *launch.split, table.find("split")->place());
+            checkSplit(launch, *launch.split, table.find(key::split)->place());
 
         const Place place = table.file ? table.place() : kernel.place;
         if (kernel.usesLocalMemory && launch.local.empty())
@@ -182,15 +182,14 @@ private:
 
     Split planSplit(const Value& table, const Kernel& kernel, const std::vector<const Value*>& values) const
     {
-        static constexpr std::array<std::string_view, 2> ways{"elements", "rows"};
-        if (!table.find("by"))
+        if (!table.find(key::by))
             refuse(table.place(), "split needs by = \"elements\" or by = \"rows\".");
-        Split split{table.find("by")->asChoice(ways) == 1};
-        if (const Value* halo = table.find("halo"))
+        Split split{table.find(key::by)->asChoice(splitNames) == 1};
+        if (const Value* halo = table.find(key::halo))
             split.halo = countOf(*halo, m_scope.names(), "halo", 0);
-        if (const Value* chunk = table.find("chunk"))
+        if (const Value* chunk = table.find(key::chunk))
             split.chunk = countOf(*chunk, m_scope.names(), "chunk", 1);
-        const std::vector<size_t> whole = dataIn(table.find("whole"));
+        const std::vector<size_t> whole = dataIn(table.find(key::whole));
         for (size_t i = 0; i < values.size(); ++i) {
             if (!kernel.parameters[i].takesData() || !values[i]->isText())
                 continue;

@@ -11,10 +11,10 @@ namespace kernlathe {
 TuningTerms tuningTableOf(const Project& project, Scope& scope)
 {
     TuningTerms terms;
-    if (const Value* table = project.root.find("tune")) {
-        if (const Value* goal = table->find("goal"))
+    if (const Value* table = project.root.find(key::tune)) {
+        if (const Value* goal = table->find(key::goal))
             terms.goal = static_cast<TuningTerms::Goal>(goal->asChoice(goalNames));
-        if (table->find("abs") || table->find("rel") || table->find("ulp"))
+        if (table->find(key::abs) || table->find(key::rel) || table->find(key::ulp))
             terms.tolerance = toleranceOf(*table, scope.names());
     }
     return terms;
@@ -34,21 +34,21 @@ TuningTerms tuningTermsOf(const Project& project, Scope& scope)
     for (const Value& step : project.steps())
         note(formatValue(step));
 
-    for (const Value& parameter : project.root.membersOf("params")) {
-        const Value* list = parameter.isTable() ? parameter.find("tune") : nullptr;
+    for (const Value& parameter : project.root.membersOf(key::params)) {
+        const Value* list = parameter.isTable() ? parameter.find(key::tune) : nullptr;
         if (!list)
             continue;
         note(parameter.name + formatValue(parameter));
         const std::string subject = fmt::format("parameter '{}'", parameter.name);
         Tunable& tunable = terms.tunables.emplace_back(
-            Tunable{parameter.name, numberOf(*parameter.find("value"), scope.names(), subject)});
+            Tunable{parameter.name, numberOf(*parameter.find(key::value), scope.names(), subject)});
         for (const Value& each : list->asList()) {
             if (const Number number = numberOf(each, scope.names(), subject);
                 std::ranges::count(tunable.candidates, number) == 0)
                 tunable.candidates.push_back(number);
         }
     }
-    if (const Value* table = project.root.find("tune"))
+    if (const Value* table = project.root.find(key::tune))
         note(formatValue(*table));
     return terms;
 }
@@ -72,7 +72,7 @@ Job withChoice(Job job, const Choice& choice)
 
 std::string brokenRule(const Project& project, Scope& scope)
 {
-    const Value* rules = project.root.find(Path{"tune", "require"});
+    const Value* rules = project.root.find(Path{key::tune, key::require});
     for (const Value& rule : rules ? rules->asList() : std::span<const Value>()) {
         if (!numberOf(rule, scope.names(), "require").isTrue())
             return rule.isText() ? rule.text : formatValue(rule);
@@ -83,7 +83,7 @@ std::string brokenRule(const Project& project, Scope& scope)
 Diagnostics warningsOfBrokenRules(const Project& project, Scope& scope)
 {
     Diagnostics warnings;
-    const Value* rules = project.root.find(Path{"tune", "require"});
+    const Value* rules = project.root.find(Path{key::tune, key::require});
     for (const Value& rule : rules ? rules->asList() : std::span<const Value>()) {
         try {
             if (!numberOf(rule, scope.names(), "require").isTrue())

@@ -23,9 +23,7 @@ struct TuningTerms {
     std::string identity;
 };
 
-inline constexpr std::array<std::string_view, 2> goalNames{"kernel", "total"};
-
-/// Only the goal and the tolerance. These two throw an Error for a mistake.
+/// The first gives only the goal and the tolerance. Both throw an Error if the project has a mistake.
 TuningTerms tuningTableOf(const Project& project, Scope& scope);
 TuningTerms tuningTermsOf(const Project& project, Scope& scope);
 

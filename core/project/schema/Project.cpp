@@ -15,22 +15,9 @@
 namespace kernlathe {
 namespace {
 
-/// Returns the one of these keys that the table has, if any.
-const Value* atMostOne(const Value& table, std::string_view keys)
-{
-    const Value* first = nullptr;
-    for (const std::string_view key : split(keys)) {
-        const Value* found = table.find(key);
-        if (found && first)
-            refuse(found->keyPlace(), "'{}' and '{}' cannot both be given.", first->name, key);
-        first = found ? found : first;
-    }
-    return first;
-}
-
 void checkFormat(const Project& project)
 {
-    const Value* format = project.root.find("format");
+    const Value* format = project.root.find(key::format);
     if (!format)
         refuse({project.path, 1}, "the project does not say its format. Start it with the line: format = {}",
                projectFormat);
@@ -45,17 +32,17 @@ void checkFormat(const Project& project)
 
 void checkParameters(const Value& root)
 {
-    for (const Value& parameter : root.membersOf("params")) {
+    for (const Value& parameter : root.membersOf(key::params)) {
         if (!isIdentifier(parameter.name))
             refuse(parameter.keyPlace(), "'{}' cannot be a parameter's name, which is made of letters, digits and _.",
                    parameter.name);
-        if (isReservedName(parameter.name) || root.find(Path{"data", parameter.name}))
+        if (isReservedName(parameter.name) || root.find(Path{key::data, parameter.name}))
             refuse(parameter.keyPlace(), "a parameter cannot be named '{}': {} has that name.", parameter.name,
                    isReservedName(parameter.name) ? "a built-in of expressions" : "data");
         if (!parameter.isTable())
             continue;
-        parameter.allowKeys("value min max step tune");
-        if (!parameter.find("value"))
+        checkTable(parameter, Section::Parameter);
+        if (!parameter.find(key::value))
             refuse(parameter.keyPlace(), "parameter '{}' needs a value.", parameter.name);
     }
 }
@@ -63,17 +50,17 @@ void checkParameters(const Value& root)
 void checkSteps(const Value& steps)
 {
     for (const Value& step : steps.asList()) {
-        step.allowKeys("kernel global local offset args repeat swap steps until reset split");
-        if (!atMostOne(step, "kernel steps reset"))
+        checkTable(step, Section::Step);
+        if (!memberIn(step, Section::Step, KeyGroup::Action))
             refuse(step.place(), "a step needs one of kernel, steps and reset.");
-        for (const std::string_view key : split("global local offset args split")) {
-            if (step.find(key) && !step.find("kernel"))
-                refuse(step.find(key)->keyPlace(), "'{}' belongs to a step that has a kernel.", key);
+        for (const KeyRule& rule : projectSchema()) {
+            if (rule.needsKernel && step.find(rule.name) && !step.find(key::kernel))
+                refuse(step.find(rule.name)->keyPlace(), "'{}' belongs to a step that has a kernel.", rule.name);
         }
-        step.membersOf("args");
-        if (const Value* cut = step.find("split"))
-            cut->allowKeys("by halo whole chunk");
-        if (const Value* inner = step.find("steps"))
+        step.membersOf(key::args);
+        if (const Value* cut = step.find(key::split))
+            checkTable(*cut, Section::Split);
+        if (const Value* inner = step.find(key::steps))
             checkSteps(*inner);
     }
 }
@@ -82,28 +69,24 @@ void checkKeys(const Project& project)
 {
     const Value& root = project.root;
     checkFormat(project);
-    root.allowKeys("format program params tune data step expect workarounds");
-    if (!root.find("program"))
+    checkTable(root, Section::Root);
+    if (!root.find(key::program))
         refuse({project.path, 1}, "the project has no [program]. Name its sources there.");
-    root.find("program")->allowKeys("sources include defines options standard binaries");
-    root.find("program")->membersOf("defines");
-    if (const Value* tune = root.find("tune"))
-        tune->allowKeys("require goal abs rel ulp");
+    checkTable(*root.find(key::program), Section::Program);
+    root.find(key::program)->membersOf(key::defines);
+    if (const Value* tune = root.find(key::tune))
+        checkTable(*tune, Section::Tune);
     checkParameters(root);
-    for (const Value& data : root.membersOf("data")) {
-        data.allowKeys("type pixels normalized access count size like row_align file values fill formula random memory "
-                       "pin overwritten");
-        for (const std::string_view keys :
-             {std::string_view("type pixels"), std::string_view("count size"), contentKeys})
-            atMostOne(data, keys);
-        if (const Value* random = data.find("random"))
-            random->allowKeys("seed min max");
+    for (const Value& data : root.membersOf(key::data)) {
+        checkTable(data, Section::Data);
+        if (const Value* random = data.find(key::random))
+            checkTable(*random, Section::Random);
     }
-    if (const Value* steps = root.find("step"))
+    if (const Value* steps = root.find(key::step))
         checkSteps(*steps);
-    for (const Value& expectation : root.membersOf("expect")) {
-        expectation.allowKeys("file values fill formula abs rel ulp");
-        if (!atMostOne(expectation, contentKeys))
+    for (const Value& expectation : root.membersOf(key::expect)) {
+        checkTable(expectation, Section::Expectation);
+        if (!memberIn(expectation, Section::Expectation, KeyGroup::Contents))
             refuse(expectation.place(), "[expect.{}] needs one of file, values, fill and formula.", expectation.name);
     }
     switchesOf(project);
@@ -122,7 +105,7 @@ void moveIncludeOptions(const Value& options, const Relocation& respelled, Proje
         if (word.find_first_of(whitespace) != npos)
             word = fmt::format("\"{}\"", word);
     }
-    project.root.set({"program", "options"}, Value::ofText(joined(words, " ")));
+    project.root.set({key::program, key::options}, Value::ofText(joined(words, " ")));
 }
 
 const Value& memberNamed(const Project& project, std::string_view table, const std::string& name, std::string_view noun)
@@ -139,7 +122,7 @@ const Value& memberNamed(const Project& project, std::string_view table, const s
 Switches switchesOf(const Project& project)
 {
     Switches switches;
-    for (const Value& each : project.root.membersOf("workarounds"))
+    for (const Value& each : project.root.membersOf(key::workarounds))
         switches.set(each.name, static_cast<Switch>(each.asChoice(switchNames)), each.keyPlace());
     return switches;
 }
@@ -149,9 +132,20 @@ std::string Project::resolve(const Value& written) const
     return writtenPathFrom(folderOf(path), written.asText());
 }
 
+std::vector<std::string> Project::filesAt(const Path& where) const
+{
+    std::vector<std::string> files;
+    const Value* value = root.find(where);
+    for (const Value& each : value ? value->asList() : std::span<const Value>()) {
+        if (each.isText())
+            files.push_back(resolve(each));
+    }
+    return files;
+}
+
 std::span<const Value> Project::steps() const
 {
-    return root.listOf("step");
+    return root.listOf(key::step);
 }
 
 Project parseProject(std::string_view text, const std::string& path)
@@ -169,44 +163,44 @@ Project loadProject(const std::string& path)
 Project bareProject(const std::string& source)
 {
     Project project;
-    project.root.set({"format"}, Value::ofSize(projectFormat));
-    project.root.set({"program", "sources"}, Value::ofArray({Value::ofText(source)}));
-    project.root.set({"data"}, {});
-    project.root.set({"step"}, Value::ofArray({Value{}}));
+    project.root.set({key::format}, Value::ofSize(projectFormat));
+    project.root.set({key::program, key::sources}, Value::ofArray({Value::ofText(source)}));
+    project.root.set({key::data}, {});
+    project.root.set({key::step}, Value::ofArray({Value{}}));
     return project;
 }
 
 const Value& dataNamed(const Project& project, const std::string& name)
 {
-    return memberNamed(project, "data", name, "data");
+    return memberNamed(project, key::data, name, "data");
 }
 
 void eraseContents(Project& project, const Path& table, std::string_view keptKey)
 {
-    for (const std::string_view key : split(contentKeys)) {
-        if (key != keptKey)
-            project.root.erase(extended(table, std::string(key)));
+    for (const std::string& name : keysIn(Section::Data, KeyGroup::Contents)) {
+        if (name != keptKey)
+            project.root.erase(extended(table, name));
     }
 }
 
 void setFile(Project& project, const Path& table, const std::string& file)
 {
-    eraseContents(project, table, "file");
-    project.root.set(extended(table, "file"), Value::ofText(pathWithin(project, file)));
+    eraseContents(project, table, key::file);
+    project.root.set(extended(table, key::file), Value::ofText(pathWithin(project, file)));
 }
 
 void replaceContents(Project& project, const std::string& data, const std::string& file)
 {
     dataNamed(project, data);
-    setFile(project, {"data", data}, file);
+    setFile(project, {key::data, data}, file);
     project.replaced.insert(data);
 }
 
 void setParameter(Project& project, const std::string& name, Value value)
 {
-    const bool hasRange = memberNamed(project, "params", name, "parameter").isTable();
-    project.root.set(hasRange ? Path{"params", name, "value"} : Path{"params", name}, std::move(value));
-    project.root.erase({"params", name, "tune"});
+    const bool hasRange = memberNamed(project, key::params, name, "parameter").isTable();
+    project.root.set(hasRange ? Path{key::params, name, key::value} : Path{key::params, name}, std::move(value));
+    project.root.erase({key::params, name, key::tune});
 }
 
 void moveProject(Project& project, const std::string& newPath, const Relocation& relocation)
@@ -220,25 +214,17 @@ void moveProject(Project& project, const std::string& newPath, const Relocation&
         const std::string moved = relocation ? relocation(file) : file;
         return !old.path.empty() && moved == written && written.starts_with('/') ? written : pathWithin(project, moved);
     };
-    const auto move = [&](const Path& path) {
-        const Value* value = old.root.find(path);
-        if (!value)
-            return;
+    for (const NamedPath& named : pathsNamedIn(old.root)) {
+        const Value& value = *old.root.find(named.key);
         std::vector<Value> moved;
-        for (const Value& each : value->asList()) {
+        for (const Value& each : value.asList()) {
             const std::string text = respelled(each.asText());
             moved.push_back(text == each.text ? each : Value::ofText(text));
         }
-        project.root.set(path, value->isArray() ? Value::ofArray(moved) : moved.at(0));
-    };
-    for (const char* key : {"sources", "include", "binaries"})
-        move({"program", key});
-    if (const Value* options = old.root.find(Path{"program", "options"}))
-        moveIncludeOptions(*options, respelled, project);
-    for (const char* table : {"data", "expect"}) {
-        for (const Value& member : old.root.membersOf(table))
-            move({table, member.name, "file"});
+        project.root.set(named.key, value.isArray() ? Value::ofArray(moved) : moved.at(0));
     }
+    if (const Value* options = old.root.find(Path{key::program, key::options}))
+        moveIncludeOptions(*options, respelled, project);
 }
 
 std::string pathWithin(const Project& project, const std::string& file)

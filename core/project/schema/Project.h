@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/model/Shape.h"
 #include "core/model/Workaround.h"
-#include "core/toml/Value.h"
+#include "core/project/schema/Schema.h"
 
 #include <functional>
 #include <map>
@@ -12,18 +13,19 @@ namespace kernlathe {
 /// The format of project files that this version reads and writes.
 constexpr int projectFormat = 1;
 
-/// A table of data or an expectation has at most one of these.
-constexpr std::string_view contentKeys = "file values fill formula random";
-
 /// A project as its file has it. docs/project-file.md describes the keys.
 struct Project {
     std::string path; ///< Empty if it has no file; its paths then start from the current folder.
     Value root;
     std::map<std::string, std::string> unsaved; ///< Source text to use in place of a file, by canonical path.
     std::set<std::string> replaced;             ///< Data whose file came from outside, and brings its own size.
+    /// Data to use in place of a file, by the path as the project has it. See ProjectBuilder.
+    std::map<std::string, Array> unsavedData;
 
     /// A path that the project gives, as this process must spell it.
     std::string resolve(const Value& written) const;
+    /// The files under that key, resolved. Values that are not text are left out.
+    std::vector<std::string> filesAt(const Path& where) const;
     std::span<const Value> steps() const;
 };
 

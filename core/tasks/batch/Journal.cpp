@@ -72,13 +72,11 @@ std::string batchTermsOf(Project project, const BatchItem& item, const Program* 
         terms += fmt::format("\n{}\n{}", canonicalPath(path), fileStamp(path));
     };
     for (const auto& [data, path] : item.inputs)
-        project.root.erase({"data", data, "file"});
+        project.root.erase({key::data, data, key::file});
     terms += formatValue(project.root);
-    for (const char* table : {"data", "expect"}) {
-        for (const Value& member : project.root.membersOf(table)) {
-            if (const Value* file = member.find("file"))
-                addFile(project.resolve(*file));
-        }
+    for (const NamedPath& named : pathsNamedIn(project.root)) {
+        if (named.section != Section::Program)
+            std::ranges::for_each(project.filesAt(named.key), addFile);
     }
     if (program) {
         for (const auto& [path, stamp] : program->stamps)

@@ -161,7 +161,7 @@ CheckResult runTask(const CheckRequest& request, const TaskContext& context)
     reporting(report, [&] {
         const Device simulator = findSimulator(runOptions);
         Project withoutExpectations = request.project;
-        withoutExpectations.root.erase({"expect"});
+        withoutExpectations.root.erase({key::expect});
         RunOptions planning = runOptions;
         planning.switches.set(idOf(Workaround::StructLayout), Switch::Off);
         const Job job = context.projects.plan(withoutExpectations, device, {}, report, planning);

@@ -40,14 +40,12 @@ std::set<fs::path> filesOf(Project project, const std::string& savedText, Projec
     for (const auto& [path, text] : project.unsaved)
         files.insert(path);
     const Value saved = parseToml(savedText, project.path);
-    for (const char* table : {"data", "expect"}) {
-        for (const Value& member : project.root.membersOf(table)) {
-            const Value* file = member.find("file");
-            const Value* before = saved.find(Path{table, member.name, "file"});
-            if (file && before && *file == *before && !file->asText().starts_with('/') &&
-                fs::is_regular_file(project.resolve(*file)))
-                files.insert(placeOf(project.resolve(*file)));
-        }
+    for (const NamedPath& named : pathsNamedIn(project.root)) {
+        const Value& file = *project.root.find(named.key);
+        const Value* before = saved.find(named.key);
+        if (named.section != Section::Program && before && file == *before && !file.asText().starts_with('/') &&
+            fs::is_regular_file(project.resolve(file)))
+            files.insert(placeOf(project.resolve(file)));
     }
     return files;
 }
@@ -57,7 +55,8 @@ std::string stageCopy(Project project, const std::string& savedText, const fs::p
 {
     const std::set<fs::path> files = filesOf(project, savedText, projects);
     const bool isBare = project.path.empty();
-    fs::path own = placeOf(isBare ? project.root.find(Path{"program", "sources"})->asList()[0].asText() : project.path);
+    fs::path own =
+        placeOf(isBare ? project.root.find(Path{key::program, key::sources})->asList()[0].asText() : project.path);
     fs::path root = own.parent_path();
     while (!std::ranges::all_of(files, [&](const fs::path& file) { return holds(root, file); }))
         root = root.parent_path();

@@ -3,7 +3,7 @@
 #include "core/base/Files.h"
 #include "core/base/Limits.h"
 #include "core/base/Refuse.h"
-#include "core/project/import/PiglitPlanner.h"
+#include "core/project/import/PiglitProject.h"
 
 #include <QRegularExpression>
 
@@ -42,17 +42,22 @@ bool fitsDevice(const PiglitTest& test, const Device& device)
     return countOf(local) <= device.groupSize;
 }
 
-void runPiglitCase(const PiglitTest& test, const std::shared_ptr<const Program>& program, const Device& device,
-                   Runner& runner, const RunOptions& runOptions, FileResult& result)
+void runPiglitCase(const PiglitTest& test, const ProjectBuilder& start, const Program& program, const Device& device,
+                   const TaskContext& context, FileResult& result)
 {
+    RunOptions runOptions = context.quietOptions();
+    runOptions.choice = Choice{};
     Report report;
-    try {
-        Job job = planPiglitTest(test, *program, runner.allocator());
-        job.program = program;
-        report = runner.execute(job, device, runOptions);
-    } catch (const Error& error) {
-        report.fail(error);
-    }
+    reporting(report, [&] {
+        const Project project = piglitProject(start, test, program, context.runner().allocator());
+        Report build;
+        Job job = context.projects.plan(project, device, {}, build, runOptions);
+        // piglit judges by outputs alone. Its own kernels reinterpret types on purpose, and some write past their
+        // buffers.
+        job.warnings.clear();
+        job.plan.toleratesOverrun = true;
+        report = context.runner().execute(job, device, runOptions);
+    });
     if (test.expectsFailure && report.status == Status::Mismatch)
         return;
     if (test.expectsFailure && report.status == Status::Ok)
@@ -77,7 +82,8 @@ void runPiglitFile(const Device& device, const TaskContext& context, FileResult&
     }
     Report build;
     std::shared_ptr<const Program> program;
-    reporting(build, [&] { program = runner.compile(piglitSources(file, device), device, build, runOptions); });
+    const ProjectBuilder start = piglitProgram(file, result.path, device);
+    reporting(build, [&] { program = context.projects.compile(start.project(), device, build, runOptions); });
     if (build.status == Status::Ok)
         build = runner.execute({{program->code}, program}, device, runOptions);
     if (file.expectsBuildFailure && build.status == Status::Ok)
@@ -90,7 +96,7 @@ void runPiglitFile(const Device& device, const TaskContext& context, FileResult&
         if (build.status != Status::Ok || runOptions.stop.stop_requested() || !fitsDevice(test, device))
             continue;
         ++result.cases;
-        runPiglitCase(test, program, device, runner, runOptions, result);
+        runPiglitCase(test, start, *program, device, context, result);
     }
 }
 

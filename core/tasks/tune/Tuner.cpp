@@ -58,7 +58,7 @@ private:
         m_tuning.report.workarounds = report.workarounds;
         // If the project has expectations, they can still verify other choices when its own values fail.
         if (first.outcome != Trial::Outcome::Right &&
-            (first.status == Status::Cancelled || m_project.root.membersOf("expect").empty())) {
+            (first.status == Status::Cancelled || m_project.root.membersOf(key::expect).empty())) {
             if (first.outcome == Trial::Outcome::Wrong && m_reference.hasReference())
                 throw Error(Status::Mismatch,
                             "two runs of the project differ, so no choice can be verified. Look for a "
