@@ -7,7 +7,7 @@ target_link_libraries(kernlathe_ui PUBLIC kernlathe_tasks kernlathe_editor Qt6::
 target_precompile_headers(kernlathe_ui PRIVATE <QtWidgets> <stop_token> <condition_variable> <deque> <thread>)
 # Only the loops over pixels are worth the compiler's time.
 target_compile_options(kernlathe_ui PRIVATE $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(preview/Rendering.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(panes/preview/Rendering.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 
 file(GLOB resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg ${PROJECT_SOURCE_DIR}/resources/templates/*)
 qt_add_resources(kernlathe_ui resources BASE ${PROJECT_SOURCE_DIR}/resources PREFIX / FILES ${resources})

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/base/Stopwatch.h"
-#include "ui/Panes.h"
-#include "ui/document/Backup.h"
-#include "ui/document/Engine.h"
-#include "ui/document/FileWatch.h"
+#include "ui/Docks.h"
+#include "ui/session/Backup.h"
+#include "ui/session/FileWatch.h"
+#include "ui/session/TaskQueue.h"
 
 #include <QMainWindow>
 #include <QTimer>

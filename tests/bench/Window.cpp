@@ -4,7 +4,7 @@
 #include "core/formats/DataFile.h"
 #include "tests/ui/Driver.h"
 #include "ui/editor/SourceEditor.h"
-#include "ui/preview/ImageView.h"
+#include "ui/panes/preview/ImageView.h"
 
 #include <QComboBox>
 #include <QSlider>

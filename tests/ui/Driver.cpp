@@ -2,9 +2,9 @@
 
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/SourceEditor.h"
-#include "ui/preview/ImageView.h"
-#include "ui/results/ProblemsPane.h"
-#include "ui/results/RunsView.h"
+#include "ui/panes/preview/ImageView.h"
+#include "ui/panes/problems/ProblemsPane.h"
+#include "ui/panes/timing/RunsView.h"
 
 #include <QComboBox>
 #include <QDropEvent>

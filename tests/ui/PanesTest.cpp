@@ -1,14 +1,14 @@
 #include "core/base/Files.h"
 #include "core/toml/Toml.h"
 #include "tests/ui/Driver.h"
-#include "ui/Theme.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/SourceEditor.h"
-#include "ui/preview/ElementTable.h"
-#include "ui/preview/ImageView.h"
-#include "ui/results/DevicePane.h"
-#include "ui/results/TextPanes.h"
-#include "ui/results/TuningPlot.h"
+#include "ui/panes/device/DevicePane.h"
+#include "ui/panes/preview/ElementTable.h"
+#include "ui/panes/preview/ImageView.h"
+#include "ui/panes/timing/TuningPlot.h"
+#include "ui/widgets/TextPane.h"
+#include "ui/widgets/Theme.h"
 
 #include <QAbstractItemModelTester>
 #include <QClipboard>

@@ -1,12 +1,12 @@
 #include "core/base/Files.h"
 #include "tests/ui/Driver.h"
-#include "ui/arguments/ArgumentsPane.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/SourceEditor.h"
-#include "ui/preview/ElementTable.h"
-#include "ui/results/ProblemsPane.h"
-#include "ui/results/TextPanes.h"
+#include "ui/panes/arguments/ArgumentsPane.h"
+#include "ui/panes/preview/ElementTable.h"
+#include "ui/panes/problems/ProblemsPane.h"
 #include "ui/start/Manual.h"
+#include "ui/widgets/TextPane.h"
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>

@@ -1,8 +1,8 @@
 #include "ui/editor/Assistant.h"
 
 #include "core/base/Text.h"
-#include "ui/Text.h"
 #include "ui/editor/SourceEditor.h"
+#include "ui/widgets/Text.h"
 
 #include <QHelpEvent>
 #include <QToolTip>

@@ -1,12 +1,12 @@
 #include "ui/editor/EditorTabs.h"
 
 #include "core/base/Files.h"
-#include "ui/Controls.h"
-#include "ui/Settings.h"
-#include "ui/Text.h"
 #include "ui/editor/Assistant.h"
 #include "ui/editor/FindBar.h"
 #include "ui/editor/SourceEditor.h"
+#include "ui/session/Settings.h"
+#include "ui/widgets/Controls.h"
+#include "ui/widgets/Text.h"
 
 #include <QSettings>
 #include <QTabWidget>

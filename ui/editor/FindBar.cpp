@@ -1,8 +1,8 @@
 #include "ui/editor/FindBar.h"
 
-#include "ui/Controls.h"
-#include "ui/Text.h"
 #include "ui/editor/SourceEditor.h"
+#include "ui/widgets/Controls.h"
+#include "ui/widgets/Text.h"
 
 #include <QKeyEvent>
 #include <QLineEdit>

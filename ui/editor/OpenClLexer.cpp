@@ -2,7 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/editor/BuiltIns.h"
-#include "ui/Theme.h"
+#include "ui/widgets/Theme.h"
 
 #include <QFontDatabase>
 

@@ -2,8 +2,8 @@
 
 #include "core/base/Files.h"
 #include "core/base/Text.h"
-#include "ui/Theme.h"
 #include "ui/editor/OpenClLexer.h"
+#include "ui/widgets/Theme.h"
 
 #include <QApplication>
 #include <Qsci/qscicommand.h>

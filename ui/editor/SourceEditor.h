@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/Error.h"
-#include "ui/document/OpenFile.h"
+#include "ui/session/OpenFile.h"
 
 #include <Qsci/qsciscintilla.h>
 

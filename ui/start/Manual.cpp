@@ -1,7 +1,7 @@
 #include "ui/start/Manual.h"
 
 #include "core/platform/System.h"
-#include "ui/Text.h"
+#include "ui/widgets/Text.h"
 
 #include <QAbstractTextDocumentLayout>
 #include <QDir>

@@ -1,10 +1,10 @@
 #include "ui/start/StartPage.h"
 
 #include "core/platform/System.h"
-#include "ui/Controls.h"
-#include "ui/Settings.h"
-#include "ui/Text.h"
-#include "ui/start/Banner.h"
+#include "ui/session/Settings.h"
+#include "ui/widgets/Banner.h"
+#include "ui/widgets/Controls.h"
+#include "ui/widgets/Text.h"
 
 #include <QCoreApplication>
 #include <QDir>

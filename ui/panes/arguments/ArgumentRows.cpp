@@ -1,0 +1,200 @@
+// The rows of the Arguments pane for one argument: an editor for each type.
+
+#include "core/base/Text.h"
+#include "core/project/edit/Editing.h"
+#include "ui/panes/arguments/ArgumentsPane.h"
+#include "ui/panes/arguments/LayoutBar.h"
+#include "ui/widgets/Controls.h"
+#include "ui/widgets/Text.h"
+
+#include <QAction>
+#include <QLineEdit>
+
+#include <cmath>
+
+namespace kernlathe::ui {
+namespace {
+
+/// Puts a parameter with a range around the value in the value's place.
+void makeSlider(Project& project, const Path& path, Scalar scalar)
+{
+    const Value* given = project.root.find(path);
+    const double number = given && given->kind == Value::Kind::Number ? given->number.asReal() : 0;
+    const double reach = std::max(isReal(scalar) ? 1.0 : 100.0, 2 * std::abs(number));
+    const auto valueFor = [&](double wanted) {
+        wanted = isReal(scalar)
+                     ? wanted
+                     : std::clamp(wanted, lowestOf(scalar).asReal(), std::min(highestOf(scalar).asReal(), 1e15));
+        return Value::ofNumber(isReal(scalar) ? Number::ofReal(wanted) : Number::ofSigned(std::llround(wanted)));
+    };
+    const std::string name = freshName(project, path.back());
+    project.root.set({key::params, name, key::value}, given ? Value(*given) : valueFor(0));
+    project.root.set({key::params, name, key::min}, valueFor(number < 0 ? -reach : 0));
+    project.root.set({key::params, name, key::max}, valueFor(reach));
+    project.root.set(path, Value::ofText(name));
+}
+
+/// New data for the parameter, as large as the first there is.
+void bindNewData(Project& project, const Path& path, const Parameter& parameter)
+{
+    const std::span<const Value> data = project.root.membersOf(key::data);
+    Value table;
+    table.set({data.empty() ? key::count : key::like},
+              data.empty() ? Value::ofSize(1024) : Value::ofText(data[0].name));
+    if (parameter.type.kind != Type::Kind::Opaque)
+        table.set({key::type}, Value::ofText(parameter.type.name));
+    else if (data.empty())
+        table = Value::typed(R"({ pixels = "rgba8", size = [512, 512] })");
+    const std::string name = freshName(project, parameter.name);
+    project.root.set({key::data, name}, table);
+    project.root.set(path, Value::ofText(name));
+}
+
+} // namespace
+
+void ArgumentsPane::addArgument(QTreeWidgetItem* step, const Parameter& parameter, const Path& path)
+{
+    const QStringList texts{toQt(parameter.name), toQt(parameter.spelling)};
+    if (parameter.takesData()) {
+        addRow(step, texts, dataField(path, parameter));
+    } else if (parameter.kind == Parameter::Kind::Pointer) {
+        addRow(step, texts, textField(extended(path, key::local), tr("local elements")));
+    } else if (parameter.kind == Parameter::Kind::Sampler) {
+        QTreeWidgetItem* row = addRow(step, texts);
+        addRow(row, {key::normalized}, choiceField(extended(path, key::normalized), {"false", "true"}, false, "false"));
+        addRow(row, {key::address},
+               choiceField(extended(path, key::address), {samplerAddressNames.begin(), samplerAddressNames.end()},
+                           false, "clamp_to_edge"));
+        addRow(row, {key::filter},
+               choiceField(extended(path, key::filter), {filterNames.begin(), filterNames.end()}, true));
+    } else if (parameter.kind == Parameter::Kind::Value) {
+        addValue(step, texts, parameter.type, path, tr("needed"));
+    } else {
+        addRow(step, texts + QStringList{tr("not supported")});
+    }
+}
+
+QTreeWidgetItem* ArgumentsPane::addValue(QTreeWidgetItem* parent, const QStringList& texts, const Type& type,
+                                         const Path& path, const QString& placeholder)
+{
+    // A struct that the project gives as an array stays one line, so that editing loses none of it.
+    const Value* given = root().find(path);
+    if (type.isRecord() && !(given && given->isArray())) {
+        QTreeWidgetItem* row = addRow(parent, texts, new LayoutBar(type, this));
+        addFields(row, type, path, 0);
+        return row;
+    }
+    if (!type.enumerators.empty())
+        return addRow(parent, texts, choiceField(path, namesOf(type.enumerators), false, placeholder));
+    if (type.kind == Type::Kind::Scalar)
+        return addRow(parent, texts, numberField(path, type.scalar, placeholder));
+    if (type.kind == Type::Kind::Vector && type.count <= 4)
+        return addRow(parent, texts, lanesField(path, type, placeholder));
+    QLineEdit* field = type.kind == Type::Kind::Opaque ? nullptr : textField(path, placeholder);
+    if (const std::optional<Scalar> scalar = field ? commonScalar(type) : std::nullopt)
+        checkRange(field, *scalar);
+    return addRow(parent, texts, field);
+}
+
+void ArgumentsPane::addFields(QTreeWidgetItem* row, const Type& record, const Path& path, uint64_t offset)
+{
+    uint64_t end = 0;
+    const auto padTo = [&](uint64_t next) {
+        if (next <= end)
+            return;
+        QTreeWidgetItem* gap = addRow(row, {tr("padding"), tr("at %1").arg(offset + end), tr("%1 B").arg(next - end)});
+        for (int column = 0; column < columnCount(); ++column)
+            gap->setForeground(column, QColor(128, 134, 142));
+        gap->setSizeHint(columnCount() - 1, {0, fontMetrics().height()});
+    };
+    for (size_t i = 0; i < record.fields.size(); ++i) {
+        const Field& field = record.fields[i];
+        padTo(field.offset);
+        end = std::max(end, field.offset + field.type.size);
+        if (field.name.empty()) {
+            addFields(row, field.type, path, offset + field.offset);
+            continue;
+        }
+        const QString type = toQt(field.type.name);
+        QTreeWidgetItem* own = addValue(row, {toQt(field.name), tr("%1 at %2").arg(type).arg(offset + field.offset)},
+                                        field.type, extended(path, field.name), "0");
+        own->setToolTip(
+            1, plainTip(tr("%1: %2 bytes at offset %3").arg(type).arg(field.type.size).arg(offset + field.offset)));
+        QPixmap swatch(3, 12);
+        swatch.fill(LayoutBar::colourOf(i));
+        own->setData(0, Qt::DecorationRole, swatch);
+    }
+    padTo(record.size);
+}
+
+QWidget* ArgumentsPane::numberField(const Path& path, Scalar scalar, const QString& placeholder)
+{
+    QLineEdit* field = textField(path, placeholder);
+    checkRange(field, scalar);
+    QWidget* offer = button({nameOf(path) + ".slider", tr("Make %1 a parameter with a slider").arg(toQt(path.back())),
+                             rebuilding([path, scalar](Project& project) { makeSlider(project, path, scalar); })},
+                            "slider");
+    onReload([this, offer, path] { offer->setVisible(!root().find(path) || !root().find(path)->isText()); });
+    return sideBySide(this, {field, offer});
+}
+
+QWidget* ArgumentsPane::lanesField(const Path& path, const Type& vector, const QString& placeholder)
+{
+    // One number stands for all lanes.
+    const auto lanes = [this, path, count = vector.count] {
+        const Value* given = root().find(path);
+        std::vector<Value> all = given && given->isArray() ? given->items : std::vector<Value>();
+        all.resize(count, given && !given->isArray() ? *given : Value::ofSize(0));
+        return all;
+    };
+    QList<QWidget*> fields;
+    for (size_t lane = 0; lane < vector.count; ++lane) {
+        const Path own = extended(path, std::to_string(lane));
+        const auto set = [this, path, own, lane, lanes](const QString& text) {
+            std::vector<Value> all = lanes();
+            all[lane] = valueOf(text).value_or(Value::ofSize(0));
+            for (Value& each : all)
+                each.name.clear();
+            document().change([&](Project& project) { project.root.set(path, Value::ofArray(all)); }, joined(own));
+        };
+        QLineEdit* field = boundField(
+            nameOf(own), placeholder,
+            [this, path, lane, lanes] { return root().find(path) ? textOf(&lanes()[lane]) : QString(); }, set);
+        checkRange(field, vector.scalar);
+        fields << field;
+    }
+    return sideBySide(this, fields);
+}
+
+QWidget* ArgumentsPane::dataField(const Path& path, const Parameter& parameter)
+{
+    const QString fresh = tr("New data");
+    const QString null = tr("Null pointer");
+    QStringList choices;
+    for (const Value& each : root().membersOf(key::data))
+        choices << toQt(each.name);
+    choices << fresh;
+    if (parameter.kind == Parameter::Kind::Pointer)
+        choices << null;
+    const auto get = [this, path, null] {
+        const Value* given = root().find(path);
+        if (!given)
+            return tr("needed");
+        return given->isTable() ? null : textOf(given);
+    };
+    const auto set = [this, path, parameter, fresh, null](const QString& choice) {
+        if (choice == fresh)
+            document().rebuild([&](Project& project) { bindNewData(project, path, parameter); });
+        else
+            document().rebuild([&](Project& project) {
+                project.root.set(path, choice == null ? Value::typed("{ null = true }")
+                                                      : Value::ofText(choice.toStdString()));
+            });
+    };
+    return sideBySide(this, {boundChoice(nameOf(path), choices, get, set),
+                             button({nameOf(path) + ".file", tr("Take %1 from a file").arg(toQt(parameter.name)),
+                                     [this, path] { Q_EMIT fileWanted(path); }},
+                                    "open")});
+}
+
+} // namespace kernlathe::ui

@@ -1,0 +1,90 @@
+#include "ui/panes/arguments/ArgumentsPane.h"
+
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
+#include "core/project/edit/Editing.h"
+
+namespace kernlathe::ui {
+namespace {
+
+/// All about a type, and the value given for it, that shows in the form's build.
+std::string outlineOf(const Type& type, const Value* given)
+{
+    std::string outline = fmt::format("{} {} {}{{{}", type.name, type.size,
+                                      type.isRecord() && given && given->isArray(), joined(namesOf(type.enumerators)));
+    for (const Field& field : type.fields)
+        outline += fmt::format("{}@{}:{}", field.name, field.offset,
+                               outlineOf(field.type, given && given->isTable() ? given->find(field.name) : nullptr));
+    return outline + "}";
+}
+
+} // namespace
+
+ArgumentsPane::ArgumentsPane(Document& document, QWidget* parent)
+    : ValueForm(document, tr("Arguments"), {tr("Name"), tr("Type"), tr("Value")}, parent)
+{
+    connect(&document, &Document::edited, this, &ArgumentsPane::refresh);
+}
+
+void ArgumentsPane::showOutline(const Outline& outline, const std::optional<Device>& device)
+{
+    m_program = outline.program;
+    // While a parameter is half typed there are no ranges, and the sliders stay.
+    if (!outline.ranges.empty() || outline.report.status == Status::Ok || !m_program)
+        m_ranges = outline.ranges;
+    m_device = device;
+    refresh();
+}
+
+const Kernel* ArgumentsPane::kernelOf(const Path& step) const
+{
+    const Value* name = root().find(extended(step, key::kernel));
+    if (!name || !m_program)
+        return nullptr;
+    // The kernels that an expression chooses among take the same arguments.
+    const size_t brace = name->text.find('{');
+    const auto found = std::ranges::find_if(m_program->kernels, [&](const Kernel& kernel) {
+        return brace == npos ? kernel.name == name->text : kernel.name.starts_with(name->text.substr(0, brace));
+    });
+    return found == m_program->kernels.end() ? nullptr : &*found;
+}
+
+std::string ArgumentsPane::outlineOfSteps(const Path& list) const
+{
+    std::string outline;
+    for (const Path& step : itemsIn(root(), list)) {
+        outline += fmt::format("\n{} {} ({})", joined(step), root().find(extended(step, key::reset)) != nullptr,
+                               outlineOfSteps(extended(step, key::steps)));
+        const Kernel* kernel = kernelOf(step);
+        for (const Parameter& parameter : kernel ? kernel->parameters : std::vector<Parameter>())
+            outline +=
+                joined({parameter.name, parameter.spelling, std::string(kernlathe::nameOf(parameter.space)),
+                        outlineOf(parameter.type, root().find(extended(extended(step, key::args), parameter.name)))});
+    }
+    return outline;
+}
+
+void ArgumentsPane::refresh()
+{
+    if (!document().isOpen() || !m_program) {
+        present("", [] {});
+        return;
+    }
+    present(joined({joined(namesOf(root().membersOf(key::params))), joined(namesOf(root().membersOf(key::data))),
+                    joined(namesOf(m_program->kernels)), outlineOfSteps({key::step})},
+                   "\n"),
+            [this] {
+                addParameters();
+                addSteps(nullptr, {key::step});
+                addRow(nullptr, {}, menuButton("step.add", tr("Add"), additionsTo({key::step}), {}));
+            });
+}
+
+void ArgumentsPane::addStep()
+{
+    if (!m_program)
+        refuse({}, "{}", tr("A step needs a kernel, and the source has not been read yet.").toStdString());
+    document().rebuild([this](Project& project) { addKernelStep(project, {key::step}, *m_program); });
+}
+
+} // namespace kernlathe::ui

@@ -1,0 +1,59 @@
+#include "ui/panes/preview/PreviewItems.h"
+
+#include "ui/widgets/Text.h"
+
+namespace kernlathe::ui {
+
+bool Exhibits::setInputs(const Arrays& inputs)
+{
+    const bool areSame = std::ranges::equal(inputs, m_inputs, [](const auto& one, const auto& other) {
+        return one.first == other.first && one.second.memory == other.second.memory &&
+               one.second.shape == other.second.shape;
+    });
+    m_inputs = inputs;
+    return !areSame;
+}
+
+void Exhibits::addRun(const Report& report, const std::vector<std::string>& order)
+{
+    m_earlier = std::exchange(m_results, report.outputs);
+    m_expected = report.expected;
+    m_device = report.device;
+    m_byDevice[m_device] = m_results;
+    m_order = order;
+}
+
+std::vector<Exhibit> Exhibits::all() const
+{
+    std::vector<Exhibit> exhibits;
+    exhibits.reserve(m_inputs.size() + m_results.size());
+    for (const auto& [name, array] : m_inputs)
+        exhibits.push_back({tr("%1 (input)").arg(toQt(name)), name, array});
+    for (const auto& [name, array] : m_results)
+        exhibits.push_back({tr("%1 (result)").arg(toQt(name)), name, array, true});
+    std::ranges::stable_sort(exhibits, {}, [&](const Exhibit& each) {
+        return std::pair(each.isResult, std::ranges::find(m_order, each.name));
+    });
+    return exhibits;
+}
+
+std::vector<Exhibit> Exhibits::referencesFor(const Exhibit& exhibit) const
+{
+    std::vector<Exhibit> references = all();
+    const auto add = [&](const QString& title, const Arrays& arrays) {
+        if (const auto found = arrays.find(exhibit.name); exhibit.isResult && found != arrays.end())
+            references.push_back({title, exhibit.name, found->second});
+    };
+    add(tr("the expectation"), m_expected);
+    add(tr("the last run"), m_earlier);
+    for (const auto& [device, results] : m_byDevice) {
+        if (device != m_device)
+            add(toQt(device), results);
+    }
+    std::erase_if(references, [&](const Exhibit& each) {
+        return each.title == exhibit.title || each.array.shape.extent != exhibit.array.shape.extent;
+    });
+    return references;
+}
+
+} // namespace kernlathe::ui

@@ -1,0 +1,432 @@
+#include "ui/panes/preview/PreviewPane.h"
+
+#include "core/base/Text.h"
+#include "ui/panes/preview/ElementTable.h"
+#include "ui/panes/preview/Histogram.h"
+#include "ui/panes/preview/ImageView.h"
+#include "ui/widgets/Controls.h"
+#include "ui/widgets/Text.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QLineEdit>
+#include <QSpinBox>
+#include <QStackedLayout>
+
+#include <cmath>
+
+namespace kernlathe::ui {
+namespace {
+
+enum Errand : uint8_t { Counting, Finding, Copying };
+
+/// Keeps the choice if it is still among the titles, and otherwise takes the first.
+void setChoices(QComboBox& box, const QStringList& titles, const QString& wanted)
+{
+    QStringList now;
+    for (int i = 0; i < box.count(); ++i)
+        now << box.itemText(i);
+    if (now != titles) {
+        box.clear();
+        box.addItems(titles);
+    }
+    box.setCurrentIndex(std::max(static_cast<int>(titles.indexOf(wanted)), 0));
+}
+
+QStringList titlesOf(const std::vector<Exhibit>& exhibits)
+{
+    QStringList titles;
+    for (const Exhibit& each : exhibits)
+        titles << each.title;
+    return titles;
+}
+
+std::optional<Exhibit> exhibitAt(const std::vector<Exhibit>& exhibits, int index)
+{
+    return index >= 0 && index < std::ssize(exhibits) ? std::optional(exhibits[static_cast<size_t>(index)])
+                                                      : std::nullopt;
+}
+
+QString numbersOf(const Array& array, uint64_t element)
+{
+    constexpr size_t mostShown = 8;
+    QStringList numbers;
+    for (const Leaf& leaf : leavesOf(array.shape.element)) {
+        if (numbers.size() == mostShown)
+            return numbers.join(' ') + " …";
+        numbers << toQt(toString(load(leaf.scalar, array.at(element) + leaf.offset), leaf.scalar));
+    }
+    return numbers.join(' ');
+}
+
+} // namespace
+
+PreviewPane::PreviewPane(QWidget* parent)
+    : QWidget(parent), m_data(comboBox(this, "previewData", tr("Data to show"))),
+      m_against(comboBox(this, "previewAgainst", tr("What to compare it with"))),
+      m_comparison(comboBox(this, "previewComparison", tr("How to compare"))),
+      m_channel(comboBox(this, "previewChannel", tr("Channel"))), m_slice(new QSpinBox(this)),
+      m_black(new QLineEdit(this)), m_white(new QLineEdit(this)),
+      m_asTable(toolButton(
+          this, "previewTable", tr("Show as a table"), [this] { toggleTable(); }, "table")),
+      m_autoLevels(toolButton(
+          this, "previewLevels", tr("Fit black and white to the data"), [this] { fitLevels(); }, "levels")),
+      m_nextNonFinite(toolButton(
+          this, "previewNaN", tr("Next NaN or infinity"), [this] { findNonFinite(); }, "nan")),
+      m_nextDifference(toolButton(
+          this, "previewDifference", tr("Next difference"), [this] { findDifference(); }, "difference")),
+      m_hint(plainLabel(this, "hint")), m_caption(plainLabel(this, "caption")), m_image(new ImageView(this)),
+      m_table(new ElementTable(this)), m_histogram(new Histogram(this)), m_stack(new QStackedLayout)
+{
+    layOut();
+    m_countSoon.setSingleShot(true);
+    m_countSoon.setInterval(200);
+    connect(&m_countSoon, &QTimer::timeout, this, &PreviewPane::countNumbers);
+    for (QComboBox* box : {m_data, m_against, m_comparison, m_channel})
+        connect(box, &QComboBox::activated, this, &PreviewPane::choose);
+    connect(m_slice, &QSpinBox::valueChanged, this, &PreviewPane::present);
+    for (QLineEdit* level : {m_black, m_white}) {
+        connect(level, &QLineEdit::textEdited, this, [this] {
+            m_fitsLevels = false;
+            present();
+        });
+    }
+    connect(m_image, &ImageView::hovered, this,
+            [this](QPoint pixel) { describe(pixel.x() < 0 ? m_marked : layer().indexOf(pixel)); });
+    connect(m_image, &ImageView::picked, this, [this](QPoint pixel) { describe(m_marked = layer().indexOf(pixel)); });
+    connect(m_table, &ElementTable::picked, this, [this](quint64 element) { describe(m_marked = element); });
+    choose();
+}
+
+void PreviewPane::layOut()
+{
+    m_comparison->addItems({tr("Wipe"), tr("Side by side"), tr("Difference")});
+    m_asTable->setCheckable(true);
+    m_autoLevels->setCheckable(true);
+    m_slice->setAccessibleName(tr("Slice"));
+    m_slice->setPrefix(tr("z = "));
+    for (const auto& [level, name, title] : {std::tuple(m_black, "previewBlack", tr("Black point")),
+                                             std::tuple(m_white, "previewWhite", tr("White point"))}) {
+        level->setObjectName(name);
+        level->setAccessibleName(title);
+        level->setToolTip(title);
+        level->setFixedWidth(fontMetrics().horizontalAdvance("-0.0000") + 8);
+        level->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    }
+    m_channel->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    m_hint->setText(tr("Drop a picture here, or press F5 to run."));
+    m_hint->setAlignment(Qt::AlignCenter);
+    m_hint->setWordWrap(true);
+    for (QWidget* page : QList<QWidget*>{m_hint, m_image, m_table})
+        m_stack->addWidget(page);
+    m_levels = sideBySide(this, {m_channel, m_slice, m_black, m_histogram, m_white, m_autoLevels});
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(2, 2, 2, 2);
+    layout->setSpacing(2);
+    layout->addWidget(
+        sideBySide(this, {m_data, m_against, m_comparison, m_nextDifference, m_nextNonFinite, m_asTable}));
+    layout->addLayout(m_stack, 1);
+    layout->addWidget(m_levels);
+    layout->addWidget(m_caption);
+}
+
+void PreviewPane::clear()
+{
+    m_exhibits = {};
+    m_hasRun = m_isStale = m_wantsTable = false;
+    refill({});
+}
+
+void PreviewPane::showInputs(const std::map<std::string, Array>& inputs)
+{
+    if (m_exhibits.setInputs(inputs))
+        refill(m_data->currentText());
+}
+
+void PreviewPane::showRun(const Report& report, const std::vector<std::string>& order)
+{
+    const bool showedLast = m_data->currentIndex() == m_data->count() - 1;
+    m_exhibits.setInputs(report.inputs);
+    m_exhibits.addRun(report, order);
+    m_isStale = false;
+    const QStringList titles = titlesOf(m_exhibits.all());
+    const bool stays = std::exchange(m_hasRun, true) && !showedLast && titles.contains(m_data->currentText());
+    refill(stays || titles.isEmpty() ? m_data->currentText() : titles.last());
+}
+
+void PreviewPane::showDifference(const std::string& name, const std::string& device)
+{
+    for (const Exhibit& each : m_exhibits.all()) {
+        if (each.isResult && each.name == name)
+            refill(each.title);
+    }
+    m_against->setCurrentText(tr("against %1").arg(toQt(device)));
+    m_comparison->setCurrentIndex(static_cast<int>(Comparison::Difference));
+    choose();
+}
+
+void PreviewPane::setStale(bool isStale)
+{
+    m_isStale = isStale;
+    describe(m_marked);
+}
+
+void PreviewPane::refill(const QString& wanted)
+{
+    setChoices(*m_data, titlesOf(m_exhibits.all()), wanted);
+    choose();
+}
+
+void PreviewPane::choose()
+{
+    const std::optional<Exhibit> before = std::exchange(m_current, exhibitAt(m_exhibits.all(), m_data->currentIndex()));
+    const std::vector<Exhibit> references = m_current ? m_exhibits.referencesFor(*m_current) : std::vector<Exhibit>();
+    QStringList titles{tr("alone")};
+    for (const Exhibit& each : references)
+        titles << tr("against %1").arg(each.title);
+    setChoices(*m_against, titles, m_against->currentText());
+    m_reference = exhibitAt(references, m_against->currentIndex() - 1);
+
+    const Shape shape = m_current ? m_current->array.shape : Shape{};
+    QStringList channels{tr("All")};
+    for (const std::string& name : leafNamesOf(shape.element))
+        channels << toQt(name);
+    setChoices(*m_channel, channels.size() > 2 ? channels : channels.first(1), m_channel->currentText());
+    const bool isAlike = m_reference && areAlike(shape, m_reference->array.shape);
+    if (m_reference && !isAlike && m_comparison->currentIndex() == static_cast<int>(Comparison::Difference))
+        m_comparison->setCurrentIndex(static_cast<int>(Comparison::SideBySide));
+    if (!before || before->array.shape.extent != shape.extent)
+        m_marked.reset();
+    if (!before || before->array.shape.element != shape.element) {
+        m_black->clear();
+        m_white->clear();
+        m_fitsLevels = false;
+    }
+    const QSignalBlocker quiet(m_slice);
+    m_slice->setMaximum(static_cast<int>(std::min<uint64_t>(shape.depth() - 1, INT_MAX)));
+    m_slice->setVisible(shape.depth() > 1);
+    m_data->setEnabled(m_current.has_value());
+    m_against->setEnabled(!references.empty());
+    m_channel->setEnabled(m_channel->count() > 1);
+    m_nextDifference->setEnabled(isAlike);
+    m_nextNonFinite->setEnabled(std::ranges::any_of(leavesOf(shape.element), isReal, &Leaf::scalar));
+    m_asTable->setEnabled(m_current && isPicture(shape));
+
+    ++m_showing;
+    m_background.cancel(Counting);
+    m_countSoon.start();
+    if (!m_current || !before || before->title != m_current->title)
+        m_statistics.reset();
+    present();
+    Q_EMIT currentChanged();
+}
+
+bool PreviewPane::showsDifference() const
+{
+    return m_reference && m_comparison->currentIndex() == static_cast<int>(Comparison::Difference);
+}
+
+bool PreviewPane::showsTable() const
+{
+    return m_current && (m_wantsTable || !isPicture(m_current->array.shape));
+}
+
+Layer PreviewPane::layer() const
+{
+    Layer layer{m_current.value_or(Exhibit{}).array, {}, static_cast<uint64_t>(m_slice->value())};
+    const Type& element = layer.array.shape.element;
+    Look& look = layer.look = usualLook(element);
+    if (m_channel->currentIndex() > 0) {
+        const Leaf leaf = leavesOf(element).at(static_cast<size_t>(m_channel->currentIndex() - 1));
+        look = {{leaf}, 0, usualLook(scalarType(leaf.scalar)).white};
+    }
+    if (showsDifference() && m_reference) {
+        layer.subtracted = m_reference->array;
+        look.leaves.resize(std::min<size_t>(look.leaves.size(), 3));
+    }
+    // Plain integers and differences have no usual range.
+    const bool hasNoRange =
+        layer.subtracted || (!look.leaves.empty() && look.white == 1 && !isReal(look.leaves[0].scalar));
+    if (m_statistics && (m_fitsLevels || hasNoRange) && m_statistics->least < m_statistics->greatest) {
+        look.black = m_statistics->least;
+        look.white = m_statistics->greatest;
+    }
+    for (const auto& [field, level] : {std::pair(m_black, &look.black), std::pair(m_white, &look.white)}) {
+        if (const auto typed = parseNumber(trimmed(field->text().toStdString()));
+            typed && std::isfinite(typed->asReal()))
+            *level = typed->asReal();
+    }
+    return layer;
+}
+
+void PreviewPane::present()
+{
+    const Layer shown = layer();
+    const bool showsImage = m_current && !showsTable();
+    std::optional<Layer> beside;
+    if (m_reference && !showsDifference()) {
+        const bool isAlike = areAlike(shown.array.shape, m_reference->array.shape);
+        beside = {m_reference->array, isAlike ? shown.look : usualLook(m_reference->array.shape.element), shown.slice};
+    }
+    m_image->setLayers(m_current && isPicture(shown.array.shape) ? std::optional(shown) : std::nullopt,
+                       beside && isPicture(beside->array.shape) ? beside : std::nullopt,
+                       m_comparison->currentIndex() == static_cast<int>(Comparison::Wipe)
+                           ? ImageView::Arrangement::Wipe
+                           : ImageView::Arrangement::SideBySide);
+    if (!showsImage)
+        m_table->setArrays(m_current ? std::optional(shown.array) : std::nullopt,
+                           m_reference && m_nextDifference->isEnabled() ? std::optional(m_reference->array)
+                                                                        : std::nullopt);
+    else
+        m_table->setArrays({}, {});
+    m_stack->setCurrentIndex((m_current ? 1 : 0) + (showsTable() ? 1 : 0));
+    setFocusProxy(m_stack->currentWidget());
+    m_levels->setVisible(m_current.has_value());
+    m_comparison->setVisible(m_reference && showsImage);
+    for (QWidget* level : QList<QWidget*>{m_black, m_white, m_autoLevels})
+        level->setVisible(showsImage);
+    m_black->setPlaceholderText(QString::number(shown.look.black, 'g', 5));
+    m_white->setPlaceholderText(QString::number(shown.look.white, 'g', 5));
+    m_asTable->setChecked(showsTable());
+    m_autoLevels->setChecked(m_fitsLevels);
+    m_histogram->setStatistics(
+        m_statistics, showsImage || !m_statistics ? shown.look : Look{{}, m_statistics->least, m_statistics->greatest});
+    describe(m_marked);
+}
+
+void PreviewPane::countNumbers()
+{
+    Layer shown = layer();
+    if (!m_current)
+        return;
+    shown.look.leaves.resize(std::min<size_t>(shown.look.leaves.size(), 3));
+    m_background.post(
+        [this, shown, showing = m_showing](const std::stop_token& stop) {
+            const Array* subtracted = shown.subtracted ? &*shown.subtracted : nullptr;
+            return [this, showing, found = statisticsOf(shown.array, shown.look.leaves, subtracted, stop)] {
+                if (showing != m_showing)
+                    return;
+                m_statistics = found;
+                present();
+            };
+        },
+        Counting);
+}
+
+void PreviewPane::fitLevels()
+{
+    m_fitsLevels = !m_fitsLevels;
+    m_black->clear();
+    m_white->clear();
+    present();
+}
+
+void PreviewPane::toggleTable()
+{
+    m_wantsTable = !m_wantsTable;
+    present();
+    if (m_marked)
+        mark(*m_marked);
+}
+
+void PreviewPane::findNonFinite()
+{
+    if (m_current)
+        find(tr("No number is NaN or infinite."), std::bind_front(nextNonFinite, m_current->array));
+}
+
+void PreviewPane::findDifference()
+{
+    if (m_current && m_reference && m_nextDifference->isEnabled())
+        find(tr("No element differs."), std::bind_front(nextDifference, m_current->array, m_reference->array));
+    else
+        m_caption->setText(tr("Choose data of the same kind to compare with."));
+}
+
+void PreviewPane::find(const QString& what,
+                       const std::function<std::optional<uint64_t>(uint64_t, const std::stop_token&)>& search)
+{
+    m_background.post(
+        [this, what, search, from = m_marked ? *m_marked + 1 : 0, showing = m_showing](const std::stop_token& stop) {
+            return [this, what, showing, found = search(from, stop)] {
+                if (showing == m_showing)
+                    found ? mark(*found) : m_caption->setText(what);
+            };
+        },
+        Finding);
+}
+
+bool PreviewPane::goTo(const QString& where)
+{
+    const std::string text = where.toStdString();
+    const std::vector<std::string_view> words = split(text, ", ;xyz=");
+    const Shape shape = m_current ? m_current->array.shape : Shape{};
+    const Extent sides =
+        words.size() == 1 ? Extent{shape.count()} : Extent{shape.width(), shape.height(), shape.depth()};
+    if (!m_current || words.empty() || words.size() > sides.size())
+        return false;
+    uint64_t element = 0;
+    for (size_t i = words.size(); i-- > 0;) {
+        const uint64_t place = parseNumber(words[i]).value_or(Number::ofSigned(-1)).asCount().value_or(UINT64_MAX);
+        if (place >= sides[i])
+            return false;
+        element = element * sides[i] + place;
+    }
+    mark(element);
+    return true;
+}
+
+void PreviewPane::mark(uint64_t element)
+{
+    const Shape shape = layer().array.shape;
+    m_marked = element;
+    if (showsTable()) {
+        m_table->goTo(element);
+    } else {
+        m_slice->setValue(static_cast<int>(element / shape.width() / shape.height()));
+        m_image->goTo(
+            {static_cast<int>(element % shape.width()), static_cast<int>(element / shape.width() % shape.height())});
+    }
+    describe(element);
+}
+
+void PreviewPane::copy()
+{
+    if (showsTable()) {
+        QApplication::clipboard()->setText(m_table->visibleText());
+    } else if (m_current) {
+        m_background.post(
+            [shown = layer()](const std::stop_token&) {
+                return [image = ui::render(shown, {{}, shown.size()}, {}, 1, 1)] {
+                    QApplication::clipboard()->setImage(image);
+                };
+            },
+            Copying);
+    }
+}
+
+void PreviewPane::describe(std::optional<uint64_t> element)
+{
+    QStringList parts;
+    if (m_current && m_current->isResult && m_isStale)
+        parts << tr("Stale");
+    if (m_current && element) {
+        parts << toQt(coordinatesOf(m_current->array.shape, *element)) + ": " + numbersOf(m_current->array, *element);
+        if (m_reference)
+            parts << tr("against %1").arg(numbersOf(m_reference->array, *element));
+    } else if (m_current) {
+        parts << toQt(toString(m_current->array.shape));
+        if (m_statistics)
+            parts << (showsDifference() ? tr("differs by %1 to %2") : tr("%1 to %2"))
+                         .arg(m_statistics->least)
+                         .arg(m_statistics->greatest);
+    }
+    if (m_statistics && m_statistics->nans > 0)
+        parts << tr("%L1 NaN").arg(m_statistics->nans);
+    if (m_statistics && m_statistics->infinities > 0)
+        parts << tr("%L1 infinite").arg(m_statistics->infinities);
+    m_caption->setText(parts.join("  ·  "));
+}
+
+} // namespace kernlathe::ui

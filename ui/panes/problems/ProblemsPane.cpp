@@ -1,0 +1,74 @@
+#include "ui/panes/problems/ProblemsPane.h"
+
+#include "ui/widgets/Controls.h"
+#include "ui/widgets/Text.h"
+
+#include <QFileInfo>
+#include <QHeaderView>
+
+namespace kernlathe::ui {
+
+ProblemsPane::ProblemsPane(QWidget* parent) : QTreeWidget(parent)
+{
+    setAccessibleName(tr("Problems"));
+    setColumnCount(3);
+    setHeaderHidden(true);
+    setRootIsDecorated(false);
+    setWordWrap(true);
+    header()->setMinimumSectionSize(0);
+    header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    connect(this, &QTreeWidget::itemClicked, this, &ProblemsPane::choose);
+    connect(this, &QTreeWidget::itemActivated, this, &ProblemsPane::choose);
+}
+
+void ProblemsPane::setDiagnostics(const Diagnostics& diagnostics)
+{
+    const std::array icons{iconNamed("note"), iconNamed("warning"), iconNamed("error")};
+    const auto summary = [](const Diagnostic& each) { return toString(each) + std::to_string(each.fixes.size()); };
+    const bool areSame = std::ranges::equal(diagnostics, m_diagnostics, {}, summary, summary);
+    m_diagnostics = diagnostics;
+    if (areSame)
+        return;
+    for (QObject* button : viewport()->findChildren<QObject*>("fix"))
+        button->setObjectName({});
+    clear();
+    for (const Diagnostic& each : diagnostics) {
+        QString place = QFileInfo(toQt(each.place.file)).fileName();
+        if (each.place.line > 0)
+            place += ":" + QString::number(each.place.line);
+        auto* row = new QTreeWidgetItem(this, {place, {}, toQt(each.message)});
+        row->setIcon(0, icons.at(static_cast<size_t>(each.severity)));
+        row->setToolTip(2, plainTip(row->text(2)));
+        if (each.fixes.empty())
+            continue;
+        const Fix fix = each.fixes[0];
+        QToolButton* button = toolButton(this, "fix", toQt(fix.title), {});
+        // Once only: the text has moved by the second time.
+        connect(button, &QToolButton::clicked, this, [this, button, fix] {
+            button->setEnabled(false);
+            Q_EMIT fixChosen(fix);
+        });
+        setItemWidget(row, 1, button);
+    }
+}
+
+void ProblemsPane::chooseNext()
+{
+    const int current = indexOfTopLevelItem(currentItem());
+    for (int step = 1; step <= topLevelItemCount(); ++step) {
+        const int index = (current + step) % topLevelItemCount();
+        if (m_diagnostics.at(static_cast<size_t>(index)).place.line > 0) {
+            setCurrentItem(topLevelItem(index));
+            choose(currentItem());
+            return;
+        }
+    }
+}
+
+void ProblemsPane::choose(QTreeWidgetItem* row)
+{
+    if (const Place place = m_diagnostics.at(static_cast<size_t>(indexOfTopLevelItem(row))).place; place.line > 0)
+        Q_EMIT placeChosen(place);
+}
+
+} // namespace kernlathe::ui

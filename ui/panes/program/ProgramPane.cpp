@@ -1,0 +1,130 @@
+#include "ui/panes/program/ProgramPane.h"
+
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
+#include "core/model/BuildOptions.h"
+#include "core/project/edit/Editing.h"
+#include "core/project/plan/Tunables.h"
+#include "ui/widgets/Controls.h"
+#include "ui/widgets/Text.h"
+
+#include <QLineEdit>
+
+namespace kernlathe::ui {
+
+ProgramPane::ProgramPane(Document& document, QWidget* parent)
+    : ValueForm(document, tr("Program"), {tr("Setting"), tr("Value")}, parent)
+{
+    connect(&document, &Document::edited, this, &ProgramPane::refresh);
+}
+
+void ProgramPane::refresh()
+{
+    if (!document().isOpen()) {
+        present("", [] {});
+        return;
+    }
+    const Path rules{key::tune, key::require};
+    std::string outline = joined(namesOf(root().find(key::program)->membersOf(key::defines)));
+    for (const Path& list : {Path{key::program, key::sources}, Path{key::program, key::include},
+                             Path{key::program, key::binaries}, rules}) {
+        for (const Path& item : itemsIn(root(), list))
+            outline += joined(item);
+    }
+    present("open" + outline, [&] {
+        for (const auto& [key, title] :
+             {std::pair(key::sources, tr("Sources")), std::pair(key::include, tr("Include folders")),
+              std::pair(key::binaries, tr("Binaries"))})
+            addList(title, {key::program, key}, [this, wanted = key] { Q_EMIT pathWanted(wanted); });
+        addDefines();
+        std::vector<std::string> languages{tr("default").toStdString()};
+        languages.insert(languages.end(), standardNames.begin(), standardNames.end());
+        addRow(nullptr, {tr("Language")}, choiceField({key::program, key::standard}, languages, true));
+        const Path options{key::program, key::options};
+        addRow(nullptr, {tr("Options")},
+               boundField(
+                   nameOf(options), "-cl-fast-relaxed-math",
+                   [this, options] {
+                       QStringList words;
+                       for (const Path& item : itemsIn(root(), options))
+                           words << textAt(item);
+                       return words.join(' ');
+                   },
+                   [this, options](const QString& text) { document().set(options, valueOf(text, Reading::Text)); },
+                   true));
+        addList(tr("Tuning requires"), rules,
+                rebuilding([rules](Project& project) { appendTo(project.root, rules, Value::ofText("1")); }));
+        addRow(nullptr, {tr("Tuning goal")},
+               choiceField({key::tune, key::goal}, {goalNames.begin(), goalNames.end()}, true));
+        addRow(nullptr, {tr("Tuned within")},
+               sideBySide(this, {textField({key::tune, key::abs}, key::abs), textField({key::tune, key::rel}, key::rel),
+                                 textField({key::tune, key::ulp}, key::ulp)}));
+    });
+}
+
+void ProgramPane::addList(const QString& title, const Path& list, const std::function<void()>& add)
+{
+    QTreeWidgetItem* group = addRow(nullptr, {title}, button({nameOf(list) + ".add", tr("Add"), add}));
+    const std::vector<Path> items = itemsIn(root(), list);
+    for (const Path& item : items) {
+        QList<QWidget*> fields{boundField(
+            nameOf(item), {}, [this, item] { return textAt(item); },
+            [this, item](const QString& text) { document().set(item, Value::ofText(text.toStdString())); }, true)};
+        if (list.back() == key::sources)
+            fields << button({nameOf(item) + ".open", tr("Edit this source"),
+                              [this, item] { Q_EMIT sourceChosen(document().project().resolve(*root().find(item))); }},
+                             "open");
+        if (item != items.front())
+            fields << button({nameOf(item) + ".up", tr("Move up"),
+                              rebuilding([item](Project& project) { moveItem(project.root, item, false); })},
+                             "up");
+        const Path removed = items.size() == 1 ? list : item;
+        fields << button({nameOf(item) + ".remove", tr("Remove"),
+                          [this, removed] {
+                              document().set(removed, std::nullopt);
+                              document().endMerging();
+                          }},
+                         "remove");
+        addRow(group, {}, sideBySide(this, fields));
+    }
+}
+
+void ProgramPane::addDefines()
+{
+    const Path table{key::program, key::defines};
+    const auto add = rebuilding([table](Project& project) {
+        std::string name = "NAME";
+        while (project.root.find(extended(table, name)))
+            name += '_';
+        project.root.set(extended(table, name), Value::ofSize(1));
+    });
+    QTreeWidgetItem* group = addRow(nullptr, {tr("Defines")}, button({nameOf(table) + ".add", tr("Add"), add}));
+    for (const Value& define : root().find(key::program)->membersOf(key::defines)) {
+        const Path path = extended(table, define.name);
+        const auto rename = [this, table, path](const QString& text) {
+            const Path renamed = extended(table, text.trimmed().toStdString());
+            if (renamed != path && (renamed.back().empty() || root().find(renamed)))
+                refuse({}, "{}", tr("A define needs a name of its own.").toStdString());
+            document().rebuild([&](Project& project) {
+                project.root.erase(path);
+                project.root.set(renamed, *root().find(path));
+            });
+        };
+        const auto set = [this, path](const QString& text) {
+            // A macro keeps its spelling, so only a plain integer is a number.
+            const bool isInteger = text == QString::number(text.toLongLong());
+            document().set(path, isInteger ? Value::typed(text.toStdString()) : Value::ofText(text.toStdString()));
+        };
+        addRow(
+            group, {},
+            sideBySide(this, {boundField(
+                                  nameOf(path) + ".name", {}, [path] { return toQt(path.back()); }, rename, true),
+                              boundField(
+                                  nameOf(path), tr("text or {expression}"), [this, path] { return textAt(path); }, set),
+                              button({nameOf(path) + ".remove", tr("Remove"),
+                                      [this, path] { document().set(path, std::nullopt); }},
+                                     "remove")}));
+    }
+}
+
+} // namespace kernlathe::ui

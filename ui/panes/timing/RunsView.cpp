@@ -1,0 +1,142 @@
+#include "ui/panes/timing/RunsView.h"
+
+#include "core/tasks/bench/DeviceRates.h"
+#include "ui/panes/timing/Timeline.h"
+#include "ui/widgets/Controls.h"
+#include "ui/widgets/Text.h"
+
+#include <QHeaderView>
+#include <QSplitter>
+#include <QTreeWidget>
+
+namespace kernlathe::ui {
+namespace {
+
+QStringList textsOf(const RunRecord& record, const RunRecord* baseline, const QString& bandwidth)
+{
+    const QLocale locale;
+    const Report& report = record.report;
+    const Timings& ms = report.timings;
+    QString change;
+    if (baseline && baseline->report.timings.kernelMs > 0)
+        change = baseline == &record
+                     ? RunsView::tr("baseline")
+                     : RunsView::tr("%L1×").arg(ms.kernelMs / baseline->report.timings.kernelMs, 0, 'f', 2);
+    QStringList texts{QString::number(record.number), locale.toString(ms.kernelMs, 'f', 3), change, bandwidth};
+    for (const double time : {ms.uploadMs, ms.downloadMs, ms.totalMs})
+        texts << locale.toString(time, 'f', 3);
+    texts << locale.toString(ms.buildMs, 'f', 0) << locale.toString(ms.firstLaunchMs, 'f', 0);
+    for (const qulonglong bytes : {report.bytesUploaded, report.bytesDownloaded, report.bytesPinned})
+        texts << locale.toString(bytes);
+    QStringList modes;
+    for (const Placement& placement : report.placements)
+        modes << toQt(memoryModeNames.at(static_cast<size_t>(placement.mode)));
+    modes.removeDuplicates();
+    return texts << modes.join(", ") << toQt(report.device);
+}
+
+} // namespace
+
+RunsView::RunsView(QWidget* parent)
+    : QWidget(parent), m_runs(flatTable(this, "runs", tr("Runs"),
+                                        {tr("Run"), tr("Kernel, ms"), tr("To baseline"), tr("Bandwidth"), tr("Upload"),
+                                         tr("Download"), tr("Total"), tr("Build"), tr("First launch"), tr("Bytes up"),
+                                         tr("Bytes down"), tr("Newly pinned"), tr("Memory"), tr("Device")})),
+      m_timeline(new Timeline(this)), m_summary(plainLabel(this, "spread")),
+      m_buttons{toolButton(this, "pinBaseline", tr("Pin as Baseline"), [this] { pinBaseline(); }),
+                toolButton(this, "timingCsv", tr("CSV…"), [this] { exportCsv(); }),
+                toolButton(this, "timingTrace", tr("Trace…"), [this] { exportTrace(); })}
+{
+    m_summary->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    m_summary->setMinimumWidth(1);
+    auto* halves = new QSplitter(this);
+    halves->addWidget(m_runs);
+    halves->addWidget(m_timeline);
+    halves->setSizes({2000, 1000});
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(2, 0, 2, 0);
+    layout->setSpacing(2);
+    layout->addWidget(halves, 1);
+    layout->addWidget(sideBySide(this, {m_summary, m_buttons[0], m_buttons[1], m_buttons[2]}));
+    connect(m_runs, &QTreeWidget::currentItemChanged, this, &RunsView::showChosen);
+    showChosen();
+}
+
+void RunsView::addRun(const Report& report)
+{
+    m_history.add(report);
+    // A pane that is behind another is still visible to Qt, but has nowhere to paint.
+    if (!visibleRegion().isEmpty())
+        showRuns();
+}
+
+QString RunsView::bandwidthOf(const Report& report) const
+{
+    const double rate = perSecond(report.kernelBytes, report.timings.kernelMs);
+    const auto peak = m_peaks.find(report.device);
+    if (peak == m_peaks.end() || peak->second == 0)
+        return toQt(rateText(rate));
+    return tr("%1, %2 of peak").arg(toQt(rateText(rate)), toQt(shareText(rate, peak->second)));
+}
+
+const RunRecord* RunsView::chosen() const
+{
+    const std::vector<RunRecord>& records = m_history.records();
+    const auto index = static_cast<size_t>(std::max(m_runs->indexOfTopLevelItem(m_runs->currentItem()), 0));
+    return index < records.size() ? &records[index] : nullptr;
+}
+
+void RunsView::pinBaseline()
+{
+    m_history.baseline = chosen()->number == m_history.baseline ? 0 : chosen()->number;
+    showRuns();
+}
+
+void RunsView::showRuns()
+{
+    constexpr int numberColumns = 12;
+    const std::vector<RunRecord>& records = m_history.records();
+    const auto baseline = std::ranges::find(records, m_history.baseline, &RunRecord::number);
+    m_runs->clear();
+    for (const RunRecord& record : records)
+        addFigures(*m_runs,
+                   textsOf(record, baseline == records.end() ? nullptr : &*baseline, bandwidthOf(record.report)), 0,
+                   numberColumns);
+    m_runs->header()->resizeSections(QHeaderView::ResizeToContents);
+    showChosen();
+}
+
+void RunsView::showChosen()
+{
+    const RunRecord* record = chosen();
+    for (QToolButton* button : m_buttons)
+        button->setEnabled(record != nullptr);
+    if (!record)
+        return;
+    m_timeline->setSpans(record->report.spans, record->report.timings.totalMs);
+    const Spread kernel = m_history.spreadOf(*record, &Timings::kernelMs);
+    const Spread total = m_history.spreadOf(*record, &Timings::totalMs);
+    const auto textOf = [](const Spread& spread) {
+        return tr("%L1 ms (%L2 to %L3)")
+            .arg(spread.median, 0, 'f', 3)
+            .arg(spread.least, 0, 'f', 3)
+            .arg(spread.greatest, 0, 'f', 3);
+    };
+    m_summary->setText(
+        kernel.count == 0
+            ? tr("Run again for the steady state, with nothing to build or pin.")
+            : tr("Median of %1 steady runs: kernel %2, total %3").arg(kernel.count).arg(textOf(kernel), textOf(total)));
+}
+
+void RunsView::exportCsv()
+{
+    Q_EMIT saveWanted(tr("Export Timings"), "timings.csv", tr("CSV (*.csv)"), m_history.asCsv());
+}
+
+void RunsView::exportTrace()
+{
+    Q_EMIT saveWanted(tr("Export Trace"), "trace.json", tr("Chrome traces (*.json)"),
+                      chromeTraceOf(chosen() ? chosen()->report : Report{}));
+}
+
+} // namespace kernlathe::ui

@@ -1,0 +1,83 @@
+#include "ui/panes/timing/Timeline.h"
+
+#include "core/statistics/RunHistory.h"
+#include "ui/widgets/Text.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+
+namespace kernlathe::ui {
+
+Timeline::Timeline(QWidget* parent) : QWidget(parent)
+{
+    setAccessibleName(tr("Timeline"));
+    setMinimumSize(160, 40);
+}
+
+void Timeline::setSpans(std::vector<Span> spans, double totalMs)
+{
+    m_spans = std::move(spans);
+    m_totalMs = totalMs;
+    m_rows.clear();
+    for (const Span& span : m_spans)
+        m_rows[span.queue] = 0;
+    int next = 0;
+    for (auto& [queue, row] : m_rows)
+        row = next++;
+    update();
+}
+
+QRectF Timeline::barOf(const Span& span) const
+{
+    const double rowHeight =
+        std::min(static_cast<double>(height() - fontMetrics().height()) / static_cast<double>(m_rows.size()), 26.0);
+    const double perMs = (width() - 1) / std::max(m_totalMs, 1e-6);
+    return {std::max(span.startMs, 0.0) * perMs, m_rows.at(span.queue) * rowHeight + 1, std::max(span.ms * perMs, 1.0),
+            rowHeight - 2};
+}
+
+void Timeline::paintEvent(QPaintEvent* /*event*/)
+{
+    static constexpr std::array<QRgb, 3> colours{0x3b78c4, 0x2f8f4e, 0xb5701a};
+    QPainter painter(this);
+    painter.fillRect(rect(), palette().base());
+    for (const Span& span : m_spans) {
+        const QRectF bar = barOf(span);
+        painter.fillRect(bar, QColor(colours.at(static_cast<size_t>(span.kind))));
+        painter.setPen(Qt::white);
+        if (bar.width() > 30 && bar.height() >= fontMetrics().height() - 2)
+            painter.drawText(bar, Qt::AlignCenter,
+                             fontMetrics().elidedText(toQt(span.name), Qt::ElideRight, qFloor(bar.width())));
+    }
+    int x = 2;
+    size_t index = 0;
+    for (const QString& kind : {tr("upload"), tr("kernel"), tr("download")}) {
+        painter.fillRect(x, height() - fontMetrics().ascent(), 8, 8, QColor(colours.at(index++)));
+        painter.setPen(palette().placeholderText().color());
+        painter.drawText(x + 11, height() - fontMetrics().descent(), kind);
+        x += fontMetrics().horizontalAdvance(kind) + 20;
+    }
+    if (!m_spans.empty())
+        painter.drawText(rect(), Qt::AlignRight | Qt::AlignBottom, tr("%L1 ms").arg(m_totalMs, 0, 'g', 3));
+}
+
+bool Timeline::event(QEvent* event)
+{
+    if (event->type() != QEvent::ToolTip)
+        return QWidget::event(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    QString text;
+    for (const Span& span : m_spans) {
+        if (barOf(span).adjusted(-2, 0, 2, 0).contains(help->pos()))
+            text = tr("%4 %5 on queue %1: %L2 ms, from %L3 ms")
+                       .arg(span.queue)
+                       .arg(span.ms)
+                       .arg(span.startMs)
+                       .arg(toQt(nameOf(span.kind)), toQt(span.name));
+    }
+    QToolTip::showText(help->globalPos(), plainTip(text), this);
+    return true;
+}
+
+} // namespace kernlathe::ui

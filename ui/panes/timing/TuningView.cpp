@@ -1,0 +1,99 @@
+#include "ui/panes/timing/TuningView.h"
+
+#include "ui/panes/timing/TuningPlot.h"
+#include "ui/session/Settings.h"
+#include "ui/widgets/Controls.h"
+#include "ui/widgets/Text.h"
+
+#include <QHeaderView>
+#include <QSettings>
+#include <QSpinBox>
+#include <QSplitter>
+#include <QTreeWidget>
+#include <QVBoxLayout>
+
+namespace kernlathe::ui {
+
+TuningView::TuningView(QWidget* parent)
+    : QWidget(parent),
+      m_choices(flatTable(this, "choices", tr("Choices"), {tr("ms"), tr("Result"), tr("Choice"), tr("Why")})),
+      m_plot(new TuningPlot(this)), m_summary(plainLabel(this, "tuningSummary")), m_budget(new QSpinBox(this))
+{
+    m_summary->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    m_summary->setMinimumWidth(1);
+    m_budget->setObjectName("tuningBudget");
+    m_budget->setAccessibleName(tr("Budget for tuning"));
+    m_budget->setPrefix(tr("Budget: "));
+    m_budget->setSuffix(tr(" s"));
+    m_budget->setRange(1, 86400);
+    m_budget->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    m_budget->setValue(QSettings().value("tuningSeconds", 30).toInt());
+    connect(m_budget, &QSpinBox::valueChanged, this,
+            [this](int seconds) { keepSetting(*this, "tuningSeconds", seconds); });
+
+    auto* halves = new QSplitter(this);
+    halves->addWidget(m_choices);
+    halves->addWidget(m_plot);
+    halves->setSizes({1000, 1000});
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(2, 0, 2, 0);
+    layout->setSpacing(2);
+    layout->addWidget(halves, 1);
+    layout->addWidget(sideBySide(this, {m_summary, m_budget}));
+
+    connect(m_choices, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* row) {
+        m_plot->setChosen(row ? std::optional<size_t>(row->data(0, Qt::UserRole).toULongLong()) : std::nullopt);
+    });
+    connect(m_plot, &TuningPlot::clicked, this, [this](size_t trial) {
+        for (QTreeWidgetItemIterator row(m_choices); *row; ++row) {
+            if ((*row)->data(0, Qt::UserRole).toULongLong() == trial)
+                m_choices->setCurrentItem(*row);
+        }
+    });
+    clear();
+}
+
+void TuningView::clear()
+{
+    showTuning({}, tr("Tune (Ctrl+Shift+F5) tries local sizes and the parameters' tune lists. Later runs on the "
+                      "device use the fastest choice whose output is right."));
+}
+
+double TuningView::budgetSeconds() const
+{
+    return m_budget->value();
+}
+
+void TuningView::showTuning(const TuneResult& tuning, const QString& summary)
+{
+    constexpr size_t mostRows = 1000;
+    m_summary->setText(summary);
+    m_summary->setToolTip(plainTip(summary));
+    m_plot->setTuning(tuning);
+    std::vector<size_t> order = ranking(tuning.trials);
+    for (const bool isRefused : {false, true}) {
+        for (size_t i = 0; i < tuning.trials.size(); ++i) {
+            const Trial::Outcome outcome = tuning.trials[i].outcome;
+            if (outcome != Trial::Outcome::Right && (outcome == Trial::Outcome::Refused) == isRefused)
+                order.push_back(i);
+        }
+    }
+    order.resize(std::min(order.size(), mostRows));
+    m_choices->clear();
+    for (const size_t index : order) {
+        const Trial& trial = tuning.trials[index];
+        const QString choice = toQt(toString(trial.choice));
+        QTreeWidgetItem* row =
+            addFigures(*m_choices,
+                       {trial.outcome == Trial::Outcome::Right ? locale().toString(trial.ms.median, 'f', 4) : "",
+                        index == tuning.winner ? tr("winner") : toQt(outcomeName(trial)),
+                        index == 0 && !trial.choice.isEmpty() ? tr("%1 (as written)").arg(choice) : choice,
+                        toQt(trial.why).simplified()},
+                       0, 1);
+        row->setData(0, Qt::UserRole, qulonglong{index});
+        row->setToolTip(3, plainTip(toQt(trial.why)));
+    }
+    m_choices->header()->resizeSections(QHeaderView::ResizeToContents);
+}
+
+} // namespace kernlathe::ui
