@@ -95,5 +95,9 @@ if(KERNLATHE_WINDOW)
 
     kernlathe_suites(test-window MAIN ui/main.cpp SUITES ${window_suites}
         LAUNCHER xvfb-run --auto-servernum "--server-args=-screen 0 1366x768x24" env QT_QPA_PLATFORM=xcb)
-    target_link_libraries(test-window PRIVATE window-driver)
+    add_library(file-calls SHARED drivers/FileCalls.cpp)
+    target_include_directories(file-calls PRIVATE ${PROJECT_SOURCE_DIR})
+    target_compile_options(file-calls PRIVATE -fno-sanitize=all)
+    target_link_options(file-calls PRIVATE -fno-sanitize=all)
+    target_link_libraries(test-window PRIVATE window-driver file-calls)
 endif()

@@ -1,26 +1,7 @@
 #include "ui/Docks.h"
 
-#include "ui/editor/EditorTabs.h"
-#include "ui/panes/arguments/ArgumentsPane.h"
-#include "ui/panes/device/DevicePane.h"
-#include "ui/panes/memory/MemoryPane.h"
-#include "ui/panes/preview/PreviewPane.h"
-#include "ui/panes/problems/ProblemsPane.h"
-#include "ui/panes/program/ProgramPane.h"
-#include "ui/panes/timing/RunsView.h"
-#include "ui/panes/timing/TimingPane.h"
-#include "ui/panes/workarounds/WorkaroundsPane.h"
-#include "ui/session/Settings.h"
-#include "ui/start/StartPage.h"
-#include "ui/widgets/Banner.h"
-#include "ui/widgets/TextPane.h"
-
 #include <QDockWidget>
 #include <QMainWindow>
-#include <QScreen>
-#include <QSettings>
-#include <QStackedWidget>
-#include <QVBoxLayout>
 
 namespace kernlathe::ui {
 namespace {
@@ -30,113 +11,89 @@ constexpr int layoutVersion = 1;
 
 } // namespace
 
-Panes::Panes(QMainWindow& window, Document& document)
-    : recovery(new Banner("recovery", &window)), backup(new Banner("backup", &window)),
-      conflict(new Banner("conflict", &window)), start(new StartPage), editors(new EditorTabs),
-      preview(new PreviewPane), arguments(new ArgumentsPane(document)), memory(new MemoryPane(document)),
-      program(new ProgramPane(document)), problems(new ProblemsPane), buildLog(new BuildLogPane),
-      printed(new TextPane(tr("What kernels print appears here."))), timing(new TimingPane),
-      workarounds(new WorkaroundsPane(document)), device(new DevicePane), m_window(window),
-      m_centre(new QStackedWidget), m_layout(QSettings().value("layout").toByteArray())
+Docks::Docks(QMainWindow& window, const Workbench& workbench)
+    : m_window(window), m_settings(workbench.session.settings), m_layout(m_settings.value("layout").toByteArray())
 {
-    if (!window.restoreGeometry(QSettings().value("geometry").toByteArray()))
-        window.resize(
-            (window.screen()->availableSize() - QSize(0, 30)).boundedTo({1920, 1200}).expandedTo({1000, 640}));
-    m_centre->addWidget(start);
-    m_centre->addWidget(editors);
-    auto* centre = new QWidget(&window);
-    auto* layout = new QVBoxLayout(centre);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    for (Banner* banner : {recovery, backup, conflict})
-        layout->addWidget(banner);
-    layout->addWidget(m_centre, 1);
-    centre->setMinimumWidth(240);
-    m_centre->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    window.setCentralWidget(centre);
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::South);
+#define KERNLATHE_PANE(Name) add(make##Name##Pane(workbench), workbench);
+#include "ui/panes/List.inc"
+    workbench.commands.add(
+        {Menu::Window, 100}, "resetLayout", tr("&Reset the Layout"), {}, [this] { resetLayout(); },
+        workbench.session.whenOpen());
+}
 
-    printed->setObjectName("printed");
-    auto* output = new QSplitter;
-    output->addWidget(printed);
-    output->addWidget(new LogPane);
-    output->setFocusProxy(printed);
-    for (const auto& [name, title, pane] :
-         QList<std::tuple<QString, QString, QWidget*>>{{"preview", tr("Preview"), preview},
-                                                       {"arguments", tr("Arguments"), arguments},
-                                                       {"memory", tr("Memory"), memory},
-                                                       {"program", tr("Program"), program},
-                                                       {"problems", tr("Problems"), problems},
-                                                       {"buildLog", tr("Build log"), buildLog},
-                                                       {"output", tr("Output"), output},
-                                                       {"timing", tr("Timing"), timing},
-                                                       {"workarounds", tr("Workarounds"), workarounds},
-                                                       {"device", tr("Device"), device}}) {
-        auto* dock = new QDockWidget(title, &window);
-        dock->setObjectName(name + "Dock");
-        dock->setWidget(pane);
-        window.addDockWidget(Qt::RightDockWidgetArea, dock);
-        dock->hide();
-        docks << dock;
+Docks::~Docks()
+{
+    for (const auto& [dock, area] : m_docks) {
+        dock->disconnect();
+        delete dock;
     }
-    QObject::connect(&dockOf(*timing), &QDockWidget::visibilityChanged, timing->runs, &RunsView::showRuns);
 }
 
-void Panes::showWorkbench(bool isShown)
+void Docks::add(const Pane& pane, const Workbench& workbench)
 {
-    if (isShown == (m_centre->currentWidget() == editors))
+    auto* dock = new QDockWidget(pane.title, &m_window);
+    dock->setObjectName(pane.name + "Dock");
+    dock->setWidget(pane.widget);
+    m_window.addDockWidget(Qt::RightDockWidgetArea, dock);
+    dock->hide();
+    if (pane.onVisibilityChanged)
+        QObject::connect(dock, &QDockWidget::visibilityChanged, pane.widget, pane.onVisibilityChanged);
+    m_docks.emplace_back(dock, pane.area);
+
+    const auto number = static_cast<int>(m_docks.size());
+    const auto show = [widget = pane.widget] {
+        bringForward(*widget);
+        widget->setFocus();
+    };
+    workbench.commands.add({Menu::Window, number}, "show." + dock->objectName(), pane.title,
+                           number <= 10 ? tr("Alt+%1").arg(number % 10) : QString(), show,
+                           workbench.session.whenOpen());
+}
+
+void Docks::setShown(bool areShown)
+{
+    if (std::exchange(m_areShown, areShown) == areShown)
         return;
-    m_centre->setCurrentWidget(isShown ? static_cast<QWidget*>(editors) : start);
-    if (isShown && !m_window.restoreState(m_layout, layoutVersion))
-        resetLayout();
-    if (isShown)
+    if (areShown) {
+        if (!m_window.restoreState(m_layout, layoutVersion))
+            resetLayout();
         return;
+    }
     m_layout = m_window.saveState(layoutVersion);
-    for (QDockWidget* dock : docks)
+    for (const auto& [dock, area] : m_docks)
         dock->hide();
 }
 
-void Panes::resetLayout()
+void Docks::resetLayout()
 {
-    for (QDockWidget* dock : docks) {
+    std::map<Pane::Area, QDockWidget*> first;
+    for (const auto& [dock, area] : m_docks) {
         dock->setFloating(false);
         m_window.removeDockWidget(dock);
+        first.emplace(area, dock);
     }
-    QDockWidget* middle = &dockOf(*preview);
-    QDockWidget* right = &dockOf(*arguments);
-    QDockWidget* bottom = &dockOf(*problems);
+    QDockWidget* middle = first.at(Pane::Area::Middle);
+    QDockWidget* right = first.at(Pane::Area::Right);
+    QDockWidget* bottom = first.at(Pane::Area::Bottom);
     m_window.addDockWidget(Qt::RightDockWidgetArea, middle);
     m_window.splitDockWidget(middle, right, Qt::Horizontal);
     m_window.addDockWidget(Qt::BottomDockWidgetArea, bottom);
-    for (QDockWidget* dock : docks) {
-        if (dock != middle && dock != right && dock != bottom)
-            m_window.tabifyDockWidget(docks.indexOf(dock) < docks.indexOf(bottom) ? right : bottom, dock);
+    for (const auto& [dock, area] : m_docks) {
+        if (dock != first.at(area))
+            m_window.tabifyDockWidget(first.at(area), dock);
         dock->show();
     }
-    right->raise();
-    bottom->raise();
+    for (const auto& [area, dock] : first)
+        dock->raise();
     const int width = m_window.width();
     m_window.resizeDocks({middle, right}, {width * 35 / 100, std::max(width * 23 / 100, 390)}, Qt::Horizontal);
     m_window.resizeDocks({bottom}, {m_window.height() / 5}, Qt::Vertical);
 }
 
-void Panes::remember() const
+void Docks::remember() const
 {
-    keepSetting(m_window, "geometry", m_window.saveGeometry());
-    keepSetting(m_window, "layout",
-                m_centre->currentWidget() == editors ? m_window.saveState(layoutVersion) : m_layout);
-}
-
-QDockWidget& Panes::dockOf(const QWidget& pane)
-{
-    auto* dock = qobject_cast<QDockWidget*>(pane.parentWidget());
-    return dock ? *dock : dockOf(*pane.parentWidget());
-}
-
-void Panes::bringForward(const QWidget& pane)
-{
-    dockOf(pane).show();
-    dockOf(pane).raise();
+    m_settings.set("layout", m_areShown ? m_window.saveState(layoutVersion) : m_layout);
 }
 
 } // namespace kernlathe::ui

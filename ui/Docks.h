@@ -1,66 +1,38 @@
 #pragma once
 
-#include <QCoreApplication>
+#include "ui/panes/Pane.h"
 
 class QDockWidget;
 class QMainWindow;
-class QStackedWidget;
 
 namespace kernlathe::ui {
 
-class ArgumentsPane;
-class Banner;
-class BuildLogPane;
-class DevicePane;
-class Document;
-class EditorTabs;
-class MemoryPane;
-class PreviewPane;
-class ProblemsPane;
-class ProgramPane;
-class StartPage;
-class TextPane;
-class TimingPane;
-class WorkaroundsPane;
-
-/// Makes the window's panes and lays them out. The window owns them.
-class Panes {
+/// Puts each pane of panes/List.inc into a dock, and arranges the docks. The window owns them.
+class Docks {
 public:
-    Panes(QMainWindow& window, Document& document);
+    Docks(QMainWindow& window, const Workbench& workbench);
+    /// Deletes the docks, since their panes refer to the session.
+    ~Docks();
 
-    /// The editors and the docks take the place of the start page, or the reverse.
-    void showWorkbench(bool isShown);
-    void resetLayout();
+    Docks(const Docks&) = delete;
+    Docks& operator=(const Docks&) = delete;
 
-    /// Keeps the window's size and its layout for the next start.
+    /// They are hidden while the start page is shown.
+    void setShown(bool areShown);
+    /// Keeps the layout for the next start.
     void remember() const;
 
-    static QDockWidget& dockOf(const QWidget& pane);
-    static void bringForward(const QWidget& pane);
-
-    Banner* recovery;
-    Banner* backup;
-    Banner* conflict;
-    StartPage* start;
-    EditorTabs* editors;
-    PreviewPane* preview;
-    ArgumentsPane* arguments;
-    MemoryPane* memory;
-    ProgramPane* program;
-    ProblemsPane* problems;
-    BuildLogPane* buildLog;
-    TextPane* printed;
-    TimingPane* timing;
-    WorkaroundsPane* workarounds;
-    DevicePane* device;
-    QList<QDockWidget*> docks;
-
 private:
-    QMainWindow& m_window;
-    QStackedWidget* m_centre;
-    QByteArray m_layout; ///< While the start page is shown.
+    void add(const Pane& pane, const Workbench& workbench);
+    void resetLayout();
 
-    Q_DECLARE_TR_FUNCTIONS(Panes)
+    QMainWindow& m_window;
+    Settings& m_settings;
+    std::vector<std::pair<QDockWidget*, Pane::Area>> m_docks;
+    QByteArray m_layout; ///< While they are hidden.
+    bool m_areShown = false;
+
+    Q_DECLARE_TR_FUNCTIONS(Docks)
 };
 
 } // namespace kernlathe::ui

@@ -46,8 +46,11 @@ int main(int argc, char** argv)
     options.process(application);
 
     kernlathe::ui::MainWindow window;
-    kernlathe::startLogFile("kernlathe");
+    window.session().disk.post([](const std::stop_token&) {
+        kernlathe::startLogFile("kernlathe");
+        return nullptr;
+    });
     window.show();
-    window.openPaths(asGiven(options.positionalArguments(), {argv + 1, argv + argc}));
+    window.open(asGiven(options.positionalArguments(), {argv + 1, argv + argc}));
     return QApplication::exec();
 }

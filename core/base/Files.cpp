@@ -5,6 +5,7 @@
 #include "core/base/Text.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -45,6 +46,15 @@ std::string readSource(const std::string& path)
     if (bytes.find('\0') != std::string::npos)
         refuse({}, "'{}' is not a source text: it has NUL bytes. If it is in UTF-16, save it as UTF-8.", path);
     return bytes;
+}
+
+bool isReadOnly(const std::string& path)
+{
+    std::error_code ignored;
+    const fs::file_status status = fs::status(path, ignored);
+    // access() alone would not do, because it lets root write any file.
+    return fs::is_regular_file(status) &&
+           (::access(path.c_str(), W_OK) != 0 || (status.permissions() & fs::perms::owner_write) == fs::perms::none);
 }
 
 std::string fileStamp(const std::string& path)

@@ -15,6 +15,9 @@ std::string readFile(const std::string& path, Bytes limit);
 /// The bytes of a source file. One that is no text, or past the limit, is refused.
 std::string readSource(const std::string& path);
 
+/// Whether the file exists and is write-protected.
+bool isReadOnly(const std::string& path);
+
 /// Text that changes whenever the file does, and when it appears or vanishes.
 std::string fileStamp(const std::string& path);
 

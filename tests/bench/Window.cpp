@@ -81,7 +81,7 @@ void openSepia(const Driver& ui, uint64_t width, uint64_t height)
         picture.memory->data()[i] = std::byte(i / 3 % width / 7 + i / 3 / width / (3 + i % 3));
     writeOutputs({{ui.folder.path("in.png"), picture}});
     const StallWatch watch(fmt::format("opening, loading and running {}x{}", width, height));
-    ui.window->openFiles({KERNLATHE_SOURCE_DIR "/kernels/sepia/sepia.klathe", ui.path("in.png")});
+    ui.open({KERNLATHE_SOURCE_DIR "/kernels/sepia/sepia.klathe", ui.path("in.png")});
     waitUntil([&] { return ui.label("caption").starts_with(std::to_string(width)); });
     ui.trigger("run");
     waitUntil([&] { return ui.runCount() > 0 && ui.label("caption").find(" to ") != std::string::npos; });
@@ -125,8 +125,7 @@ void measureTyping()
         source += fmt::format("float f{0}(float x, int n)\n{{\n    float4 v = (float4)(sin(x), {0}, n, 1);\n    return "
                               "dot(v, v) + x;\n}}\n",
                               i);
-    ui.window->openFiles(
-        {ui.folder.write("long.cl", source + "kernel void k(global float* a) { *a = f7(1, 2); }\n").c_str()});
+    ui.open({ui.folder.write("long.cl", source + "kernel void k(global float* a) { *a = f7(1, 2); }\n").c_str()});
     QTest::qWait(2000);
     ui::SourceEditor& editor = ui.editor();
     const StallWatch stalls("typing in 3,000 lines");

@@ -38,7 +38,7 @@ private Q_SLOTS:
         row("vstore2((int2)(1), 0, p->list);", Access::Write);
         row("p[0].a += 1;", Access::ReadWrite);
         row("atomic_inc(&p->a);", Access::ReadWrite);
-        row("same(p)->a = 1;", Access::ReadWrite);
+        row("same(p)->a = 1;", Access::Write);
         row("*(global int*)(size_t)p = 1;", Access::ReadWrite);
         row("global S* all[1] = {p}; all[0]->a = 1;", Access::ReadWrite);
         row("S s = {0}; int i = get_global_id(0); p[i] = s;", Access::Write, true);

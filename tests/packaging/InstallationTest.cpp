@@ -100,7 +100,7 @@ private Q_SLOTS:
     void theManPageAndTheCompletionKnowTheOptions()
     {
         VERIFY_HAS(m_folder.read("the prefix/share/man/man1/kernlathe-cli.1"),
-                   ".TP\n\\fB\\-\\-workaround ID=on|off|auto ...\\fR\n\\&Switch a workaround, or all\n");
+                   ".TP\n\\fB\\-\\-workaround ID=on|off|auto ...\\fR\n\\&Turn a workaround on or off");
         const auto completed = [&](const QString& line) {
             return shell("set +e; PATH=\"$PWD/the prefix/bin:$PATH\"; . /usr/share/bash-completion/bash_completion\n"
                          ". 'the prefix'/share/bash-completion/completions/kernlathe-cli\nCOMP_LINE='kernlathe-cli " +

@@ -119,7 +119,9 @@ private Q_SLOTS:
                                                             "split = { by = 'elements', chunk = 10000 }"));
         const auto answer = simulation.cli("run p.klathe --timeout 3");
         VERIFY_ANSWER(answer, "ok", "recycle-context");
-        QVERIFY(answer.json["launches"].toInt() < 301);
+        // The finished pieces are lost with a worker that shares no memory, so all are done again.
+        QCOMPARE(answer.json["launches"].toInt() == 301, qgetenv("KERNLATHE_CONNECTION") == "pipe");
+        QVERIFY(answer.json["launches"].toInt() <= 301);
     }
 
     void anOverrunInAnyPieceIsFound()

@@ -66,11 +66,11 @@ private Q_SLOTS:
         };
         row("float a; float3 at;", "s.a = 1; s.at = 2; b[i] = s;", "");
         row("float a; float3 at;", "s.a = 1; s.at.xy = 2; b[i] = s;",
-            "k.cl:3:35: error: uninitialised value: a struct is stored, and 'at.z' of element");
+            "k.cl:3:35: error: uninitialised value: a struct is stored, but its field 'at.z' in b[0]");
         row("float a; float3 at;", "s.at = 2; if (i != 5) s.a = 1; b[i] = s;", "'a' in b[5] was never set");
         row("struct { char c; int v; } in[2];", "for (int j = 0; j < 2; ++j) s.in[j].c = s.in[j].v = 1; b[i] = s;", "");
         row("union { char c; long v; } u; int n;", "s.u.c = s.n = 1; b[i] = s;", "");
-        row("union { char c; long v; } u; int n;", "s.n = 1; b[i] = s;", "'u.v' of element");
+        row("union { char c; long v; } u; int n;", "s.n = 1; b[i] = s;", "'u.v' in b[0]");
         row("char c; int v __attribute__((aligned(32)));", "s.c = s.v = 1; b[i] = s;", "");
         row("float a; float3 at;", "local S t[4]; s.at = 2; t[id] = s; b[i].at = t[id].at;", "");
         row("float a; float3 at;", "local S t[4]; s.at = 2; t[id] = s; b[i].a = t[id].a;",

@@ -123,7 +123,7 @@ private Q_SLOTS:
         VERIFY_STATUS(tuning.report, Ok);
         QVERIFY2(verdictsOf(tuning) == "right unfinished" || verdictsOf(tuning) == "right", verdictsOf(tuning).c_str());
         QCOMPARE(tuning.winner, 0U);
-        VERIFY_HAS(summaryOf(tuning), "the budget left others untried");
+        VERIFY_HAS(summaryOf(tuning), "the budget ended before all were tried");
     }
 
     void aStoppedSearchChangesNothing()

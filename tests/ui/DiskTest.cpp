@@ -47,11 +47,8 @@ class DiskTest : public QObject {
         return text.replace(file == "k.cl" ? 0 : file == "h.h" ? 2 : 4, 1, std::to_string(number));
     }
 
-    void open() const { m_ui->window->openFiles({m_ui->path("w/p.klathe"), m_ui->path("w/h.h")}); }
-    SourceEditor& tab(const std::string& file) const
-    {
-        return m_ui->find<EditorTabs>()->open(m_ui->folder.path("w/" + file));
-    }
+    void open() const { m_ui->open({m_ui->path("w/p.klathe"), m_ui->path("w/h.h")}); }
+    SourceEditor& tab(const std::string& file) const { return m_ui->editorOf(m_ui->folder.path("w/" + file)); }
     std::string onDisk(const std::string& file) const { return m_ui->folder.read("w/" + file); }
     std::string tree() const { return treeOf(m_ui->folder.path("w")); }
     void save() const { m_ui->trigger("save"); }
@@ -224,7 +221,7 @@ private Q_SLOTS:
     {
         fs::rename(m_ui->folder.path("w/k.cl"), m_ui->folder.path("w/real.cl"));
         fs::create_symlink("real.cl", m_ui->folder.path("w/k.cl"));
-        m_ui->window->openFiles({m_ui->path("w/p.klathe")});
+        m_ui->open({m_ui->path("w/p.klathe")});
         QCOMPARE(printed(), "1 1 1 1");
         writeOutside("a.csv", "2\n");
         WAIT_FOR(m_ui->label("caption").starts_with("Stale"));
@@ -336,7 +333,7 @@ private Q_SLOTS:
 
     void noSaveReplacesAnInput()
     {
-        m_ui->window->openFiles({m_ui->path("w/p.klathe")});
+        m_ui->open({m_ui->path("w/p.klathe")});
         QCOMPARE(printed(), "1 1 1 1");
         m_ui->editor().setCursorPosition(0, 3);
         WAIT_FOR((m_ui->trigger("definition"), m_ui->editor().path().ends_with("h.h")));

@@ -14,6 +14,7 @@
 #include <QMimeData>
 #include <QPlainTextEdit>
 #include <QSettings>
+#include <QSignalSpy>
 #include <QToolButton>
 
 // Qt Test's macros return from the function that they are in, so the test would go on after a failure here.
@@ -57,11 +58,44 @@ Driver::~Driver()
 
 void Driver::restart()
 {
+    if (window)
+        settle();
     window.reset();
     window = std::make_unique<ui::MainWindow>();
     window->show();
     window->activateWindow();
     require(QTest::qWaitForWindowActive(window.get()), "an active window");
+    settle();
+}
+
+void Driver::settle() const
+{
+    ui::Disk& disk = window->session().disk;
+    do {
+        const auto isDone = std::make_shared<bool>(false);
+        disk.run([&disk, isDone] {
+            disk.waitFor([] {});
+            *isDone = true;
+        });
+        for (const QDeadlineTimer deadline(60'000); !*isDone; QCoreApplication::processEvents())
+            require(!deadline.hasExpired(), "a disk that answers");
+    } while (!disk.isIdle());
+}
+
+void Driver::open(const QStringList& paths) const
+{
+    std::vector<std::string> files;
+    std::ranges::transform(paths, std::back_inserter(files), &QString::toStdString);
+    window->open(files);
+    settle();
+}
+
+ui::SourceEditor& Driver::editorOf(const std::string& path) const
+{
+    ui::Session& session = window->session();
+    session.disk.run([&] { session.files.open(path); });
+    settle();
+    return editor();
 }
 
 ui::SourceEditor& Driver::editor() const
@@ -100,6 +134,7 @@ void Driver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) const
     window->activateWindow();
     require(QTest::qWaitForWindowActive(window.get()), "an active window");
     QTest::keyClick(window->focusWidget() ? window->focusWidget() : window.get(), key, modifiers);
+    settle();
 }
 
 void Driver::type(const QString& field, const QString& text) const
@@ -123,12 +158,14 @@ void Driver::choose(const QString& box, const QString& choice) const
     field->setCurrentIndex(index);
     Q_EMIT field->activated(index);
     Q_EMIT field->textActivated(field->itemText(index));
+    settle();
 }
 
 void Driver::click(const QString& button) const
 {
     waitFor([&] { return find<QAbstractButton>(button) != nullptr; }, "the button " + button);
     QTest::mouseClick(find<QAbstractButton>(button), Qt::LeftButton);
+    settle();
 }
 
 void Driver::trigger(const QString& action) const
@@ -136,6 +173,7 @@ void Driver::trigger(const QString& action) const
     waitFor([&] { return find<QAction>(action) != nullptr; }, "the action " + action);
     find<QAction>(action)->trigger();
     QCoreApplication::processEvents();
+    settle();
 }
 
 void Driver::drop(const QStringList& paths) const
@@ -153,13 +191,14 @@ void Driver::dropUrls(const QList<QUrl>& urls) const
     QDropEvent landing({50, 200}, Qt::CopyAction, &files, Qt::LeftButton, {});
     QCoreApplication::sendEvent(window.get(), &entry);
     QCoreApplication::sendEvent(window.get(), &landing);
-    QTest::qWait(10);
+    settle();
 }
 
 void Driver::run() const
 {
+    const QSignalSpy changes(find<QAction>("stop"), &QAction::enabledChanged);
     press(Qt::Key_F5);
-    require(find<QAction>("stop")->isEnabled(), "a run that starts");
+    require(find<QAction>("stop")->isEnabled() || !changes.isEmpty(), "a run that starts");
     waitFor([&] { return !find<QAction>("stop")->isEnabled(); }, "a run that ends");
 }
 

@@ -45,6 +45,11 @@ public:
     /// The colour that is drawn for that pixel.
     QRgb shown(QPoint pixel) const;
 
+    /// Waits until the window has no file left to open, save or look at. All that follow do so too.
+    void settle() const;
+    void open(const QStringList& paths) const;
+    /// Opens that source, unless it is open, and makes its editor the current one.
+    ui::SourceEditor& editorOf(const std::string& path) const;
     /// To the widget that has the focus.
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const;
     void type(const QString& field, const QString& text) const;

@@ -3,6 +3,7 @@
 #include "tests/ui/Driver.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/SourceEditor.h"
+#include "ui/panes/buildlog/BuildLogPane.h"
 #include "ui/panes/device/DevicePane.h"
 #include "ui/panes/preview/ElementTable.h"
 #include "ui/panes/preview/ImageView.h"
@@ -32,8 +33,7 @@ class PanesTest : public QObject {
     static void open(const Driver& ui, const std::string& source, const std::string& project)
     {
         ui.folder.write("k.cl", source);
-        ui.window->openFiles(
-            {ui.folder.write("p.klathe", "format = 1 # Mine.\n[program]\nsources = ['k.cl']\n" + project).c_str()});
+        ui.open({ui.folder.write("p.klathe", "format = 1 # Mine.\n[program]\nsources = ['k.cl']\n" + project).c_str()});
     }
 
     const std::string m_scalingProject =
@@ -202,7 +202,7 @@ private Q_SLOTS:
         const Driver ui;
         ui.folder.write("k.cl", "kernel void k(global const uchar4* src, global float* dst, float f) { size_t i = "
                                 "get_global_id(0); dst[i] = src[i].y * f }");
-        ui.window->openFiles({ui.path("k.cl"), KERNLATHE_SOURCE_DIR "/kernels/samples/hills.png"});
+        ui.open({ui.path("k.cl"), KERNLATHE_SOURCE_DIR "/kernels/samples/hills.png"});
         WAIT_FOR(ui.find<QComboBox>("step.0.kernel"));
         ui.click("fix");
         ui.type("step.0.args.f", "0.004");
@@ -283,14 +283,13 @@ private Q_SLOTS:
             QCOMPARE(ui.problems(), "");
             QCOMPARE(ui.lastRun().launches, 1U);
         }
-        for (const QWidget* runOptions : ui.window->findChildren<QWidget*>()) {
-            const bool takesInput =
-                qobject_cast<const QLineEdit*>(runOptions) || qobject_cast<const QComboBox*>(runOptions) ||
-                qobject_cast<const QSlider*>(runOptions) || qobject_cast<const QTreeWidget*>(runOptions) ||
-                qobject_cast<const QPlainTextEdit*>(runOptions);
-            if (takesInput && !runOptions->objectName().startsWith("qt_"))
-                QVERIFY2(!runOptions->accessibleName().isEmpty() && (runOptions->focusPolicy() & Qt::TabFocus) != 0,
-                         qPrintable(runOptions->metaObject()->className() + runOptions->objectName()));
+        for (const QWidget* widget : ui.window->findChildren<QWidget*>()) {
+            const bool takesInput = qobject_cast<const QLineEdit*>(widget) || qobject_cast<const QComboBox*>(widget) ||
+                                    qobject_cast<const QSlider*>(widget) || qobject_cast<const QTreeWidget*>(widget) ||
+                                    qobject_cast<const QPlainTextEdit*>(widget);
+            if (takesInput && !widget->objectName().startsWith("qt_"))
+                QVERIFY2(!widget->accessibleName().isEmpty() && (widget->focusPolicy() & Qt::TabFocus) != 0,
+                         qPrintable(widget->metaObject()->className() + widget->objectName()));
         }
         QSet<QString> keys;
         for (const QAction* action : ui.window->findChildren<QAction*>()) {
@@ -388,7 +387,7 @@ private Q_SLOTS:
         QVERIFY(ui.editor().text().contains("0.5f;"));
         ui.press(Qt::Key_F9);
         WAIT_FOR(ui.label("status") == "Found 1 fault.");
-        VERIFY_HAS(ui.problems(), "k.cl:2:25: error: invalid access: work-item 31 writes element 32 of 'b'");
+        VERIFY_HAS(ui.problems(), "k.cl:2:25: error: invalid access: work-item 31 writes b[32]");
         ui.type("step.0.global", "300000");
         ui.editor().setText("kernel void k(global const float* a, global float* b, float f) { if (get_global_id(0) == "
                             "999) b[32] = 0; }");
@@ -426,7 +425,7 @@ private Q_SLOTS:
             ui.trigger(commands[i]);
             WAIT_FOR(ui.find<QTreeWidget>(tables[i])->topLevelItemCount() > 0);
         }
-        ui.window->openFiles({KERNLATHE_SOURCE_DIR "/kernels/life/life.klathe"});
+        ui.open({KERNLATHE_SOURCE_DIR "/kernels/life/life.klathe"});
         for (const QString& table : tables)
             QCOMPARE(ui.find<QTreeWidget>(table)->topLevelItemCount(), 0);
         QVERIFY(ui.label("bandwidth").starts_with("Benchmark (Ctrl+F5)"));

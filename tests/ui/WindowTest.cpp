@@ -3,8 +3,10 @@
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/SourceEditor.h"
 #include "ui/panes/arguments/ArgumentsPane.h"
+#include "ui/panes/buildlog/BuildLogPane.h"
 #include "ui/panes/preview/ElementTable.h"
 #include "ui/panes/problems/ProblemsPane.h"
+#include "ui/session/Backup.h"
 #include "ui/start/Manual.h"
 #include "ui/widgets/TextPane.h"
 
@@ -108,7 +110,7 @@ private Q_SLOTS:
         QVERIFY(!m_ui->lastRun().rebuilt);
     }
 
-    void aDroppedKernelIsMistypedMendedAndSaved()
+    void aDroppedKernelIsMistypedFixedAndSaved()
     {
         m_ui->drop({m_ui->path("k.cl")});
         m_ui->drop({m_ui->path("photo.png")});
@@ -298,7 +300,7 @@ private Q_SLOTS:
     {
         for (const std::string name : {"structs.cl", "structs.klathe"})
             m_ui->folder.write(name, readFile(KERNLATHE_SOURCE_DIR "/tests/cases/" + name, {1 << 20}));
-        m_ui->window->openFiles({m_ui->path("structs.klathe")});
+        m_ui->open({m_ui->path("structs.klathe")});
         m_ui->run();
         const auto* dock = m_ui->find<QDockWidget>("workaroundsDock");
         QCOMPARE(dock->windowTitle(), "Workarounds");
@@ -331,6 +333,7 @@ private Q_SLOTS:
         auto* log = m_ui->find<BuildLogPane>();
         QTest::mouseClick(log->viewport(), Qt::LeftButton, {},
                           log->cursorRect(log->document()->find("common.h:3")).center());
+        m_ui->settle();
         QCOMPARE(caret(), "common.h:3:18");
     }
 
@@ -341,10 +344,10 @@ private Q_SLOTS:
         for (const std::string& file : {m_ui->folder.path("absent.cl"), m_ui->folder.write("bad.klathe", "format = ["),
                                         m_ui->folder.write("odd.klathe", "format = 1\nprogram.defines = 5"),
                                         m_ui->folder.write("bad.png", "text")})
-            VERIFY_HAS(Driver::replying([&] { m_ui->window->openFiles({file.c_str()}); }, QMessageBox::Ok), file);
-        m_ui->window->openFiles({m_ui->folder.write("cut.png", m_ui->folder.read("photo.png").substr(0, 60)).c_str()});
+            VERIFY_HAS(Driver::replying([&] { m_ui->open({file.c_str()}); }, QMessageBox::Ok), file);
+        m_ui->open({m_ui->folder.write("cut.png", m_ui->folder.read("photo.png").substr(0, 60)).c_str()});
         WAIT_FOR(m_ui->problems().find("cut.png': the image") != std::string::npos);
-        m_ui->window->openFiles({m_ui->path("photo.png")});
+        m_ui->open({m_ui->path("photo.png")});
         m_ui->run();
         QCOMPARE(m_ui->shown({5, 2}), qRgb(100, 100, 77));
     }

@@ -112,7 +112,7 @@ QString Assistant::tipAt(QPoint point) const
     const long near = m_editor.SendScintilla(Sci::SCI_POSITIONFROMPOINT, x, static_cast<long>(point.y()));
     QStringList lines;
     for (const Diagnostic& each : m_editor.diagnosticsOn(m_editor.lineAt(near)))
-        lines << toQt(each.message) + (each.fixes.empty() ? QString() : tr(" (Alt+Enter mends it)"));
+        lines << toQt(each.message) + (each.fixes.empty() ? QString() : tr(" (Alt+Enter fixes it)"));
     if (const Symbol* symbol = under >= 0 && lines.isEmpty() ? symbolAt(wordAt(under), m_symbols) : nullptr)
         lines << toQt(symbol->detail);
     return lines.join('\n');

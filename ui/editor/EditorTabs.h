@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/model/Program.h"
 #include "ui/editor/SourceEditor.h"
+#include "ui/files/Saver.h"
+#include "ui/widgets/Commands.h"
 
 #include <QWidget>
 
@@ -11,58 +12,38 @@ namespace kernlathe::ui {
 
 class FindBar;
 
-/// The open source files. Its functions throw an Error where a file cannot be read.
-class EditorTabs : public QWidget {
+/// The open source files, each in a tab.
+class EditorTabs : public QWidget, public Editors {
     Q_OBJECT
 
 public:
-    explicit EditorTabs(QWidget* parent = nullptr);
+    /// Attaches itself to the session.
+    EditorTabs(Session& session, Saver& saver, Commands& commands, QWidget* parent = nullptr);
 
-    /// Makes the file's editor the current one. `restored` is as for SourceEditor.
-    SourceEditor& open(const std::string& path, const std::optional<SourceEditor::Restored>& restored = {});
+    std::vector<OpenSource*> all() const override;
+    SourceEditor* current() const override;
+    void select(OpenSource& source, bool takesFocus) override;
+    OpenSource& add(const OpenSource::Text& file) override;
+    void close(OpenSource& source) override;
+
+private:
     std::vector<SourceEditor*> editors() const;
-    SourceEditor* current() const;
-    FindBar& findBar() const { return *m_findBar; }
+    void markUnsaved();
+    /// Asks first if it is unsaved.
+    void askToClose(const OpenSource& source);
 
-    void closeCurrent();
-    /// These two drop unsaved changes.
-    void close(SourceEditor& editor);
-    void closeAll();
-
-    /// Those whose text is not their file's.
-    std::vector<OpenFile*> unsavedFiles() const;
-    bool isUnsaved() const { return !unsavedFiles().empty(); }
-
-    /// Their texts, by canonical path.
-    std::map<std::string, std::string> unsaved() const;
-
-    /// Marks their tabs.
-    void showStates();
-
-    void showDiagnostics(const Diagnostics& diagnostics);
-
-    /// The editors learn its symbols.
-    void setProgram(const Program& program);
-
-    void complete();
+    // EditorCommands.cpp
+    void addCommands(Commands& commands);
+    void undoOrRedo(bool isUndo);
     void goToDefinition();
-
     /// Makes the first fix that is offered on the caret's line.
     void applyFix();
     void zoomBy(int points);
 
-Q_SIGNALS:
-    void edited();
-    /// A file was opened or closed, or has begun or ceased to be edited.
-    void modificationChanged();
-    /// The user wants to close it. The receiver may save it first.
-    void closeWanted(kernlathe::ui::SourceEditor& editor);
-    void remarked(const QString& text);
-
-private:
+    Session& m_session;
+    Saver& m_saver;
     QTabWidget* m_tabs;
     FindBar* m_findBar;
-    Diagnostics m_diagnostics;
     std::vector<Symbol> m_symbols;
     int m_zoom;
 };

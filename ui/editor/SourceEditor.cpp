@@ -1,6 +1,5 @@
 #include "ui/editor/SourceEditor.h"
 
-#include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "ui/editor/OpenClLexer.h"
 #include "ui/widgets/Theme.h"
@@ -12,19 +11,18 @@
 namespace kernlathe::ui {
 namespace {
 
-// Both indicators and markers.
+// Each is the number of both an indicator (the underline) and a marker (the dot in the margin).
 constexpr int errorMark = 8;
 constexpr int warningMark = 9;
 
 } // namespace
 
-SourceEditor::SourceEditor(const std::string& path, const std::optional<Restored>& restored, QWidget* parent)
-    : QsciScintilla(nullptr), m_openedAs(path), m_path(canonicalPath(path)), m_lexer(new OpenClLexer(this))
+SourceEditor::SourceEditor(const Text& file, QWidget* parent)
+    : QsciScintilla(parent), OpenSource(file), m_lexer(new OpenClLexer(this))
 {
-    rememberText(restored ? restored->savedText : readSource(path));
-    setParent(parent);
+    rememberText(file.savedText);
     setUtf8(true);
-    // Dropped files are the window's to open.
+    // Dropped files go to the window, which opens them.
     setAcceptDrops(false);
     viewport()->setAcceptDrops(false);
     setLexer(m_lexer);
@@ -41,7 +39,7 @@ SourceEditor::SourceEditor(const std::string& path, const std::optional<Restored
     setMarginWidth(1, 10);
     setFolding(PlainFoldStyle);
     setMarginWidth(2, 12);
-    // These keys are the window's.
+    // The window's commands use these keys.
     for (const Qt::Key key : {Qt::Key_Slash, Qt::Key_Plus, Qt::Key_Minus, Qt::Key_T, Qt::Key_L, Qt::Key_BracketLeft}) {
         if (QsciCommand* command = standardCommands()->boundTo(QKeyCombination(Qt::ControlModifier, key).toCombined()))
             command->setKey(0);
@@ -57,11 +55,11 @@ SourceEditor::SourceEditor(const std::string& path, const std::optional<Restored
     const auto fitMargin = [this] { setMarginWidth(0, QString::number(std::max(lines(), 10) * 10)); };
     connect(this, &QsciScintilla::linesChanged, this, fitMargin);
     connect(this, &QsciScintillaBase::SCN_ZOOM, this, fitMargin);
-    replaceAll(knownText().value_or(restored.value_or(Restored{}).text));
+    replaceAll(file.savedText.value_or(file.text));
     SendScintilla(SCI_EMPTYUNDOBUFFER);
     SendScintilla(SCI_SETSAVEPOINT);
-    if (restored && restored->text != contents())
-        replaceAll(restored->text);
+    if (file.text != contents())
+        replaceAll(file.text);
     fitMargin();
 }
 
@@ -128,26 +126,19 @@ std::string SourceEditor::contents() const
     return m_byteOrderMark + std::string(textBefore(length()));
 }
 
-void SourceEditor::followLinks()
+void SourceEditor::markSaved(const std::string& text)
 {
-    m_path = canonicalPath(m_openedAs);
-}
-
-void SourceEditor::markSaved()
-{
-    rememberText(contents());
-    SendScintilla(SCI_SETSAVEPOINT);
-}
-
-std::string SourceEditor::read() const
-{
-    return readSource(m_path);
+    rememberText(text);
+    m_isAheadOfFile = text != contents();
+    if (!m_isAheadOfFile)
+        SendScintilla(SCI_SETSAVEPOINT);
 }
 
 void SourceEditor::take(const std::string& text)
 {
     if (text != contents())
         replaceAll(text);
+    m_isAheadOfFile = false;
     SendScintilla(SCI_SETSAVEPOINT);
 }
 
@@ -173,7 +164,7 @@ void SourceEditor::showDiagnostics(const Diagnostics& diagnostics)
         SendScintilla(SCI_INDICATORCLEARRANGE, 0UL, static_cast<long>(length()));
     }
     for (const Diagnostic& each : diagnostics) {
-        if (each.severity == Severity::Note || each.place.line == 0 || canonicalPath(each.place.file) != m_path)
+        if (each.severity == Severity::Note || each.place.line == 0 || each.place.file != path())
             continue;
         long start = positionOf(each.place);
         const long end = std::max(SendScintilla(SCI_WORDENDPOSITION, static_cast<unsigned long>(start), 1L), start + 1);

@@ -28,8 +28,8 @@ public:
                           .arg(conflictText(file), toQt(file.path())));
         auto* differences = new TextPane(tr("The two texts differ only in their line ends."), this);
         differences->setObjectName("conflictDiff");
-        const OpenFile::Sight& sight = file.lastSight();
-        differences->showText(sight.problem.empty() ? lineDiff(sight.text, file.contents()) : sight.problem);
+        const OpenFile::DiskCopy& copy = file.diskCopy();
+        differences->showText(copy.problem.empty() ? lineDiff(copy.text, file.contents()) : copy.problem);
 
         auto* buttons = new QDialogButtonBox(this);
         const auto offer = [&](const QString& name, const QString& title, Answer answer) {
@@ -39,7 +39,7 @@ public:
             connect(button, &QPushButton::clicked, this, [this, answer] { done(answer); });
             return button;
         };
-        offer("reload", tr("&Reload"), Reload)->setEnabled(sight.problem.empty());
+        offer("reload", tr("&Reload"), Reload)->setEnabled(copy.problem.empty());
         offer("overwrite", tr("&Overwrite"), Overwrite);
         if (mayLeave)
             offer("leave", tr("Save Only the O&thers"), Leave);
@@ -57,7 +57,7 @@ public:
     static QString textFor(const OpenFile& file)
     {
         const QString name = nameOfFile(file.path());
-        if (file.disk() == OpenFile::Disk::Deleted)
+        if (file.onDisk() == OpenFile::OnDisk::Deleted)
             return tr("'%1' has been deleted or moved. Its contents are still here.").arg(name);
         if (!file.whyNotRead().empty())
             return tr("'%1' has been changed by another program, and cannot be read: %2")
@@ -75,25 +75,25 @@ QString conflictText(const OpenFile& file)
     return ConflictDialog::textFor(file);
 }
 
-bool settleConflicts(QWidget* parent, std::vector<OpenFile*>& files)
+bool settleConflicts(QWidget* parent, FileSync& sync, std::vector<OpenFile*>& files)
 {
     // The answer holds for the text that the user saw. A file may change again while a question is open.
-    std::map<const OpenFile*, OpenFile::Sight> mayOverwrite;
+    std::map<const OpenFile*, OpenFile::DiskCopy> mayOverwrite;
     while (true) {
-        std::ranges::for_each(files, &OpenFile::catchUp);
+        sync.catchUp();
         const auto found = std::ranges::find_if(files, [&](const OpenFile* file) {
-            return file->disk() == OpenFile::Disk::Changed &&
-                   (!mayOverwrite.contains(file) || mayOverwrite.at(file) != file->lastSight());
+            return file->onDisk() == OpenFile::OnDisk::Changed &&
+                   (!mayOverwrite.contains(file) || mayOverwrite.at(file) != file->diskCopy());
         });
         if (found == files.end())
             return true;
         OpenFile& file = **found;
-        const OpenFile::Sight shown = file.lastSight();
+        const OpenFile::DiskCopy shown = file.diskCopy();
         const int answer = ConflictDialog(parent, file, files.size() > 1).exec();
         if (answer == ConflictDialog::Cancel)
             return false;
         if (answer == ConflictDialog::Reload)
-            file.reload();
+            sync.reload(file);
         if (answer == ConflictDialog::Overwrite)
             mayOverwrite[&file] = shown;
         else

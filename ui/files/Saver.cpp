@@ -1,210 +1,194 @@
-// What the window writes: the project and its sources, copies, data and exports.
+#include "ui/files/Saver.h"
 
 #include "core/base/FileWriter.h"
-#include "core/base/Files.h"
 #include "core/tasks/export/ProjectCopy.h"
-#include "ui/MainWindow.h"
-#include "ui/editor/EditorTabs.h"
-#include "ui/editor/SourceEditor.h"
 #include "ui/files/Conflicts.h"
-#include "ui/panes/preview/PreviewPane.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
 
-#include <QDir>
+#include <QFileInfo>
 #include <QMessageBox>
 
 #include <filesystem>
 
 namespace kernlathe::ui {
+namespace {
 
-bool MainWindow::isUnsaved() const
-{
-    return m_document.isUnsaved() || m_panes.editors->isUnsaved();
-}
+constexpr int saveOrDiscard = QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel;
 
-bool MainWindow::mayDiscard()
+} // namespace
+
+bool Saver::mayDiscard()
 {
-    catchUpWithDisk();
-    if (!isUnsaved())
+    m_session.files.catchUp();
+    if (!m_session.isUnsaved())
         return true;
-    const int answer = ask(this, tr("There are unsaved changes. Save them first?"),
-                           QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
-    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save() && !isUnsaved());
+    const int answer = ask(&m_dialogs.window(), tr("There are unsaved changes. Save them first?"), saveOrDiscard);
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save() && !m_session.isUnsaved());
 }
 
-void MainWindow::closeSource(SourceEditor& editor)
+bool Saver::mayDiscardAfter(const std::function<void()>& prepare)
 {
-    catchUpWithDisk();
-    const int answer = !editor.isUnsaved()
-                           ? QMessageBox::Discard
-                           : ask(this, tr("'%1' has unsaved changes. Save them first?").arg(nameOfFile(editor.path())),
-                                 QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
-    if (answer == QMessageBox::Discard || (answer == QMessageBox::Save && write({&editor})))
-        m_panes.editors->close(editor);
+    if (!mayDiscard())
+        return false;
+    const uint64_t edits = m_session.editCount();
+    prepare();
+    return edits == m_session.editCount() || mayDiscard();
 }
 
-bool MainWindow::hasReadOnlySources() const
+void Saver::closeSource(OpenSource& source)
 {
-    return std::ranges::any_of(m_panes.editors->unsaved(), [](const auto& source) { return isReadOnly(source.first); });
+    m_session.files.catchUp();
+    const int answer =
+        !source.isUnsaved()
+            ? QMessageBox::Discard
+            : ask(&m_dialogs.window(), tr("'%1' has unsaved changes. Save them first?").arg(nameOfFile(source.path())),
+                  saveOrDiscard);
+    if (answer == QMessageBox::Discard || (answer == QMessageBox::Save && write({&source}) && !source.isUnsaved()))
+        m_session.editors().close(source);
 }
 
-OutputCheck MainWindow::outputCheck() const
+void Saver::writeSettled(std::vector<OpenFile*> files, const std::string& newProjectPath)
 {
-    OutputCheck check = outputCheckOf(m_document.project(), m_program.get());
-    for (const SourceEditor* editor : m_panes.editors->editors())
-        check.addInput(editor->path(), tr("a file that is open in the editor").toStdString());
-    return check;
-}
+    const bool hasProject = std::erase(files, &m_document) > 0;
+    const std::string projectPath = hasProject ? m_document.path() : newProjectPath;
+    const Document::Draft draft = m_document.draft();
+    const OpenFile::DiskCopy projectOnDisk = m_document.diskCopy();
+    std::map<std::string, std::string> texts;
+    for (const OpenFile* file : files)
+        texts[file->path()] = file->contents();
 
-bool MainWindow::write(std::vector<OpenFile*> files, const std::string& newProjectPath)
-{
-    bool isWritten = false;
-    attempt([&] {
-        if (!settleConflicts(this, files))
-            return;
-        const bool hasProject = std::erase(files, &m_document) > 0;
-        const std::string projectPath = hasProject ? m_document.path() : newProjectPath;
+    std::optional<Document::Draft> saved;
+    std::exception_ptr mistake;
+    m_session.disk.waitFor([&] {
         // A mistake in the project does not keep the sources from being saved.
-        std::optional<Document::Saving> project;
-        std::exception_ptr mistake;
         try {
             if (!projectPath.empty())
-                project = m_document.prepareSaving(projectPath);
+                saved = draft.movedTo(projectPath);
         } catch (const Error&) {
             mistake = std::current_exception();
         }
         FileWriter writer(Durability::Work);
-        for (const OpenFile* file : files) {
-            writer.makeFolder(folderOf(file->path()));
-            writer.add(file->path(), file->contents());
-        }
-        if (project && (!hasProject || m_document.lastSight() != OpenFile::Sight{true, project->text})) {
-            writer.makeFolder(folderOf(projectPath));
-            writer.add(projectPath, project->text);
-        }
+        const auto add = [&](const std::string& path, const std::string& text) {
+            writer.makeFolder(folderOf(path));
+            writer.add(path, text);
+        };
+        for (const auto& [path, text] : texts)
+            add(path, text);
+        if (saved && (!hasProject || projectOnDisk != OpenFile::DiskCopy{true, saved->text}))
+            add(projectPath, saved->text);
         writer.commit();
-        for (OpenFile* file : files)
-            dynamic_cast<SourceEditor&>(*file).markSaved();
-        if (project)
-            m_document.markSaved(std::move(*project));
-        if (mistake)
-            std::rethrow_exception(mistake);
+    });
+
+    for (OpenFile* file : files)
+        dynamic_cast<OpenSource&>(*file).markSaved(texts.at(file->path()));
+    if (saved)
+        m_document.markSaved(draft, std::move(*saved));
+    if (mistake)
+        std::rethrow_exception(mistake);
+}
+
+bool Saver::write(std::vector<OpenFile*> files, const std::string& newProjectPath)
+{
+    bool isWritten = false;
+    m_dialogs.attempt([&] {
+        if (!settleConflicts(&m_dialogs.window(), m_session.files, files))
+            return;
+        writeSettled(files, newProjectPath);
         isWritten = true;
     });
-    showDisk();
-    // The watch must know of a file that was made again, or it would miss its next deletion.
-    m_watch.catchUp();
-    keepBackup();
+    m_session.files.refresh();
+    Q_EMIT m_session.saved();
+    // The watch must learn of a file that was made again, or it would miss its next deletion.
+    m_session.files.catchUp();
     return isWritten;
 }
 
-bool MainWindow::save()
+bool Saver::isAnyReadOnly(const std::vector<OpenFile*>& files)
 {
-    catchUpWithDisk();
-    const std::string path = m_document.path();
-    if (hasReadOnlySources() || (m_document.isModified() && isReadOnly(path)))
-        return saveCopy(tr("The Original Is Read-Only: Save a Copy in a New Folder"));
-    std::vector<OpenFile*> files = m_panes.editors->unsavedFiles();
-    if (!path.empty() && !isReadOnly(path))
-        files.push_back(&m_document);
-    return write(files) && (!path.empty() || !m_document.isModified() || saveProjectAs());
+    std::vector<std::string> paths;
+    std::ranges::transform(files, std::back_inserter(paths), &OpenFile::path);
+    return m_session.disk.waitFor([&] { return std::ranges::any_of(paths, isReadOnly); });
 }
 
-bool MainWindow::saveProjectAs()
+bool Saver::saveCopyOfReadOnly()
+{
+    return saveCopy(tr("The Original Is Read-Only: Save a Copy in a New Folder"));
+}
+
+bool Saver::save()
+{
+    m_session.files.catchUp();
+    const bool hasFile = !m_document.path().empty();
+    const bool isProjectReadOnly = isAnyReadOnly({&m_document});
+    std::vector<OpenFile*> files = m_session.editors().unsavedFiles();
+    if (isAnyReadOnly(files) || (m_document.isModified() && isProjectReadOnly))
+        return saveCopyOfReadOnly();
+    if (hasFile && !isProjectReadOnly)
+        files.push_back(&m_document);
+    return write(files) && (hasFile || !m_document.isModified() || saveProjectAs());
+}
+
+bool Saver::saveProjectAs()
 {
     // A project elsewhere would still have sources that cannot be saved.
-    if (hasReadOnlySources() || isReadOnly(m_document.path()))
-        return saveCopy(tr("The Original Is Read-Only: Save a Copy in a New Folder"));
-    const SourceEditor* editor = m_panes.editors->current();
-    std::filesystem::path model = m_document.path().empty() && editor ? editor->path() : m_document.path();
+    if (isAnyReadOnly(m_session.editors().unsavedFiles()) || isAnyReadOnly({&m_document}))
+        return saveCopyOfReadOnly();
+    const std::string own = m_document.path();
+    const OpenSource* source = m_session.editors().current();
+    std::filesystem::path model = own.empty() && source ? source->path() : own;
     std::string path;
     bool isOwnFile = false;
-    const bool isChosen = attempt([&] {
-        path = askWhereToSave(this, tr("Save Project"), toQt(model.replace_extension(".klathe").string()),
-                              tr("Kernlathe projects (*.klathe)"));
-        isOwnFile = !m_document.path().empty() && canonicalPath(path) == canonicalPath(m_document.path());
+    const bool isChosen = m_dialogs.attempt([&] {
+        path = m_dialogs.askWhereToSave(tr("Save Project"), toQt(model.replace_extension(".klathe").string()),
+                                        tr("Kernlathe projects (*.klathe)"));
+        isOwnFile = !own.empty() && m_session.disk.waitFor([&] { return canonicalPath(path) == canonicalPath(own); });
         if (!path.empty() && !isOwnFile)
-            outputCheck().addOutput(path);
+            m_dialogs.checkOutputs({path});
     });
     if (!isChosen || path.empty())
         return false;
-    catchUpWithDisk();
-    std::vector<OpenFile*> files = m_panes.editors->unsavedFiles();
+    m_session.files.catchUp();
+    std::vector<OpenFile*> files = m_session.editors().unsavedFiles();
     if (isOwnFile)
         files.push_back(&m_document);
     if (!write(files, isOwnFile ? "" : path) || m_document.isUnsaved())
         return false;
-    m_status->setText(tr("Saved %1").arg(toQt(path)));
-    addRecentFile(path);
+    m_session.setStatus(tr("Saved %1").arg(toQt(path)));
+    m_session.settings.addRecentFile(path);
     return true;
 }
 
-bool MainWindow::saveCopy(const QString& title)
+bool Saver::saveCopy(const QString& title)
 {
     bool isSaved = false;
-    attempt([&] {
+    m_dialogs.attempt([&] {
         const QString name = m_document.path().empty() ? tr("copy") : QFileInfo(toQt(m_document.path())).baseName();
-        const std::string folder = askWhereToSave(this, title, QDir(m_folder).filePath(name), {});
+        const std::string folder = m_dialogs.askWhereToSave(title, name);
         if (folder.empty())
             return;
-        catchUpWithDisk();
-        Project project = m_document.project();
-        project.unsaved = m_panes.editors->unsaved();
-        Runner runner;
-        ProjectRunner projects(runner);
-        const std::string path = copyProject(project, m_document.savedText(), folder, projects);
-        clearWorkbench();
-        m_folder = toQt(folderOf(path));
-        openProgram(path);
-        keepBackup();
-        m_status->setText(tr("Saved a copy as %1").arg(toQt(path)));
+        m_session.files.catchUp();
+        const uint64_t edits = m_session.editCount();
+        Document::Draft draft = m_document.draft();
+        draft.project.unsaved = m_session.editors().unsaved();
+        const std::string path = m_session.disk.waitFor([&] {
+            Runner runner;
+            ProjectRunner projects(runner);
+            return copyProject(draft.project, draft.text, folder, projects);
+        });
+        ProgramFile copy = m_session.files.read(path);
+        if (edits != m_session.editCount()) {
+            m_session.setStatus(
+                tr("Saved a copy as %1. It lacks your latest changes, so the original stays open.").arg(toQt(path)));
+            return;
+        }
+        m_dialogs.startBeside(path);
+        m_session.files.show(std::move(copy));
+        Q_EMIT m_session.saved();
+        m_session.setStatus(tr("Saved a copy as %1").arg(toQt(path)));
         isSaved = true;
     });
     return isSaved;
-}
-
-void MainWindow::exportHost(HostLanguage language)
-{
-    attempt([&] {
-        const std::string folder =
-            askWhereToSave(this, tr("Export to a New Folder"), QDir(m_folder).filePath("host"), {});
-        if (folder.empty())
-            return;
-        m_export = {.language = language, .folder = folder};
-        m_showsFailure = true;
-        start(Engine::Task::Export);
-    });
-}
-
-void MainWindow::saveOutput()
-{
-    const Exhibit shown = m_panes.preview->current().value_or(Exhibit{});
-    const Shape& shape = shown.array.shape;
-    const Scalar sample = commonScalar(shape.element).value_or(Scalar::Bool);
-    const bool suitsPng = shape.extent.size() == 2 && channelsOf(shape.element) != Channels::None &&
-                          (sample == Scalar::UChar || sample == Scalar::UShort);
-    attempt([&] {
-        const std::string path = askWhereToSave(
-            this, tr("Save Data"), QDir(m_folder).filePath(toQt(shown.name) + (suitsPng ? ".png" : ".npy")),
-            tr("Pictures and data (*.png *.jpg *.bmp *.tiff *.webp *.pnm *.npy *.csv *.raw)"));
-        if (path.empty())
-            return;
-        outputCheck().addOutput(path, shown.name);
-        m_engine.save({path, shown.array});
-    });
-}
-
-void MainWindow::saveText(const QString& title, const QString& name, const QString& filter, const std::string& text)
-{
-    attempt([&] {
-        const std::string path = askWhereToSave(this, title, QDir(m_folder).filePath(name), filter);
-        if (path.empty())
-            return;
-        outputCheck().addOutput(path);
-        writeFile(path, text);
-        m_status->setText(tr("Saved %1").arg(toQt(path)));
-    });
 }
 
 } // namespace kernlathe::ui

@@ -40,8 +40,8 @@ QString keyOfRow(const QTreeWidgetItem* row)
 
 } // namespace
 
-ValueForm::ValueForm(Document& document, const QString& title, const QStringList& headers, QWidget* parent)
-    : QTreeWidget(parent), m_document(document)
+ValueForm::ValueForm(const Workbench& workbench, const QString& title, const QStringList& headers, const Path& tables)
+    : m_session(workbench.session), m_dialogs(workbench.dialogs), m_document(m_session.document)
 {
     setAccessibleName(title);
     setHeaderLabels(headers);
@@ -54,7 +54,13 @@ ValueForm::ValueForm(Document& document, const QString& title, const QStringList
     header()->setMinimumSectionSize(20);
     for (const auto signal : {&QTreeWidget::itemExpanded, &QTreeWidget::itemCollapsed})
         connect(this, signal, this, [this](QTreeWidgetItem* row) { m_opened[keyOfRow(row)] = row->isExpanded(); });
-    connect(&document, &Document::jumped, this, [this] { m_mayOverwrite = true; });
+    connect(&m_document, &Document::replaced, this, [this] { m_mayOverwrite = true; });
+    connect(&m_session, &Session::keyWanted, this, [this, tables](const Path& path) {
+        if (std::ranges::count(tables, path.empty() ? "" : path[0]) == 0)
+            return;
+        bringForward(*this);
+        focusOn(path);
+    });
 }
 
 void ValueForm::present(const std::string& outline, const std::function<void()>& build)
@@ -129,7 +135,7 @@ void ValueForm::attempt(const std::function<void()>& act)
     try {
         act();
     } catch (const Error& error) {
-        Q_EMIT refused(toQt(error.what()));
+        m_session.setStatus(toQt(error.what()));
     }
 }
 
@@ -241,6 +247,11 @@ std::function<void()> ValueForm::rebuilding(const Edit& edit)
     return [this, edit] { m_document.rebuild(edit); };
 }
 
+void ValueForm::rebuildUsingFiles(const Edit& edit)
+{
+    m_session.disk.run([this, edit] { attempt([&] { m_document.rebuild(m_document.prepared(edit)); }); });
+}
+
 void ValueForm::checkRange(QLineEdit* field, Scalar scalar)
 {
     connect(field, &QLineEdit::textChanged, this, [this, field, scalar](const QString& text) {
@@ -255,7 +266,7 @@ void ValueForm::checkRange(QLineEdit* field, Scalar scalar)
         QPalette colours;
         if (!misfit.isEmpty()) {
             colours.setColor(QPalette::Text, errorColour(palette()));
-            Q_EMIT refused(misfit);
+            m_session.setStatus(misfit);
         }
         field->setPalette(colours);
         field->setToolTip(plainTip(misfit));

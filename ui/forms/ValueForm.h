@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/session/Document.h"
+#include "ui/panes/Pane.h"
 
 #include <QTreeWidget>
 
@@ -13,7 +13,7 @@ class ValueForm : public QTreeWidget {
     Q_OBJECT
 
 public:
-    using Edit = std::function<void(Project&)>;
+    using Edit = Document::Edit;
     using Getter = std::function<QString()>;
     using Setter = std::function<void(const QString&)>;
 
@@ -23,13 +23,6 @@ public:
         std::function<void()> act;
     };
 
-    /// Goes to the field for that path, or for the nearest that holds it.
-    void focusOn(Path path);
-
-Q_SIGNALS:
-    /// A change could not be made.
-    void refused(const QString& why);
-
 protected:
     /// How a field's text is kept in the project.
     enum class Reading : uint8_t {
@@ -38,7 +31,12 @@ protected:
         Names ///< A list of texts, with commas between them.
     };
 
-    ValueForm(Document& document, const QString& title, const QStringList& headers, QWidget* parent);
+    /// The form comes to the front when the user wants to see a key under one of `tables`. "" stands for all that no
+    /// key can be found for.
+    ValueForm(const Workbench& workbench, const QString& title, const QStringList& headers, const Path& tables);
+
+    Session& session() const { return m_session; }
+    FileDialogs& dialogs() const { return m_dialogs; }
 
     Document& document() const { return m_document; }
     const Value& root() const { return m_document.project().root; }
@@ -48,7 +46,7 @@ protected:
     void present(const std::string& outline, const std::function<void()>& build);
     void onReload(std::function<void()> reload) { m_reloaders.push_back(std::move(reload)); }
 
-    /// Whether it is open is remembered by its texts and those of its parents.
+    /// `isOpen` counts only the first time. A row with the same title and parents later comes back as the user left it.
     QTreeWidgetItem* addRow(QTreeWidgetItem* parent, const QStringList& texts, QWidget* field = nullptr,
                             bool isOpen = true);
 
@@ -73,8 +71,10 @@ protected:
     QWidget* menuButton(const QString& name, const QString& title, const std::vector<Command>& commands,
                         const QString& icon = "more");
 
-    /// Makes a change to the project's build.
+    /// Gives a function that makes this change to the project's structure.
     std::function<void()> rebuilding(const Edit& edit);
+    /// Makes such a change soon, if it may read files. `edit` runs on the disk's thread.
+    void rebuildUsingFiles(const Edit& edit);
 
     /// Turns the field red while it holds a plain number that the scalar cannot.
     void checkRange(QLineEdit* field, Scalar scalar);
@@ -87,9 +87,14 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    /// Goes to the field for that path, or for the nearest that holds it.
+    void focusOn(Path path);
+    /// Shows an Error in the status line.
     void attempt(const std::function<void()>& act);
     void fitColumns();
 
+    Session& m_session;
+    FileDialogs& m_dialogs;
     Document& m_document;
     std::optional<std::string> m_outline;
     std::vector<std::function<void()>> m_reloaders;

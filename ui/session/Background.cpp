@@ -38,15 +38,15 @@ void Background::serve(const std::stop_token& quit)
     }
 }
 
-void Background::post(Work work, std::optional<int> key)
+void Background::post(Work work, std::string key)
 {
     const std::scoped_lock lock(m_mutex);
-    std::erase_if(m_jobs, [&](const Job& waiting) { return key && waiting.key == key; });
-    m_jobs.push_back({std::move(work), key});
+    std::erase_if(m_jobs, [&](const Job& waiting) { return !key.empty() && waiting.key == key; });
+    m_jobs.push_back({std::move(work), std::move(key)});
     m_wake.notify_one();
 }
 
-bool Background::cancel(int key)
+bool Background::cancel(const std::string& key)
 {
     const std::scoped_lock lock(m_mutex);
     if (m_current && m_current->key == key)

@@ -22,18 +22,18 @@ public:
     ~Background();
 
     /// Work with a key takes the place of waiting work with that key.
-    void post(Work work, std::optional<int> key = {});
+    void post(Work work, std::string key = "");
 
     /// Stops the work with that key that is under way, and drops what waits. Returns whether any waited.
-    bool cancel(int key);
+    bool cancel(const std::string& key);
 
-    /// May be called from the work.
+    /// Has the owner's thread do something. Work may call it.
     void deliver(std::function<void()> act);
 
 private:
     struct Job {
         Work work;
-        std::optional<int> key;
+        std::string key;
         std::stop_source stop;
     };
 

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What is added goes at the end, where an older reader does not look.
+/// New fields go at the end of the file, where an older reader does not look, so the number can stay.
 constexpr qint32 backupFormat = 1;
 
 std::string backupFolder()
@@ -25,7 +25,7 @@ std::string backupFolder()
     return stateFolder() + "/unsaved";
 }
 
-/// Only the end of its process frees a window's lock.
+/// A window holds this file's lock until its process ends. A backup without a lock has been abandoned.
 std::string lockPathOf(const std::string& backup)
 {
     return backup + ".lock";
@@ -81,12 +81,12 @@ void Backup::keep(const std::optional<Work>& work)
             }
             return [this, problem] { Q_EMIT kept(problem); };
         },
-        0);
+        "backup");
 }
 
 void Backup::takeOver(const std::string& path)
 {
-    m_writer.cancel(0);
+    m_writer.cancel("backup");
     const std::scoped_lock turn(m_turn);
     lock();
     std::error_code problem;

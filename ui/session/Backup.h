@@ -30,8 +30,10 @@ public:
     explicit Backup(QObject* parent = nullptr);
     ~Backup() override;
 
-    /// Without work, there is nothing to keep.
+    /// Writes the backup on a thread of its own, or removes it if there is no work.
     void keep(const std::optional<Work>& work);
+
+    // The following functions wait for the disk, so they are not for the GUI thread.
 
     /// Makes an abandoned file this window's own. Call keep() after it.
     void takeOver(const std::string& path);

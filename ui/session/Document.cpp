@@ -56,9 +56,9 @@ void Document::setText(std::string text, const Project& project)
     m_writtenData = {names.begin(), names.end()};
 }
 
-std::string Document::read() const
+OpenFile::Reader Document::reader() const
 {
-    return readFile(path(), {limits::projectBytes});
+    return [](const std::string& file) { return readFile(file, {limits::projectBytes}); };
 }
 
 void Document::take(const std::string& text)
@@ -66,36 +66,14 @@ void Document::take(const std::string& text)
     State next{parseProject(text, path())};
     setText(text, next.project);
     m_savedId = m_revision + 1;
-    Q_EMIT jumped();
+    Q_EMIT replaced();
     moveOn(std::move(next), "");
     Q_EMIT reloaded();
 }
 
-std::vector<std::string> Document::namedFiles() const
+void Document::openProject(Project project, std::string text)
 {
-    std::vector<std::string> paths;
-    const auto add = [&](const Path& key) {
-        const Value* files = project().root.find(key);
-        for (const Value& file : files ? files->asList() : std::span<const Value>()) {
-            if (file.isText())
-                paths.push_back(project().resolve(file));
-        }
-    };
-    for (const char* key : {key::sources, key::binaries})
-        add({key::program, key});
-    for (const char* table : {key::data, key::expect}) {
-        for (const Value& member : project().root.membersOf(table))
-            add({table, member.name, key::file});
-    }
-    if (!path().empty())
-        paths.push_back(path());
-    return paths;
-}
-
-void Document::openProject(const std::string& path)
-{
-    const std::string text = readFile(path, {limits::projectBytes});
-    open(parseProject(text, path), text);
+    open(std::move(project), std::move(text));
     announce();
 }
 
@@ -111,7 +89,7 @@ void Document::openPicture(const std::string& path)
     m_lastPicture = path;
     State next = m_now;
     next.pendingPicture = path;
-    // A kernel and a picture are no project to lose.
+    // Opening a kernel and a picture is not yet work that the user must be asked to save.
     const bool staysUnsaved = !isModified() && project().path.empty();
     if (staysUnsaved)
         m_savedId = m_revision + 1;
@@ -137,7 +115,7 @@ std::string Document::contents() const
 
 void Document::restore(const std::string& path, const std::string& savedText, const std::string& text)
 {
-    // A project that is being edited need not be a sound one.
+    // The keys are not checked, since the backup may have been made in the middle of an edit.
     Value root = parseToml(text, "");
     changeTexts(root, [](std::string& each) {
         if (each.starts_with(hexMark))
@@ -148,31 +126,49 @@ void Document::restore(const std::string& path, const std::string& savedText, co
     announce();
 }
 
-Document::Saving Document::prepareSaving(const std::string& path) const
+Document::Draft Document::Draft::movedTo(const std::string& path) const
 {
-    Project moved = project();
+    Project moved = project;
     moveProject(moved, path);
-    changeTexts(moved.root, [](const std::string& text) {
-        if (!isUtf8(text))
+    changeTexts(moved.root, [](const std::string& each) {
+        if (!isUtf8(each))
             refuse({}, "a project file is UTF-8, so it cannot name '{}', which is not. Rename that file or folder.",
-                   text);
+                   each);
     });
-    std::string text = patchToml(m_text, moved.root);
+    const std::string patched = patchToml(text, moved.root);
     // Read again, so that messages point to the lines as they now are.
-    return {parseProject(text, path), text};
+    return {parseProject(patched, path), patched, id};
 }
 
-void Document::markSaved(Saving saving)
+void Document::markSaved(const Draft& draft, Draft saved)
 {
-    for (std::vector<State>* states : {&m_earlier, &m_later}) {
-        for (State& state : *states)
-            moveProject(state.project, saving.project.path);
+    // The paths in all states must start from the new file's folder. If the user edits meanwhile, this starts over.
+    Value expected = draft.project.root;
+    while (path() != saved.project.path) {
+        const uint64_t revision = m_revision;
+        std::array states{m_earlier, std::vector{m_now}, m_later};
+        const bool isAsDrafted = project().root == expected;
+        m_disk.waitFor([&] {
+            for (std::vector<State>& list : states) {
+                for (State& state : list)
+                    moveProject(state.project, saved.project.path);
+            }
+        });
+        if (revision != m_revision)
+            continue;
+        m_earlier = std::move(states[0]);
+        m_now = std::move(states[1][0]);
+        m_later = std::move(states[2]);
+        if (isAsDrafted)
+            expected = project().root;
     }
-    saving.project.replaced = project().replaced;
-    m_now.project = std::move(saving.project);
-    rememberText(saving.text);
-    m_text = std::move(saving.text);
-    m_savedId = m_now.id;
+    if (project().root == expected) {
+        saved.project.replaced = project().replaced;
+        m_now.project = std::move(saved.project);
+    }
+    rememberText(saved.text);
+    m_text = std::move(saved.text);
+    m_savedId = saved.id;
     m_mergeKey.clear();
     announce();
 }
@@ -183,7 +179,7 @@ void Document::set(const Path& path, const std::optional<Value>& value)
            joined(path, "."));
 }
 
-void Document::change(const std::function<void(Project&)>& edit, const std::string& mergeKey)
+void Document::change(const Edit& edit, const std::string& mergeKey)
 {
     State next = m_now;
     edit(next.project);
@@ -191,7 +187,7 @@ void Document::change(const std::function<void(Project&)>& edit, const std::stri
         moveOn(std::move(next), mergeKey);
 }
 
-void Document::rebuild(const std::function<void(Project&)>& edit)
+void Document::rebuild(const Edit& edit)
 {
     State next{project(), {}, m_now.pendingPicture};
     edit(next.project);
@@ -199,10 +195,22 @@ void Document::rebuild(const std::function<void(Project&)>& edit)
         moveOn(std::move(next), "");
 }
 
+Document::Edit Document::prepared(const Edit& edit)
+{
+    while (true) {
+        const Value before = project().root;
+        Project result = project();
+        m_disk.waitFor([&] { edit(result); });
+        if (project().root == before)
+            return [result = std::move(result)](Project& target) { target = result; };
+    }
+}
+
 void Document::bindFile(const Path& argument, const std::string& file)
 {
+    const Edit bind = prepared([&](Project& project) { kernlathe::bindFile(project, argument, file); });
     State next = m_now;
-    kernlathe::bindFile(next.project, argument, file);
+    bind(next.project);
     // The binding is now the user's own.
     std::erase_if(next.inference.additions,
                   [&](const Inference::Addition& addition) { return addition.path == argument; });
@@ -213,7 +221,7 @@ void Document::apply(const Fix& fix)
 {
     if (fix.key.empty())
         return;
-    Q_EMIT jumped();
+    Q_EMIT replaced();
     change([&](Project& project) { project.root.set(fix.key, Value::typed(fix.text)); });
 }
 
@@ -238,7 +246,7 @@ void Document::travel(std::vector<State>& from, std::vector<State>& to)
     to.push_back(std::exchange(m_now, std::move(from.back())));
     from.pop_back();
     m_mergeKey.clear();
-    Q_EMIT jumped();
+    Q_EMIT replaced();
     announce();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/project/edit/Inference.h"
-#include "core/tasks/export/Export.h"
+#include "ui/session/Disk.h"
 #include "ui/session/OpenFile.h"
 
 #include <QObject>
@@ -20,30 +20,31 @@ public:
         std::string picture;               ///< Opened, and not yet bound to a parameter.
         std::set<std::string> writtenData; ///< That the project's file describes. Nothing is inferred for it.
         uint64_t revision = 0;
-        bool isByHand = false; ///< Only then is the driver asked about a source in which Clang finds errors.
-        double tuningSeconds = 0;
-        std::vector<Device> compared; ///< The reference first.
-        ExportRequest exported;
     };
 
-    /// The project as its file is to have it.
-    struct Saving {
+    /// A copy of the project, to be saved on another thread.
+    struct Draft {
         Project project;
-        std::string text;
+        std::string text; ///< Of its file.
+        uint64_t id = 0;
+
+        /// The draft as a file at that path is to have it, with the comments and the order of the present file.
+        /// Throws an Error if such a file could not be opened again. Not for the GUI thread.
+        Draft movedTo(const std::string& path) const;
     };
 
-    using QObject::QObject;
+    using Edit = std::function<void(Project&)>;
+
+    explicit Document(Disk& disk) : m_disk(disk) {}
 
     bool isOpen() const { return project().root.find(key::program) != nullptr; }
     const Project& project() const { return m_now.project; }
     bool isModified() const { return m_now.id != m_savedId; }
     const std::string& path() const override { return project().path; }
 
-    /// Its own file, and all files that it names.
-    std::vector<std::string> namedFiles() const;
+    Reader reader() const override;
 
-    void openProject(const std::string& path);
-
+    void openProject(Project project, std::string text);
     /// Starts a project without a file. The picture that was opened last stays.
     void openSource(const std::string& path);
     void openPicture(const std::string& path);
@@ -56,22 +57,26 @@ public:
     /// Opens the project as savedText() and contents() once gave it.
     void restore(const std::string& path, const std::string& savedText, const std::string& text);
 
-    /// Keeps the comments and the order of the file that was opened. Call markSaved() once the text is written.
-    Saving prepareSaving(const std::string& path) const;
-    void markSaved(Saving saving);
+    Draft draft() const { return {project(), m_text, m_now.id}; }
+    /// `saved` is what movedTo() made of `draft`, and has been written. Edits that were made meanwhile stay, and are
+    /// unsaved. Only for operations of the Disk.
+    void markSaved(const Draft& draft, Draft saved);
 
     /// Without a value, the key is removed. Changes in a row to one key are undone together.
     void set(const Path& path, const std::optional<Value>& value);
 
     /// Any other change. Those in a row with the same `mergeKey`, if there is one, are undone together.
-    void change(const std::function<void(Project&)>& edit, const std::string& mergeKey = "");
+    void change(const Edit& edit, const std::string& mergeKey = "");
 
-    /// A change to the project's build, before which all that was inferred becomes the user's own.
-    void rebuild(const std::function<void(Project&)>& edit);
+    /// A change to the project's structure. All that was inferred until then becomes the user's own.
+    void rebuild(const Edit& edit);
 
+    /// For an edit that reads files or looks at paths. This does its work on the disk's thread, and returns an edit to
+    /// pass on to change() or rebuild() at once. Only for operations of the Disk.
+    Edit prepared(const Edit& edit);
+    /// Only for operations of the Disk.
     void bindFile(const Path& argument, const std::string& file);
-
-    /// One that has a key.
+    /// For a fix that has a key.
     void apply(const Fix& fix);
 
     void undo() { travel(m_earlier, m_later); }
@@ -90,14 +95,13 @@ public:
 
 Q_SIGNALS:
     void edited();
-    /// Comes before edited() where the change was not made in a field.
-    void jumped();
+    /// Comes before edited() if the change was not typed in a field, so that even the field being edited must follow.
+    void replaced();
     /// The project has become what its file now says.
     void reloaded();
 
 protected:
     bool isEdited() const override { return isModified(); }
-    std::string read() const override;
     void take(const std::string& text) override;
 
 private:
@@ -114,6 +118,7 @@ private:
     void travel(std::vector<State>& from, std::vector<State>& to);
     void announce();
 
+    Disk& m_disk;
     State m_now;
     std::vector<State> m_earlier;
     std::vector<State> m_later;

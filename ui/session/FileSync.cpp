@@ -1,192 +1,168 @@
-// How the window keeps in step with the disk: other programs' changes, and the backup of unsaved work.
+#include "ui/session/FileSync.h"
 
-#include "core/base/Files.h"
-#include "core/project/edit/Editing.h"
-#include "ui/MainWindow.h"
-#include "ui/editor/EditorTabs.h"
-#include "ui/editor/SourceEditor.h"
-#include "ui/files/Conflicts.h"
-#include "ui/widgets/Banner.h"
+#include "ui/session/Session.h"
 #include "ui/widgets/Text.h"
-
-#include <QAbstractButton>
 
 namespace kernlathe::ui {
 
-void MainWindow::connectDisk()
+FileSync::FileSync(Session& session) : m_session(session), m_watch(session.disk)
 {
-    connect(&m_watch, &FileWatch::changed, this, &MainWindow::followDisk);
-    connect(&m_document, &Document::reloaded, this, &MainWindow::openNewSources);
-    connect(&m_backup, &Backup::kept, this, &MainWindow::showBackupProblem);
-    const auto offer = [this](const QString& name, const QString& title, const std::function<void(OpenFile&)>& act) {
-        m_panes.conflict->addButton(name, title, [this, act] {
-            if (OpenFile* file = firstConflict())
-                act(*file);
-            showDisk();
+    connect(&m_watch, &FileWatch::noticed, this, [this] {
+        if (std::exchange(m_willCatchUp, true))
+            return;
+        m_session.disk.run([this] {
+            m_willCatchUp = false;
+            catchUp();
         });
-    };
-    offer("conflictReload", tr("Reload"), [this](OpenFile& file) { attempt([&] { file.reload(); }); });
-    // Each shows the differences before it writes anything.
-    offer("conflictCompare", tr("Compare or Overwrite…"), [this](OpenFile& file) { write({&file}); });
-    offer("conflictSave", tr("Save It Again"), [this](OpenFile& file) { write({&file}); });
+    });
+    connect(&session.document, &Document::reloaded, this, [this] { m_session.disk.run([this] { openNewSources(); }); });
 }
 
-void MainWindow::watchFiles()
+std::vector<OpenFile*> FileSync::openFiles() const
 {
-    std::map<std::string, std::string> files = m_program ? m_program->stamps : std::map<std::string, std::string>();
-    for (const std::string& path : m_document.namedFiles())
-        files.emplace(path, "");
-    for (const SourceEditor* editor : m_panes.editors->editors()) {
-        files.emplace(editor->path(), "");
-        files.emplace(editor->openedAs(), "");
-    }
-    m_watch.watch(files);
-}
-
-std::vector<OpenFile*> MainWindow::openFilesOnDisk()
-{
-    const std::vector<SourceEditor*> editors = m_panes.editors->editors();
-    std::vector<OpenFile*> files(editors.begin(), editors.end());
-    if (!m_document.path().empty())
-        files.push_back(&m_document);
+    const std::vector<OpenSource*> sources = m_session.editors().all();
+    std::vector<OpenFile*> files(sources.begin(), sources.end());
+    if (!m_session.document.path().empty())
+        files.push_back(&m_session.document);
     return files;
 }
 
-OpenFile* MainWindow::firstConflict()
+OpenFile* FileSync::firstConflict() const
 {
-    const std::vector<OpenFile*> files = openFilesOnDisk();
+    const std::vector<OpenFile*> files = openFiles();
     const auto found =
-        std::ranges::find_if(files, [](const OpenFile* file) { return file->disk() != OpenFile::Disk::Same; });
+        std::ranges::find_if(files, [](const OpenFile* file) { return file->onDisk() != OpenFile::OnDisk::Same; });
     return found != files.end() ? *found : nullptr;
 }
 
-void MainWindow::followDisk(const std::vector<std::string>& paths)
+void FileSync::refresh()
 {
-    catchUpWithDisk();
-    // Open files go by their contents, so that the window's own saving is no news.
-    std::set<std::string> open;
-    for (const OpenFile* file : openFilesOnDisk())
-        open.insert(canonicalPath(file->path()));
-    const auto other =
-        std::ranges::find_if(paths, [&](const std::string& path) { return !open.contains(canonicalPath(path)); });
-    if (other == paths.end())
-        return;
-    if (!m_engine.isBusy())
-        m_status->setText(tr("'%1' has changed on the disk.").arg(nameOfFile(*other)));
-    m_readSoon.start();
-    changed();
+    updateWatch();
+    Q_EMIT changed();
+    Q_EMIT m_session.stateChanged();
 }
 
-void MainWindow::catchUpWithDisk()
+void FileSync::updateWatch()
 {
-    std::ranges::for_each(m_panes.editors->editors(), &SourceEditor::followLinks);
-    bool isNews = false;
-    for (OpenFile* file : openFilesOnDisk()) {
-        const std::optional<std::string> before = file->knownText();
-        isNews = file->catchUp() || isNews;
-        if (file->knownText() != before)
-            m_status->setText(
-                tr("'%1' has been changed by another program, and was read again.").arg(nameOfFile(file->path())));
+    const Program* program = m_session.scheduler.program().get();
+    FileWatch::Stamps files = program ? program->stamps : FileWatch::Stamps();
+    for (const OpenSource* source : m_session.editors().all()) {
+        files.emplace(source->path(), "");
+        files.emplace(source->openedAs(), "");
     }
-    if (!isNews)
-        return;
-    showDisk();
-    m_readSoon.start();
-    changed();
+    m_watch.watch(m_session.document.project(), files);
 }
 
-void MainWindow::showDisk()
+void FileSync::catchUp()
 {
-    const OpenFile* file = firstConflict();
-    const bool isDeleted = file && file->disk() == OpenFile::Disk::Deleted;
-    m_panes.conflict->findChild<QAbstractButton*>("conflictReload")->setVisible(!isDeleted);
-    m_panes.conflict->findChild<QAbstractButton*>("conflictCompare")->setVisible(!isDeleted);
-    m_panes.conflict->findChild<QAbstractButton*>("conflictSave")->setVisible(isDeleted);
-    m_panes.conflict->say(file ? conflictText(*file) : QString());
-    m_panes.editors->showStates();
-    watchFiles();
-    updateState();
+    struct Reading {
+        OpenFile* file;
+        OpenFile::Reader reader;
+        std::string path;
+        OpenFile::DiskCopy copy;
+    };
+    std::vector<Reading> readings;
+    for (OpenFile* file : openFiles()) {
+        const auto* source = dynamic_cast<OpenSource*>(file);
+        readings.push_back({file, file->reader(), source ? source->openedAs() : file->path()});
+    }
+    updateWatch();
+    std::vector<std::string> others = m_session.disk.waitFor([&] {
+        // The stamps come first, so that a change while the files are read is noticed again.
+        std::vector<std::string> changes = m_watch.takeChanges();
+        for (Reading& each : readings) {
+            each.copy = OpenFile::read(each.path, each.reader);
+            each.path = canonicalPath(each.path);
+        }
+        return changes;
+    });
+
+    bool hasChanged = false;
+    for (const Reading& each : readings) {
+        // Open files are compared by their contents, so that the window's own saving is not taken for a change.
+        std::erase(others, each.path);
+        if (auto* source = dynamic_cast<OpenSource*>(each.file))
+            source->setPath(each.path);
+        const std::optional<std::string> before = each.file->knownText();
+        hasChanged = each.file->catchUp(each.copy) || hasChanged;
+        if (each.file->knownText() != before)
+            m_session.setStatus(
+                tr("'%1' has been changed by another program, and was read again.").arg(nameOfFile(each.file->path())));
+    }
+    if (!others.empty() && !m_session.scheduler.isBusy())
+        m_session.setStatus(tr("'%1' has changed on the disk.").arg(nameOfFile(others[0])));
+    if (hasChanged)
+        refresh();
+    if (hasChanged || !others.empty())
+        m_session.noteSourceEdit();
 }
 
-void MainWindow::openNewSources()
+void FileSync::reload(OpenFile& file)
 {
-    const SourceEditor* current = m_panes.editors->current();
-    const Project& project = m_document.project();
-    for (const Path& source : itemsIn(project.root, {key::program, key::sources})) {
+    file.reload(m_session.disk.waitFor([reader = file.reader(), path = file.path()] { return reader(path); }));
+    refresh();
+}
+
+ProgramFile FileSync::read(const std::string& path)
+{
+    return m_session.disk.waitFor([&, reader = m_session.document.reader()] {
+        if (endingOf(path) != ".klathe")
+            return ProgramFile{path, readSource(path)};
+        const std::string text = reader(path);
+        return ProgramFile{path, text, parseProject(text, path)};
+    });
+}
+
+void FileSync::show(ProgramFile file)
+{
+    m_session.clear();
+    if (file.project)
+        m_session.document.openProject(std::move(*file.project), std::move(file.text));
+    else
+        m_session.document.openSource(file.path);
+    m_session.settings.addRecentFile(file.path);
+    showSources();
+}
+
+std::vector<std::string> FileSync::sourcePaths()
+{
+    return m_session.disk.waitFor(
+        [project = m_session.document.project()] { return project.filesAt({key::program, key::sources}); });
+}
+
+void FileSync::showSources()
+{
+    Q_EMIT m_session.openedOrClosed();
+    m_session.scheduler.followChange();
+    refresh();
+    for (const std::string& path : sourcePaths())
+        m_session.editors().select(open(path), true);
+}
+
+void FileSync::openNewSources()
+{
+    OpenSource* current = m_session.editors().current();
+    for (const std::string& path : sourcePaths()) {
         try {
-            m_panes.editors->open(project.resolve(*project.root.find(source)));
+            open(path);
         } catch (const Error& error) {
-            m_status->setText(toQt(error.what()));
+            m_session.setStatus(toQt(error.what()));
         }
     }
     if (current)
-        m_panes.editors->open(current->path());
+        m_session.editors().select(*current, false);
 }
 
-void MainWindow::keepBackup()
+OpenSource& FileSync::open(const std::string& path)
 {
-    if (!m_document.isOpen() || !isUnsaved()) {
-        m_backup.keep(std::nullopt);
-        return;
+    Editors& editors = m_session.editors();
+    const std::string canonical = m_session.disk.waitFor([&] { return canonicalPath(path); });
+    if (OpenSource* source = editors.find(canonical)) {
+        editors.select(*source, false);
+        return *source;
     }
-    try {
-        const auto bytes = QByteArray::fromStdString;
-        Backup::Work work{bytes(m_document.path()), bytes(m_document.savedText()), bytes(m_document.contents())};
-        for (const OpenFile* file : m_panes.editors->unsavedFiles()) {
-            work.sources[bytes(file->path())] = bytes(file->contents());
-            if (const std::optional<std::string>& known = file->knownText())
-                work.savedSources[bytes(file->path())] = bytes(*known);
-        }
-        m_backup.keep(work);
-    } catch (const Error& error) {
-        showBackupProblem(toQt(error.what()));
-    }
-}
-
-void MainWindow::showBackupProblem(const QString& problem)
-{
-    m_panes.backup->say(problem.isEmpty() ? problem : tr("Your unsaved work is not backed up: %1").arg(problem));
-    if (!problem.isEmpty() && !m_backUpSoon.isActive())
-        m_backUpSoon.start();
-}
-
-void MainWindow::offerRecovery()
-{
-    const auto offerNext = [this] {
-        const std::vector<Backup::Abandoned> abandoned = Backup::abandoned();
-        m_offeredBackup = abandoned.empty() ? "" : abandoned[0].path;
-        m_panes.recovery->say(abandoned.empty()
-                                  ? QString()
-                                  : tr("Kernlathe ended on %1 with unsaved work.")
-                                        .arg(QLocale().toString(abandoned[0].time, QLocale::ShortFormat)));
-    };
-    m_panes.recovery->addButton("restore", tr("Restore It"), [this, offerNext] {
-        attempt([this] { recover(m_offeredBackup); });
-        offerNext();
-    });
-    m_panes.recovery->addButton("discard", tr("Discard It"), [this, offerNext] {
-        Backup::discard(m_offeredBackup);
-        offerNext();
-    });
-    offerNext();
-}
-
-void MainWindow::recover(const std::string& path)
-{
-    const Backup::Work work = Backup::read(path);
-    if (!closeProject())
-        return;
-    m_document.restore(work.projectPath.toStdString(), work.savedText.toStdString(), work.text.toStdString());
-    for (const auto& [source, text] : work.sources.asKeyValueRange()) {
-        SourceEditor::Restored restored{text.toStdString()};
-        if (work.savedSources.contains(source))
-            restored.savedText = work.savedSources[source].toStdString();
-        m_panes.editors->open(source.toStdString(), restored);
-    }
-    // It is this window's own now, with no moment at which a kill would lose it.
-    m_backup.takeOver(path);
-    keepBackup();
-    attempt([this] { showSources(); });
+    const std::string text = m_session.disk.waitFor([&] { return readSource(path); });
+    return editors.add({path, canonical, text, text});
 }
 
 } // namespace kernlathe::ui

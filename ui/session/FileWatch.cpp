@@ -6,36 +6,56 @@
 
 namespace kernlathe::ui {
 
-FileWatch::FileWatch(QObject* parent) : QObject(parent)
+FileWatch::FileWatch(Disk& disk) : m_disk(disk)
 {
     m_timer.setInterval(200);
-    connect(&m_timer, &QTimer::timeout, this, [this] { look(false); });
+    connect(&m_timer, &QTimer::timeout, this, &FileWatch::look);
 }
 
-void FileWatch::watch(const std::map<std::string, std::string>& files)
+void FileWatch::watch(const Project& project, const Stamps& others)
 {
-    std::erase_if(m_files, [&](const auto& file) { return !files.contains(file.first); });
-    for (const auto& [path, stamp] : files) {
-        if (!m_files.contains(path))
-            m_files[path].reported = stamp.empty() ? fileStamp(path) : stamp;
-    }
-    if (m_files.empty())
+    if (project.root.items.empty() && others.empty())
         m_timer.stop();
     else if (!m_timer.isActive())
         m_timer.start();
+    m_disk.post([files = m_files, project, wanted = others](const std::stop_token&) mutable {
+        if (!project.path.empty())
+            wanted.emplace(project.path, "");
+        for (const NamedPath& named : pathsNamedIn(project.root)) {
+            for (const std::string& path : named.isFolder ? std::vector<std::string>() : project.filesAt(named.key))
+                wanted.emplace(path, "");
+        }
+        std::erase_if(*files, [&](const auto& file) { return !wanted.contains(file.first); });
+        for (const auto& [path, stamp] : wanted) {
+            if (!files->contains(path))
+                (*files)[path].taken = stamp.empty() ? fileStamp(path) : stamp;
+        }
+        return nullptr;
+    });
 }
 
-void FileWatch::look(bool isUrgent)
+void FileWatch::look()
+{
+    m_disk.post(
+        [this, files = m_files](const std::stop_token&) {
+            bool isNew = false;
+            for (auto& [path, file] : *files) {
+                const std::string now = fileStamp(path);
+                isNew = (std::exchange(file.lastSeen, now) == now && file.taken != now) || isNew;
+            }
+            return isNew ? std::function([this] { Q_EMIT noticed(); }) : nullptr;
+        },
+        "watch");
+}
+
+std::vector<std::string> FileWatch::takeChanges()
 {
     std::vector<std::string> paths;
-    for (auto& [path, stamps] : m_files) {
-        const std::string now = fileStamp(path);
-        const bool isAtRest = std::exchange(stamps.lastSeen, now) == now;
-        if ((isAtRest || isUrgent) && std::exchange(stamps.reported, now) != now)
-            paths.push_back(path);
+    for (auto& [path, file] : *m_files) {
+        if (const std::string now = fileStamp(path); std::exchange(file.taken, now) != now)
+            paths.push_back(canonicalPath(path));
     }
-    if (!paths.empty())
-        Q_EMIT changed(paths);
+    return paths;
 }
 
 } // namespace kernlathe::ui

@@ -6,34 +6,31 @@
 
 namespace kernlathe::ui {
 
-OpenFile::Sight OpenFile::look() const
+OpenFile::DiskCopy OpenFile::read(const std::string& path, Reader reader)
 {
     try {
-        return {true, read()};
+        return {true, reader(path)};
     } catch (const Error& error) {
         std::error_code problem;
-        return {std::filesystem::exists(path(), problem) || problem, "", error.what()};
+        return {std::filesystem::exists(path, problem) || problem, "", error.what()};
     }
 }
 
-bool OpenFile::catchUp()
+bool OpenFile::catchUp(const DiskCopy& copy)
 {
-    if (path().empty())
+    if (copy == m_diskCopy)
         return false;
-    const Sight sight = look();
-    if (sight == m_lastSight)
-        return false;
-    m_lastSight = sight;
-    m_whyNotRead = sight.problem;
-    if (!sight.exists)
-        m_disk = Disk::Deleted;
+    m_diskCopy = copy;
+    m_whyNotRead = copy.problem;
+    if (!copy.exists)
+        m_onDisk = OnDisk::Deleted;
     else
-        m_disk = sight.problem.empty() && sight.text == m_knownText ? Disk::Same : Disk::Changed;
+        m_onDisk = copy.problem.empty() && copy.text == m_knownText ? OnDisk::Same : OnDisk::Changed;
     try {
-        if (m_disk == Disk::Changed && sight.problem.empty() &&
-            ((m_knownText && !isEdited()) || sight.text == contents())) {
-            take(sight.text);
-            rememberText(sight.text);
+        if (m_onDisk == OnDisk::Changed && copy.problem.empty() &&
+            ((m_knownText && !isEdited()) || copy.text == contents())) {
+            take(copy.text);
+            rememberText(copy.text);
         }
     } catch (const Error& error) {
         m_whyNotRead = error.what();
@@ -41,18 +38,17 @@ bool OpenFile::catchUp()
     return true;
 }
 
-void OpenFile::reload()
+void OpenFile::reload(const std::string& text)
 {
-    std::string text = read();
     take(text);
-    rememberText(std::move(text));
+    rememberText(text);
 }
 
 void OpenFile::rememberText(std::optional<std::string> text)
 {
-    // No look gives the second, so the next one is news whatever it finds.
-    m_lastSight = text ? Sight{true, *text} : Sight{false};
-    m_disk = text ? Disk::Same : Disk::Changed;
+    // read() never gives the second value, so without a text the next catchUp() always finds a change.
+    m_diskCopy = text ? DiskCopy{true, *text} : DiskCopy{false};
+    m_onDisk = text ? OnDisk::Same : OnDisk::Changed;
     m_knownText = std::move(text);
     m_whyNotRead.clear();
 }

@@ -1,229 +1,222 @@
-// What the window does with the engine's results.
+#include "ui/session/Scheduler.h"
 
-#include "core/base/Text.h"
-#include "core/project/edit/Editing.h"
-#include "ui/MainWindow.h"
-#include "ui/editor/EditorTabs.h"
-#include "ui/panes/arguments/ArgumentsPane.h"
-#include "ui/panes/device/DevicePane.h"
-#include "ui/panes/memory/MemoryPane.h"
-#include "ui/panes/preview/PreviewPane.h"
-#include "ui/panes/problems/ProblemsPane.h"
-#include "ui/panes/timing/BenchmarkView.h"
-#include "ui/panes/timing/ComparisonView.h"
-#include "ui/panes/timing/RunsView.h"
-#include "ui/panes/timing/TimingPane.h"
-#include "ui/panes/timing/TuningView.h"
-#include "ui/panes/workarounds/WorkaroundsPane.h"
-#include "ui/widgets/Text.h"
-#include "ui/widgets/TextPane.h"
-
-#include <QDockWidget>
+#include "ui/session/BasicTasks.h"
+#include "ui/session/Session.h"
 
 namespace kernlathe::ui {
-namespace {
 
-/// The names of the data in the order in which steps are last given it.
-std::vector<std::string> orderOfUse(const Project& project)
+Scheduler::Scheduler(Session& session) : m_session(session)
 {
-    std::vector<std::string> order;
-    for (const Path& step : kernelSteps(project.root)) {
-        for (const Value& argument : project.root.find(step)->membersOf(key::args)) {
-            std::erase(order, argument.text);
-            order.push_back(argument.text);
-        }
+    for (const auto& [timer, ms, act] : {std::tuple(&m_readSoon, 100, &Scheduler::readSources),
+                                         std::tuple(&m_followSoon, 200, &Scheduler::followChange)}) {
+        timer->setSingleShot(true);
+        timer->setInterval(ms);
+        connect(timer, &QTimer::timeout, this, act);
     }
-    return order;
+    connect(&m_queue, &TaskQueue::finished, this, &Scheduler::takeOutcome);
+    connect(&m_queue, &TaskQueue::progressed, this, [this](const QString& activity, bool replacesPreview) {
+        if (!m_queue.isBusy())
+            return;
+        m_session.setStatus(tr("Now %1…").arg(activity));
+        if (replacesPreview)
+            Q_EMIT resultsOutdated();
+    });
+    connect(&session.devices, &Devices::listed, this, [this] { m_waiting.empty() ? followChange() : startWaiting(); });
 }
 
-void showCount(const QWidget& pane, const QString& title, qsizetype count)
+bool Scheduler::isLiveOn() const
 {
-    Panes::dockOf(pane).setWindowTitle(count == 0 ? title : MainWindow::tr("%1 (%2)").arg(title).arg(count));
+    return m_session.settings.value("live", true).toBool();
 }
 
-} // namespace
-
-void MainWindow::showResult(const Engine::Result& result)
+void Scheduler::setLiveOn(bool isOn)
 {
-    const Report& report = result.report;
-    m_sinceAnswer = {};
-    const bool isOfThisProject = m_document.isSameProject(result.from);
-    if (isOfThisProject && report.status == Status::Cancelled) {
-        m_status->setText(tr("Stopped."));
-        if (result.task == Engine::Task::Tune)
-            m_panes.timing->tuning->showTuning(result.tuning, tr("Stopped. Later runs are as they were."));
-        else if (result.task == Engine::Task::Run)
-            m_panes.preview->setStale(true);
-    } else if (isOfThisProject) {
-        if (result.adapted)
-            m_document.adopt(result.from, *result.adapted, result.outline.inference);
-        const std::shared_ptr<const Program>& program = result.outline.program;
-        // While the source is broken, the forms and the inputs stay as they were, if there are any.
-        if (program && (!hasErrors(program->diagnostics) || !m_panes.arguments->hasProgram())) {
-            Outline outline = result.outline;
-            outline.report = {report.status, report.diagnostics};
-            m_panes.arguments->showOutline(outline, device());
-            m_panes.memory->showOutline(outline, device());
-            if (!report.inputs.empty() && (result.task != Engine::Task::Run || !report.finished()))
-                m_panes.preview->showInputs(report.inputs);
-        }
-        if (m_sources)
-            m_sources->unsaved.clear();
-        if (program && program->sources != m_sources) {
-            m_sources = program->sources;
-            readSources();
-        }
-        // Underlines for an older text would be in the wrong places.
-        if (result.from.project.unsaved == m_panes.editors->unsaved()) {
-            m_problemsAreOf = result.from.project.unsaved;
-            showProblems(report.diagnostics);
-        }
-        m_panes.workarounds->showDiagnosis(result.diagnosis);
-        if (result.task != Engine::Task::Outline)
-            showOutcome(result);
-    }
-    m_showsFailure = m_showsFailure && (m_engine.isBusy() || m_waitsForDevices);
-    updateState();
+    m_session.settings.set("live", isOn);
+    followChange();
 }
 
-void MainWindow::showOutcome(const Engine::Result& result)
+bool Scheduler::areProblemsCurrent() const
 {
-    const Report& report = result.report;
-    if (result.task == Engine::Task::Examine) {
-        m_status->setText(
-            tr("Probed: %1.")
-                .arg(toQt(joined({result.diagnosis.findings.probed.begin(), result.diagnosis.findings.probed.end()}))));
+    return m_problemsAreOf == m_session.editors().unsaved();
+}
+
+void Scheduler::noteEdit()
+{
+    m_followSoon.start();
+    // A live run will replace the results in a moment, and marking them until then would only flicker.
+    if (!isLive())
+        Q_EMIT resultsOutdated();
+}
+
+void Scheduler::followChange()
+{
+    // A live run that has taken this long may never end, and the change may be the fix for that.
+    constexpr double longestWaitMs = 3000;
+    if (isLive() && m_queue.isBusy() && !m_isByHand && m_sinceAnswer.ms() > longestWaitMs)
+        m_queue.stop();
+    // A task that waits for the disk will see this change too.
+    const bool runs = isLive() && m_waiting.empty() && m_session.devices.chosenIndex() >= 0;
+    submit(runs ? runOf(m_session) : Task{"outline"});
+    m_session.files.updateWatch();
+}
+
+void Scheduler::run()
+{
+    m_hasRunByHand = true;
+    start(runOf(m_session));
+}
+
+void Scheduler::start(Task task)
+{
+    m_isByHand = true;
+    m_waiting.push_back(std::move(task));
+    m_session.setStatus(m_session.devices.areListed() ? tr("Starting…") : tr("Looking for devices…"));
+    if (m_session.devices.areListed())
+        startWaiting();
+    Q_EMIT m_session.stateChanged();
+}
+
+void Scheduler::startWaiting()
+{
+    m_session.disk.run([this] {
+        // What runs must be what the window shows.
+        m_session.files.catchUp();
+        for (Task& task : std::exchange(m_waiting, {})) {
+            const bool hasDevice = m_session.devices.chosenIndex() >= 0;
+            m_session.setStatus(hasDevice ? tr("Starting…") : tr("There is no device to run on: see Problems."));
+            submit(hasDevice ? std::move(task) : Task{"outline"});
+        }
+    });
+}
+
+void Scheduler::submit(Task task)
+{
+    m_followSoon.stop();
+    if (task.work && !m_queue.isBusy())
+        m_sinceAnswer = {};
+    Document::Snapshot snapshot = m_session.document.snapshot();
+    snapshot.project.unsaved = m_session.editors().unsaved();
+    m_queue.add({std::move(task), std::move(snapshot), m_session.devices.chosenFirst(), m_isByHand});
+    Q_EMIT m_session.stateChanged();
+}
+
+void Scheduler::stop()
+{
+    m_followSoon.stop();
+    const bool waitedHere = !std::exchange(m_waiting, {}).empty();
+    if (m_queue.stop() || waitedHere)
+        m_session.setStatus(tr("Stopped."));
+    m_isByHand = m_isByHand && isBusy();
+    Q_EMIT m_session.stateChanged();
+}
+
+void Scheduler::reset()
+{
+    stop();
+    m_sources.reset();
+    m_program.reset();
+    m_hasOutline = m_hasRunByHand = false;
+    Q_EMIT outlined({});
+}
+
+void Scheduler::readSources()
+{
+    if (!m_sources)
         return;
-    }
-    const bool isOfOneRun = result.task == Engine::Task::Build || result.task == Engine::Task::Run ||
-                            result.task == Engine::Task::Benchmark;
-    if (report.rebuilt || !report.buildLog.empty() || (m_showsFailure && isOfOneRun))
-        m_panes.buildLog->showReport(report);
-    if (isOfOneRun)
-        m_panes.device->showReport(report, result.task == Engine::Task::Build);
-    if (isOfOneRun && !report.device.empty()) {
-        m_panes.workarounds->showReport(report);
-        showCount(*m_panes.workarounds, tr("Workarounds"), std::ssize(report.workarounds));
-    }
-    if (result.task == Engine::Task::Run) {
-        m_panes.printed->showText(report.printed);
-        m_panes.preview->setStale(true);
-    }
-
-    QString status = tr("It failed: see Problems.");
-    if (result.task == Engine::Task::Run && report.finished())
-        status = showRun(report);
-    else if (!result.comparison.runs.empty())
-        status = showComparison(result.comparison);
-    else if (report.finished() && (result.task == Engine::Task::Check || result.task == Engine::Task::CheckAll))
-        status = showCheck(result.check);
-    else if (report.status == Status::Ok && result.task == Engine::Task::Benchmark)
-        status = showBenchmark(result.benchmark);
-    else if (report.status == Status::Ok && result.task == Engine::Task::Export)
-        status = tr("Exported to %1").arg(toQt(result.from.exported.folder));
-    else if (report.status == Status::Ok && result.task == Engine::Task::Tune)
-        status = toQt(summaryOf(result.tuning));
-    else if (report.status == Status::Ok && result.task == Engine::Task::ForgetTuning)
-        status = tr("Later runs on %1 take the project as written.").arg(toQt(report.device));
-    else if (report.status == Status::Ok)
-        status = tr("Built in %L1 ms for %2").arg(report.timings.buildMs, 0, 'f', 0).arg(toQt(report.device));
-    m_status->setText(status);
-    if (result.task == Engine::Task::Tune || result.task == Engine::Task::ForgetTuning)
-        m_panes.timing->tuning->showTuning(result.tuning, status);
-    if (hasErrors(report.diagnostics) && m_showsFailure && !result.comparison.reference)
-        Panes::bringForward(*m_panes.problems);
+    Sources sources = *m_sources;
+    sources.unsaved = m_session.editors().unsaved();
+    sources.wantsSymbols = true;
+    sources.binaries.clear();
+    m_reading.post(
+        [this, sources = std::move(sources), device = m_session.devices.chosen()](const std::stop_token& stop) {
+            const std::shared_ptr<const Program> program = m_reader.read(sources, device, {.stop = stop});
+            // A check's gaps may later point into any file that has a kernel.
+            Diagnostics places = program->diagnostics;
+            for (const Kernel& kernel : program->kernels)
+                places.push_back({kernel.place});
+            return [this, program, unsaved = sources.unsaved, paths = canonicalPathsOf(places)] {
+                m_session.problems.learn(paths);
+                takeProgram(program, unsaved);
+            };
+        },
+        "read");
 }
 
-QString MainWindow::showRun(const Report& report)
+void Scheduler::takeProgram(const std::shared_ptr<const Program>& program,
+                            const std::map<std::string, std::string>& unsaved)
 {
-    const Timings& ms = report.timings;
-    m_panes.preview->showRun(report, orderOfUse(m_document.project()));
-    m_panes.timing->runs->addRun(report);
-    QString status = tr("Ran in %L1 ms on %5: upload %L2 ms, kernel %L3 ms (%6), download %L4 ms")
-                         .arg(ms.totalMs, 0, 'f', 2)
-                         .arg(ms.uploadMs, 0, 'f', 2)
-                         .arg(ms.kernelMs, 0, 'f', 2)
-                         .arg(ms.downloadMs, 0, 'f', 2)
-                         .arg(toQt(report.device), m_panes.timing->runs->bandwidthOf(report));
-    if (!report.tuned.isEmpty())
-        status = tr("%1. Tuned: %2").arg(status, toQt(toString(report.tuned)));
-    if (report.status == Status::Mismatch)
-        return tr("Not as expected: see Problems. %1").arg(status);
-    QStringList checked;
-    for (const auto& [name, array] : report.expected)
-        checked << toQt(name);
-    return checked.isEmpty() ? status : tr("As expected: %1. %2").arg(checked.join(", "), status);
+    if (!m_sources || program->sources.files != m_sources->files)
+        return;
+    m_program = program;
+    m_session.files.updateWatch();
+    if (unsaved != m_session.editors().unsaved())
+        return;
+    Q_EMIT programRead(*program);
+    // If this very text has been outlined or run, those problems stay: they include Clang's.
+    if (std::exchange(m_problemsAreOf, unsaved) != unsaved)
+        m_session.problems.show(program->diagnostics);
+    if (hasErrors(program->diagnostics))
+        Q_EMIT resultsOutdated();
 }
 
-QString MainWindow::showBenchmark(const BenchmarkResult& result)
+void Scheduler::takeOutcome(const TaskQueue::Outcome& outcome)
 {
-    m_panes.timing->benchmark->showResult(result);
-    if (result.rates)
-        m_panes.timing->runs->setPeak(result.report.device, result.rates->peak);
-    m_panes.timing->runs->addRun(result.report);
-    return tr("Host to host in %L1 ms on %3. Kernels alone: %L2 ms, %4")
-        .arg(result.total.median, 0, 'f', 2)
-        .arg(result.onDevice.median, 0, 'f', 3)
-        .arg(toQt(result.report.device), toQt(bandwidthText(result)));
-}
-
-QString MainWindow::showCheck(const CheckResult& check)
-{
-    if (!check.gaps.empty()) {
-        Diagnostics all = m_panes.problems->diagnostics();
-        for (const Gap& gap : check.gaps)
-            all.push_back({gap.place, gap.endsCheck() ? Severity::Warning : Severity::Note, gap.sentence});
-        if (check.isPartial)
-            all.back().message += tr(" Shift+F9 checks all, which can take long.").toStdString();
-        showProblems(all);
-        Panes::bringForward(*m_panes.problems);
+    const Task& task = outcome.entry.task;
+    m_sinceAnswer = {};
+    const bool isOfThisProject = m_session.document.isSameProject(outcome.entry.from);
+    if (isOfThisProject && outcome.report.status == Status::Cancelled) {
+        if (task.show)
+            task.show(outcome.report);
+        m_session.setStatus(tr("Stopped."));
+        if (task.isRun)
+            Q_EMIT resultsOutdated();
+    } else if (isOfThisProject) {
+        takeOutline(outcome);
+        if (task.work)
+            showResult(task, outcome.report);
     }
-    return toQt(summaryOf(check));
+    m_isByHand = m_isByHand && isBusy();
+    Q_EMIT m_session.stateChanged();
 }
 
-QString MainWindow::showComparison(const CompareResult& comparison)
+void Scheduler::takeOutline(const TaskQueue::Outcome& outcome)
 {
-    // The preview offers other devices' results beside those of the last.
-    for (const bool isReference : {false, true}) {
-        for (size_t i = 0; i < comparison.runs.size(); ++i) {
-            if (comparison.runs[i].report.finished() && (i == comparison.reference) == isReference)
-                m_panes.preview->showRun(comparison.runs[i].report, orderOfUse(m_document.project()));
-        }
+    const Report& report = outcome.report;
+    const Document::Snapshot& from = outcome.entry.from;
+    if (outcome.adapted)
+        m_session.document.adopt(from, *outcome.adapted, outcome.outline.inference);
+    const std::shared_ptr<const Program>& program = outcome.outline.program;
+    // While the source has errors, the forms and the inputs stay as they were, if there are any.
+    if (program && (!hasErrors(program->diagnostics) || !m_hasOutline)) {
+        m_hasOutline = true;
+        Outline outline = outcome.outline;
+        outline.report = {report.status, report.diagnostics};
+        Q_EMIT outlined(outline);
+        if (!report.inputs.empty() && (!outcome.entry.task.isRun || !report.finished()))
+            Q_EMIT inputsRead(report.inputs);
     }
-    m_panes.timing->devices->showResult(comparison);
-    switch (comparison.report.status) {
-    case Status::Ok: return tr("The %1 devices agree.").arg(comparison.runs.size());
-    case Status::Mismatch: return tr("The results differ: F8 steps to the next difference.");
-    default: return tr("Not all devices ran it: see Problems.");
+    if (program && program->sources != m_sources) {
+        m_sources = program->sources;
+        readSources();
     }
+    // Underlines for an older text would be in the wrong places.
+    if (from.project.unsaved == m_session.editors().unsaved()) {
+        m_problemsAreOf = from.project.unsaved;
+        m_session.problems.learn(outcome.paths);
+        m_session.problems.show(report.diagnostics);
+    }
+    Q_EMIT diagnosed(outcome.diagnosis);
 }
 
-void MainWindow::clearResults()
+void Scheduler::showResult(const Task& task, const Report& report)
 {
-    m_panes.preview->clear();
-    m_panes.buildLog->showNothing();
-    m_panes.printed->clear();
-    m_panes.timing->benchmark->clear();
-    m_panes.timing->tuning->clear();
-    m_panes.timing->devices->showResult({});
-    m_panes.device->showDevice(device());
-    m_panes.workarounds->showReport({});
-    showCount(*m_panes.workarounds, tr("Workarounds"), 0);
-    showProblems({});
-    m_status->clear();
-}
-
-void MainWindow::showProblems(Diagnostics diagnostics)
-{
-    for (const Diagnostic& each : m_deviceList.value_or(DeviceList{}).failures) {
-        if (std::ranges::count(diagnostics, each.message, &Diagnostic::message) == 0)
-            diagnostics.push_back(each);
-    }
-    m_panes.problems->setDiagnostics(diagnostics);
-    m_panes.editors->showDiagnostics(diagnostics);
-    showCount(*m_panes.problems, tr("Problems"), std::ranges::count_if(diagnostics, [](const Diagnostic& each) {
-        return each.severity != Severity::Note;
-    }));
+    Q_EMIT taskEnded(task, report, m_isByHand);
+    if (task.isRun)
+        Q_EMIT resultsOutdated();
+    if (hasErrors(report.diagnostics) && m_isByHand && task.needs != Task::Needs::Nothing)
+        Q_EMIT m_session.problems.wanted();
+    const QString status = task.show(report);
+    m_session.setStatus(status.isEmpty() ? tr("It failed: see Problems.") : status);
 }
 
 } // namespace kernlathe::ui

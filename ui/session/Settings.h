@@ -1,13 +1,38 @@
 #pragma once
 
-#include <QVariant>
+#include "ui/session/Disk.h"
 
-class QWidget;
+#include <QVariant>
 
 namespace kernlathe::ui {
 
-/// Writes one of the window's settings at once. If that fails, the file stays as it was, and the status bar above
-/// `from` and the log say why.
-void keepSetting(QWidget& from, const QString& key, const QVariant& value);
+/// The window's settings. They are read once, at the start, and each change is written at once.
+class Settings : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Settings(Disk& disk);
+
+    QVariant value(const QString& name, const QVariant& otherwise = {}) const
+    {
+        return m_values.value(name, otherwise);
+    }
+    void set(const QString& name, const QVariant& value);
+
+    /// The newest first.
+    QStringList recentFiles() const { return value("recentFiles").toStringList(); }
+    void addRecentFile(const std::string& path);
+
+Q_SIGNALS:
+    /// A change could not be written. The file is as it was.
+    void failed(const QString& why);
+
+private:
+    /// `change` is applied to what the file has by then, since another window may have written it.
+    void update(const QString& name, const std::function<QVariant(const QVariant&)>& change);
+
+    Disk& m_disk;
+    QVariantMap m_values;
+};
 
 } // namespace kernlathe::ui

@@ -1,11 +1,7 @@
 #include "ui/session/TaskQueue.h"
 
 #include "core/base/Files.h"
-#include "core/base/Stopwatch.h"
-#include "core/formats/DataWriter.h"
 #include "core/project/edit/Adaptation.h"
-#include "core/tasks/build/Build.h"
-#include "core/tasks/run/Run.h"
 #include "ui/widgets/Text.h"
 
 namespace kernlathe::ui {
@@ -18,188 +14,109 @@ bool readsFile(const Project& project, const std::string& path)
     });
 }
 
-/// Lets the first news through, and then ten a second.
-class Throttle {
-public:
-    bool passes(bool isUrgent = false)
-    {
-        if (!isUrgent && m_sincePassed && m_sincePassed->ms() < 100)
-            return false;
-        m_sincePassed.emplace();
-        return true;
-    }
-
-private:
-    std::optional<Stopwatch> m_sincePassed;
-};
-
 } // namespace
 
-Engine::Engine(QObject* parent) : QObject(parent) {}
-
-void Engine::listDevices()
+bool Throttle::passes(bool isUrgent)
 {
-    m_errands.post([this](const std::stop_token& stop) {
-        DeviceList list;
-        try {
-            list = Runner().listDevices({.stop = stop});
-        } catch (const Error& error) {
-            list.failures.push_back(error.diagnostic());
-        }
-        return [this, list] { Q_EMIT devicesListed(list); };
-    });
+    if (!isUrgent && m_sincePassed && m_sincePassed->ms() < 100)
+        return false;
+    m_sincePassed.emplace();
+    return true;
 }
 
-void Engine::start(Task task, Document::Snapshot snapshot, const std::optional<Device>& device)
+void TaskQueue::add(Entry entry)
 {
-    const uint64_t number = task == Task::Outline ? 0 : ++m_started;
+    const uint64_t number = entry.task.work ? ++m_started : 0;
+    const std::string name = entry.task.name;
     if (number != 0)
-        m_stoppable.insert(task);
-    m_running.post(
-        [=, this, snapshot = std::move(snapshot)](const std::stop_token& stop) {
-            return [this, number, result = perform(task, snapshot, device, stop)] {
+        m_names.insert(name);
+    m_thread.post(
+        [this, number, entry = std::move(entry)](const std::stop_token& stop) {
+            return [this, number, outcome = perform(entry, stop)] {
                 m_finished = std::max(m_finished, number);
-                Q_EMIT finished(result);
+                Q_EMIT finished(outcome);
             };
         },
-        static_cast<int>(task));
+        name);
 }
 
-void Engine::read(Sources sources, const std::optional<Device>& device)
-{
-    sources.wantsSymbols = true;
-    sources.binaries.clear();
-    m_reading.post(
-        [this, sources = std::move(sources), device](const std::stop_token& stop) {
-            return [this, program = m_reader.read(sources, device, {.stop = stop}), unsaved = sources.unsaved] {
-                Q_EMIT sourcesRead(program, unsaved);
-            };
-        },
-        0);
-}
-
-void Engine::save(const Output& output)
-{
-    m_errands.post([this, output](const std::stop_token&) {
-        Diagnostics diagnostics;
-        try {
-            diagnostics = writeOutputs({output});
-        } catch (const Error& error) {
-            diagnostics.push_back(error.diagnostic());
-        }
-        return [this, path = toQt(output.path), diagnostics] { Q_EMIT saved(path, diagnostics); };
-    });
-}
-
-void Engine::stop()
+bool TaskQueue::stop()
 {
     bool waited = false;
-    for (const Task task : m_stoppable)
-        waited = m_running.cancel(static_cast<int>(task)) || waited;
-    // A run that waits behind a large file is over at once, as far as the user is concerned.
-    if (waited) {
-        Result result{Task::Run};
-        result.report.fail({Status::Cancelled, "stopped before it started."});
+    for (const std::string& name : m_names)
+        waited = m_thread.cancel(name) || waited;
+    // A dropped task never finishes, so it is counted here.
+    if (waited)
         m_finished = m_started;
-        Q_EMIT finished(result);
-    }
+    return waited;
 }
 
-Report Engine::work(Result& result, const Project& project, const Device& device, const RunOptions& runOptions)
+void TaskQueue::outlineAndWork(Outcome& outcome, const TaskContext& context)
 {
-    Throttle throttle;
-    const TaskContext context{m_projects, runOptions, [&](const std::string& stage) {
-                                  if (throttle.passes(!stage.starts_with("timing")))
-                                      m_running.deliver([this, text = toQt(stage), task = result.task] {
-                                          Q_EMIT progressed(text, task == Task::Compare);
-                                      });
-                              }};
-    switch (result.task) {
-    case Task::Build: return runTask(BuildRequest{project, device}, context).report;
-    case Task::Benchmark: {
-        result.benchmark = runTask(BenchmarkRequest{project, device}, context);
-        Report& report = result.benchmark.report;
-        report.inputs = report.outputs = report.expected = {};
-        return report;
+    const auto& [task, from, devices, isByHand] = outcome.entry;
+    const std::optional<Device> device = devices.empty() ? std::nullopt : std::optional(devices[0]);
+    const bool builds = task.work && task.needs != Task::Needs::Nothing;
+    Project project = from.project;
+    const auto adapt = [&outcome](Project& adapted, const Program& program) {
+        Inference inference = adaptStep(adapted, program, outcome.entry.from.picture, outcome.entry.from.writtenData);
+        outcome.adapted = adapted;
+        return inference;
+    };
+    if (project.root.find(key::program))
+        outcome.outline = m_projects.outline(project, {device, builds && isByHand, adapt}, context.options);
+    Report& report = outcome.report = std::exchange(outcome.outline.report, {});
+
+    if (builds && (report.status == Status::Ok || (task.needs == Task::Needs::Program && outcome.adapted))) {
+        const Arrays files = std::move(report.inputs);
+        report = task.work(project, devices, context);
+        if (!task.isRun)
+            report.inputs = report.outputs = report.expected = {};
+        report.inputs.insert(files.begin(), files.end());
+    } else if (task.work && !builds) {
+        // The project's own problems stay on show, but do not fail a task that does not use it.
+        const Report own = task.work(project, devices, context);
+        report.status = own.status;
+        merge(report.diagnostics, own.diagnostics);
     }
-    case Task::Tune:
-    case Task::ForgetTuning: {
-        const auto onTrial = [&](const TuneResult& soFar) {
-            if (throttle.passes())
-                m_running.deliver([this, soFar] { Q_EMIT triedChoice(soFar); });
-        };
-        result.tuning =
-            runTask(TuneRequest{project, device, result.from.tuningSeconds, result.task == Task::ForgetTuning, onTrial},
-                    context);
-        return result.tuning.report;
-    }
-    case Task::Export: {
-        ExportRequest request = result.from.exported;
-        request.project = project;
-        request.device = device;
-        return runTask(request, context).report;
-    }
-    case Task::Check:
-    case Task::CheckAll:
-        result.check = runTask(CheckRequest{project, device, result.task == Task::CheckAll}, context);
-        return result.check.report;
-    case Task::Compare:
-        result.comparison = runTask(CompareRequest{project, result.from.compared}, context);
-        return result.comparison.report;
-    default: return runTask(RunRequest{project, device, {.allWritten = true}}, context).report;
-    }
+    if (outcome.adapted && !from.picture.empty() && !readsFile(project, from.picture))
+        report.diagnostics.push_back(
+            {{},
+             Severity::Warning,
+             tr("'%1' is not used: the kernel reads no data from a file.").arg(toQt(from.picture)).toStdString()});
+    // The next run can then use the same pinned memory, and the preview never shows it half done.
+    for (auto& [name, array] : report.outputs)
+        array = copyOf(array);
+    if (device)
+        outcome.diagnosis = m_runner.diagnose(*device);
 }
 
-Engine::Result Engine::perform(Task task, const Document::Snapshot& snapshot, const std::optional<Device>& device,
-                               const std::stop_token& stop)
+TaskQueue::Outcome TaskQueue::perform(const Entry& entry, const std::stop_token& stop)
 {
-    Result result{task, snapshot};
-    // A quick run shows only its result.
     Throttle throttle;
-    throttle.passes();
-    const RunOptions runOptions{
-        .stop = stop, .progress = [&](const Progress& progress) {
-            if (throttle.passes(progress.phase <= Progress::Phase::Building || progress.isFirstLaunch))
-                m_running.deliver(
-                    [this, task, text = toQt(toString(progress))] { Q_EMIT progressed(text, task == Task::Run); });
-        }};
-    Report& report = result.report;
+    throttle.passes(); // A run of less than a tenth of a second shows only its result.
+    const auto tell = [&](const std::string& activity, bool isUrgent) {
+        if (throttle.passes(isUrgent))
+            deliver([this, text = toQt(activity), replaces = entry.task.replacesPreview] {
+                Q_EMIT progressed(text, replaces);
+            });
+    };
+    const auto onProgress = [&](const Progress& progress) {
+        tell(toString(progress), progress.phase <= Progress::Phase::Building || progress.isFirstLaunch);
+    };
+    const auto onStage = [&](const std::string& stage) { tell(stage, !stage.starts_with("timing")); };
+
+    Outcome outcome{entry};
+    Report& report = outcome.report;
     try {
-        if (task == Task::Examine && device)
-            m_runner.probe(*device, false, runOptions);
-        const bool builds = device && task != Task::Outline && task != Task::Examine;
-        Project project = snapshot.project;
-        const auto adapt = [&](Project& adapted, const Program& program) {
-            Inference inference = adaptStep(adapted, program, snapshot.picture, snapshot.writtenData);
-            result.adapted = adapted;
-            return inference;
-        };
-        if (project.root.find(key::program))
-            result.outline = m_projects.outline(project, {device, builds && snapshot.isByHand, adapt}, runOptions);
-        report = std::exchange(result.outline.report, {});
-        if (builds && (report.status == Status::Ok || (task == Task::Build && result.adapted))) {
-            const Arrays files = std::move(report.inputs);
-            report = work(result, project, *device, runOptions);
-            report.inputs.insert(files.begin(), files.end());
-        }
-        if (result.adapted && !snapshot.picture.empty() && !readsFile(project, snapshot.picture))
-            report.diagnostics.push_back({{},
-                                          Severity::Warning,
-                                          tr("'%1' is not used: the kernel reads no data from a file.")
-                                              .arg(toQt(snapshot.picture))
-                                              .toStdString()});
-        // The next run can then use the same pinned memory, and the preview never shows it half done.
-        for (auto& [name, array] : report.outputs)
-            array = copyOf(array);
-        if (device)
-            result.diagnosis = m_runner.diagnose(*device);
+        outlineAndWork(outcome, {m_projects, {.stop = stop, .progress = onProgress}, onStage});
     } catch (const Error& error) {
         if (std::ranges::count(report.diagnostics, error.what(), &Diagnostic::message) == 0)
             report.fail(error);
     } catch (const std::exception& other) {
         report.fail({Status::Crashed, std::string("internal error: ") + other.what()});
     }
-    return result;
+    outcome.paths = canonicalPathsOf(report.diagnostics);
+    return outcome;
 }
 
 } // namespace kernlathe::ui

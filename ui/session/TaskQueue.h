@@ -1,93 +1,69 @@
 #pragma once
 
-#include "core/formats/DataWriter.h"
-#include "core/runner/ProjectRunner.h"
-#include "core/tasks/bench/Benchmark.h"
-#include "core/tasks/check/Check.h"
-#include "core/tasks/compare/Comparison.h"
-#include "core/tasks/tune/Tuner.h"
-#include "ui/session/Background.h"
 #include "ui/session/Document.h"
+#include "ui/session/Problems.h"
+#include "ui/session/Task.h"
 
 namespace kernlathe::ui {
 
 using Arrays = std::map<std::string, Array>;
 
-/// Does all that waits for a driver, Clang or a large file on threads of its own, so that a long run holds up neither
-/// the reading of the source nor the list of devices. Signals arrive on the owner's thread.
-class Engine : public QObject {
+/// Lets the first call through, and then ten a second.
+class Throttle {
+public:
+    bool passes(bool isUrgent = false);
+
+private:
+    std::optional<Stopwatch> m_sincePassed;
+};
+
+/// Runs tasks one after another on a thread of its own. Each starts by outlining the project, which completes its step
+/// from the kernel's signature. Signals arrive on the GUI thread.
+class TaskQueue : public QObject {
     Q_OBJECT
 
 public:
-    enum class Task : uint8_t {
-        Outline,
-        Build,
-        Run,
-        Examine,
-        Benchmark,
-        Tune,
-        ForgetTuning,
-        Check,
-        CheckAll,
-        Export,
-        Compare
+    struct Entry {
+        Task task; ///< Without `work`, the project is only outlined.
+        Document::Snapshot from;
+        std::vector<Device> devices; ///< The chosen one first. Only an outline can do without.
+        bool isByHand = false;       ///< Only then is the driver asked about a source in which Clang finds errors.
     };
 
-    struct Result {
-        Task task = Task::Outline;
-        Document::Snapshot from;
-        std::optional<Project> adapted; ///< Unset if the program is not sound.
+    struct Outcome {
+        Entry entry;
+        std::optional<Project> adapted; ///< Unset if the program has errors.
         Outline outline;
         Report report; ///< Its outputs are copies, which no later run touches.
         Diagnosis diagnosis;
-        BenchmarkResult benchmark;
-        TuneResult tuning;
-        CheckResult check;
-        CompareResult comparison;
+        CanonicalPaths paths; ///< Of the report's diagnostics.
     };
 
-    explicit Engine(QObject* parent = nullptr);
+    void add(Entry entry);
 
-    void listDevices();
+    /// Ends the task that is under way, and drops those that wait. Outlines go on. Returns whether any task waited.
+    bool stop();
 
-    /// It replaces a task of its kind that is still waiting. All but Outline need a device.
-    void start(Task task, Document::Snapshot snapshot, const std::optional<Device>& device);
-
-    /// Has Clang read the sources, with their symbols.
-    void read(Sources sources, const std::optional<Device>& device);
-
-    /// The data stays as it is until it is written.
-    void save(const Output& output);
-
-    /// Ends the build or run that is under way, and drops those that wait.
-    void stop();
-
-    /// Whether a task other than Outline is under way or waiting.
+    /// Whether a task other than an outline is under way or waiting.
     bool isBusy() const { return m_finished != m_started; }
 
+    /// Lets a task's callbacks do something on the GUI thread.
+    void deliver(std::function<void()> act) { m_thread.deliver(std::move(act)); }
+
 Q_SIGNALS:
-    void devicesListed(const kernlathe::DeviceList& list);
     void progressed(const QString& activity, bool replacesPreview);
-    void triedChoice(const kernlathe::TuneResult& soFar);
-    void finished(const kernlathe::ui::Engine::Result& result);
-    void sourcesRead(const std::shared_ptr<const kernlathe::Program>& program,
-                     const std::map<std::string, std::string>& unsaved);
-    void saved(const QString& path, const kernlathe::Diagnostics& diagnostics);
+    void finished(const kernlathe::ui::TaskQueue::Outcome& outcome);
 
 private:
-    Result perform(Task task, const Document::Snapshot& snapshot, const std::optional<Device>& device,
-                   const std::stop_token& stop);
-    Report work(Result& result, const Project& project, const Device& device, const RunOptions& runOptions);
+    Outcome perform(const Entry& entry, const std::stop_token& stop);
+    void outlineAndWork(Outcome& outcome, const TaskContext& context);
 
-    std::set<Task> m_stoppable; ///< The kinds that have been started, but for Outline.
+    std::set<std::string> m_names; ///< Of all tasks that have been added.
     uint64_t m_started = 0;
     uint64_t m_finished = 0;
-    Runner m_runner; ///< Of m_running alone.
+    Runner m_runner;
     ProjectRunner m_projects{m_runner};
-    Runner m_reader; ///< Of m_reading alone.
-    Background m_running{*this};
-    Background m_reading{*this};
-    Background m_errands{*this};
+    Background m_thread{*this};
 };
 
 } // namespace kernlathe::ui

@@ -36,9 +36,44 @@ void giveRoom(QTextDocument& document)
     }
 }
 
+/// The pages that the README's table lists, with all files of docs/.
+struct ManualFiles {
+    QList<std::pair<QString, QUrl>> pages;
+    QMap<QString, QByteArray> byName;
+};
+
+QByteArray bytesIn(const QString& path)
+{
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+ManualFiles readManual()
+{
+    ManualFiles files;
+    const QDir folder(toQt(installedPath("share/kernlathe")));
+    const QString readme = bytesIn(folder.filePath("README.md"));
+    for (const auto& row : QRegularExpression(R"(\n\| \[(.+?)\]\((docs/.+?)\) )").globalMatch(readme))
+        files.pages.emplace_back(row.captured(1), QUrl::fromLocalFile(folder.filePath(row.captured(2))));
+    for (const QFileInfo& file : QDir(folder.filePath("docs")).entryInfoList(QDir::Files))
+        files.byName[file.fileName()] = bytesIn(file.filePath());
+    return files;
+}
+
+/// QTextBrowser itself would read its pages and pictures on the GUI thread.
+class PageBrowser final : public QTextBrowser {
+public:
+    using QTextBrowser::QTextBrowser;
+
+    QVariant loadResource(int /*type*/, const QUrl& name) override { return files.value(name.fileName()); }
+
+    QMap<QString, QByteArray> files;
+};
+
 } // namespace
 
-Manual::Manual(QWidget* parent) : QSplitter(parent), m_pages(new QListWidget(this)), m_text(new QTextBrowser(this))
+Manual::Manual(Disk& disk, QWidget* parent)
+    : QSplitter(parent), m_pages(new QListWidget(this)), m_text(new PageBrowser(this))
 {
     setWindowFlag(Qt::Window);
     setWindowTitle(tr("Kernlathe's Manual"));
@@ -50,13 +85,6 @@ Manual::Manual(QWidget* parent) : QSplitter(parent), m_pages(new QListWidget(thi
     m_text->document()->setDocumentMargin(16);
     new QShortcut(QKeySequence::Cancel, this, this, &QWidget::close);
 
-    QFile readme(toQt(installedPath("share/kernlathe/README.md")));
-    readme.open(QIODevice::ReadOnly);
-    const QString contents = readme.readAll();
-    for (const auto& row : QRegularExpression(R"(\n\| \[(.+?)\]\((docs/.+?)\) )").globalMatch(contents)) {
-        auto* item = new QListWidgetItem(row.captured(1), m_pages);
-        item->setData(Qt::UserRole, QUrl::fromLocalFile(QFileInfo(readme).dir().filePath(row.captured(2))));
-    }
     connect(m_pages, &QListWidget::currentItemChanged, this, [this](const QListWidgetItem* item) {
         if (!item)
             return;
@@ -64,7 +92,14 @@ Manual::Manual(QWidget* parent) : QSplitter(parent), m_pages(new QListWidget(thi
         giveRoom(*m_text->document());
     });
     connect(m_text, &QTextBrowser::anchorClicked, this, &Manual::follow);
-    m_pages->setCurrentRow(0);
+    disk.post([this](const std::stop_token&) {
+        return [this, files = readManual()] {
+            dynamic_cast<PageBrowser&>(*m_text).files = files.byName;
+            for (const auto& [title, url] : files.pages)
+                (new QListWidgetItem(title, m_pages))->setData(Qt::UserRole, url);
+            m_pages->setCurrentRow(0);
+        };
+    });
 }
 
 void Manual::follow(const QUrl& link)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ui/session/Disk.h"
+
 #include <QSplitter>
 
 class QListWidget;
@@ -12,7 +14,8 @@ class Manual : public QSplitter {
     Q_OBJECT
 
 public:
-    explicit Manual(QWidget* parent);
+    /// It fills once the pages have been read.
+    Manual(Disk& disk, QWidget* parent);
 
 private:
     /// The fragment names a heading.

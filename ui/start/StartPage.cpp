@@ -1,8 +1,7 @@
 #include "ui/start/StartPage.h"
 
+#include "core/compat/DeviceChoice.h"
 #include "core/platform/System.h"
-#include "ui/session/Settings.h"
-#include "ui/widgets/Banner.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
 
@@ -11,22 +10,22 @@
 #include <QKeyEvent>
 #include <QListWidget>
 #include <QPushButton>
-#include <QSettings>
 
 namespace kernlathe::ui {
 namespace {
 
 /// One click opens an item, and so does Enter.
-class Shelf final : public QListWidget {
+class FileList final : public QListWidget {
 public:
-    Shelf(StartPage& page, const QString& name, const QString& title) : QListWidget(&page)
+    FileList(Opener& opener, QWidget* parent, const QString& name, const QString& title) : QListWidget(parent)
     {
         setObjectName(name);
         setAccessibleName(title);
         setFrameShape(NoFrame);
         viewport()->setCursor(Qt::PointingHandCursor);
-        connect(this, &QListWidget::itemClicked, &page,
-                [&page](const QListWidgetItem* item) { Q_EMIT page.fileChosen(item->data(Qt::UserRole).toString()); });
+        connect(this, &QListWidget::itemClicked, this, [&opener](const QListWidgetItem* item) {
+            opener.open({item->data(Qt::UserRole).toString().toStdString()});
+        });
     }
 
 protected:
@@ -49,11 +48,35 @@ QLabel* heading(QWidget* parent, const QString& text, double scale = 1.15)
     return label;
 }
 
+struct Example {
+    QString path;
+    QString title;
+    QImage thumbnail;
+};
+
+QList<Example> readExamples()
+{
+    QList<Example> examples;
+    const QDir all(toQt(installedPath("share/kernlathe/kernels")));
+    for (const QFileInfo& folder : all.entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name)) {
+        const QDir files(folder.canonicalFilePath());
+        QFile project(files.filePath(folder.fileName() + ".klathe"));
+        if (!project.open(QIODevice::ReadOnly))
+            continue;
+        // An example's first line is a comment that says what it is. The one to start with comes first.
+        examples.insert(folder.fileName() == "sepia" ? 0 : examples.size(),
+                        {project.fileName(), QString(project.readLine()).mid(1).trimmed(),
+                         QImage(files.filePath("thumbnail.png"))});
+    }
+    return examples;
+}
+
 } // namespace
 
-StartPage::StartPage(QWidget* parent)
-    : QWidget(parent), m_advice(new Banner("advice", this)), m_recent(new Shelf(*this, "recent", tr("Recent files"))),
-      m_gallery(new Shelf(*this, "gallery", tr("Examples")))
+StartPage::StartPage(Session& session, Opener& opener, QWidget* parent)
+    : QWidget(parent), m_session(session), m_advice(new Banner("advice", this)),
+      m_recent(new FileList(opener, this, "recent", tr("Recent files"))),
+      m_gallery(new FileList(opener, this, "gallery", tr("Examples")))
 {
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
@@ -66,10 +89,10 @@ StartPage::StartPage(QWidget* parent)
         side->addWidget(button);
     };
     side->addWidget(heading(this, tr("Start")));
-    addButton("startOpen", tr("Open…"), "open", [this] { Q_EMIT openWanted(); });
-    for (const Template& each : templates())
+    addButton("startOpen", tr("Open…"), "open", [&opener] { opener.chooseAndOpen(); });
+    for (const Opener::Template& each : Opener::templates())
         addButton("start." + each.name, tr("New: %1…").arg(each.title), "new",
-                  [this, each] { Q_EMIT templateChosen(each.name); });
+                  [&opener, each] { opener.createProject(each.name); });
     side->addSpacing(12);
     side->addWidget(heading(this, tr("Recent")));
     side->addWidget(m_recent, 1);
@@ -100,36 +123,16 @@ StartPage::StartPage(QWidget* parent)
     layout->addSpacing(16);
     layout->addLayout(columns, 1);
     fillGallery();
-}
-
-QList<StartPage::Template> StartPage::templates()
-{
-    return {{"picture", tr("Picture Filter")}, {"numbers", tr("Array of Numbers")}, {"empty", tr("Empty Project")}};
-}
-
-QStringList StartPage::recentFiles()
-{
-    return QSettings().value("recentFiles").toStringList();
-}
-
-void StartPage::addRecentFile(const QString& path)
-{
-    constexpr qsizetype kept = 10;
-    QStringList paths = recentFiles();
-    paths.removeAll(path);
-    paths.prepend(path);
-    keepSetting(*this, "recentFiles", paths.mid(0, kept));
-}
-
-void StartPage::setAdvice(const QString& text)
-{
-    m_advice->say(text);
+    connect(&session.devices, &Devices::listed, this, [this] {
+        if (const DeviceList& list = m_session.devices.list(); list.devices.empty())
+            m_advice->say(tr("Kernels cannot run yet: %1").arg(toQt(noDevice(list).what())));
+    });
 }
 
 void StartPage::showEvent(QShowEvent* /*event*/)
 {
     m_recent->clear();
-    for (const QString& path : recentFiles()) {
+    for (const QString& path : m_session.settings.recentFiles()) {
         auto* item = new QListWidgetItem(QFileInfo(path).fileName(), m_recent);
         item->setData(Qt::UserRole, path);
         item->setToolTip(plainTip(path));
@@ -138,19 +141,14 @@ void StartPage::showEvent(QShowEvent* /*event*/)
 
 void StartPage::fillGallery()
 {
-    const QDir examples(toQt(installedPath("share/kernlathe/kernels")));
-    for (const QFileInfo& folder : examples.entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name)) {
-        const QDir files(folder.canonicalFilePath());
-        QFile project(files.filePath(folder.fileName() + ".klathe"));
-        if (!project.open(QIODevice::ReadOnly))
-            continue;
-        // An example's first line is a comment that says what it is.
-        auto* item =
-            new QListWidgetItem(QIcon(files.filePath("thumbnail.png")), QString(project.readLine()).mid(1).trimmed());
-        // The one to start with comes first.
-        m_gallery->insertItem(folder.fileName() == "sepia" ? 0 : m_gallery->count(), item);
-        item->setData(Qt::UserRole, project.fileName());
-    }
+    m_session.disk.post([this](const std::stop_token&) {
+        return [this, examples = readExamples()] {
+            for (const Example& example : examples) {
+                auto* item = new QListWidgetItem(QPixmap::fromImage(example.thumbnail), example.title, m_gallery);
+                item->setData(Qt::UserRole, example.path);
+            }
+        };
+    });
 }
 
 } // namespace kernlathe::ui

@@ -1,36 +1,18 @@
 #pragma once
 
-#include <QWidget>
+#include "ui/files/Opener.h"
+#include "ui/widgets/Banner.h"
 
 class QListWidget;
 
 namespace kernlathe::ui {
-
-class Banner;
 
 /// What is shown while no project is open: templates, recent files and the gallery of examples.
 class StartPage : public QWidget {
     Q_OBJECT
 
 public:
-    struct Template {
-        QString name; ///< Of its files in resources/templates.
-        QString title;
-    };
-
-    explicit StartPage(QWidget* parent = nullptr);
-
-    static QList<Template> templates();
-    static QStringList recentFiles();
-    void addRecentFile(const QString& path);
-
-    /// Empty text hides it.
-    void setAdvice(const QString& text);
-
-Q_SIGNALS:
-    void templateChosen(const QString& name);
-    void openWanted();
-    void fileChosen(const QString& path);
+    StartPage(Session& session, Opener& opener, QWidget* parent = nullptr);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -38,6 +20,7 @@ protected:
 private:
     void fillGallery();
 
+    Session& m_session;
     Banner* m_advice;
     QListWidget* m_recent;
     QListWidget* m_gallery;

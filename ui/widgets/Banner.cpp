@@ -23,9 +23,11 @@ void Banner::say(const QString& text)
     setVisible(!text.isEmpty());
 }
 
-void Banner::addButton(const QString& name, const QString& title, const std::function<void()>& act)
+QWidget* Banner::addButton(const QString& name, const QString& title, const std::function<void()>& act)
 {
-    layout()->addWidget(toolButton(this, name, title, act));
+    QWidget* button = toolButton(this, name, title, act);
+    layout()->addWidget(button);
+    return button;
 }
 
 void Banner::paintEvent(QPaintEvent* /*event*/)

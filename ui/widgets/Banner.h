@@ -8,7 +8,7 @@ class QLabel;
 
 namespace kernlathe::ui {
 
-/// A line of plain text that stands out, with buttons. It asks without holding anything up.
+/// A line of plain text that stands out, with buttons. Unlike a dialog, it lets the user work on.
 class Banner : public QWidget {
     Q_OBJECT
 
@@ -17,7 +17,7 @@ public:
 
     /// Empty text hides it.
     void say(const QString& text);
-    void addButton(const QString& name, const QString& title, const std::function<void()>& act);
+    QWidget* addButton(const QString& name, const QString& title, const std::function<void()>& act);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -1,18 +1,12 @@
 #include "ui/widgets/Controls.h"
 
-#include "core/base/Refuse.h"
 #include "ui/widgets/Text.h"
 
 #include <QCoreApplication>
-#include <QFileDialog>
 #include <QHeaderView>
 #include <QMessageBox>
 #include <QTreeWidget>
 #include <QWheelEvent>
-
-#include <unistd.h>
-
-#include <filesystem>
 
 namespace kernlathe::ui {
 namespace {
@@ -101,34 +95,6 @@ int ask(QWidget* parent, const QString& text, int buttons)
                     QCoreApplication::applicationName(), text, QMessageBox::StandardButtons(buttons), parent);
     box.setTextFormat(Qt::PlainText);
     return box.exec();
-}
-
-std::string pathFromQt(const QString& path)
-{
-    if (path.contains(QChar::ReplacementCharacter))
-        refuse({},
-               "'{}' has a name that is not UTF-8, which Qt cannot pass on. Choose another name. To open such a file, "
-               "drop it on the window or name it on the command line.",
-               path.toStdString());
-    return path.toStdString();
-}
-
-bool isReadOnly(const std::string& path)
-{
-    namespace fs = std::filesystem;
-    std::error_code ignored;
-    const fs::file_status status = fs::status(path, ignored);
-    // The system lets root write any file.
-    return fs::is_regular_file(status) &&
-           (::access(path.c_str(), W_OK) != 0 || (status.permissions() & fs::perms::owner_write) == fs::perms::none);
-}
-
-std::string askWhereToSave(QWidget* parent, const QString& title, const QString& suggestion, const QString& filter)
-{
-    QFileDialog dialog(parent, title, suggestion, filter);
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix(QFileInfo(suggestion).suffix());
-    return dialog.exec() == QDialog::Accepted ? pathFromQt(dialog.selectedFiles().value(0)) : "";
 }
 
 } // namespace kernlathe::ui

@@ -23,6 +23,9 @@ inline bool isUtf8(std::string_view text)
     return QByteArrayView(text.data(), std::ssize(text)).isValidUtf8();
 }
 
+/// Throws an Error if Qt has replaced bytes of the path that are not UTF-8, since it would then name another file.
+std::string pathFromQt(const QString& path);
+
 /// A label that never takes a user's text for markup, and never makes its pane wider.
 inline QLabel* plainLabel(QWidget* parent, const QString& name)
 {

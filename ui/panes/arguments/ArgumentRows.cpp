@@ -193,8 +193,16 @@ QWidget* ArgumentsPane::dataField(const Path& path, const Parameter& parameter)
     };
     return sideBySide(this, {boundChoice(nameOf(path), choices, get, set),
                              button({nameOf(path) + ".file", tr("Take %1 from a file").arg(toQt(parameter.name)),
-                                     [this, path] { Q_EMIT fileWanted(path); }},
+                                     [this, path] { chooseFileFor(path); }},
                                     "open")});
+}
+
+void ArgumentsPane::chooseFileFor(const Path& argument)
+{
+    session().disk.run([this, argument] {
+        if (const std::string file = dialogs().askForFile(tr("Data for %1").arg(toQt(argument.back()))); !file.empty())
+            document().bindFile(argument, file);
+    });
 }
 
 } // namespace kernlathe::ui

@@ -1,13 +1,14 @@
 #include "ui/panes/arguments/ArgumentsPane.h"
 
-#include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/project/edit/Editing.h"
+
+#include <fmt/core.h>
 
 namespace kernlathe::ui {
 namespace {
 
-/// All about a type, and the value given for it, that shows in the form's build.
+/// Text that changes whenever the rows for a value of this type would.
 std::string outlineOf(const Type& type, const Value* given)
 {
     std::string outline = fmt::format("{} {} {}{{{}", type.name, type.size,
@@ -20,19 +21,25 @@ std::string outlineOf(const Type& type, const Value* given)
 
 } // namespace
 
-ArgumentsPane::ArgumentsPane(Document& document, QWidget* parent)
-    : ValueForm(document, tr("Arguments"), {tr("Name"), tr("Type"), tr("Value")}, parent)
+ArgumentsPane::ArgumentsPane(const Workbench& workbench)
+    : ValueForm(workbench, tr("Arguments"), {tr("Name"), tr("Type"), tr("Value")}, {"", key::step, key::params})
 {
-    connect(&document, &Document::edited, this, &ArgumentsPane::refresh);
+    connect(&document(), &Document::edited, this, &ArgumentsPane::refresh);
+    connect(&session().scheduler, &Scheduler::outlined, this, &ArgumentsPane::showOutline);
+    const auto add = [this] {
+        addStep({key::step});
+        bringForward(*this);
+    };
+    workbench.commands.add({Menu::Edit, 410}, "addStep", tr("Add &Step"), tr("Ctrl+T"), add, session().whenOpen());
 }
 
-void ArgumentsPane::showOutline(const Outline& outline, const std::optional<Device>& device)
+void ArgumentsPane::showOutline(const Outline& outline)
 {
     m_program = outline.program;
     // While a parameter is half typed there are no ranges, and the sliders stay.
     if (!outline.ranges.empty() || outline.report.status == Status::Ok || !m_program)
         m_ranges = outline.ranges;
-    m_device = device;
+    m_device = session().devices.chosen();
     refresh();
 }
 
@@ -80,11 +87,17 @@ void ArgumentsPane::refresh()
             });
 }
 
-void ArgumentsPane::addStep()
+void ArgumentsPane::addStep(const Path& list)
 {
-    if (!m_program)
-        refuse({}, "{}", tr("A step needs a kernel, and the source has not been read yet.").toStdString());
-    document().rebuild([this](Project& project) { addKernelStep(project, {key::step}, *m_program); });
+    if (m_program)
+        rebuildUsingFiles([list, program = m_program](Project& project) { addKernelStep(project, list, *program); });
+    else
+        session().setStatus(tr("A step needs a kernel, and the source has not been read yet."));
+}
+
+Pane makeArgumentsPane(const Workbench& workbench)
+{
+    return {"arguments", ArgumentsPane::tr("Arguments"), Pane::Area::Right, new ArgumentsPane(workbench)};
 }
 
 } // namespace kernlathe::ui

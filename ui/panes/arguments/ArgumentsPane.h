@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/runner/ProjectRunner.h"
 #include "ui/forms/ValueForm.h"
 
 namespace kernlathe::ui {
@@ -10,22 +9,14 @@ class ArgumentsPane : public ValueForm {
     Q_OBJECT
 
 public:
-    explicit ArgumentsPane(Document& document, QWidget* parent = nullptr);
-
-    /// An outline without a program empties the pane.
-    void showOutline(const Outline& outline, const std::optional<Device>& device);
-    void refresh();
-    bool hasProgram() const { return m_program != nullptr; }
-
-    /// Throws an Error if there is no kernel.
-    void addStep();
-
-Q_SIGNALS:
-    void fileWanted(const kernlathe::Path& argument);
-    /// Follows the change that a slider made.
-    void slid();
+    explicit ArgumentsPane(const Workbench& workbench);
 
 private:
+    /// An outline without a program empties the pane.
+    void showOutline(const Outline& outline);
+    void refresh();
+    void addStep(const Path& list);
+
     // ParameterRows.cpp
     void addParameters();
     QWidget* sliderFor(const std::string& parameter);
@@ -47,6 +38,7 @@ private:
     QWidget* numberField(const Path& path, Scalar scalar, const QString& placeholder);
     QWidget* lanesField(const Path& path, const Type& vector, const QString& placeholder);
     QWidget* dataField(const Path& path, const Parameter& parameter);
+    void chooseFileFor(const Path& argument);
 
     const Kernel* kernelOf(const Path& step) const;
     std::string outlineOfSteps(const Path& list) const;

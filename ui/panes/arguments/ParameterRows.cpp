@@ -95,7 +95,7 @@ QWidget* ArgumentsPane::sliderFor(const std::string& parameter)
         const double tidy = std::abs(number) < stepOf(range) * 1e-6 ? 0 : QString::number(number, 'g', 12).toDouble();
         document().set(valuePathOf(root(), parameter),
                        Value::ofNumber(range.isWhole ? Number::ofSigned(std::llround(number)) : Number::ofReal(tidy)));
-        Q_EMIT slid();
+        session().scheduler.followChange();
     });
     connect(slider, &QSlider::sliderReleased, &document(), &Document::endMerging);
     onReload([this, slider, parameter] {

@@ -53,7 +53,9 @@ QWidget* ArgumentsPane::kernelField(const Path& step)
         const Kernel* kernel = findNamed(m_program->kernels, name.toStdString());
         // A project's only step is kept in line with its kernel anyway.
         if (kernel && (step.size() > 2 || document().project().steps().size() > 1))
-            document().rebuild([&](Project& project) { setStepKernel(project, step, *kernel, *m_program); });
+            rebuildUsingFiles([step, kernel, program = m_program](Project& project) {
+                setStepKernel(project, step, *kernel, *program);
+            });
         else if (!name.isEmpty())
             document().set(path, Value::ofText(name.toStdString()));
     };
@@ -120,11 +122,10 @@ void ArgumentsPane::addSplit(QTreeWidgetItem* row, const Path& step)
 
 std::vector<ValueForm::Command> ArgumentsPane::additionsTo(const Path& list)
 {
-    std::vector<Command> commands{
-        {"kernel", tr("Step"),
-         rebuilding([this, list](Project& project) { addKernelStep(project, list, *m_program); })},
-        {"reset", tr("Reset of Data"),
-         rebuilding([list](Project& project) { appendTo(project.root, list, Value::typed("{ reset = [] }")); })}};
+    std::vector<Command> commands{{"kernel", tr("Step"), [this, list] { addStep(list); }},
+                                  {"reset", tr("Reset of Data"), rebuilding([list](Project& project) {
+                                       appendTo(project.root, list, Value::typed("{ reset = [] }"));
+                                   })}};
     if (list.size() == 1)
         commands.push_back({"parameter", tr("Parameter"), rebuilding([](Project& project) {
                                 project.root.set({key::params, freshName(project, "amount")},

@@ -9,8 +9,8 @@
 
 namespace kernlathe::ui {
 
-DevicePane::DevicePane(QWidget* parent)
-    : QSplitter(parent), m_facts(new QTreeWidget(this)), m_assembly(new TextPane(tr("Assembly"), this))
+DevicePane::DevicePane(const Workbench& workbench)
+    : m_facts(new QTreeWidget(this)), m_assembly(new TextPane(tr("Assembly"), this))
 {
     m_facts->setAccessibleName(tr("Device"));
     m_facts->setColumnCount(2);
@@ -18,6 +18,16 @@ DevicePane::DevicePane(QWidget* parent)
     m_facts->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
     m_assembly->setLineWrapMode(QPlainTextEdit::NoWrap);
     m_assembly->hide();
+
+    Session& session = workbench.session;
+    const auto showChosen = [this, &session] { showDevice(session.devices.chosen()); };
+    connect(&session.devices, &Devices::listed, this, showChosen);
+    connect(&session.devices, &Devices::switched, this, showChosen);
+    connect(&session, &Session::cleared, this, showChosen);
+    connect(&session.scheduler, &Scheduler::taskEnded, this, [this](const Task& task, const Report& report) {
+        if (task.isOneBuild)
+            showReport(report, task.hasDetails);
+    });
 }
 
 void DevicePane::showDevice(const std::optional<Device>& device)
@@ -89,6 +99,11 @@ void DevicePane::refresh()
           false);
     for (const std::string& format : m_formats.value_or(std::vector<std::string>()))
         add({}, toQt(format));
+}
+
+Pane makeDevicePane(const Workbench& workbench)
+{
+    return {"device", DevicePane::tr("Device"), Pane::Area::Bottom, new DevicePane(workbench)};
 }
 
 } // namespace kernlathe::ui

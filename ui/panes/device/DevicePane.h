@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Report.h"
+#include "ui/panes/Pane.h"
 
 #include <QSplitter>
 
@@ -15,14 +15,11 @@ class DevicePane : public QSplitter {
     Q_OBJECT
 
 public:
-    explicit DevicePane(QWidget* parent = nullptr);
-
-    void showDevice(const std::optional<Device>& device);
-
-    /// `hasDetails` if it is of Runner::build.
-    void showReport(const Report& report, bool hasDetails);
+    explicit DevicePane(const Workbench& workbench);
 
 private:
+    void showDevice(const std::optional<Device>& device);
+    void showReport(const Report& report, bool hasDetails);
     void refresh();
 
     std::optional<Device> m_device;

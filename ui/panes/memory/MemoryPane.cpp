@@ -49,18 +49,36 @@ void setOneOf(Project& project, const Path& table, KeyGroup group, const std::st
 
 } // namespace
 
-MemoryPane::MemoryPane(Document& document, QWidget* parent)
-    : ValueForm(document, tr("Memory"), {tr("Data"), tr("Value")}, parent)
+MemoryPane::MemoryPane(const Workbench& workbench)
+    : ValueForm(workbench, tr("Memory"), {tr("Data"), tr("Value")}, {key::data, key::expect})
 {
-    connect(&document, &Document::edited, this, &MemoryPane::refresh);
+    connect(&document(), &Document::edited, this, &MemoryPane::refresh);
+    connect(&session().scheduler, &Scheduler::outlined, this, &MemoryPane::showOutline);
+    const auto add = [this] {
+        addData();
+        bringForward(*this);
+    };
+    workbench.commands.add({Menu::Edit, 420}, "addData", tr("Add D&ata"), {}, add, session().whenOpen());
 }
 
-void MemoryPane::showOutline(const Outline& outline, const std::optional<Device>& device)
+void MemoryPane::chooseFileFor(const Path& table)
+{
+    session().disk.run([this, table] {
+        const std::string file = dialogs().askForFile(tr("Data for %1").arg(toQt(table.back())));
+        if (file.empty())
+            return;
+        document().change(document().prepared([&](Project& project) {
+            table[0] == key::data ? replaceFile(project, table[1], file) : setFile(project, table, file);
+        }));
+    });
+}
+
+void MemoryPane::showOutline(const Outline& outline)
 {
     m_shapes = outline.shapes;
     m_pins = outline.pins;
     m_problems = outline.report.diagnostics;
-    m_device = device;
+    m_device = session().devices.chosen();
     refresh();
 }
 
@@ -252,7 +270,7 @@ QTreeWidgetItem* MemoryPane::addContents(QTreeWidgetItem* row, const QString& ti
         fields[0]->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     }
     if (kind == key::file)
-        fields << button({nameOf(path) + ".choose", tr("Choose the file"), [this, table] { Q_EMIT fileWanted(table); }},
+        fields << button({nameOf(path) + ".choose", tr("Choose the file"), [this, table] { chooseFileFor(table); }},
                          "open");
     QTreeWidgetItem* own = addRow(row, {title}, sideBySide(this, fields));
     if (kind == key::random)
@@ -268,7 +286,7 @@ void MemoryPane::setKind(const Path& table, const std::string& kind)
     static const std::map<std::string, std::string> starts{
         {key::values, "[0]"}, {key::fill, "0"}, {key::formula, "i"}, {key::random, "{ seed = 1, min = 0, max = 1 }"}};
     if (kind == key::file) {
-        Q_EMIT fileWanted(table);
+        chooseFileFor(table);
         refresh();
         return;
     }
@@ -293,6 +311,11 @@ void MemoryPane::setKind(const Path& table, const std::string& kind)
         setOneOf(project, table, KeyGroup::Contents, kind,
                  kind.empty() ? std::nullopt : std::optional(Value::typed(starts.at(kind))));
     });
+}
+
+Pane makeMemoryPane(const Workbench& workbench)
+{
+    return {"memory", MemoryPane::tr("Memory"), Pane::Area::Right, new MemoryPane(workbench)};
 }
 
 } // namespace kernlathe::ui

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/runner/ProjectRunner.h"
 #include "ui/forms/ValueForm.h"
 
 namespace kernlathe::ui {
@@ -10,17 +9,14 @@ class MemoryPane : public ValueForm {
     Q_OBJECT
 
 public:
-    explicit MemoryPane(Document& document, QWidget* parent = nullptr);
-
-    void showOutline(const Outline& outline, const std::optional<Device>& device);
-    void refresh();
-    void addData();
-
-Q_SIGNALS:
-    /// For a table under [data] or [expect].
-    void fileWanted(const kernlathe::Path& table);
+    explicit MemoryPane(const Workbench& workbench);
 
 private:
+    void showOutline(const Outline& outline);
+    void refresh();
+    void addData();
+    /// For a table under [data] or [expect].
+    void chooseFileFor(const Path& table);
     void addRows(const std::string& name);
     void addShape(QTreeWidgetItem* row, const Path& table);
     void addPin(QTreeWidgetItem* row, const Path& table);

@@ -4,7 +4,7 @@
 
 namespace kernlathe::ui {
 
-bool Exhibits::setInputs(const Arrays& inputs)
+bool PreviewItems::setInputs(const Arrays& inputs)
 {
     const bool areSame = std::ranges::equal(inputs, m_inputs, [](const auto& one, const auto& other) {
         return one.first == other.first && one.second.memory == other.second.memory &&
@@ -14,7 +14,7 @@ bool Exhibits::setInputs(const Arrays& inputs)
     return !areSame;
 }
 
-void Exhibits::addRun(const Report& report, const std::vector<std::string>& order)
+void PreviewItems::addRun(const Report& report, const std::vector<std::string>& order)
 {
     m_earlier = std::exchange(m_results, report.outputs);
     m_expected = report.expected;
@@ -23,26 +23,26 @@ void Exhibits::addRun(const Report& report, const std::vector<std::string>& orde
     m_order = order;
 }
 
-std::vector<Exhibit> Exhibits::all() const
+std::vector<PreviewItem> PreviewItems::all() const
 {
-    std::vector<Exhibit> exhibits;
-    exhibits.reserve(m_inputs.size() + m_results.size());
+    std::vector<PreviewItem> items;
+    items.reserve(m_inputs.size() + m_results.size());
     for (const auto& [name, array] : m_inputs)
-        exhibits.push_back({tr("%1 (input)").arg(toQt(name)), name, array});
+        items.push_back({tr("%1 (input)").arg(toQt(name)), name, array});
     for (const auto& [name, array] : m_results)
-        exhibits.push_back({tr("%1 (result)").arg(toQt(name)), name, array, true});
-    std::ranges::stable_sort(exhibits, {}, [&](const Exhibit& each) {
+        items.push_back({tr("%1 (result)").arg(toQt(name)), name, array, true});
+    std::ranges::stable_sort(items, {}, [&](const PreviewItem& each) {
         return std::pair(each.isResult, std::ranges::find(m_order, each.name));
     });
-    return exhibits;
+    return items;
 }
 
-std::vector<Exhibit> Exhibits::referencesFor(const Exhibit& exhibit) const
+std::vector<PreviewItem> PreviewItems::referencesFor(const PreviewItem& item) const
 {
-    std::vector<Exhibit> references = all();
+    std::vector<PreviewItem> references = all();
     const auto add = [&](const QString& title, const Arrays& arrays) {
-        if (const auto found = arrays.find(exhibit.name); exhibit.isResult && found != arrays.end())
-            references.push_back({title, exhibit.name, found->second});
+        if (const auto found = arrays.find(item.name); item.isResult && found != arrays.end())
+            references.push_back({title, item.name, found->second});
     };
     add(tr("the expectation"), m_expected);
     add(tr("the last run"), m_earlier);
@@ -50,8 +50,8 @@ std::vector<Exhibit> Exhibits::referencesFor(const Exhibit& exhibit) const
         if (device != m_device)
             add(toQt(device), results);
     }
-    std::erase_if(references, [&](const Exhibit& each) {
-        return each.title == exhibit.title || each.array.shape.extent != exhibit.array.shape.extent;
+    std::erase_if(references, [&](const PreviewItem& each) {
+        return each.title == item.title || each.array.shape.extent != item.array.shape.extent;
     });
     return references;
 }

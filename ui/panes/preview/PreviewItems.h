@@ -7,7 +7,7 @@
 namespace kernlathe::ui {
 
 /// Data that can be shown. It never changes.
-struct Exhibit {
+struct PreviewItem {
     QString title;
     std::string name;
     Array array;
@@ -15,7 +15,7 @@ struct Exhibit {
 };
 
 /// All the data that the preview has to offer: inputs, the last results, and what to compare them with.
-class Exhibits {
+class PreviewItems {
 public:
     /// Returns whether they differ from those before.
     bool setInputs(const std::map<std::string, Array>& inputs);
@@ -24,10 +24,10 @@ public:
     void addRun(const Report& report, const std::vector<std::string>& order);
 
     /// Inputs, and then results.
-    std::vector<Exhibit> all() const;
+    std::vector<PreviewItem> all() const;
 
     /// Of the same size: its expectation, its last run, other devices' runs, and other data.
-    std::vector<Exhibit> referencesFor(const Exhibit& exhibit) const;
+    std::vector<PreviewItem> referencesFor(const PreviewItem& item) const;
 
 private:
     using Arrays = std::map<std::string, Array>;
@@ -40,7 +40,7 @@ private:
     std::string m_device;
     std::vector<std::string> m_order;
 
-    Q_DECLARE_TR_FUNCTIONS(Exhibits)
+    Q_DECLARE_TR_FUNCTIONS(PreviewItems)
 };
 
 } // namespace kernlathe::ui

@@ -1,6 +1,7 @@
 #include "ui/panes/preview/PreviewPane.h"
 
 #include "core/base/Text.h"
+#include "core/project/edit/Editing.h"
 #include "ui/panes/preview/ElementTable.h"
 #include "ui/panes/preview/Histogram.h"
 #include "ui/panes/preview/ImageView.h"
@@ -18,7 +19,18 @@
 namespace kernlathe::ui {
 namespace {
 
-enum Errand : uint8_t { Counting, Finding, Copying };
+/// The names of the data in the order in which steps are last given it.
+std::vector<std::string> orderOfUse(const Project& project)
+{
+    std::vector<std::string> order;
+    for (const Path& step : kernelSteps(project.root)) {
+        for (const Value& argument : project.root.find(step)->membersOf(key::args)) {
+            std::erase(order, argument.text);
+            order.push_back(argument.text);
+        }
+    }
+    return order;
+}
 
 /// Keeps the choice if it is still among the titles, and otherwise takes the first.
 void setChoices(QComboBox& box, const QStringList& titles, const QString& wanted)
@@ -33,18 +45,17 @@ void setChoices(QComboBox& box, const QStringList& titles, const QString& wanted
     box.setCurrentIndex(std::max(static_cast<int>(titles.indexOf(wanted)), 0));
 }
 
-QStringList titlesOf(const std::vector<Exhibit>& exhibits)
+QStringList titlesOf(const std::vector<PreviewItem>& items)
 {
     QStringList titles;
-    for (const Exhibit& each : exhibits)
+    for (const PreviewItem& each : items)
         titles << each.title;
     return titles;
 }
 
-std::optional<Exhibit> exhibitAt(const std::vector<Exhibit>& exhibits, int index)
+std::optional<PreviewItem> itemAt(const std::vector<PreviewItem>& items, int index)
 {
-    return index >= 0 && index < std::ssize(exhibits) ? std::optional(exhibits[static_cast<size_t>(index)])
-                                                      : std::nullopt;
+    return index >= 0 && index < std::ssize(items) ? std::optional(items[static_cast<size_t>(index)]) : std::nullopt;
 }
 
 QString numbersOf(const Array& array, uint64_t element)
@@ -61,8 +72,9 @@ QString numbersOf(const Array& array, uint64_t element)
 
 } // namespace
 
-PreviewPane::PreviewPane(QWidget* parent)
-    : QWidget(parent), m_data(comboBox(this, "previewData", tr("Data to show"))),
+PreviewPane::PreviewPane(const Workbench& workbench)
+    : m_session(workbench.session), m_dialogs(workbench.dialogs),
+      m_data(comboBox(this, "previewData", tr("Data to show"))),
       m_against(comboBox(this, "previewAgainst", tr("What to compare it with"))),
       m_comparison(comboBox(this, "previewComparison", tr("How to compare"))),
       m_channel(comboBox(this, "previewChannel", tr("Channel"))), m_slice(new QSpinBox(this)),
@@ -96,6 +108,20 @@ PreviewPane::PreviewPane(QWidget* parent)
     connect(m_image, &ImageView::picked, this, [this](QPoint pixel) { describe(m_marked = layer().indexOf(pixel)); });
     connect(m_table, &ElementTable::picked, this, [this](quint64 element) { describe(m_marked = element); });
     choose();
+    subscribe();
+    addCommands(workbench.commands);
+}
+
+void PreviewPane::subscribe()
+{
+    connect(&m_session, &Session::cleared, this, &PreviewPane::clear);
+    connect(&m_session, &Session::outputsReady, this, &PreviewPane::showRun);
+    connect(&m_session, &Session::differenceWanted, this, &PreviewPane::showDifference);
+    connect(&m_session.scheduler, &Scheduler::inputsRead, this, &PreviewPane::showInputs);
+    connect(&m_session.scheduler, &Scheduler::resultsOutdated, this, [this] {
+        m_isStale = true;
+        describe(m_marked);
+    });
 }
 
 void PreviewPane::layOut()
@@ -133,31 +159,31 @@ void PreviewPane::layOut()
 
 void PreviewPane::clear()
 {
-    m_exhibits = {};
+    m_items = {};
     m_hasRun = m_isStale = m_wantsTable = false;
     refill({});
 }
 
-void PreviewPane::showInputs(const std::map<std::string, Array>& inputs)
+void PreviewPane::showInputs(const Arrays& inputs)
 {
-    if (m_exhibits.setInputs(inputs))
+    if (m_items.setInputs(inputs))
         refill(m_data->currentText());
 }
 
-void PreviewPane::showRun(const Report& report, const std::vector<std::string>& order)
+void PreviewPane::showRun(const Report& report)
 {
     const bool showedLast = m_data->currentIndex() == m_data->count() - 1;
-    m_exhibits.setInputs(report.inputs);
-    m_exhibits.addRun(report, order);
+    m_items.setInputs(report.inputs);
+    m_items.addRun(report, orderOfUse(m_session.document.project()));
     m_isStale = false;
-    const QStringList titles = titlesOf(m_exhibits.all());
+    const QStringList titles = titlesOf(m_items.all());
     const bool stays = std::exchange(m_hasRun, true) && !showedLast && titles.contains(m_data->currentText());
     refill(stays || titles.isEmpty() ? m_data->currentText() : titles.last());
 }
 
 void PreviewPane::showDifference(const std::string& name, const std::string& device)
 {
-    for (const Exhibit& each : m_exhibits.all()) {
+    for (const PreviewItem& each : m_items.all()) {
         if (each.isResult && each.name == name)
             refill(each.title);
     }
@@ -166,27 +192,22 @@ void PreviewPane::showDifference(const std::string& name, const std::string& dev
     choose();
 }
 
-void PreviewPane::setStale(bool isStale)
-{
-    m_isStale = isStale;
-    describe(m_marked);
-}
-
 void PreviewPane::refill(const QString& wanted)
 {
-    setChoices(*m_data, titlesOf(m_exhibits.all()), wanted);
+    setChoices(*m_data, titlesOf(m_items.all()), wanted);
     choose();
 }
 
 void PreviewPane::choose()
 {
-    const std::optional<Exhibit> before = std::exchange(m_current, exhibitAt(m_exhibits.all(), m_data->currentIndex()));
-    const std::vector<Exhibit> references = m_current ? m_exhibits.referencesFor(*m_current) : std::vector<Exhibit>();
+    const std::optional<PreviewItem> before = std::exchange(m_current, itemAt(m_items.all(), m_data->currentIndex()));
+    const std::vector<PreviewItem> references =
+        m_current ? m_items.referencesFor(*m_current) : std::vector<PreviewItem>();
     QStringList titles{tr("alone")};
-    for (const Exhibit& each : references)
+    for (const PreviewItem& each : references)
         titles << tr("against %1").arg(each.title);
     setChoices(*m_against, titles, m_against->currentText());
-    m_reference = exhibitAt(references, m_against->currentIndex() - 1);
+    m_reference = itemAt(references, m_against->currentIndex() - 1);
 
     const Shape shape = m_current ? m_current->array.shape : Shape{};
     QStringList channels{tr("All")};
@@ -214,12 +235,12 @@ void PreviewPane::choose()
     m_asTable->setEnabled(m_current && isPicture(shape));
 
     ++m_showing;
-    m_background.cancel(Counting);
+    m_background.cancel("counting");
     m_countSoon.start();
     if (!m_current || !before || before->title != m_current->title)
         m_statistics.reset();
     present();
-    Q_EMIT currentChanged();
+    Q_EMIT m_session.stateChanged();
 }
 
 bool PreviewPane::showsDifference() const
@@ -234,7 +255,7 @@ bool PreviewPane::showsTable() const
 
 Layer PreviewPane::layer() const
 {
-    Layer layer{m_current.value_or(Exhibit{}).array, {}, static_cast<uint64_t>(m_slice->value())};
+    Layer layer{m_current.value_or(PreviewItem{}).array, {}, static_cast<uint64_t>(m_slice->value())};
     const Type& element = layer.array.shape.element;
     Look& look = layer.look = usualLook(element);
     if (m_channel->currentIndex() > 0) {
@@ -311,7 +332,7 @@ void PreviewPane::countNumbers()
                 present();
             };
         },
-        Counting);
+        "counting");
 }
 
 void PreviewPane::fitLevels()
@@ -354,7 +375,7 @@ void PreviewPane::find(const QString& what,
                     found ? mark(*found) : m_caption->setText(what);
             };
         },
-        Finding);
+        "finding");
 }
 
 bool PreviewPane::goTo(const QString& where)
@@ -402,7 +423,7 @@ void PreviewPane::copy()
                     QApplication::clipboard()->setImage(image);
                 };
             },
-            Copying);
+            "copying");
     }
 }
 
@@ -427,6 +448,11 @@ void PreviewPane::describe(std::optional<uint64_t> element)
     if (m_statistics && m_statistics->infinities > 0)
         parts << tr("%L1 infinite").arg(m_statistics->infinities);
     m_caption->setText(parts.join("  ·  "));
+}
+
+Pane makePreviewPane(const Workbench& workbench)
+{
+    return {"preview", PreviewPane::tr("Preview"), Pane::Area::Middle, new PreviewPane(workbench)};
 }
 
 } // namespace kernlathe::ui

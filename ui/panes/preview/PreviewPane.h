@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/statistics/Statistics.h"
+#include "ui/panes/Pane.h"
 #include "ui/panes/preview/PreviewItems.h"
 #include "ui/panes/preview/Rendering.h"
-#include "ui/session/Background.h"
 
 #include <QTimer>
 #include <QWidget>
@@ -26,36 +26,33 @@ class PreviewPane : public QWidget {
     Q_OBJECT
 
 public:
-    explicit PreviewPane(QWidget* parent = nullptr);
+    explicit PreviewPane(const Workbench& workbench);
 
+private:
+    enum class Comparison : uint8_t { Wipe, SideBySide, Difference };
+
+    // PreviewCommands.cpp
+    void addCommands(Commands& commands);
+    /// These two act on the editor instead, unless the preview has the focus.
+    void copyHereOrInEditor();
+    void askWhereToGo();
+    void saveCurrent();
+
+    void subscribe();
     void clear();
-    void showInputs(const std::map<std::string, Array>& inputs);
-
-    /// The first run brings its last result to the front. `order` is as for Exhibits::addRun.
-    void showRun(const Report& report, const std::vector<std::string>& order);
-
+    void showInputs(const Arrays& inputs);
+    /// The first run brings its last result to the front.
+    void showRun(const Report& report);
     /// Shows how far that result is from the one of another device that has run.
     void showDifference(const std::string& name, const std::string& device);
-    /// Marks the results as those of an earlier state of the project.
-    void setStale(bool isStale);
-
-    const std::optional<Exhibit>& current() const { return m_current; }
-    ImageView& imageView() const { return *m_image; }
 
     void findNonFinite();
     void findDifference();
     void fitLevels();
     void toggleTable();
     void copy();
-
     /// Takes "x, y", "x, y, z" or an element's index, and returns false for anything else.
     bool goTo(const QString& where);
-
-Q_SIGNALS:
-    void currentChanged();
-
-private:
-    enum class Comparison : uint8_t { Wipe, SideBySide, Difference };
 
     void layOut();
     void refill(const QString& wanted);
@@ -70,16 +67,18 @@ private:
     bool showsDifference() const;
     bool showsTable() const;
 
-    Exhibits m_exhibits;
-    std::optional<Exhibit> m_current;
-    std::optional<Exhibit> m_reference;
+    Session& m_session;
+    FileDialogs& m_dialogs;
+    PreviewItems m_items;
+    std::optional<PreviewItem> m_current;
+    std::optional<PreviewItem> m_reference;
     std::optional<Statistics> m_statistics;
     std::optional<uint64_t> m_marked;
     bool m_hasRun = false;
-    bool m_isStale = false;
+    bool m_isStale = false; ///< The results belong to an earlier state of the project.
     bool m_wantsTable = false;
     bool m_fitsLevels = false;
-    uint64_t m_showing = 0; ///< Changes with what is shown, so that late answers can be told.
+    uint64_t m_showing = 0; ///< Changes with what is shown, so that an answer about earlier data is ignored.
 
     QComboBox* m_data;
     QComboBox* m_against;
@@ -101,6 +100,7 @@ private:
     QWidget* m_levels = nullptr;
     QTimer m_countSoon;
     Background m_background{*this};
+    Background m_writer{*this}; ///< Large data takes seconds to write, which must not hold up saving the sources.
 };
 
 } // namespace kernlathe::ui

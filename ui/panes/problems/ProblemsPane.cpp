@@ -8,7 +8,7 @@
 
 namespace kernlathe::ui {
 
-ProblemsPane::ProblemsPane(QWidget* parent) : QTreeWidget(parent)
+ProblemsPane::ProblemsPane(const Workbench& workbench) : m_session(workbench.session)
 {
     setAccessibleName(tr("Problems"));
     setColumnCount(3);
@@ -19,10 +19,20 @@ ProblemsPane::ProblemsPane(QWidget* parent) : QTreeWidget(parent)
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     connect(this, &QTreeWidget::itemClicked, this, &ProblemsPane::choose);
     connect(this, &QTreeWidget::itemActivated, this, &ProblemsPane::choose);
+    connect(&m_session.problems, &Problems::changed, this, &ProblemsPane::refresh);
+    connect(&m_session.problems, &Problems::wanted, this, [this] { bringForward(*this); });
+    workbench.commands.add(
+        {Menu::Run, 310}, "nextProblem", tr("&Next Problem"), Qt::Key_F6, [this] { chooseNext(); },
+        m_session.whenOpen());
+    addCheckCommands(workbench);
 }
 
-void ProblemsPane::setDiagnostics(const Diagnostics& diagnostics)
+void ProblemsPane::refresh()
 {
+    const Diagnostics& diagnostics = m_session.problems.all();
+    showCount(*this, tr("Problems"), std::ranges::count_if(diagnostics, [](const Diagnostic& each) {
+        return each.severity != Severity::Note;
+    }));
     const std::array icons{iconNamed("note"), iconNamed("warning"), iconNamed("error")};
     const auto summary = [](const Diagnostic& each) { return toString(each) + std::to_string(each.fixes.size()); };
     const bool areSame = std::ranges::equal(diagnostics, m_diagnostics, {}, summary, summary);
@@ -43,10 +53,10 @@ void ProblemsPane::setDiagnostics(const Diagnostics& diagnostics)
             continue;
         const Fix fix = each.fixes[0];
         QToolButton* button = toolButton(this, "fix", toQt(fix.title), {});
-        // Once only: the text has moved by the second time.
+        // A second click would apply the fix to text that has moved.
         connect(button, &QToolButton::clicked, this, [this, button, fix] {
             button->setEnabled(false);
-            Q_EMIT fixChosen(fix);
+            m_session.apply(fix);
         });
         setItemWidget(row, 1, button);
     }
@@ -68,7 +78,12 @@ void ProblemsPane::chooseNext()
 void ProblemsPane::choose(QTreeWidgetItem* row)
 {
     if (const Place place = m_diagnostics.at(static_cast<size_t>(indexOfTopLevelItem(row))).place; place.line > 0)
-        Q_EMIT placeChosen(place);
+        m_session.jumpTo(place);
+}
+
+Pane makeProblemsPane(const Workbench& workbench)
+{
+    return {"problems", ProblemsPane::tr("Problems"), Pane::Area::Bottom, new ProblemsPane(workbench)};
 }
 
 } // namespace kernlathe::ui

@@ -1,31 +1,31 @@
 #pragma once
 
-#include "core/base/Error.h"
+#include "ui/panes/Pane.h"
 
 #include <QTreeWidget>
 
 namespace kernlathe::ui {
 
+/// Errors, warnings and notes. A click on one leads to its line.
 class ProblemsPane : public QTreeWidget {
     Q_OBJECT
 
 public:
-    explicit ProblemsPane(QWidget* parent = nullptr);
+    explicit ProblemsPane(const Workbench& workbench);
 
-    void setDiagnostics(const Diagnostics& diagnostics);
     const Diagnostics& diagnostics() const { return m_diagnostics; }
 
+private:
+    void refresh();
     /// Chooses the next problem that has a line, starting over after the last.
     void chooseNext();
-
-Q_SIGNALS:
-    void placeChosen(const kernlathe::Place& place);
-    void fixChosen(const kernlathe::Fix& fix);
-
-private:
     void choose(QTreeWidgetItem* row);
 
+    Session& m_session;
     Diagnostics m_diagnostics;
 };
+
+/// Adds the commands that check the project under the simulator, and show what it finds as problems.
+void addCheckCommands(const Workbench& workbench);
 
 } // namespace kernlathe::ui

@@ -4,7 +4,6 @@
 #include "core/base/Text.h"
 #include "core/model/BuildOptions.h"
 #include "core/project/edit/Editing.h"
-#include "core/project/plan/Tunables.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
 
@@ -12,10 +11,34 @@
 
 namespace kernlathe::ui {
 
-ProgramPane::ProgramPane(Document& document, QWidget* parent)
-    : ValueForm(document, tr("Program"), {tr("Setting"), tr("Value")}, parent)
+ProgramPane::ProgramPane(const Workbench& workbench)
+    : ValueForm(workbench, tr("Program"), {tr("Setting"), tr("Value")},
+                {key::format, key::program, key::tune, key::workarounds})
 {
-    connect(&document, &Document::edited, this, &ProgramPane::refresh);
+    connect(&document(), &Document::edited, this, &ProgramPane::refresh);
+}
+
+void ProgramPane::choosePathFor(const std::string& list)
+{
+    session().disk.run([this, list] {
+        const std::string path =
+            list == key::include ? dialogs().askForFolder(tr("Add a Folder")) : dialogs().askForFile(tr("Add a File"));
+        if (path.empty())
+            return;
+        if (list == key::sources)
+            session().files.open(path);
+        document().change(document().prepared([&](Project& project) {
+            appendTo(project.root, {key::program, list}, Value::ofText(pathWithin(project, path)));
+        }));
+    });
+}
+
+void ProgramPane::openSource(const Path& source)
+{
+    session().disk.run([this, source, project = document().project()] {
+        for (const std::string& path : session().disk.waitFor([&] { return project.filesAt(source); }))
+            session().files.open(path).jumpTo({path, 1});
+    });
 }
 
 void ProgramPane::refresh()
@@ -35,7 +58,7 @@ void ProgramPane::refresh()
         for (const auto& [key, title] :
              {std::pair(key::sources, tr("Sources")), std::pair(key::include, tr("Include folders")),
               std::pair(key::binaries, tr("Binaries"))})
-            addList(title, {key::program, key}, [this, wanted = key] { Q_EMIT pathWanted(wanted); });
+            addList(title, {key::program, key}, [this, wanted = key] { choosePathFor(wanted); });
         addDefines();
         std::vector<std::string> languages{tr("default").toStdString()};
         languages.insert(languages.end(), standardNames.begin(), standardNames.end());
@@ -71,8 +94,7 @@ void ProgramPane::addList(const QString& title, const Path& list, const std::fun
             nameOf(item), {}, [this, item] { return textAt(item); },
             [this, item](const QString& text) { document().set(item, Value::ofText(text.toStdString())); }, true)};
         if (list.back() == key::sources)
-            fields << button({nameOf(item) + ".open", tr("Edit this source"),
-                              [this, item] { Q_EMIT sourceChosen(document().project().resolve(*root().find(item))); }},
+            fields << button({nameOf(item) + ".open", tr("Edit this source"), [this, item] { openSource(item); }},
                              "open");
         if (item != items.front())
             fields << button({nameOf(item) + ".up", tr("Move up"),
@@ -125,6 +147,11 @@ void ProgramPane::addDefines()
                                       [this, path] { document().set(path, std::nullopt); }},
                                      "remove")}));
     }
+}
+
+Pane makeProgramPane(const Workbench& workbench)
+{
+    return {"program", ProgramPane::tr("Program"), Pane::Area::Right, new ProgramPane(workbench)};
 }
 
 } // namespace kernlathe::ui

@@ -9,16 +9,13 @@ class ProgramPane : public ValueForm {
     Q_OBJECT
 
 public:
-    explicit ProgramPane(Document& document, QWidget* parent = nullptr);
-
-    void refresh();
-
-Q_SIGNALS:
-    /// For "sources", "include" or "binaries".
-    void pathWanted(const std::string& key);
-    void sourceChosen(const std::string& path);
+    explicit ProgramPane(const Workbench& workbench);
 
 private:
+    void refresh();
+    /// `list` is the key of the sources, the include folders or the binaries.
+    void choosePathFor(const std::string& list);
+    void openSource(const Path& source);
     void addList(const QString& title, const Path& list, const std::function<void()>& add);
     void addDefines();
 };

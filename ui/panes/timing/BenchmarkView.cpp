@@ -9,8 +9,8 @@
 
 namespace kernlathe::ui {
 
-BenchmarkView::BenchmarkView(QWidget* parent)
-    : QWidget(parent),
+BenchmarkView::BenchmarkView(const Workbench& workbench)
+    : m_session(workbench.session),
       m_times(flatTable(this, "benchmarkTimes", tr("Times"),
                         {tr("What"), tr("Median, ms"), tr("Least"), tr("Greatest"), tr("Runs"), tr("Rate")})),
       m_transfers(flatTable(this, "transferRates", tr("Transfer rates"), {tr("Memory"), tr("Up"), tr("Down")})),
@@ -28,6 +28,20 @@ BenchmarkView::BenchmarkView(QWidget* parent)
     layout->addWidget(m_summary, 3);
     layout->addWidget(m_transfers, 3);
     clear();
+
+    connect(&m_session, &Session::cleared, this, &BenchmarkView::clear);
+    workbench.commands.add(
+        {Menu::Run, 110}, "benchmark", tr("Bench&mark"), tr("Ctrl+F5"), [this] { start(); }, m_session.whenOpen());
+}
+
+void BenchmarkView::start()
+{
+    Task task = taskOf("benchmark", BenchmarkRequest{}, [this](const BenchmarkResult& result) {
+        return result.report.status == Status::Ok ? showResult(result) : QString();
+    });
+    task.isOneBuild = true;
+    m_session.scheduler.start(std::move(task));
+    Q_EMIT wanted();
 }
 
 void BenchmarkView::clear()
@@ -39,7 +53,7 @@ void BenchmarkView::clear()
     m_summary->setToolTip({});
 }
 
-void BenchmarkView::showResult(const BenchmarkResult& result)
+QString BenchmarkView::showResult(const BenchmarkResult& result)
 {
     const Report& report = result.report;
     QStringList lines{tr("Kernels: %1").arg(toQt(bandwidthText(result))),
@@ -53,6 +67,14 @@ void BenchmarkView::showResult(const BenchmarkResult& result)
     m_summary->setToolTip(plainTip(m_summary->text()));
     showTimes(result);
     showTransfers(result.rates.value_or(DeviceRates{}));
+
+    if (result.rates)
+        m_session.setPeakBandwidth(report.device, result.rates->peak);
+    Q_EMIT m_session.runTimed(report);
+    return tr("Host to host in %L1 ms on %3. Kernels alone: %L2 ms, %4")
+        .arg(result.total.median, 0, 'f', 2)
+        .arg(result.onDevice.median, 0, 'f', 3)
+        .arg(toQt(report.device), toQt(bandwidthText(result)));
 }
 
 void BenchmarkView::showTimes(const BenchmarkResult& result)

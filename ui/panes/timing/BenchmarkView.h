@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/tasks/bench/Benchmark.h"
+#include "ui/panes/Pane.h"
 
 #include <QWidget>
 
@@ -14,15 +15,20 @@ class BenchmarkView : public QWidget {
     Q_OBJECT
 
 public:
-    explicit BenchmarkView(QWidget* parent = nullptr);
+    explicit BenchmarkView(const Workbench& workbench);
 
-    void showResult(const BenchmarkResult& result);
-    void clear();
+Q_SIGNALS:
+    void wanted();
 
 private:
+    void start();
+    /// Returns the status line.
+    QString showResult(const BenchmarkResult& result);
+    void clear();
     void showTimes(const BenchmarkResult& result);
     void showTransfers(const DeviceRates& rates);
 
+    Session& m_session;
     QTreeWidget* m_times;
     QTreeWidget* m_transfers;
     QLabel* m_summary;

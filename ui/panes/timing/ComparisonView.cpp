@@ -4,26 +4,63 @@
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
 
+#include <QAction>
 #include <QHBoxLayout>
 #include <QHeaderView>
 #include <QTreeWidget>
 
 namespace kernlathe::ui {
 
-ComparisonView::ComparisonView(QWidget* parent)
-    : QWidget(parent), m_rows(flatTable(this, "comparison", tr("Devices"),
-                                        {tr("Device"), tr("Kernel, ms"), tr("Total"), tr("Result"), tr("Where")}))
+ComparisonView::ComparisonView(const Workbench& workbench)
+    : m_session(workbench.session),
+      m_rows(flatTable(this, "comparison", tr("Devices"),
+                       {tr("Device"), tr("Kernel, ms"), tr("Total"), tr("Result"), tr("Where")}))
 {
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(2, 0, 2, 0);
     layout->addWidget(m_rows);
     connect(m_rows, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* row) {
         if (const auto chosen = m_differences.find(m_rows->indexOfTopLevelItem(row)); chosen != m_differences.end())
-            Q_EMIT differenceChosen(chosen->second.first, chosen->second.second);
+            Q_EMIT m_session.differenceWanted(chosen->second.first, chosen->second.second);
     });
+
+    connect(&m_session, &Session::cleared, this, [this] { showRows({}); });
+    QAction* command = workbench.commands.add(
+        {Menu::Run, 230}, "compare", tr("C&ompare Devices"), tr("Ctrl+F9"), [this] { start(); }, m_session.whenOpen());
+    command->setIconText(tr("Compare"));
 }
 
-void ComparisonView::showResult(const CompareResult& comparison)
+void ComparisonView::start()
+{
+    Task task = taskOf("compare", CompareRequest{}, [this](const CompareResult& result) { return showResult(result); });
+    task.replacesPreview = true;
+    m_session.scheduler.start(std::move(task));
+    Q_EMIT wanted();
+}
+
+QString ComparisonView::showResult(const CompareResult& comparison)
+{
+    if (comparison.runs.empty() || comparison.report.status == Status::Cancelled)
+        return {};
+    // The reference comes last, because the preview shows the last outputs and offers the earlier ones beside them.
+    for (const bool isReference : {false, true}) {
+        for (size_t i = 0; i < comparison.runs.size(); ++i) {
+            if (comparison.runs[i].report.finished() && (i == comparison.reference) == isReference)
+                Q_EMIT m_session.outputsReady(comparison.runs[i].report);
+        }
+    }
+    showRows(comparison);
+    // These rows say more about a difference than the list of problems, which has just come to the front.
+    if (comparison.reference && hasErrors(comparison.report.diagnostics))
+        Q_EMIT wanted();
+    switch (comparison.report.status) {
+    case Status::Ok: return tr("The %1 devices agree.").arg(comparison.runs.size());
+    case Status::Mismatch: return tr("The results differ: F8 steps to the next difference.");
+    default: return tr("Not all devices ran it: see Problems.");
+    }
+}
+
+void ComparisonView::showRows(const CompareResult& comparison)
 {
     m_differences.clear();
     m_rows->clear();

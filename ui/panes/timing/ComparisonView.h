@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/tasks/compare/Comparison.h"
+#include "ui/panes/Pane.h"
 
 #include <QWidget>
 
@@ -13,15 +14,19 @@ class ComparisonView : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ComparisonView(QWidget* parent = nullptr);
-
-    /// Chooses the first difference, if there is one.
-    void showResult(const CompareResult& comparison);
+    explicit ComparisonView(const Workbench& workbench);
 
 Q_SIGNALS:
-    void differenceChosen(const std::string& name, const std::string& device);
+    void wanted();
 
 private:
+    void start();
+    /// Returns the status line.
+    QString showResult(const CompareResult& comparison);
+    /// Chooses the first difference, if there is one.
+    void showRows(const CompareResult& comparison);
+
+    Session& m_session;
     QTreeWidget* m_rows;
     std::map<int, std::pair<std::string, std::string>> m_differences; ///< By row: the data and the device.
 };

@@ -1,6 +1,6 @@
 #include "ui/panes/timing/RunsView.h"
 
-#include "core/tasks/bench/DeviceRates.h"
+#include "core/base/FileWriter.h"
 #include "ui/panes/timing/Timeline.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
@@ -37,11 +37,12 @@ QStringList textsOf(const RunRecord& record, const RunRecord* baseline, const QS
 
 } // namespace
 
-RunsView::RunsView(QWidget* parent)
-    : QWidget(parent), m_runs(flatTable(this, "runs", tr("Runs"),
-                                        {tr("Run"), tr("Kernel, ms"), tr("To baseline"), tr("Bandwidth"), tr("Upload"),
-                                         tr("Download"), tr("Total"), tr("Build"), tr("First launch"), tr("Bytes up"),
-                                         tr("Bytes down"), tr("Newly pinned"), tr("Memory"), tr("Device")})),
+RunsView::RunsView(const Workbench& workbench)
+    : m_session(workbench.session), m_dialogs(workbench.dialogs),
+      m_runs(flatTable(this, "runs", tr("Runs"),
+                       {tr("Run"), tr("Kernel, ms"), tr("To baseline"), tr("Bandwidth"), tr("Upload"), tr("Download"),
+                        tr("Total"), tr("Build"), tr("First launch"), tr("Bytes up"), tr("Bytes down"),
+                        tr("Newly pinned"), tr("Memory"), tr("Device")})),
       m_timeline(new Timeline(this)), m_summary(plainLabel(this, "spread")),
       m_buttons{toolButton(this, "pinBaseline", tr("Pin as Baseline"), [this] { pinBaseline(); }),
                 toolButton(this, "timingCsv", tr("CSV…"), [this] { exportCsv(); }),
@@ -60,6 +61,13 @@ RunsView::RunsView(QWidget* parent)
     layout->addWidget(sideBySide(this, {m_summary, m_buttons[0], m_buttons[1], m_buttons[2]}));
     connect(m_runs, &QTreeWidget::currentItemChanged, this, &RunsView::showChosen);
     showChosen();
+
+    connect(&m_session, &Session::runTimed, this, &RunsView::addRun);
+    const auto hasRuns = [this] { return !m_history.records().empty(); };
+    workbench.commands.add(
+        {Menu::File, 170}, "exportCsv", tr("Export Timings as CS&V…"), {}, [this] { exportCsv(); }, hasRuns);
+    workbench.commands.add(
+        {Menu::File, 180}, "exportTrace", tr("Export Chrome &Trace…"), {}, [this] { exportTrace(); }, hasRuns);
 }
 
 void RunsView::addRun(const Report& report)
@@ -68,15 +76,6 @@ void RunsView::addRun(const Report& report)
     // A pane that is behind another is still visible to Qt, but has nowhere to paint.
     if (!visibleRegion().isEmpty())
         showRuns();
-}
-
-QString RunsView::bandwidthOf(const Report& report) const
-{
-    const double rate = perSecond(report.kernelBytes, report.timings.kernelMs);
-    const auto peak = m_peaks.find(report.device);
-    if (peak == m_peaks.end() || peak->second == 0)
-        return toQt(rateText(rate));
-    return tr("%1, %2 of peak").arg(toQt(rateText(rate)), toQt(shareText(rate, peak->second)));
 }
 
 const RunRecord* RunsView::chosen() const
@@ -99,9 +98,10 @@ void RunsView::showRuns()
     const auto baseline = std::ranges::find(records, m_history.baseline, &RunRecord::number);
     m_runs->clear();
     for (const RunRecord& record : records)
-        addFigures(*m_runs,
-                   textsOf(record, baseline == records.end() ? nullptr : &*baseline, bandwidthOf(record.report)), 0,
-                   numberColumns);
+        addFigures(
+            *m_runs,
+            textsOf(record, baseline == records.end() ? nullptr : &*baseline, m_session.bandwidthOf(record.report)), 0,
+            numberColumns);
     m_runs->header()->resizeSections(QHeaderView::ResizeToContents);
     showChosen();
 }
@@ -130,13 +130,25 @@ void RunsView::showChosen()
 
 void RunsView::exportCsv()
 {
-    Q_EMIT saveWanted(tr("Export Timings"), "timings.csv", tr("CSV (*.csv)"), m_history.asCsv());
+    save(tr("Export Timings"), "timings.csv", tr("CSV (*.csv)"), m_history.asCsv());
 }
 
 void RunsView::exportTrace()
 {
-    Q_EMIT saveWanted(tr("Export Trace"), "trace.json", tr("Chrome traces (*.json)"),
-                      chromeTraceOf(chosen() ? chosen()->report : Report{}));
+    save(tr("Export Trace"), "trace.json", tr("Chrome traces (*.json)"),
+         chromeTraceOf(chosen() ? chosen()->report : Report{}));
+}
+
+void RunsView::save(const QString& title, const QString& name, const QString& filter, std::string text)
+{
+    m_session.disk.run([this, title, name, filter, text = std::move(text)] {
+        const std::string path = m_dialogs.askWhereToSave(title, name, filter);
+        if (path.empty())
+            return;
+        m_dialogs.checkOutputs({path});
+        m_session.disk.waitFor([&] { writeFile(path, text); });
+        m_session.setStatus(tr("Saved %1").arg(toQt(path)));
+    });
 }
 
 } // namespace kernlathe::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/statistics/RunHistory.h"
+#include "ui/panes/Pane.h"
 
 #include <QWidget>
 
@@ -17,30 +18,25 @@ class RunsView : public QWidget {
     Q_OBJECT
 
 public:
-    explicit RunsView(QWidget* parent = nullptr);
+    explicit RunsView(const Workbench& workbench);
 
-    void addRun(const Report& report);
-    void setPeak(const std::string& device, double peak) { m_peaks[device] = peak; }
-    /// With its share of the device's peak, once a benchmark has measured that.
-    QString bandwidthOf(const Report& report) const;
     const RunHistory& history() const { return m_history; }
 
     /// Called when the pane comes to the front. Behind another, it spends no time on its rows.
     void showRuns();
 
+private:
+    void addRun(const Report& report);
     void exportCsv();
     void exportTrace();
-
-Q_SIGNALS:
-    void saveWanted(const QString& title, const QString& name, const QString& filter, const std::string& text);
-
-private:
+    void save(const QString& title, const QString& name, const QString& filter, std::string text);
     const RunRecord* chosen() const;
     void pinBaseline();
     void showChosen();
 
+    Session& m_session;
+    FileDialogs& m_dialogs;
     RunHistory m_history;
-    std::map<std::string, double> m_peaks;
     QTreeWidget* m_runs;
     Timeline* m_timeline;
     QLabel* m_summary;

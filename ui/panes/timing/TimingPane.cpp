@@ -7,36 +7,56 @@
 
 #include <QHBoxLayout>
 #include <QListWidget>
+#include <QPointer>
 #include <QStackedWidget>
 
 namespace kernlathe::ui {
 
-TimingPane::TimingPane(QWidget* parent)
-    : QWidget(parent), runs(new RunsView(this)), benchmark(new BenchmarkView(this)), tuning(new TuningView(this)),
-      devices(new ComparisonView(this)), m_titles(new QListWidget(this))
+template <typename View>
+void TimingPane::addView(const QString& title, View* view)
 {
-    // The pane is low and wide, so tabs would cost too much of it.
+    m_titles->addItem(title);
+    const int row = m_views->addWidget(view);
+    if constexpr (requires { &View::wanted; }) {
+        connect(view, &View::wanted, this, [this, row] {
+            m_titles->setCurrentRow(row);
+            bringForward(*this);
+        });
+    }
+}
+
+TimingPane::TimingPane(const Workbench& workbench) : m_titles(new QListWidget(this)), m_views(new QStackedWidget(this))
+{
+    auto* runs = new RunsView(workbench);
+    addView(tr("Runs"), runs);
+    addView(tr("Benchmark"), new BenchmarkView(workbench));
+    addView(tr("Tuning"), new TuningView(workbench));
+    addView(tr("Devices"), new ComparisonView(workbench));
+
+    // The pane is low and wide, so tabs would take too much of its height.
     m_titles->setObjectName("timingViews");
     m_titles->setAccessibleName(tr("View"));
-    m_titles->addItems({tr("Runs"), tr("Benchmark"), tr("Tuning"), tr("Devices")});
     m_titles->setFixedWidth(m_titles->sizeHintForColumn(0) + 16);
     m_titles->setCurrentRow(0);
-    auto* views = new QStackedWidget(this);
-    for (QWidget* view : QList<QWidget*>{runs, benchmark, tuning, devices})
-        views->addWidget(view);
-    connect(m_titles, &QListWidget::currentRowChanged, views, &QStackedWidget::setCurrentIndex);
-    connect(views, &QStackedWidget::currentChanged, runs, &RunsView::showRuns);
+    connect(m_titles, &QListWidget::currentRowChanged, m_views, &QStackedWidget::setCurrentIndex);
+    connect(m_views, &QStackedWidget::currentChanged, runs, &RunsView::showRuns);
+
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(2, 0, 0, 0);
     layout->setSpacing(0);
     layout->addWidget(m_titles);
-    layout->addWidget(views, 1);
+    layout->addWidget(m_views, 1);
     setFocusProxy(m_titles);
 }
 
-void TimingPane::showView(const QWidget* view)
+Pane makeTimingPane(const Workbench& workbench)
 {
-    m_titles->setCurrentRow(findChild<QStackedWidget*>()->indexOf(view));
+    auto* pane = new TimingPane(workbench);
+    return {"timing", TimingPane::tr("Timing"), Pane::Area::Bottom, pane,
+            [runs = QPointer(pane->findChild<RunsView*>())] {
+                if (runs)
+                    runs->showRuns();
+            }};
 }
 
 } // namespace kernlathe::ui

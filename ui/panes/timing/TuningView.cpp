@@ -1,12 +1,10 @@
 #include "ui/panes/timing/TuningView.h"
 
 #include "ui/panes/timing/TuningPlot.h"
-#include "ui/session/Settings.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
 
 #include <QHeaderView>
-#include <QSettings>
 #include <QSpinBox>
 #include <QSplitter>
 #include <QTreeWidget>
@@ -14,8 +12,8 @@
 
 namespace kernlathe::ui {
 
-TuningView::TuningView(QWidget* parent)
-    : QWidget(parent),
+TuningView::TuningView(const Workbench& workbench)
+    : m_session(workbench.session),
       m_choices(flatTable(this, "choices", tr("Choices"), {tr("ms"), tr("Result"), tr("Choice"), tr("Why")})),
       m_plot(new TuningPlot(this)), m_summary(plainLabel(this, "tuningSummary")), m_budget(new QSpinBox(this))
 {
@@ -27,9 +25,9 @@ TuningView::TuningView(QWidget* parent)
     m_budget->setSuffix(tr(" s"));
     m_budget->setRange(1, 86400);
     m_budget->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
-    m_budget->setValue(QSettings().value("tuningSeconds", 30).toInt());
+    m_budget->setValue(m_session.settings.value("tuningSeconds", 30).toInt());
     connect(m_budget, &QSpinBox::valueChanged, this,
-            [this](int seconds) { keepSetting(*this, "tuningSeconds", seconds); });
+            [this](int seconds) { m_session.settings.set("tuningSeconds", seconds); });
 
     auto* halves = new QSplitter(this);
     halves->addWidget(m_choices);
@@ -51,17 +49,50 @@ TuningView::TuningView(QWidget* parent)
         }
     });
     clear();
+
+    connect(&m_session, &Session::cleared, this, &TuningView::clear);
+    workbench.commands.add(
+        {Menu::Run, 120}, "tune", tr("&Tune"), tr("Ctrl+Shift+F5"), [this] { start(false); }, m_session.whenOpen());
+    workbench.commands.add(
+        {Menu::Run, 130}, "forgetTuning", tr("&Forget the Tuning"), {}, [this] { start(true); }, m_session.whenOpen());
+}
+
+void TuningView::start(bool forgets)
+{
+    Scheduler& scheduler = m_session.scheduler;
+    const auto onTrial = [this, &scheduler, throttle = Throttle()](const TuneResult& soFar) mutable {
+        if (!throttle.passes())
+            return;
+        scheduler.deliver([this, soFar] {
+            const QString status = tr("Tuning: %n tried…", nullptr, static_cast<int>(soFar.trials.size()));
+            m_session.setStatus(status);
+            showTuning(soFar, status);
+        });
+    };
+    const TuneRequest request{
+        .budgetSeconds = static_cast<double>(m_budget->value()), .forgets = forgets, .onTrial = onTrial};
+    scheduler.start(taskOf(forgets ? "forgetTuning" : "tune", request,
+                           [this, forgets](const TuneResult& tuning) { return showResult(tuning, forgets); }));
+    if (!forgets)
+        Q_EMIT wanted();
+}
+
+QString TuningView::showResult(const TuneResult& tuning, bool forgets)
+{
+    const Report& report = tuning.report;
+    QString status = report.status == Status::Cancelled ? tr("Stopped. Later runs are as they were.")
+                                                        : tr("It failed: see Problems.");
+    if (report.status == Status::Ok)
+        status = forgets ? tr("Later runs on %1 take the project as written.").arg(toQt(report.device))
+                         : toQt(summaryOf(tuning));
+    showTuning(tuning, status);
+    return status;
 }
 
 void TuningView::clear()
 {
     showTuning({}, tr("Tune (Ctrl+Shift+F5) tries local sizes and the parameters' tune lists. Later runs on the "
                       "device use the fastest choice whose output is right."));
-}
-
-double TuningView::budgetSeconds() const
-{
-    return m_budget->value();
 }
 
 void TuningView::showTuning(const TuneResult& tuning, const QString& summary)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/tasks/tune/Tuner.h"
+#include "ui/panes/Pane.h"
 
 #include <QWidget>
 
@@ -17,13 +18,19 @@ class TuningView : public QWidget {
     Q_OBJECT
 
 public:
-    explicit TuningView(QWidget* parent = nullptr);
+    explicit TuningView(const Workbench& workbench);
 
-    double budgetSeconds() const;
+Q_SIGNALS:
+    void wanted();
+
+private:
+    void start(bool forgets);
+    /// Returns the status line.
+    QString showResult(const TuneResult& tuning, bool forgets);
     void showTuning(const TuneResult& tuning, const QString& summary);
     void clear();
 
-private:
+    Session& m_session;
     QTreeWidget* m_choices;
     TuningPlot* m_plot;
     QLabel* m_summary;

@@ -1,6 +1,8 @@
 #include "ui/panes/workarounds/WorkaroundsPane.h"
 
+#include "core/base/Text.h"
 #include "core/editor/LineDiff.h"
+#include "core/tasks/doctor/Doctor.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
 #include "ui/widgets/TextPane.h"
@@ -34,8 +36,8 @@ protected:
 
 } // namespace
 
-WorkaroundsPane::WorkaroundsPane(Document& document, QWidget* parent)
-    : QSplitter(parent), m_document(document), m_list(new QTreeWidget(this)),
+WorkaroundsPane::WorkaroundsPane(const Workbench& workbench)
+    : m_document(workbench.session.document), m_list(new QTreeWidget(this)),
       m_diff(new TextPane(tr("What workarounds change in the source appears here."), this))
 {
     m_list->setAccessibleName(tr("Workarounds"));
@@ -65,8 +67,31 @@ WorkaroundsPane::WorkaroundsPane(Document& document, QWidget* parent)
         m_list->setItemWidget(row, 1, position);
         m_rows[workaround] = {row, position};
     }
-    connect(&document, &Document::edited, this, &WorkaroundsPane::refresh);
     refresh();
+
+    Session& session = workbench.session;
+    connect(&m_document, &Document::edited, this, &WorkaroundsPane::refresh);
+    connect(&session, &Session::cleared, this, [this] { showReport({}); });
+    connect(&session.scheduler, &Scheduler::diagnosed, this, &WorkaroundsPane::showDiagnosis);
+    connect(&session.scheduler, &Scheduler::taskEnded, this, [this](const Task& task, const Report& report) {
+        if (task.isOneBuild && !report.device.empty())
+            showReport(report);
+    });
+    workbench.commands.add(
+        {Menu::Run, 330}, "probe", tr("&Probe the Driver"), {}, [this, &session] { probe(session.scheduler); },
+        session.whenOpen());
+}
+
+void WorkaroundsPane::probe(Scheduler& scheduler)
+{
+    Task task = taskOf("probe", DoctorRequest{}, [](const DoctorResult& result) {
+        const std::set<std::string>& probed = result.diagnosis.findings.probed;
+        return result.report.status == Status::Ok ? tr("Probed: %1.").arg(toQt(joined({probed.begin(), probed.end()})))
+                                                  : QString();
+    });
+    task.needs = Task::Needs::Nothing;
+    scheduler.start(std::move(task));
+    bringForward(*this);
 }
 
 void WorkaroundsPane::showDiagnosis(const Diagnosis& diagnosis)
@@ -78,6 +103,7 @@ void WorkaroundsPane::showDiagnosis(const Diagnosis& diagnosis)
 void WorkaroundsPane::showReport(const Report& report)
 {
     m_used = report.workarounds;
+    showCount(*this, tr("Workarounds"), std::ssize(m_used));
     refresh();
     const auto before = std::exchange(m_source, report.source);
     if (before && m_source && *before == *m_source)
@@ -86,7 +112,7 @@ void WorkaroundsPane::showReport(const Report& report)
         [this, written = report.writtenSource, source = m_source](const std::stop_token&) {
             return [this, diff = written && source ? lineDiff(*written, *source) : ""] { m_diff->showText(diff); };
         },
-        0);
+        "diff");
 }
 
 void WorkaroundsPane::refresh()
@@ -124,6 +150,11 @@ void WorkaroundsPane::refresh()
     }
     if (isReordered)
         m_list->sortItems(rankColumn, Qt::AscendingOrder);
+}
+
+Pane makeWorkaroundsPane(const Workbench& workbench)
+{
+    return {"workarounds", WorkaroundsPane::tr("Workarounds"), Pane::Area::Bottom, new WorkaroundsPane(workbench)};
 }
 
 } // namespace kernlathe::ui

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "core/model/Report.h"
-#include "core/runner/Diagnosis.h"
-#include "ui/session/Background.h"
-#include "ui/session/Document.h"
+#include "ui/panes/Pane.h"
 
 #include <QSplitter>
 
@@ -20,12 +17,12 @@ class WorkaroundsPane : public QSplitter {
     Q_OBJECT
 
 public:
-    explicit WorkaroundsPane(Document& document, QWidget* parent = nullptr);
-
-    void showDiagnosis(const Diagnosis& diagnosis);
-    void showReport(const Report& report);
+    explicit WorkaroundsPane(const Workbench& workbench);
 
 private:
+    void probe(Scheduler& scheduler);
+    void showDiagnosis(const Diagnosis& diagnosis);
+    void showReport(const Report& report);
     void refresh();
 
     Document& m_document;

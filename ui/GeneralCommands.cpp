@@ -1,0 +1,100 @@
+#include "ui/GeneralCommands.h"
+
+#include "ui/session/BasicTasks.h"
+#include "ui/start/Manual.h"
+#include "ui/widgets/Controls.h"
+#include "ui/widgets/Theme.h"
+
+#include <QActionGroup>
+#include <QMenu>
+#include <QMessageBox>
+
+namespace kernlathe::ui {
+namespace {
+
+void addRunCommands(Commands& commands, Session& session)
+{
+    Scheduler& scheduler = session.scheduler;
+    commands.add(
+        {Menu::Run, 10}, "build", QObject::tr("&Build"), QObject::tr("Ctrl+B"),
+        [&] { scheduler.start(buildOfProgram()); }, session.whenOpen());
+    commands.add({Menu::Run, 20}, "run", QObject::tr("&Run"), Qt::Key_F5, [&] { scheduler.run(); }, session.whenOpen());
+    commands.add(
+        {Menu::Run, 30}, "stop", QObject::tr("&Stop"), QObject::tr("Shift+F5"), [&] { scheduler.stop(); },
+        [&] { return scheduler.isBusy(); });
+    QAction* live = commands.add({Menu::Run, 40}, "live", QObject::tr("&Live"), QObject::tr("Ctrl+L"),
+                                 [&] { scheduler.setLiveOn(!scheduler.isLiveOn()); });
+    live->setCheckable(true);
+    live->setChecked(scheduler.isLiveOn());
+    live->setToolTip(QObject::tr("After the first F5, run again at each change"));
+}
+
+void addThemeCommands(Commands& commands, Settings& settings)
+{
+    QMenu* themes = commands.addSubmenu({Menu::View, 130}, QObject::tr("T&heme"));
+    auto* group = new QActionGroup(themes);
+    const QString chosen = settings.value("theme", "system").toString();
+    applyTheme(chosen);
+    for (const auto& [theme, title] :
+         {std::pair("system", QObject::tr("&System")), std::pair("light", QObject::tr("&Light")),
+          std::pair("dark", QObject::tr("&Dark"))}) {
+        QAction* action = Commands::addTo(*themes, QString("theme.") + theme, title, {}, [&settings, name = theme] {
+            settings.set("theme", name);
+            applyTheme(name);
+        });
+        action->setCheckable(true);
+        group->addAction(action)->setChecked(chosen == theme);
+    }
+}
+
+void addHelpCommands(Commands& commands, QWidget& window, Disk& disk)
+{
+    commands.add({Menu::Help, 10}, "manual", QObject::tr("&Manual"), QKeySequence::HelpContents, [&] {
+        auto* manual = window.findChild<Manual*>();
+        if (!manual)
+            manual = new Manual(disk, &window);
+        manual->show();
+        manual->raise();
+        manual->activateWindow();
+    });
+    commands.add({Menu::Help, 20}, "about", QObject::tr("&About Kernlathe"), {}, [&] {
+        QMessageBox::about(
+            &window, QObject::tr("About Kernlathe"),
+            QObject::tr("Kernlathe %1, a workbench for OpenCL kernels.\n\nThe application is under the GNU GPL 3, "
+                        "with no warranty. Its libraries and examples are under the MIT licence.")
+                .arg(QCoreApplication::applicationVersion()));
+    });
+}
+
+} // namespace
+
+void addGeneralCommands(const Workbench& workbench)
+{
+    QWidget& window = workbench.dialogs.window();
+    workbench.commands.add({Menu::File, 230}, "quit", QObject::tr("&Quit"), QObject::tr("Ctrl+Q"),
+                           [&window] { window.close(); });
+    addRunCommands(workbench.commands, workbench.session);
+    addThemeCommands(workbench.commands, workbench.session.settings);
+    addHelpCommands(workbench.commands, window, workbench.session.disk);
+}
+
+QWidget* makeDeviceBox(const Workbench& workbench)
+{
+    Devices& devices = workbench.session.devices;
+    QComboBox* box = comboBox(&workbench.dialogs.window(), "devices", QObject::tr("Device"));
+    box->setPlaceholderText(QObject::tr("Looking for devices…"));
+    box->setMinimumContentsLength(34);
+    box->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    QObject::connect(box, &QComboBox::activated, &devices, &Devices::choose);
+    QObject::connect(&devices, &Devices::listed, box, [box, &devices] {
+        for (const Device& device : devices.list().devices)
+            box->addItem(Devices::titleOf(device));
+        box->setPlaceholderText(QObject::tr("No device"));
+        box->setCurrentIndex(devices.chosenIndex());
+    });
+    workbench.commands.add({Menu::Run, 320}, "chooseDevice", QObject::tr("Choose &Device"), QObject::tr("Ctrl+Shift+D"),
+                           [box] { box->showPopup(); });
+    return box;
+}
+
+} // namespace kernlathe::ui

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ui/panes/Pane.h"
+
+namespace kernlathe::ui {
+
+/// Adds the commands that belong to no pane: building and running, the theme, help, and quitting.
+void addGeneralCommands(const Workbench& workbench);
+
+/// The box in which the user chooses the device, with the command that opens it.
+QWidget* makeDeviceBox(const Workbench& workbench);
+
+} // namespace kernlathe::ui

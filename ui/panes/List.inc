@@ -1,0 +1,13 @@
+// Every pane, in the order of its tab and of the Window menu. Each has a makeNAMEPane() in its folder.
+KERNLATHE_PANE(Preview)
+KERNLATHE_PANE(Arguments)
+KERNLATHE_PANE(Memory)
+KERNLATHE_PANE(Program)
+KERNLATHE_PANE(Problems)
+KERNLATHE_PANE(BuildLog)
+KERNLATHE_PANE(Output)
+KERNLATHE_PANE(Timing)
+KERNLATHE_PANE(Workarounds)
+KERNLATHE_PANE(Device)
+
+#undef KERNLATHE_PANE
