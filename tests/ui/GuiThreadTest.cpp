@@ -41,12 +41,15 @@ class GuiThreadTest : public QObject {
         start();
     }
 
+    /// QScintilla's own append() would empty the undo history.
+    void addLine(const QString& line) const { m_ui->editor().insertAt(line, m_ui->editor().lines() - 1, 0); }
+
     /// The backup is synced too, so it must be out of the way before the disk is held.
     void editAndWaitForTheBackup() const
     {
         m_ui->open({m_ui->path("w/p.klathe")});
         m_ui->type("step.0.args.n", "2");
-        m_ui->editor().append("// Saved.\n");
+        addLine("// Saved.\n");
         const QDir backups(m_ui->path("state/kernlathe/unsaved"));
         const auto isBackedUp = [&] {
             const QString name = backups.entryList({"*.work"}).value(0);
@@ -59,7 +62,7 @@ class GuiThreadTest : public QObject {
 
     void typeMore() const
     {
-        m_ui->editor().append("// Later.\n");
+        addLine("// Later.\n");
         m_ui->window->session().document.set({"step", "0", "args", "n"}, Value::ofSize(3));
     }
 
