@@ -77,7 +77,7 @@ add_test(NAME ProvenTransfersTest.intel COMMAND test-core ProvenTransfersTest)
 set_tests_properties(${extra_suites} ProvenTransfersTest.intel PROPERTIES LABELS extra
     ENVIRONMENT "KERNLATHE_TEST_DRIVER=${PROJECT_BINARY_DIR}/extra/lib/libintelocl.so;KERNLATHE_TEST_DEVICE=Intel")
 target_link_libraries(test-core PRIVATE fuzz-targets kernlathe_offload Kernlathe::core Kernlathe::offload)
-add_dependencies(test-core library-example man-page)
+add_dependencies(test-core library-example man-page release-program)
 set_source_files_properties(app/WritingTest.cpp PROPERTIES
     COMPILE_DEFINITIONS KERNLATHE_FULL_DISK_LIBRARY="$<TARGET_FILE:full-disk>")
 set_source_files_properties(protocol/ProtocolTest.cpp PROPERTIES COMPILE_DEFINITIONS KERNLATHE_COMPILER="${CMAKE_CXX_COMPILER}")
@@ -86,6 +86,9 @@ target_precompile_headers(test-core PRIVATE <QProcess> <QTemporaryDir> <QTest> <
 # The manual's example, under this build's warnings and linters.
 add_executable(library-example ${PROJECT_SOURCE_DIR}/docs/example/main.cpp)
 target_link_libraries(library-example PRIVATE Kernlathe::offload)
+
+add_executable(release-program release/0.1.0/Program.cpp)
+target_link_libraries(release-program PRIVATE Kernlathe::core Kernlathe::offload)
 
 if(KERNLATHE_WINDOW)
     add_library(window-driver STATIC ui/Driver.cpp)

@@ -259,20 +259,6 @@ private Q_SLOTS:
         QCOMPARE(onDisk(file), textOf(file, 2));
     }
 
-    void aBackupOfTheFirstReleaseIsRestoredAndAsks()
-    {
-        const auto bytes = QByteArray::fromStdString;
-        QByteArray old;
-        QDataStream stream(&old, QIODevice::WriteOnly);
-        stream.setVersion(QDataStream::Qt_6_4);
-        stream << qint32{1} << m_ui->path("w/p.klathe").toUtf8() << bytes(project(1)) << bytes(project(3))
-               << QMap<QByteArray, QByteArray>{{m_ui->path("w/k.cl").toUtf8(), bytes(source(2))}};
-        restore(old.toStdString());
-        QCOMPARE(printed(), "2 1 3 1");
-        VERIFY_HAS(Driver::settling([&] { save(); }, "overwrite"), "'k.cl' may have been changed");
-        QCOMPARE(onDisk("k.cl") + onDisk("p.klathe"), source(2) + project(3));
-    }
-
     void savingOnAFullDiskChangesNoFileAndLosesNoEdit()
     {
         open();
