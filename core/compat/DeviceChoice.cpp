@@ -49,7 +49,7 @@ Error noDevice(const DeviceList& list)
     if (list.failures.empty())
         return {Status::BadInput, "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to run on "
                                   "the CPU (Debian's package pocl-opencl-icd)."};
-    return {Status::DeviceError, "no OpenCL device was found, because no installed driver could be listed. Mend the "
+    return {Status::DeviceError, "no OpenCL device was found, because no installed driver could be listed. Repair the "
                                  "driver, or install PoCL to run on the CPU (Debian's package pocl-opencl-icd)."};
 }
 

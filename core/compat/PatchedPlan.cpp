@@ -123,8 +123,9 @@ private:
         if (!objections.empty())
             warn({}, fmt::format("no binary fits the device, so the sources are built: {}.", all));
         if (program.traits && !program.writtenText.empty())
-            m_result.used.push_back({Workaround::LegacyQualifiers, "the source has access qualifiers on what is no "
-                                                                   "image, which today's compilers reject."});
+            m_result.used.push_back(
+                {Workaround::LegacyQualifiers, "the source has read_only or write_only on parameters that are not "
+                                               "images, which today's compilers reject."});
         if (mayTakeNewerStandard(program, m_device) && use(Workaround::NewerStandard))
             m_result.plan.code.options = withNewerStandard(m_result.plan.code.options);
     }
@@ -159,11 +160,11 @@ private:
             if (cap == 0 || !program.traits || kernel->loopRounds < cap)
                 continue;
             warn(kernel->longestLoop,
-                 fmt::format("this driver silently ends looping after {} rounds of all a work-item's loops together, "
-                             "and those of '{}' {}. No workaround exists: keep below that, or use another device.",
+                 fmt::format("this driver silently stops a work-item's loops after {} iterations in total, and the "
+                             "loops of '{}' {}. There is no workaround: stay below that count, or use another device.",
                              cap, kernel->name,
                              kernel->loopRounds == Kernel::unknownRounds
-                                 ? "have no bound that can be seen"
+                                 ? "have no bound that Kernlathe can find"
                                  : fmt::format("make up to {}", kernel->loopRounds)));
         }
     }
@@ -173,8 +174,8 @@ private:
     {
         if (!program.code.needs.value_or(HostNeeds{}).freshVariables || hasProgramScopeVariables(m_device))
             return;
-        const std::string lack =
-            fmt::format("{} does not support program-scope variables, though its compiler takes them.", m_device.name);
+        const std::string lack = fmt::format(
+            "{} does not support program-scope variables, although its compiler accepts them.", m_device.name);
         if (launchedKernels(m_result.plan, program).size() > 1)
             refuse({}, "{} Each kernel would get a copy of its own. Pass the data in a buffer, or use another device.",
                    lack);

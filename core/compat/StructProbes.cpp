@@ -179,7 +179,7 @@ Findings probeStructLayout(const ProbeHost& host)
     const ProbePlan probe(host, structsSource, "layout", byTheSpecification.size());
     if (probe.run().status != Status::Ok || std::ranges::equal(probe.output(), byTheSpecification))
         return {};
-    return foundNeeded(Workaround::StructLayout, "the device laid structs out otherwise than Clang does.");
+    return foundNeeded(Workaround::StructLayout, "the device lays structs out differently from Clang.");
 }
 
 } // namespace kernlathe

@@ -170,7 +170,7 @@ private:
         for (const uint32_t mask : m_masks) {
             if (std::bit_width(mask) > m_bits ||
                 (mask != 0 && std::countr_one(mask >> std::countr_zero(mask)) != std::popcount(mask)))
-                damagedBmp("{:#x} is no mask for a channel of {} bits a pixel", mask, m_bits);
+                damagedBmp("{:#x} is not a valid channel mask for {} bits a pixel", mask, m_bits);
             deepest = std::max(deepest, std::popcount(mask));
         }
         if (deepest == 0)

@@ -78,10 +78,10 @@ bool hasBytesAt(std::string_view start, size_t offset, std::string_view bytes)
 void checkFits(const ImageFormat& format, const Shape& shape)
 {
     if (channelsOf(shape.element) == Channels::None || shape.depth() > 1)
-        refuse(
-            {},
-            "{} is no picture: that has rows of one, three or four numbers of one type. Save it as .npy, .csv or .raw.",
-            toString(shape));
+        refuse({},
+               "{} cannot be saved as a picture, which needs rows of pixels with one, three or four numbers of one "
+               "type. Save it as .npy, .csv or .raw.",
+               toString(shape));
     if (std::max(shape.width(), shape.height()) > format.longestSide)
         refuse({}, "{} is too large for this format, which holds {} pixels a side.", toString(shape.extent),
                format.longestSide);

@@ -106,8 +106,9 @@ void checkComma(const CsvRow& row, uint64_t rows, const ReadRequest& request, Wa
     const std::string_view advice = wantsReals ? decimalCommaAdvice : "If the comma marks thousands, leave it out.";
     if (request.extent || (row.cells[1].starts_with('0') && row.cells[1].size() > 1))
         refuse({}, "{}. {}", doubt, advice);
-    warnings.push_back(fmt::format(
-        "{}, and is read as two. {} If it parts columns, start the file with the line 'sep=,'.", doubt, advice));
+    warnings.push_back(
+        fmt::format("{}, and is read as two. {} If the comma separates columns, start the file with the line 'sep=,'.",
+                    doubt, advice));
 }
 
 /// pandas numbers the columns that have no names.

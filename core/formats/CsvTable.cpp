@@ -130,7 +130,7 @@ void CsvTable::noteCommas(const CsvRow& row, const std::vector<size_t>& used, bo
         if (m_groupingDoubt.empty() && couldBeGrouped(cell))
             m_groupingDoubt =
                 fmt::format("line {}: the comma in '{}' could mark decimals or thousands. Write a decimal "
-                            "point, and no separator of thousands.",
+                            "point, and no thousands separator.",
                             row.line, cell);
     }
 }
@@ -174,7 +174,7 @@ uint64_t CsvTable::measure(const std::vector<size_t>& used, Warnings& warnings)
     empty.warn("has no values and is left out, so any later rows move up.", warnings);
     commented.warn("looks like a row, but starts with #, so it is left out as a comment.", warnings);
     labelled.warn("starts with #, but has the header's columns, so it is read as a row.", warnings);
-    cut.warn("seems to have a separator of thousands, which is read as one of columns.", warnings);
+    cut.warn("seems to have a thousands separator, which is read as a column separator.", warnings);
     return rows;
 }
 
@@ -193,7 +193,7 @@ Number CsvTable::numberAt(const CsvRow& row, size_t column) const
     if (m_hasDecimalComma && row.cell(column).find('.') != npos)
         refuse({},
                "line {}, column {}: '{}' has a point, and other cells have a decimal comma. Use one mark, and no "
-               "separator of thousands.",
+               "thousands separator.",
                row.line, column + 1, excerpt(row.cell(column)));
     return row.numberAt(column);
 }

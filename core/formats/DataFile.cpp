@@ -118,7 +118,7 @@ Array readRaw(const Input& input, const ReadRequest& request)
     const Shape shape{element, request.extent.value_or(Extent{size / std::max<uint64_t>(element.size, 1)}),
                       request.rowAlign};
     if (!request.extent && element.size > 0 && size % element.size != 0)
-        refuse({}, "its {} are no whole number of {}, which takes {}.", counted(size, "byte"), element.name,
+        refuse({}, "its {} are not a whole number of {}, which takes {}.", counted(size, "byte"), element.name,
                element.size);
     checkShape(shape);
     const uint64_t tight = shape.rows() * shape.rowBytes();

@@ -218,7 +218,7 @@ NpyHeader parseNpyHeader(const Input& input)
     if (!header.fortranOrder && entry("fortran_order").text != "False")
         damaged("its order is neither True nor False");
     if (!entry("shape").isSequence || entry("shape").items.size() > 64)
-        damaged("its shape is no tuple of up to 64 sizes");
+        damaged("its shape is not a tuple of up to 64 sizes");
     for (const Literal& axis : entry("shape").items)
         header.axes.push_back(countIn(axis.text));
     return header;

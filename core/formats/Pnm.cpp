@@ -141,7 +141,7 @@ private:
                     refuse({}, "it is a CMYK picture. Convert it to RGB.");
                 skipLine(m_cursor);
             } else {
-                refuse({}, "its header is damaged: '{}' is no keyword of PAM.", excerpt(key));
+                refuse({}, "its header is damaged: '{}' is not a keyword of PAM.", excerpt(key));
             }
         }
     }

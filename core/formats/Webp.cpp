@@ -102,7 +102,7 @@ void encodeWebp(const Array& pixels, QIODevice& device, Warnings& /*warnings*/)
         WebPMemoryWriterClear(&file);
     });
     if (WebPConfigInit(&config) == 0 || WebPPictureInit(&picture) == 0)
-        refuse({}, "libwebp is of another version than Kernlathe was built for.");
+        refuse({}, "libwebp is not the version that Kernlathe was built for.");
     config.lossless = 1;
     config.exact = 1;    // Keeps the colour of wholly transparent pixels.
     config.quality = 70; // Without loss, this only trades size for time.

@@ -25,7 +25,7 @@ Packed valueFor(const Operand& operand, const Parameter& parameter)
 {
     const Type& type = parameter.type;
     if (operand.kind == Operand::Kind::Local || operand.kind == Operand::Kind::Null)
-        refuse({}, "'{}' ({}) is no pointer, and takes a value.", parameter.name, parameter.spelling);
+        refuse({}, "'{}' ({}) is not a pointer, so it takes a value.", parameter.name, parameter.spelling);
     const std::optional<Scalar> number = operand.kind == Operand::Kind::Value ? scalarOf(operand) : std::nullopt;
     if (number && type.kind == Type::Kind::Scalar) {
         Packed packed{std::vector<std::byte>(type.size)};
@@ -38,8 +38,8 @@ Packed valueFor(const Operand& operand, const Parameter& parameter)
         refuse({}, "'{}' is a {}, and was given one number.", parameter.name, parameter.spelling);
     if (type.size != 0 && operand.bytes.size() != type.size)
         refuse({},
-               "'{}' ({}) takes {} on the device, and was given {}. OpenCL C aligns a vector to its size, and one of "
-               "three lanes has the size of four.",
+               "'{}' ({}) takes {} on the device, and was given {}. OpenCL C aligns a vector to its size, and a vector "
+               "of three lanes takes the room of four.",
                parameter.name, parameter.spelling, counted(type.size, "byte"), operand.bytes.size());
     checkElements(operand, type, parameter.name);
     return {{operand.bytes.begin(), operand.bytes.end()}};
@@ -236,7 +236,7 @@ void checkElements(const Operand& array, const Type& type, const std::string& na
         refuse({}, "a {} of '{}' takes {} on the device, and an element of its array {}.", type.name, name,
                counted(type.size, "byte"), array.elementSize);
     if (array.bytes.size() % type.size != 0)
-        refuse({}, "the {} for '{}' are no whole number of {}, which takes {}.", counted(array.bytes.size(), "byte"),
+        refuse({}, "the {} for '{}' are not a whole number of {}, which takes {}.", counted(array.bytes.size(), "byte"),
                name, type.name, type.size);
 }
 

@@ -178,7 +178,7 @@ private:
             return;
         program.diagnostics.push_back(
             {program.doubt->place, Severity::Note,
-             fmt::format("{}, so the driver may read another program than Clang does. All data "
+             fmt::format("{}, so the driver may read a different program from Clang. All data "
                          "is therefore cleared and copied in full.",
                          program.doubt->message)});
         if (outcome.report.status != Status::Ok) {

@@ -53,7 +53,7 @@ Value valueOf(const toml::node& node, const std::shared_ptr<const std::string>& 
     value.start = positionOf(node.source().begin);
     value.end = positionOf(node.source().end);
     if (node.is_date() || node.is_time() || node.is_date_time())
-        refuse(value.place(), "a project has no use for a date or a time. Put text in quotes.");
+        refuse(value.place(), "a project cannot hold a date or a time. If this is text, put it in quotes.");
     if (depth > limits::projectDepth)
         refuse(value.place(), "values are nested more than {} deep, which is the limit.", limits::projectDepth);
 

@@ -232,7 +232,7 @@ std::string patchToml(std::string text, const Value& wanted)
         if (!Patcher(text).patchTable(current, wanted, {}))
             return text;
     }
-    refuse({}, "the changes cannot be fitted into the project's text.");
+    refuse({}, "the changes cannot be written into the project's text.");
 }
 
 } // namespace kernlathe

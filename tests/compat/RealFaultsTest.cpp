@@ -139,7 +139,7 @@ private Q_SLOTS:
         VERIFY_HAS(describe(runWith("400", "rusticl").diagnostics),
                    "k.cl:3:5: warning: this driver silently ends looping after 65535 rounds");
         VERIFY_HAS(describe(runWith("400", "rusticl").diagnostics), "make up to 80400");
-        VERIFY_HAS(describe(runWith("n", "rusticl").diagnostics), "have no bound that can be seen");
+        VERIFY_HAS(describe(runWith("n", "rusticl").diagnostics), "have no bound that Kernlathe can find");
         QCOMPARE(describe(runWith("min(n, 300)", "rusticl").diagnostics), "");
         VERIFY_HAS(describe(runWith("max(min(n, 300), 400)", "rusticl").diagnostics), "make up to 80400");
         QCOMPARE(describe(runWith("n", "oclgrind").diagnostics), "");

@@ -31,7 +31,7 @@ struct Task {
 /// `show` takes the task's result, and is otherwise as Task::show. The request's project and devices are filled in when
 /// the task starts.
 template <typename Request, typename Show>
-Task taskOf(std::string name, Request request, Show show)
+Task taskOf(std::string name, const Request& request, const Show& show)
 {
     const auto result = std::make_shared<ResultOf<Request>>();
     const auto work = [request, result](const Project& project, const std::vector<Device>& devices,

@@ -51,7 +51,7 @@ public:
         flags.addTexts("--device", "TEXT", m_devices, "Repeat it for each device (default: all)");
         flags.addWorkarounds(options);
         m_project.addWithLaunchTo(flags);
-        flags.addAssignments("--diff", "NAME=FILE", m_distances, "Save how far an output's numbers are apart");
+        flags.addAssignments("--diff", "NAME=FILE", m_distances, "Save the differences between the devices' outputs");
         for (const std::string key : {"abs", "rel", "ulp"})
             flags.addText(
                 "--" + key, "NUMBER", [this, key](const std::string& text) { setTolerance(key, text); },

@@ -43,7 +43,7 @@ public:
         if (result.winner)
             console.say(summaryOf(result));
         else if (result.report.status == Status::Ok)
-            console.say(fmt::format("Later runs on {} take the project as written.", m_request.device.name));
+            console.say(fmt::format("Later runs on {} use the project as it is written.", m_request.device.name));
         return result.report.status;
     }
 

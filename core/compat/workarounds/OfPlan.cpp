@@ -28,7 +28,7 @@ WorkaroundInfo describeStructLayout()
 
 WorkaroundInfo describeLegacyQualifiers()
 {
-    return {.remedy = "Drops read_only and write_only from what is no image.", .isOnByDefault = true};
+    return {.remedy = "Drops read_only and write_only from parameters that are not images.", .isOnByDefault = true};
 }
 
 } // namespace kernlathe

@@ -63,7 +63,7 @@ Binary compileToSpir(const Code& code, const Sources& sources, const Device& dev
     if (const Diagnostic* error = firstError(diagnostics))
         throw Error(Status::BuildFailed, error->message, error->place);
     if (!module)
-        throw Error(Status::BuildFailed, "Clang made no code of the source.");
+        throw Error(Status::BuildFailed, "Clang produced no code from the source.");
     nameFieldsOfArguments(code, arguments, *module);
 
     std::string bytes;

@@ -200,7 +200,7 @@ void lintParameters(const clang::FunctionDecl& kernel, const Body& body, Linter&
             linter.warn(
                 call->getBeginLoc(), "image-type",
                 fmt::format(
-                    "'{}' is used with functions for reals and for integers. One of them gives undefined values.",
+                    "'{}' is used with both the float and the integer functions. One of them gives undefined values.",
                     image->getNameAsString()));
     }
 }

@@ -136,7 +136,8 @@ void lintBarriers(const Body& body, const Varying& varying, Linter& linter)
         const bool isBarrier = leadsToBuiltIn(statement, isBarrierName, seen);
         if (isBarrier && conditionOver(statement, body, varying))
             linter.warn(statement->getBeginLoc(), "divergent-barrier",
-                        "whether a work-item gets to this barrier depends on its id. All of a group must, or none. "
+                        "whether a work-item reaches this barrier depends on its id. Either all work-items of a group "
+                        "must reach it, or none. "
                         "Move the barrier out of the branch.");
         if (isBarrier || waiting.contains(statement))
             waiting.insert({statement, body.parentOf(statement)});
@@ -154,8 +155,8 @@ void lintBarriers(const Body& body, const Varying& varying, Linter& linter)
         }
         if (skipsBarrier)
             linter.warn(statement->getBeginLoc(), "divergent-barrier",
-                        "work-items that return here by their id never get to the barrier below, for which the rest of "
-                        "their group waits. Let them skip the work, and not the barrier.");
+                        "some work-items return here, depending on their id. They never reach the barrier below, where "
+                        "the rest of their group waits for them. Let them skip the work, but not the barrier.");
     }
 }
 

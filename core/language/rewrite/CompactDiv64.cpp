@@ -82,7 +82,7 @@ private:
     std::string_view obstacleTo(const clang::BinaryOperator& division, bool isNarrow) const
     {
         if (!isNarrow && m_pass.capsLoops)
-            return "the routine that would replace it loops, and this driver silently ends long looping";
+            return "the routine that would replace it has a loop, and this driver silently stops long loops";
         if (!m_edits.canReplace(division.getOperatorLoc()) || !m_edits.canWrap(division.getSourceRange()))
             return "it is in a macro that cannot be written out";
         if (!division.isCompoundAssignmentOp() || canRepeatTarget(division))
@@ -92,7 +92,7 @@ private:
         const bool isMisaligned =
             member && m_context.getDeclAlign(member->getMemberDecl()) < m_context.getTypeAlignInChars(left.getType());
         if (left.refersToVectorElement() || isMisaligned || left.getType()->isBooleanType())
-            return "it has side effects, and no pointer can lead to what it assigns to";
+            return "it has side effects, and the address of what it assigns to cannot be taken";
         return "";
     }
 

@@ -82,7 +82,7 @@ private:
     std::string_view hazardOf(const clang::Stmt& statement) const
     {
         constexpr std::string_view reads = "its right side reads memory, which the left side may guard";
-        constexpr std::string_view converts = "its right side converts a real that may be out of range";
+        constexpr std::string_view converts = "its right side converts a float that may be out of range";
         if (const auto* binary = llvm::dyn_cast<BinaryOperator>(&statement)) {
             if (binary->getType()->isPointerType())
                 return reads;

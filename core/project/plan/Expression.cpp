@@ -233,7 +233,7 @@ private:
     Formula element(std::string_view data)
     {
         if (!m_names.element)
-            refuse({}, "'{}[...]' reads an element, which only until can do.", excerpt(data));
+            refuse({}, "'{}[...]' reads an element, which only an 'until' condition can do.", excerpt(data));
         Formula index = nested(&Parser::conditional);
         expect("]");
         take(".");

@@ -313,7 +313,8 @@ Type Scope::boundElement(const Value& table)
 {
     const Parameter* parameter = boundParameter(m_project.steps(), table.name, program());
     if (!parameter || parameter->type.kind == Type::Kind::Opaque)
-        refuse(table.place(), "data '{}' needs a type or pixels, or like to take them from other data.", table.name);
+        refuse(table.place(), "data '{}' needs 'type' or 'pixels', or 'like' to take them from other data.",
+               table.name);
     if (!m_program)
         m_provisionalTypes[parameter->type.name] = parameter->type;
     return parameter->type;
@@ -330,7 +331,7 @@ Shape Scope::resolveShape(size_t index)
         shape.rowAlign = countOf(*align, names(), "row_align", 1);
     if (const Value* size = table.find(table.find(key::count) ? key::count : key::size)) {
         if (size->asList().empty() || size->asList().size() > (size->name == key::count ? 1 : 3))
-            refuse(size->place(), "count is one number, and size one to three: [width, height, depth].");
+            refuse(size->place(), "'count' takes one number, and 'size' takes one to three: [width, height, depth].");
         shape.extent.clear();
         for (const Value& length : size->asList())
             shape.extent.push_back(countOf(length, names(), fmt::format("the {} of '{}'", size->name, table.name), 1));
@@ -350,7 +351,8 @@ Shape Scope::resolveShape(size_t index)
     if (const Value* values = table.find(key::values); values && shape.extent.empty())
         shape.extent = {values->asList().size()};
     if (shape.extent.empty())
-        refuse(table.place(), "data '{}' needs a count or a size, or like to take it from other data.", table.name);
+        refuse(table.place(), "data '{}' needs 'count' or 'size', or 'like' to take its size from other data.",
+               table.name);
     checkShape(shape);
     return shape;
 }

@@ -113,8 +113,8 @@ private:
             const std::vector<std::string> members = leafNamesOf(shape.element);
             const auto found = std::ranges::find(members, member);
             if (found == members.end())
-                refuse({}, "an element of '{}' is a {}, and '{}' is none of its numbers. {}", name, shape.element.name,
-                       member, suggestion(member, members));
+                refuse({}, "an element of '{}' is a {}, and '{}' is not one of its numbers. {}", name,
+                       shape.element.name, member, suggestion(member, members));
             const Leaf leaf = leavesOf(shape.element).at(static_cast<size_t>(found - members.begin()));
             step.untilReads.push_back({data, std::move(index), leaf});
             return Formula::ofVariable(variable::firstUntilRead + step.untilReads.size() - 1, kindOf(leaf.scalar));
@@ -223,7 +223,8 @@ private:
         const Shape& shape = data.shape;
         if (lengthOf(shape, byRows) != lengthOf(first.shape, byRows))
             refuse(place,
-                   "split data must have equal {}, but '{}' is {} and '{}' is {}. Name what is not to be cut in whole.",
+                   "split data must have equal {}, but '{}' is {} and '{}' is {}. List the data that must not be cut "
+                   "under 'whole'.",
                    byRows ? "rows" : "counts", first.name, toString(first.shape.extent), data.name,
                    toString(shape.extent));
         if (byRows && (shape.extent.size() == 1 || shape.depth() > 1))
@@ -238,7 +239,7 @@ private:
         for (const auto& [data, access] : accessesOf(launch)) {
             const std::string& name = m_plan.data[data].name;
             if (writes(access) && std::ranges::count(split.cut, data) == 0)
-                refuse(place, "the step writes '{}', which is in whole, so it cannot be split.", name);
+                refuse(place, "the step writes '{}', which is listed under 'whole', so it cannot be split.", name);
             if (access == Access::ReadWrite && split.halo > 0)
                 refuse(place,
                        "the step updates '{}' in place, so it cannot be split with a halo. Let it write other data.",
@@ -250,7 +251,7 @@ private:
             split.chunk != 0 && split.halo == 0 && pieces.at(pieces.count() - 1).length == split.chunk;
         if (pieces.count() > 1 && !areAlike && !dependsOnPiece(launch))
             refuse(place,
-                   "nothing in the step follows the size of a piece. Write global in terms of the data, such as "
+                   "nothing in the step depends on the size of a piece. Write global in terms of the data, such as "
                    "\"{}.{}\".",
                    m_plan.data[split.cut[0]].name, split.byRows ? "height" : "count");
     }

@@ -52,7 +52,7 @@ void checkSteps(const Value& steps)
     for (const Value& step : steps.asList()) {
         checkTable(step, Section::Step);
         if (!memberIn(step, Section::Step, KeyGroup::Action))
-            refuse(step.place(), "a step needs one of kernel, steps and reset.");
+            refuse(step.place(), "a step needs one of the keys kernel, steps and reset.");
         for (const KeyRule& rule : projectSchema()) {
             if (rule.needsKernel && step.find(rule.name) && !step.find(key::kernel))
                 refuse(step.find(rule.name)->keyPlace(), "'{}' belongs to a step that has a kernel.", rule.name);
@@ -87,7 +87,8 @@ void checkKeys(const Project& project)
     for (const Value& expectation : root.membersOf(key::expect)) {
         checkTable(expectation, Section::Expectation);
         if (!memberIn(expectation, Section::Expectation, KeyGroup::Contents))
-            refuse(expectation.place(), "[expect.{}] needs one of file, values, fill and formula.", expectation.name);
+            refuse(expectation.place(), "[expect.{}] needs one of the keys file, values, fill and formula.",
+                   expectation.name);
     }
     switchesOf(project);
 }

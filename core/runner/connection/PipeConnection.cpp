@@ -39,7 +39,7 @@ protected:
             helper().send(message::Fetch{memory.id(), offset, size}, waitLimits);
             const auto block = expectAnswer<message::Block>(helper().receive(waitLimits));
             if (block.id != memory.id() || block.offset != offset || block.bytes.size() != size)
-                throw Error(Status::Crashed, "the worker sent other data than it was asked for.");
+                throw Error(Status::Crashed, "the worker sent data that it was not asked for.");
             std::memcpy(memory.data() + offset, block.bytes.data(), size);
         }
     }

@@ -183,11 +183,10 @@ CheckResult runTask(const CheckRequest& request, const TaskContext& context)
             if (device.platform != simulator.platform) {
                 buildOnDevice(job, device, context.runner(), planning, report);
                 if (const std::optional<Diagnostic>& doubt = job.program->doubt)
-                    passes->addGap(
-                        {Gap::Reason::Macros,
-                         fmt::format("Oclgrind may have compiled other code than the device would, since {}.",
-                                     doubt->message),
-                         doubt->place});
+                    passes->addGap({Gap::Reason::Macros,
+                                    fmt::format("Oclgrind and the device may have compiled different code, since {}.",
+                                                doubt->message),
+                                    doubt->place});
             }
             dropUnlaunchedKernels(plan, job.program->kernels);
             plan.code = forSimulator(plan.code);

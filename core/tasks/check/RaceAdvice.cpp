@@ -29,7 +29,8 @@ std::string adviceOnRace(const Fault& fault, const std::vector<Fault>& all, bool
     if (isShared)
         return "Give each work-item an element of its own, or use an atomic to combine their values.";
     if (race.crossesGroups)
-        return "Work-groups cannot wait for each other. Write to other data than the kernel reads, or move one access "
+        return "Work-groups cannot wait for each other. Write to a different buffer from the one that the kernel "
+               "reads, or move one access "
                "to another step.";
     return fmt::format("Put barrier({}) between the two{}.", flag,
                        hasMemoryFences ? ": mem_fence does not wait for other work-items" : "");

@@ -296,7 +296,7 @@ private:
                 images.push_back(m_plan.data[argument.data].name);
         }
         if (images.empty())
-            return fmt::format("address {:#x}, which is none of the step's data", address);
+            return fmt::format("address {:#x}, which is not in any of the step's data", address);
         fault.data = images.size() == 1 ? images[0] : "";
         return fmt::format("a pixel {} the image '{}'", isOutside ? "outside" : "of", joined(images, "' or '"));
     }

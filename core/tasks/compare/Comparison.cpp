@@ -202,7 +202,7 @@ Array distancesOf(const CompareResult& comparison, const std::string& data)
 {
     const std::map<std::string, Array>& outputs = comparison.runs.at(comparison.reference.value_or(0)).report.outputs;
     if (!outputs.contains(data))
-        refuse({}, "'{}' is none of the outputs that were compared.", data);
+        refuse({}, "'{}' is not among the outputs that were compared.", data);
     const Array& reference = outputs.at(data);
     Array distances = makeArray(reference.shape);
     const std::vector<Leaf> leaves = leavesOf(reference.shape.element);

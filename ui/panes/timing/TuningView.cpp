@@ -80,10 +80,10 @@ void TuningView::start(bool forgets)
 QString TuningView::showResult(const TuneResult& tuning, bool forgets)
 {
     const Report& report = tuning.report;
-    QString status = report.status == Status::Cancelled ? tr("Stopped. Later runs are as they were.")
+    QString status = report.status == Status::Cancelled ? tr("Stopped. Nothing changes for later runs.")
                                                         : tr("It failed: see Problems.");
     if (report.status == Status::Ok)
-        status = forgets ? tr("Later runs on %1 take the project as written.").arg(toQt(report.device))
+        status = forgets ? tr("Later runs on %1 use the project as it is written.").arg(toQt(report.device))
                          : toQt(summaryOf(tuning));
     showTuning(tuning, status);
     return status;
