@@ -71,6 +71,13 @@ private Q_SLOTS:
         VERIFY_HAS(remarksOn("template <typename T> T f(T v);", 120, ""), "C++ for OpenCL");
     }
 
+    void aVariableThatASyntaxErrorLeftOutsideItsFunctionGetsNoAdvice()
+    {
+        const std::string remarks = remarksOn("void f() { int i = ; } int j; }", 300, "");
+        VERIFY_HAS(remarks, "program scope variable must reside");
+        QVERIFY2(remarks.find("Choose another device") == npos, remarks.c_str());
+    }
+
     void anOrdinaryMistakeGetsNoSuchAdvice()
     {
         for (const char* source : {"int f() { return work_group_count; }", "void f(int* p); void g() { f(1.5f); }",

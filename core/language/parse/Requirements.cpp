@@ -131,12 +131,18 @@ void explainRequirements(Diagnostics& diagnostics, const Sources& sources, const
 {
     Diagnostics explained;
     std::set<std::string> said;
+    bool followsOtherError = false;
     for (const Diagnostic& each : diagnostics) {
         explained.push_back(each);
         if (each.severity != Severity::Error)
             continue;
+        // A syntax error can throw the parser out of a function, whose variables then seem to be at program scope.
+        if (followsOtherError && each.message.starts_with("program scope variable"))
+            continue;
         Diagnostic advice;
-        if (const Requirement* needed = requirementBehind(each.message))
+        const Requirement* needed = requirementBehind(each.message);
+        followsOtherError = followsOtherError || !needed;
+        if (needed)
             advice = adviceOn(*needed, each.place, standardFor(sources, device), device);
         else if (isAmong(unknownNameIn(each.message),
                          "template namespace class constexpr using nullptr static_cast reinterpret_cast decltype"))

@@ -50,10 +50,10 @@ void checkSuits(const PiglitArgument& given, const Parameter& parameter)
                parameter.name, isLocal ? "local " : "", parameter.spelling);
 }
 
-void addData(const Parameter& parameter, const PiglitArgument* input, const PiglitArgument* output,
-             const Allocator& allocate, ProjectBuilder& builder)
+/// `given` is the output if there is one, and otherwise the input.
+void addData(const Parameter& parameter, const PiglitArgument& given, const PiglitArgument* input,
+             const PiglitArgument* output, const Allocator& allocate, ProjectBuilder& builder)
 {
-    const PiglitArgument& given = output ? *output : *input;
     if (input && input->shape.bytes() != given.shape.bytes())
         refuse(given.place, "argument {} takes {} bytes going in and {} coming out.", given.index, input->shape.bytes(),
                given.shape.bytes());
@@ -111,7 +111,7 @@ Project piglitProject(ProjectBuilder builder, const PiglitTest& test, const Prog
             const uint64_t each = std::max<uint64_t>(parameter.type.size, 1);
             value = ProjectBuilder::LocalMemory{{(given->shape.bytes() + each - 1) / each}};
         } else if (output || given->contents != PiglitArgument::Contents::Null) {
-            addData(parameter, input, output, allocate, builder);
+            addData(parameter, output ? *output : *given, input, output, allocate, builder);
             value = ProjectBuilder::DataName{parameter.name};
         }
     }
