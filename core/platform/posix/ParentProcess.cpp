@@ -9,7 +9,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <csignal>
+#include <system_error>
 #include <thread>
 
 namespace kernlathe {
@@ -33,6 +35,8 @@ Descriptor takenFrom(int standard)
 {
     Descriptor taken(::fcntl(standard, F_DUPFD_CLOEXEC, parentSocket));
     const Descriptor nothing(::open("/dev/null", O_RDWR | O_CLOEXEC));
+    if (nothing.number() < 0)
+        throw std::system_error(errno, std::generic_category(), "cannot open /dev/null");
     ::dup2(nothing.number(), standard);
     return taken;
 }
