@@ -138,7 +138,7 @@ private Q_SLOTS:
             rewrites, "of memory while running");
 
         row("3: rule", m_hd4600 + "spir=64;spir_symptom=call", "run binaries.klathe", "binary-width", rule);
-        row("3: qualifiers", m_hd4600, "run " + caseFile("grey.klathe"), "legacy-qualifiers", "access qualifiers");
+        row("3: qualifiers", m_hd4600, "run " + caseFile("grey.klathe"), "legacy-qualifiers", "that are not images");
         row("3: refused", m_unknown + "spir=32", "run both.klathe", "binary-width", "CL_INVALID_BINARY");
         row("3: crash", m_unknown + "spir=32;spir_symptom=crash", "run both.klathe", "binary-width", "crashed");
         row("3: silently", m_unknown + "spir=32;spir_symptom=wrong", "run both.klathe", "binary-width",

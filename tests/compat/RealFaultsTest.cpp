@@ -137,7 +137,7 @@ private Q_SLOTS:
         // The driver's own events give one nanosecond.
         QVERIFY(few.timings.kernelMs > 0.01 && few.timings.kernelMs <= few.timings.totalMs);
         VERIFY_HAS(describe(runWith("400", "rusticl").diagnostics),
-                   "k.cl:3:5: warning: this driver silently ends looping after 65535 rounds");
+                   "k.cl:3:5: warning: this driver silently stops a work-item's loops after 65535 iterations");
         VERIFY_HAS(describe(runWith("400", "rusticl").diagnostics), "make up to 80400");
         VERIFY_HAS(describe(runWith("n", "rusticl").diagnostics), "have no bound that Kernlathe can find");
         QCOMPARE(describe(runWith("min(n, 300)", "rusticl").diagnostics), "");

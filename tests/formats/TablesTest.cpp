@@ -284,7 +284,7 @@ private Q_SLOTS:
         row("name,v\nAda,1\nBob,2\n", "float", "2: 1 2", "hold no numbers, and are left out: name");
         row("v,note\n1,\n2\n", "float", "2: 1 2", "left out: note");
         row("v;\n1,5;\n2;\n", "float", "2: 1.5 2", "");
-        row("1,000.5\n2,250.5\n", "float", "2x2: 1 0.5 2 250.5", "line 1 seems to have a separator of thousands");
+        row("1,000.5\n2,250.5\n", "float", "2x2: 1 0.5 2 250.5", "line 1 seems to have a thousands separator");
         row("a,b\n1,5,2,5\n", "float", "4: 1 5 2 5", "names 2 columns, but the rows have 4");
         row("n/a,none of these\n1.5,2\n", "float", "2: 1.5 2", "line 1 could be a row");
         row("0,1\n1.5,2.0\n", "float2", "2: 0 1 1.5 2", "only numbers the columns");
@@ -357,7 +357,7 @@ private Q_SLOTS:
     {
         m_folder.write("r.bin", "P5 \1\2\3");
         QCOMPARE(numbersOf(read("r.bin", builtInType("uchar"), Extent{3, 2}, 16)), "3x2: 80 53 32 1 2 3");
-        VERIFY_HAS(refusalOf([&] { read("r.bin", builtInType("int")); }), "6 bytes are no whole number of int");
+        VERIFY_HAS(refusalOf([&] { read("r.bin", builtInType("int")); }), "6 bytes are not a whole number of int");
         VERIFY_HAS(refusalOf([&] { read("r.bin", builtInType("short"), Extent{4}); }), "4 short takes 8");
     }
 };

@@ -56,7 +56,7 @@ private Q_SLOTS:
             const Report report = m_bench.run(start + kernel, oneLaunch("[2, 4, 6, 8]", arguments, "float"));
             VERIFY_STATUS(report, Ok);
             const std::string said = describe(report.diagnostics);
-            QVERIFY2((said.find("may read another program") != npos) == isDoubted && said.find("warning") == npos,
+            QVERIFY2((said.find("may read a different program") != npos) == isDoubted && said.find("warning") == npos,
                      said.c_str());
         }
     }

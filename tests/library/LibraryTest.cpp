@@ -197,7 +197,7 @@ private Q_SLOTS:
         VERIFY_HAS(refusal("add", {streamed(constant), x, 1}), "the grid must be its 3 elements");
         VERIFY_HAS(refusal("wide", {bytes, narrow[0]}), "takes 32 bytes on the device, and was given 16");
         VERIFY_HAS(refusal("wide", {narrow, bytes}), "takes 32 bytes on the device, and an element of its array 16");
-        VERIFY_HAS(refusal("scale", {std::span(bytes).first(20), 1, nullptr}), "no whole number of float4");
+        VERIFY_HAS(refusal("scale", {std::span(bytes).first(20), 1, nullptr}), "not a whole number of float4");
         VERIFY_HAS(refusal("scale", {bytes, 1, nullptr}), "is a float4, and was given one number");
         VERIFY_HAS(refusal("ids", {x, x}), "points to local memory");
         VERIFY_HAS(refusalOf([&] { offloader().run({librarySource, "fast"}, "add", 1); }),

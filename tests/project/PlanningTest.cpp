@@ -59,7 +59,7 @@ private Q_SLOTS:
         row("a = { type = 'int', count = 30000000000, fill = 1 }", inc, "largest allocation");
         row("a = { type = 'int', size = [4000000000, 4000000000, 4000000000] }", inc, "is too large");
         row("a = { type = 'Sx', count = 1 }", inc, "unknown type 'Sx'");
-        row("a = { type = 'int' }", inc, "needs a count");
+        row("a = { type = 'int' }", inc, "needs 'count'");
         row("a = { type = 'int', count = 3, values = [1, 2] }", inc, "values has 2 entries");
         row("a = { type = 'int', values = [1, 1.5] }", inc, "a[1]: 1.5 does not fit an int");
         row("a = { type = 'int', count = 4, fill = 'i' }", inc, "'i' can only be used in a formula");
@@ -82,9 +82,10 @@ private Q_SLOTS:
             "two data of one shape");
         row(ab, inc + "until = 'a[64] == 0'", "there is no element 64");
         row(ab, inc + "split = { by = 'elements', halo = 1 }", "updates 'a' in place");
-        row(ab, k + "global = 'a.count'\nsplit = { by = 'elements', whole = ['b'] }", "writes 'b', which is in whole");
+        row(ab, k + "global = 'a.count'\nsplit = { by = 'elements', whole = ['b'] }",
+            "writes 'b', which is listed under 'whole'");
         row(ab, k + "global = 64\nsplit = { by = 'elements', chunk = 10 }",
-            "nothing in the step follows the size of a piece");
+            "nothing in the step depends on the size of a piece");
         row(ab, k + "global = 'a.count'\nlocal = 8\nsplit = { by = 'elements', chunk = 20 }",
             "in a piece of 20 elements");
         row("a = { type = 'int', count = 4 }\nb = { type = 'int', count = 8 }",
