@@ -29,4 +29,6 @@ constexpr int dependencyDepth = 64; ///< Parameters and data that are defined by
 constexpr int structDepth = 64;
 constexpr int structFields = 65'536; ///< With those of nested structs.
 
+constexpr uint64_t savedFrames = 100'000;
+
 } // namespace kernlathe::limits

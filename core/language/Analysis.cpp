@@ -9,6 +9,7 @@
 #include "core/language/parse/Joiner.h"
 #include "core/language/parse/KernelMetrics.h"
 #include "core/language/parse/KernelUse.h"
+#include "core/language/parse/NameUses.h"
 #include "core/language/parse/Parse.h"
 #include "core/language/parse/Requirements.h"
 #include "core/language/parse/Signatures.h"
@@ -25,16 +26,22 @@ namespace {
 
 ParseResult readProgram(Program& program, const std::vector<std::string>& arguments)
 {
-    return parse(program.code, arguments, [&](clang::ASTContext& context) {
+    const auto read = [&](clang::ASTContext& context) {
         readSignatures(context, program);
-        if (program.sources.wantsSymbols)
+        if (program.sources.wantsSymbols) {
             readSymbols(context, program);
+            readNameUses(context, program);
+        }
         if (context.getDiagnostics().hasErrorOccurred())
             return;
         program.code.needs = hostNeedsOf(context);
         program.traits = traitsOf(context, program.code);
         readKernelMetrics(context, program);
         lint(context, program);
+    };
+    return parseWatching(program.code, arguments, read, [&](clang::Preprocessor& preprocessor) {
+        if (program.sources.wantsSymbols)
+            watchMacrosAndBranches(preprocessor, program);
     });
 }
 

@@ -125,8 +125,13 @@ std::vector<Usage> usageOf(const Plan& plan)
     });
     const bool swapsConstants =
         std::ranges::any_of(usage, [](const Usage& each) { return each.swapped && each.isConstant; });
+    for (size_t i = 0; i < usage.size(); ++i) {
+        if (const std::optional<size_t> from = plan.data[i].carriesFrom)
+            usage[i].whole = usage.at(*from).whole = true;
+    }
     for (Usage& each : usage) {
-        each.overwritten = each.overwritten && !each.swapped && !each.reset;
+        // A run that ends early may never reach the launch that overwrites the data.
+        each.overwritten = each.overwritten && !each.swapped && !each.reset && !plan.lastLaunch;
         each.isConstant = each.isConstant || (each.swapped && swapsConstants);
     }
     return usage;

@@ -22,6 +22,10 @@ struct Data {
     MemoryPtr result;           ///< Where the last contents go. Null if nobody wants them.
     bool isOverwritten = false; ///< The user promises that the first launch to use it writes all of it, and reads none.
 
+    /// After the run, the device keeps a copy of the data with this index, for this data to resume from.
+    std::optional<size_t> carriesFrom;
+    bool isResumed = false; ///< It starts from the copy that the Plan's resumedState has of it, and has no `initial`.
+
     /// The run updates one memory in place. That is only allowed for data that is never reset or swapped.
     bool isUpdated() const { return initial && initial == result; }
     bool isBorrowed() const { return (initial && initial->isBorrowed()) || (result && result->isBorrowed()); }
@@ -121,6 +125,11 @@ struct Plan {
     /// For a simulator that checks accesses: there are no guard bytes, and each launch writes a LaunchMark.
     bool isSimulated = false;
     std::optional<Remedies> remedies; ///< If unset, the executor chooses them by the built-in rules.
+
+    /// The device holds one state: the copies that a run made for Data::carriesFrom. These numbers name states.
+    uint64_t resumedState = 0;          ///< If the device holds another, the run fails with FailureCause::lacksState.
+    uint64_t keptState = 0;             ///< Replaces the held one, but only if the run reaches its end.
+    std::optional<uint64_t> lastLaunch; ///< The run ends after it. Launches count from 0, and a split one counts once.
 };
 
 /// Calls `visit` for each launch, in order.

@@ -175,12 +175,26 @@ struct Symbol {
     int lanes = 0;      ///< Likewise of a vector.
 };
 
+/// Everywhere that the sources name one thing, for renaming it.
+struct NameUses {
+    enum class Kind : uint8_t { Other, Kernel, KernelParameter, Field, Type, Macro };
+
+    std::string name;
+    Kind kind = Kind::Other;
+    uint64_t scope = 0; ///< Stands for the function or the struct that declares it; 0 at file scope.
+    /// Of a KernelParameter, its kernel's name. Of a Field, the names of all its struct's fields, with commas between.
+    std::string owner;
+    std::vector<Place> places; ///< One without a file is a use that no source spells out.
+};
+
 /// What is known of a program before it runs.
 struct Program {
     Sources sources;             ///< Without the unsaved texts and the driver's macros.
     Code code;                   ///< Of the sources; empty if there are only binaries.
     std::string writtenText;     ///< The code before legacy-qualifiers, if that changed it.
     std::vector<Symbol> symbols; ///< If the sources want them.
+    std::vector<NameUses> names; ///< Likewise.
+    std::vector<Place> inactive; ///< Likewise: the lines that an #if leaves out.
     std::vector<Binary> binaries;
     std::optional<Traits> traits; ///< Unset if Clang cannot read the code, which then cannot be rewritten.
     std::vector<Kernel> kernels;

@@ -61,6 +61,7 @@ struct FailureCause {
     std::string lastOutput;   ///< The lines about its death that the driver wrote to standard error.
     bool lacksMemory = false; ///< It ran out of memory, passed our limit on it, or was killed as if for lack of it.
     bool lacksKernel = false; ///< The program built, but without a kernel that the plan launches.
+    bool lacksState = false;  ///< The device no longer holds the Plan's resumedState.
 };
 
 /// An Error that also gives its FailureCause to the Report that it fails.
@@ -93,6 +94,8 @@ struct Report {
     /// The kernels' traffic, assuming that each launch reads all its inputs once and writes all its outputs once.
     uint64_t kernelBytes = 0;
     uint64_t launches = 0;
+    uint64_t wholeLaunches = 0; ///< As Plan::lastLaunch counts them.
+    std::string lastKernel;
     bool rebuilt = false;
     std::vector<Span> spans; ///< The first 1,000.
     Stopwatch clock;         ///< Times the spans while the run lasts.

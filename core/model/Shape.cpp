@@ -32,6 +32,12 @@ std::string toString(const Shape& shape)
     return fmt::format("{} {}", toString(shape.extent), shape.element.name);
 }
 
+bool haveSameLayout(const Shape& one, const Shape& other)
+{
+    return one.extent == other.extent && one.pitch() == other.pitch() && one.element.size == other.element.size &&
+           leavesOf(one.element) == leavesOf(other.element);
+}
+
 std::string coordinatesOf(const Shape& shape, uint64_t index)
 {
     if (shape.extent.size() == 1)

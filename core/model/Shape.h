@@ -37,6 +37,9 @@ struct Shape {
 /// "320x240 rgb8", or "64 int".
 std::string toString(const Shape& shape);
 
+/// Whether the same numbers lie at the same places in both, whatever their types are named.
+bool haveSameLayout(const Shape& one, const Shape& other);
+
 /// "element 17", or "x=3, y=1".
 std::string coordinatesOf(const Shape& shape, uint64_t index);
 

@@ -74,6 +74,8 @@ void DeviceMemory::outlive(const std::function<void()>& renew)
         for (const auto& [key, piece] : each.pieces)
             stores.push_back(piece.get());
     }
+    for (const auto& [name, store] : carried)
+        stores.push_back(store.get());
     std::erase(stores, nullptr);
     std::ranges::for_each(stores, &Store::park);
     transfers.park();
@@ -88,6 +90,13 @@ Placements::Placements(DeviceMemory& memory, Run& run) : m_memory(memory), m_run
 {
     const Plan& plan = run.plan;
     const Device& device = memory.session.facts;
+    if (plan.resumedState != 0 && plan.resumedState != memory.carriedState)
+        throw DriverError({Status::BadInput, "the device no longer holds the state of the last frame."},
+                          {.lacksState = true});
+    if (plan.resumedState == 0 && plan.keptState == 0) {
+        memory.carried.clear();
+        memory.carriedState = 0;
+    }
     // Memory may come back under another name, and no two buffers may wrap it.
     std::erase_if(memory.kept, [&](const auto& entry) {
         const auto wrapsOthers = [&](const StorePtr& store) {
@@ -238,6 +247,9 @@ void Placements::reset(size_t data)
     const StorePtr& pristine = slot.kept->pristine;
     if (!slot.store)
         slot.current = slot.data->initial;
+    else if (slot.data->isResumed)
+        m_memory.session.queue.enqueueCopyBuffer(m_memory.carried.at(slot.data->name)->buffer(Access::Read),
+                                                 slot.store->bufferToReplace(), 0, 0, slot.store->size());
     else if (!pristine)
         m_memory.zeros.fill(m_memory.session.queue, slot.store->bufferToReplace(), slot.store->size(), m_run.report);
     else if (slot.store != pristine)
@@ -325,6 +337,22 @@ void Placements::piecesSaved(size_t data)
     slot.current = slot.own;
 }
 
+void Placements::keepState()
+{
+    m_memory.carriedState = 0;
+    std::map<std::string, StorePtr> spare = std::exchange(m_memory.carried, {});
+    for (const Slot& slot : m_slots) {
+        if (!slot.data->carriesFrom)
+            continue;
+        Store& from = whole(*slot.data->carriesFrom);
+        StorePtr& copy = m_memory.carried[slot.data->name] = spare[slot.data->name];
+        if (!copy || copy->size() != from.size())
+            copy = std::make_shared<Store>(m_memory.session, m_memory.images, from.size(), nullptr, false, false);
+        m_memory.session.queue.enqueueCopyBuffer(from.buffer(Access::Read), copy->bufferToReplace(), 0, 0, from.size());
+    }
+    m_memory.carriedState = m_run.plan.keptState;
+}
+
 void Placements::deliver(Slot& slot)
 {
     const MemoryPtr& result = slot.data->result;
@@ -360,6 +388,8 @@ void Placements::finish()
         m_run.report.diagnostics.push_back({slot.data->place, Severity::Warning, sentence});
         slot.kept->working.reset();
     }
+    if (m_run.plan.keptState != 0)
+        keepState();
     for (Slot& slot : m_slots) {
         if (slot.data->result)
             deliver(slot);

@@ -34,6 +34,10 @@ struct DeviceMemory {
     Transfers transfers;
     Zeros zeros;
     std::map<std::string, Kept> kept;
+
+    /// What a frame has left for the next one, by the name of the data that will start from it.
+    std::map<std::string, StorePtr> carried;
+    uint64_t carriedState = 0;
 };
 
 /// Where each piece of a plan's data is during one run. Data is *resident* on the device, or it is *streamed*:
@@ -88,6 +92,7 @@ private:
     StorePtr makeStore(const Slot& slot, uint64_t size, MemoryPtr host, bool writable) const;
     void pin(Slot& slot, const MemoryPtr& host);
     void watch(const Slot& slot, const Store& store) const;
+    void keepState();
     void deliver(Slot& slot);
 
     DeviceMemory& m_memory;

@@ -75,8 +75,15 @@ public:
     void settle() { m_backlog.settle(); }
 
 private:
+    bool isPastLastLaunch() const
+    {
+        return m_run.plan.lastLaunch && m_run.report.wholeLaunches > m_run.plan.lastLaunch;
+    }
+
     void runStep(const Step& step, std::vector<Number> variables)
     {
+        if (isPastLastLaunch())
+            return;
         const uint64_t repeats = step.repeat ? evaluateCount(*step.repeat, variables, "repeat", 0) : 1;
         for (uint64_t iteration = 0; iteration < repeats; ++iteration) {
             if (step.repeat)
@@ -88,7 +95,7 @@ private:
             if (!step.launches.empty())
                 launch(step.launches.at(step.launches.size() > 1 ? variables[variable::iteration].bits : 0), variables);
             runAll(step.steps, variables);
-            if (step.until && isReached(*step.until, step.untilReads, variables))
+            if (isPastLastLaunch() || (step.until && isReached(*step.until, step.untilReads, variables)))
                 return;
         }
         if (step.until && m_run.report.status == Status::Ok)
@@ -131,6 +138,8 @@ private:
             launchPieces(launch, *launch.split, variables);
         else
             enqueue(launch, variables, {}, nullptr);
+        ++m_run.report.wholeLaunches;
+        m_run.report.lastKernel = launch.kernel;
     }
 
     void launchPieces(const Launch& launch, const Split& split, std::vector<Number>& variables)

@@ -55,7 +55,9 @@ KERNLATHE_MEMBERS(Binary, code, addressBits, kernels, path)
 KERNLATHE_MEMBERS(Traits, targets, usesImages)
 KERNLATHE_MEMBERS(Rewritten, code, changedBy, hints)
 KERNLATHE_MEMBERS(Symbol, name, kind, detail, place, lastLine, owner, record, lanes)
-KERNLATHE_MEMBERS(Program, sources, code, writtenText, symbols, binaries, traits, kernels, types, relaidTypes,
+KERNLATHE_MEMBERS(NameUses, name, kind, scope, owner, places)
+KERNLATHE_MEMBERS(Program, sources, code, writtenText, symbols, names, inactive, binaries,
+                  traits, kernels, types, relaidTypes,
                   diagnostics, testedMacros, stamps, foreignMacros, openMacros, doubt, isConfirmed)
 KERNLATHE_MEMBERS(Device, library, position, name, vendor, platform, platformVersion, driver, system, type, version,
                   languageVersion, addressBits, extensions, sharesHostMemory, takesSpirv, hasNonUniformGroups,
@@ -63,7 +65,7 @@ KERNLATHE_MEMBERS(Device, library, position, name, vendor, platform, platformVer
                   argumentBytes, groupSize, groupSides, hasImages, image2dSides, image3dSides, imageLayers,
                   imageBufferWidth)
 KERNLATHE_MEMBERS(DeviceList, devices, failures)
-KERNLATHE_MEMBERS(Data, name, place, shape, mode, pin, initial, result, isOverwritten)
+KERNLATHE_MEMBERS(Data, name, place, shape, mode, pin, initial, result, isOverwritten, carriesFrom, isResumed)
 KERNLATHE_MEMBERS(Sampler, normalized, address, linear)
 KERNLATHE_MEMBERS(Argument, name, kind, value, data, access, isAccessProven, isConstant, fillsOwnElement, image,
                   normalized, localBytes, sampler)
@@ -73,18 +75,20 @@ KERNLATHE_MEMBERS(UntilRead, data, element, leaf)
 KERNLATHE_MEMBERS(Step, place, launches, steps, reset, repeat, swap, until, untilText, untilReads)
 KERNLATHE_MEMBERS(Remedies, pinLimit, lowersPinLimit, contextLife, finishedPieces, hostClock, fillByKernelFrom,
                   largeBuffers, ignoresKernelGroupLimit, ignoresDeviceGroupLimit, imagesByHost)
-KERNLATHE_MEMBERS(Plan, code, data, steps, toleratesOverrun, wantsDetails, isSimulated, remedies)
+KERNLATHE_MEMBERS(Plan, code, data, steps, toleratesOverrun, wantsDetails, isSimulated, remedies, resumedState, keptState,
+                  lastLaunch)
 KERNLATHE_MEMBERS(Timings, buildMs, uploadMs, kernelMs, downloadMs, totalMs, firstLaunchMs)
 KERNLATHE_MEMBERS(Span, kind, name, queue, startMs, ms)
 KERNLATHE_MEMBERS(KernelLimits, groupSize, localBytes, parameters, privateBytes, preferredMultiple)
 KERNLATHE_MEMBERS(WorkaroundUse, which, reason)
 KERNLATHE_MEMBERS(Placement, name, mode, window)
 KERNLATHE_MEMBERS(Progress, phase, subject, launches, isFirstLaunch, contextAge, finishedPieces)
-KERNLATHE_MEMBERS(FailureCause, openClCode, openClCall, death, lastOutput, lacksMemory, lacksKernel)
+KERNLATHE_MEMBERS(FailureCause, openClCode, openClCall, death, lastOutput, lacksMemory, lacksKernel, lacksState)
 KERNLATHE_MEMBERS(Choice, parameters, locals)
 KERNLATHE_MEMBERS(Array, shape, memory)
 KERNLATHE_MEMBERS(Report, status, diagnostics, cause, device, buildLog, buildOptions, printed, timings, bytesUploaded,
-                  bytesDownloaded, bytesPinned, kernelBytes, launches, rebuilt, spans, clock, kernels, imageFormats,
+                  bytesDownloaded, bytesPinned, kernelBytes, launches, wholeLaunches, lastKernel, rebuilt,
+                  spans, clock, kernels, imageFormats,
                   assembly, placements, workarounds, tuned, loweredPinLimit, reached, overcome, source, writtenSource,
                   inputs, outputs, expected)
 KERNLATHE_MEMBERS(Analyse, sources, device, textOnly)

@@ -3,12 +3,42 @@
 #include "core/base/Log.h"
 #include "core/base/Refuse.h"
 #include "core/compat/PatchedPlan.h"
+#include "core/project/edit/Editing.h"
 #include "core/project/plan/ProgramSpec.h"
 #include "core/runner/ProgramReader.h"
 #include "core/runner/TuningCache.h"
 
 namespace kernlathe {
 namespace {
+
+void addValues(const Value& value, const Names& names, std::map<std::string, Number>& values)
+{
+    // No form shows all of a long list.
+    constexpr size_t mostItems = 64;
+    for (size_t i = 0; i < value.items.size() && (value.isTable() || i < mostItems); ++i)
+        addValues(value.items[i], names, values);
+    if (!value.isText() || values.contains(value.text))
+        return;
+    try {
+        if (const Formula formula = parseExpression(value.text, names); !formula.usesVariables())
+            values[value.text] = formula.evaluate();
+    } catch (const Error& error) {
+        // Most such texts are names and paths. A mistake in a real expression is reported where it is used.
+        if (error.status() == Status::Cancelled)
+            throw;
+    }
+}
+
+void outlineNames(const Project& project, Scope& scope, Outline& outline)
+{
+    addValues(project.root, scope.names(), outline.values);
+    for (const char* table : {key::data, key::params}) {
+        for (const Value& each : project.root.membersOf(table)) {
+            if (!isMentioned(project, each.name))
+                outline.unused.insert(each.name);
+        }
+    }
+}
 
 void outlineData(Scope& scope, Outline& outline)
 {
@@ -33,6 +63,7 @@ void outlineData(Scope& scope, Outline& outline)
         });
     }
     noting([&] { outline.ranges = scope.checkParameters(); });
+    noting([&] { outline.frameRate = scope.frameRate(); });
     merge(outline.report.diagnostics, scope.warnings);
 }
 
@@ -76,6 +107,9 @@ Outline ProjectRunner::outline(Project& project, const OutlineRequest& request, 
             project, request.device.value_or(typicalDevice()), [&](const Sources&) { return outline.program; }, m_cache,
             runOptions.stop);
         reporting(report, [&] { outlineData(*scope, outline); });
+        Report ignored; // Only a stop can fail it, and that ends the task too.
+        if (request.wantsNames)
+            reporting(ignored, [&] { outlineNames(project, *scope, outline); });
     }
     return outline;
 }

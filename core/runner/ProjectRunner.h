@@ -15,6 +15,9 @@ struct Outline {
     std::map<std::string, Shape> shapes; ///< Of the data that has no mistake.
     std::map<std::string, Bytes> pins;   ///< Likewise. A pin of 0 means all of the data.
     std::map<std::string, ParameterRange> ranges;
+    std::map<std::string, Number> values; ///< Of each expression that is the same throughout a run, by its text.
+    std::set<std::string> unused;         ///< Data and parameters that nothing names.
+    double frameRate = 0;
 };
 
 struct OutlineRequest {
@@ -22,6 +25,7 @@ struct OutlineRequest {
     bool mayBuild = false; ///< Where Clang finds errors, the device's driver builds the program and decides.
     /// Called if the program has no errors, and may change the project; see completeStep and adaptStep.
     std::function<Inference(Project&, const Program&)> infer;
+    bool wantsNames = false; ///< Asks for the Outline's `values` and `unused`.
 };
 
 /// Plans and runs projects on a Runner. It keeps their data from run to run, so that files are not read again.

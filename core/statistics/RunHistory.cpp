@@ -23,10 +23,11 @@ std::string csvText(std::string_view text)
 
 } // namespace
 
-void RunHistory::add(const Report& report)
+void RunHistory::add(const Report& report, const std::string& project)
 {
     constexpr size_t kept = 200;
     RunRecord record{1, report, !report.rebuilt && report.bytesPinned == 0 && report.timings.firstLaunchMs == 0};
+    record.project = project;
     Report& lean = record.report;
     lean.inputs = lean.outputs = lean.expected = {};
     lean.source = lean.writtenSource = nullptr;
@@ -35,7 +36,9 @@ void RunHistory::add(const Report& report)
     if (!m_records.empty()) {
         const RunRecord& last = m_records.front();
         record.number = last.number + 1;
-        record.series = last.series + (record.isSteady && last.report.device == report.device ? 0 : 1);
+        const bool isAlike = last.report.device == report.device && last.project == project &&
+                             last.report.tuned == report.tuned && kernelsOf(last.report) == kernelsOf(report);
+        record.series = last.series + (record.isSteady && isAlike ? 0 : 1);
     }
     m_records.insert(m_records.begin(), std::move(record));
     while (m_records.size() > kept + (m_records.back().number == baseline ? 1 : 0))
@@ -65,6 +68,16 @@ std::string RunHistory::asCsv() const
                             report.bytesDownloaded, record->isSteady);
     }
     return text;
+}
+
+std::vector<std::string> kernelsOf(const Report& report)
+{
+    std::vector<std::string> kernels;
+    for (const Span& span : report.spans) {
+        if (span.kind == Span::Kind::Kernel && std::ranges::count(kernels, span.name) == 0)
+            kernels.push_back(span.name);
+    }
+    return kernels;
 }
 
 std::string chromeTraceOf(const Report& report)

@@ -63,6 +63,30 @@ double distanceBetween(double one, double other)
     return one == other || (std::isnan(one) && std::isnan(other)) ? 0 : std::abs(one - other);
 }
 
+Array greatestDistances(const Array& reference, const std::vector<const Array*>& others)
+{
+    Array distances = makeArray(reference.shape);
+    const std::vector<Leaf> leaves = leavesOf(reference.shape.element);
+    const Channels channels = reference.shape.element.channels;
+    const bool hasAlpha = channels == Channels::Rgba || channels == Channels::Bgra;
+    for (uint64_t index = 0; index < reference.shape.count(); ++index) {
+        for (const auto& [offset, scalar] : leaves) {
+            double worst = 0;
+            for (const Array* other : others) {
+                const double distance = distanceBetween(load(scalar, other->at(index) + offset).asReal(),
+                                                        load(scalar, reference.at(index) + offset).asReal());
+                worst = std::isnan(distance) ? HUGE_VAL : std::max(worst, distance);
+            }
+            // Alpha counts down from opaque, or the picture could not be seen.
+            if (hasAlpha && offset == leaves.back().offset)
+                worst = (isReal(scalar) ? 1 : highestOf(scalar).asReal()) - worst;
+            if (!store(Number::ofReal(worst), scalar, distances.at(index) + offset))
+                std::ignore = store(highestOf(scalar), scalar, distances.at(index) + offset);
+        }
+    }
+    return distances;
+}
+
 Statistics statisticsOf(const Array& array, const std::vector<Leaf>& leaves, const Array* reference,
                         const std::stop_token& stop)
 {

@@ -28,6 +28,10 @@ bool areAlike(const Shape& one, const Shape& other);
 /// How far apart two numbers are. NaN equals only NaN.
 double distanceBetween(double one, double other);
 
+/// For each number, its greatest distance from the reference in any of the others, which have the same shape. A
+/// distance that does not fit the number's type becomes its highest value.
+Array greatestDistances(const Array& reference, const std::vector<const Array*>& others);
+
 /// Whether the two differ. Unlike distanceBetween, it is exact for 64-bit integers.
 bool areApart(Number one, Number other);
 

@@ -72,6 +72,7 @@ private:
 };
 
 using Visit = std::function<void(clang::ASTContext&)>;
+using Watch = std::function<void(clang::Preprocessor&)>;
 
 class Consumer final : public clang::ASTConsumer {
 public:
@@ -84,19 +85,18 @@ private:
 
 class Action final : public clang::ASTFrontendAction {
 public:
-    Action(Visit visit, TokenEdits* edits) : m_visit(std::move(visit)), m_edits(edits) {}
+    Action(Visit visit, Watch watch) : m_visit(std::move(visit)), m_watch(std::move(watch)) {}
 
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                           llvm::StringRef /*file*/) override
     {
-        if (m_edits)
-            m_edits->watch(compiler.getPreprocessor());
+        m_watch(compiler.getPreprocessor());
         return std::make_unique<Consumer>(m_visit);
     }
 
 private:
     Visit m_visit;
-    TokenEdits* m_edits;
+    Watch m_watch;
 };
 
 /// Without this header Clang takes `float4` for `int` and carries on, so it is compiled in.
@@ -141,6 +141,15 @@ Diagnostics runClang(const Code& code, const std::vector<std::string>& arguments
 
 ParseResult parse(const Code& code, const std::vector<std::string>& arguments, const Visit& visit, TokenEdits* edits)
 {
+    return parseWatching(code, arguments, visit, [edits](clang::Preprocessor& preprocessor) {
+        if (edits)
+            edits->watch(preprocessor);
+    });
+}
+
+ParseResult parseWatching(const Code& code, const std::vector<std::string>& arguments, const Visit& visit,
+                          const Watch& watch)
+{
     // Clang is built without exceptions, so none may pass through it.
     std::exception_ptr failure;
     Action action(
@@ -151,7 +160,7 @@ ParseResult parse(const Code& code, const std::vector<std::string>& arguments, c
                 failure = std::current_exception();
             }
         },
-        edits);
+        watch);
     ParseResult result = execute(code, arguments, action);
     if (failure)
         std::rethrow_exception(failure);

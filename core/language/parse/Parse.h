@@ -7,6 +7,7 @@
 namespace clang {
 class ASTContext;
 class FrontendAction;
+class Preprocessor;
 class SourceLocation;
 class SourceManager;
 } // namespace clang
@@ -27,6 +28,11 @@ struct ParseResult {
 /// `edits` learns its tokens.
 ParseResult parse(const Code& code, const std::vector<std::string>& arguments,
                   const std::function<void(clang::ASTContext&)>& visit, TokenEdits* edits = nullptr);
+
+/// The same, but `watch` may add callbacks to the preprocessor first.
+ParseResult parseWatching(const Code& code, const std::vector<std::string>& arguments,
+                          const std::function<void(clang::ASTContext&)>& visit,
+                          const std::function<void(clang::Preprocessor&)>& watch);
 
 /// Has Clang do something else with the text than parse it.
 Diagnostics runClang(const Code& code, const std::vector<std::string>& arguments, clang::FrontendAction& action);

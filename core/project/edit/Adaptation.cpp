@@ -106,8 +106,15 @@ Inference adaptStep(Project& project, const Program& program, const std::string&
             replaceFirstInput(project, picture);
         return adaptSteps(project, program);
     }
+    // The source's only kernel has been renamed, so the step's name gives way to the inferred one.
+    Removals removals;
+    if (name && program.kernels.size() == 1 && name->text != program.kernels[0].name) {
+        removals.push_back({stepPath(project, key::kernel), *name});
+        project.root.erase(removals[0].path);
+        name = nullptr;
+    }
     const Kernel& kernel = name || program.kernels.empty() ? chosenKernel(project, program) : program.kernels[0];
-    Removals removals = removeStale(project, kernelSteps(project.root).at(0), kernel);
+    std::ranges::move(removeStale(project, kernelSteps(project.root).at(0), kernel), std::back_inserter(removals));
     const std::optional<Inference::Addition> rebound = rebindOrphan(project, kernel);
     if (!picture.empty()) {
         const auto input = std::ranges::find_if(kernel.parameters, &Parameter::isInput);

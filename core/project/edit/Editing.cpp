@@ -75,22 +75,63 @@ bool holdsPlainText(std::string_view name)
     });
 }
 
-void renameWithin(Value& value, const Path& path, const std::string& from, const std::string& to)
+/// Calls `visit(text, onlyInBraces)` for each text that may name data or parameters.
+template <typename SomeValue, typename Visit>
+void forEachExpression(SomeValue& value, const Path& path, const Visit& visit)
 {
-    const bool isArgument =
-        std::ranges::count(path, key::args) > 0 && path.back() != key::address && path.back() != key::filter;
+    const bool isArgument = std::ranges::count(path, key::args) + std::ranges::count(path, key::carry) > 0 &&
+                            path.back() != key::address && path.back() != key::filter;
     const bool isWord = !path.empty() && !isArgument && path[0] != key::params && holdsPlainText(path.back());
     const bool isOfProgram = !path.empty() && (path[0] == key::program || path[0] == key::workarounds);
-    if (value.isText() && (isOfProgram ? std::ranges::count(path, key::defines) > 0 : !isWord)) {
-        const bool onlyInBraces = isOfProgram || (path.back() == key::kernel && !isArgument);
-        value.text = value.text == from && !onlyInBraces ? to : withNameChanged(value.text, from, to, onlyInBraces);
+    if (value.isText() && (isOfProgram ? std::ranges::count(path, key::defines) > 0 : !isWord))
+        visit(value.text, isOfProgram || (path.back() == key::kernel && !isArgument));
+    for (auto& item : value.items) {
+        if (item.isText() || !item.items.empty())
+            forEachExpression(item, value.isTable() ? extended(path, item.name) : path, visit);
     }
-    for (Value& item : value.items) {
-        if (path.size() == 1 && item.name == from &&
-            (path[0] == key::data || path[0] == key::params || path[0] == key::expect))
-            item.name = to;
-        renameWithin(item, value.isTable() ? extended(path, item.name) : path, from, to);
+}
+
+void renameMember(Value& root, const Path& table, const std::string& from, const std::string& to)
+{
+    if (!root.find(extended(table, from)))
+        return;
+    Value renamed = *root.find(table);
+    findNamed(renamed.items, from)->name = to;
+    root.set(table, std::move(renamed));
+}
+
+void renameField(Value& root, const Path& path, const Type& type, const NameUses& field, const std::string& to)
+{
+    if (!type.isRecord())
+        return;
+    for (const Field& each : type.fields)
+        renameField(root, each.name.empty() ? path : extended(path, each.name), each.type, field, to);
+    if (joined(namesOf(type.fields), ",") == field.owner)
+        renameMember(root, path, field.name, to);
+}
+
+bool isBound(const Value& root, const std::string& data)
+{
+    return std::ranges::any_of(kernelSteps(root), [&](const Path& step) {
+        return std::ranges::count(root.find(step)->membersOf(key::args), data, &Value::text) > 0;
+    });
+}
+
+/// What an earlier step gives a parameter of the same name and type; null if none does.
+const Value* earlierArgument(const Value& root, const Path& step, const Parameter& parameter, const Program& program)
+{
+    const Value* found = nullptr;
+    for (const Path& earlier : kernelSteps(root)) {
+        if (earlier == step)
+            break;
+        const Value* name = root.find(extended(earlier, key::kernel));
+        const Kernel* kernel = name ? findNamed(program.kernels, name->text) : nullptr;
+        const Parameter* twin = kernel ? findNamed(kernel->parameters, parameter.name) : nullptr;
+        const Value* given = root.find(extended(extended(earlier, key::args), parameter.name));
+        if (given && twin && twin->kind == parameter.kind && twin->type == parameter.type)
+            found = given;
     }
+    return found;
 }
 
 } // namespace
@@ -189,6 +230,16 @@ void setStepKernel(Project& project, const Path& step, const Kernel& kernel, con
     const std::string earlier = lastWrittenBefore(root, step, program);
     if (input != kernel.parameters.end() && !earlier.empty() && !root.find(extended(arguments, input->name)))
         root.set(extended(arguments, input->name), Value::ofText(earlier));
+    for (const Parameter& parameter : kernel.parameters) {
+        const Path path = extended(arguments, parameter.name);
+        if (root.find(path))
+            continue;
+        const Value* inherited = parameter.takesData() ? nullptr : earlierArgument(root, step, parameter, program);
+        if (inherited)
+            root.set(path, Value(*inherited));
+        else if (parameter.takesData() && root.find(Path{key::data, parameter.name}) && !isBound(root, parameter.name))
+            root.set(path, Value::ofText(parameter.name));
+    }
     completeLaterStep(project, step, kernel);
 }
 
@@ -200,6 +251,48 @@ std::string freshName(const Project& project, const std::string& wanted)
     return name;
 }
 
+bool isMentioned(const Project& project, const std::string& name)
+{
+    bool isFound = project.root.find(Path{key::expect, name}) || project.root.find(Path{key::play, key::carry, name});
+    forEachExpression(project.root, {}, [&](const std::string& text, bool onlyInBraces) {
+        isFound = isFound || (text == name && !onlyInBraces) ||
+                  (text.find(name) != npos && withNameChanged(text, name, "", onlyInBraces) != text);
+    });
+    return isFound;
+}
+
+void followRenaming(Project& project, const Program& program, const NameUses& renamed, const std::string& to)
+{
+    using Kind = NameUses::Kind;
+    Value& root = project.root;
+    for (const Path& step : kernelSteps(root)) {
+        const Value* name = root.find(extended(step, key::kernel));
+        const Path arguments = extended(step, key::args);
+        // A name with an expression in it stands for kernels that take the same arguments.
+        const auto kernel = std::ranges::find_if(program.kernels, [&](const Kernel& each) {
+            const size_t brace = name ? name->text.find('{') : npos;
+            return name &&
+                   (brace == npos ? each.name == name->text : each.name.starts_with(name->text.substr(0, brace)));
+        });
+        if (kernel == program.kernels.end())
+            continue;
+        for (const Parameter& parameter : kernel->parameters) {
+            if (renamed.kind == Kind::Field && parameter.kind == Parameter::Kind::Value)
+                renameField(root, extended(arguments, parameter.name), parameter.type, renamed, to);
+        }
+        const std::string& launched = root.find(extended(step, key::kernel))->text;
+        if (renamed.kind == Kind::KernelParameter && launched == renamed.owner)
+            renameMember(root, arguments, renamed.name, to);
+        else if (renamed.kind == Kind::Kernel && launched == renamed.name)
+            root.set(extended(step, key::kernel), Value::ofText(to));
+    }
+    for (const std::string& data : namesOf(root.membersOf(key::data))) {
+        const Path path{key::data, data, key::type};
+        if (const Value* type = root.find(path); type && renamed.kind == Kind::Type && type->text == renamed.name)
+            root.set(path, Value::ofText(to));
+    }
+}
+
 void rename(Project& project, const std::string& from, const std::string& to)
 {
     if (from == to)
@@ -208,7 +301,12 @@ void rename(Project& project, const std::string& from, const std::string& to)
         refuse({}, "'{}' cannot be a name, which is made of letters, digits and _.", excerpt(to));
     if (isTaken(project, to))
         refuse({}, "the name '{}' is taken.", to);
-    renameWithin(project.root, {}, from, to);
+    forEachExpression(project.root, {}, [&](std::string& text, bool onlyInBraces) {
+        text = text == from && !onlyInBraces ? to : withNameChanged(text, from, to, onlyInBraces);
+    });
+    for (const Path& table :
+         {Path{key::data}, Path{key::params}, Path{key::expect}, Path{key::view}, Path{key::play, key::carry}})
+        renameMember(project.root, table, from, to);
     if (project.replaced.erase(from) > 0)
         project.replaced.insert(to);
 }

@@ -35,6 +35,13 @@ void setStepKernel(Project& project, const Path& step, const Kernel& kernel, con
 /// `wanted`, or that with a number after it if data or a parameter has the name.
 std::string freshName(const Project& project, const std::string& wanted);
 
+/// Whether an expression, an argument or an expectation has that name in it. With "mouse", `mouse.x` counts.
+bool isMentioned(const Project& project, const std::string& name);
+
+/// Follows the renaming of something in the program's source: a kernel, its parameter, a field of a struct argument, or
+/// the type of some data.
+void followRenaming(Project& project, const Program& program, const NameUses& renamed, const std::string& to);
+
 /// Renames data or a parameter, wherever it is named and in all expressions.
 void rename(Project& project, const std::string& from, const std::string& to);
 

@@ -57,9 +57,15 @@ struct Tally {
     Miss first;
     Miss worst;
     uint64_t ulps = 0;
+    std::array<uint64_t, 3> from{UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    std::array<uint64_t, 3> to{};
 
     void add(const Tally& other)
     {
+        for (size_t axis = 0; axis < from.size(); ++axis) {
+            from[axis] = std::min(from[axis], other.from[axis]);
+            to[axis] = std::max(to[axis], other.to[axis]);
+        }
         elements += other.elements;
         ulps = std::max(ulps, other.ulps);
         if (other.first.index < first.index)
@@ -68,6 +74,25 @@ struct Tally {
             worst = other.worst;
     }
 };
+
+std::array<uint64_t, 3> positionOf(const Shape& shape, uint64_t index)
+{
+    const uint64_t row = index / shape.width();
+    return {index % shape.width(), row % shape.height(), row / shape.height()};
+}
+
+/// "x=3 to 7, y=1".
+std::string boxOf(const Difference& difference)
+{
+    std::vector<std::string> sides;
+    for (size_t axis = 0; axis < difference.boxFrom.size(); ++axis) {
+        const uint64_t from = difference.boxFrom[axis];
+        const uint64_t to = difference.boxTo[axis];
+        const std::string span = from == to ? std::to_string(from) : fmt::format("{} to {}", from, to);
+        sides.push_back(difference.boxFrom.size() == 1 ? "elements " + span : fmt::format("{}={}", "xyz"[axis], span));
+    }
+    return joined(sides);
+}
 
 } // namespace
 
@@ -94,7 +119,9 @@ Difference differenceOf(const Expectation& expectation, const Memory& actual, co
                     own.add({std::exchange(isNew, 0),
                              {index, i, *error},
                              {index, i, *error},
-                             std::isinf(*error) ? 0 : ulpsBetween(leaves[i].scalar, actual.data() + at, wanted + at)});
+                             std::isinf(*error) ? 0 : ulpsBetween(leaves[i].scalar, actual.data() + at, wanted + at),
+                             positionOf(shape, index),
+                             positionOf(shape, index)});
             }
         }
         const std::scoped_lock lock(tallyMutex);
@@ -113,10 +140,15 @@ Difference differenceOf(const Expectation& expectation, const Memory& actual, co
                            toString(load(leaf.scalar, actual.data() + at), leaf.scalar),
                            toString(load(leaf.scalar, wanted + at), leaf.scalar));
     };
-    return {tally.elements, tally.worst.error, tally.ulps, tally.first.index,
-            fmt::format("'{}' differs in {} of {}. The first is at {}. The worst is at {}.", expectation.data,
-                        tally.elements, counted(shape.count(), "element"), describe(tally.first),
-                        describe(tally.worst))};
+    Difference difference{tally.elements, tally.worst.error, tally.ulps, tally.first.index,
+                          fmt::format("'{}' differs in {} of {}. The first is at {}. The worst is at {}.",
+                                      expectation.data, tally.elements, counted(shape.count(), "element"),
+                                      describe(tally.first), describe(tally.worst))};
+    difference.boxFrom.assign(tally.from.begin(), tally.from.begin() + std::ssize(shape.extent));
+    difference.boxTo.assign(tally.to.begin(), tally.to.begin() + std::ssize(shape.extent));
+    if (tally.elements > 1)
+        difference.sentence += fmt::format(" All lie within {}.", boxOf(difference));
+    return difference;
 }
 
 std::optional<Diagnostic> findMismatch(const Expectation& expectation, const Memory& actual,

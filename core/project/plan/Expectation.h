@@ -26,6 +26,8 @@ struct Difference {
     uint64_t worstUlps = 0; ///< Among finite numbers. For integers it is their difference.
     uint64_t first = 0;     ///< An element's index.
     std::string sentence;   ///< Empty if none differ.
+    Extent boxFrom;         ///< The corners of the smallest box around them, both included.
+    Extent boxTo;
 };
 
 Difference differenceOf(const Expectation& expectation, const Memory& actual, const std::stop_token& stop = {});

@@ -35,6 +35,20 @@ Data planData(size_t index, Scope& scope)
     return data;
 }
 
+std::map<size_t, size_t> planCarries(const Project& project, Scope& scope)
+{
+    scope.frameRate();
+    std::map<size_t, size_t> carries;
+    for (const Value& carry : project.carries()) {
+        const size_t to = scope.indexOf(carry.name, carry.keyPlace());
+        const size_t from = carries[to] = scope.indexOf(carry.asText(), carry.place());
+        if (!haveSameLayout(scope.shapeOf(to), scope.shapeOf(from)))
+            refuse(carry.place(), "carry needs two data of one shape, but '{}' is {} and '{}' is {}.", carry.name,
+                   toString(scope.shapeOf(to)), carry.text, toString(scope.shapeOf(from)));
+    }
+    return carries;
+}
+
 } // namespace
 
 Tolerance toleranceOf(const Value& table, const Names& names)
@@ -99,6 +113,8 @@ Job planProject(const Project& project, const Device& device, const Wanted& want
     if (project.steps().empty())
         refuse({project.path}, "the project has no [[step]], so there is nothing to run.");
     plan.steps = planSteps(project.steps(), plan, device, scope);
+    job.carries = planCarries(project, scope);
+
     std::set<size_t> results;
     for (const std::string& name : wanted.names)
         results.insert(scope.indexOf(name, {project.path}));
@@ -110,7 +126,7 @@ Job planProject(const Project& project, const Device& device, const Wanted& want
     for (size_t i = 0; i < plan.data.size(); ++i) {
         Data& data = plan.data[i];
         data.initial = scope.contentsOf(i).memory;
-        const bool isWritten = writes(usage[i].access);
+        const bool isWritten = writes(usage[i].access) || (project.frame > 0 && job.carries.contains(i));
         if (!results.contains(i) && !(wanted.allWritten && isWritten) && !(wanted.allOutputs && usage[i].isOutput))
             continue;
         // What no kernel writes needs no download.

@@ -23,6 +23,7 @@ struct Job {
     std::map<std::string, Array> outputs; ///< Their memory holds the results once the plan has run.
     Diagnostics warnings;
     Choice tuned;
+    std::map<size_t, size_t> carries; ///< By the index of data in the plan: the data whose contents it takes over.
 };
 
 /// Resolves the project for that device. All that can be wrong with its sizes is found before contents are made.

@@ -96,6 +96,8 @@ Formula Scope::valueOf(std::string_view name, const Where& where)
         // A step that is not split is one piece.
         return place == variable::chunkStart && !where.split ? Formula::ofSize(0) : Formula::ofVariable(place);
     }
+    if (const std::optional<Formula> value = valueOfFrame(name))
+        return *value;
     if (name.starts_with("device.") && !m_project.root.find(Path{key::data, "device"}))
         return deviceProperty(name.substr(name.find('.') + 1));
     if (name.find('.') != std::string_view::npos)
@@ -122,6 +124,38 @@ Formula Scope::parameter(const Value& parameter, const Split* split)
     }
     noteUse(parameter.name, parameter.place());
     return m_parameters[key];
+}
+
+double Scope::frameRate()
+{
+    constexpr double usualRate = 60;
+    const Value* rate = m_project.root.find(Path{key::play, key::rate});
+    if (!rate)
+        return usualRate;
+    const double number =
+        guarded("the rate of [play]", rate->place(), [&] { return numberOf(*rate, names(), key::rate); }).asReal();
+    if (!(number >= 0.01 && number <= 10'000))
+        refuse(rate->place(), "rate counts frames a second, and must be from 0.01 to 10,000.");
+    return number;
+}
+
+std::optional<Formula> Scope::valueOfFrame(std::string_view name)
+{
+    const std::span<const Value> all = data();
+    if (findNamed(all, name.substr(0, name.find('.'))))
+        return std::nullopt;
+    const Mouse& mouse = m_project.mouse;
+    if (name == "frame")
+        return Formula::ofSize(m_project.frame);
+    if (name == "time")
+        return Formula::constant(Number::ofReal(static_cast<double>(m_project.frame) / frameRate()));
+    if (name == "mouse.x" || name == "mouse.y")
+        return Formula::constant(Number::ofSigned(name == "mouse.x" ? mouse.x : mouse.y));
+    if (name == "mouse.down")
+        return Formula::ofSize(mouse.isDown ? 1 : 0);
+    if (name == "mouse" || name.starts_with("mouse."))
+        refuse({}, "the mouse has mouse.x, mouse.y and mouse.down, but no '{}'.", excerpt(name));
+    return std::nullopt;
 }
 
 Formula Scope::deviceProperty(std::string_view name) const

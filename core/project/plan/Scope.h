@@ -55,6 +55,9 @@ public:
     /// Returns the ranges of those that have one.
     std::map<std::string, ParameterRange> checkParameters();
 
+    /// Frames a second, from [play].
+    double frameRate();
+
     Diagnostics warnings;
 
 private:
@@ -67,6 +70,8 @@ private:
     Formula valueOf(std::string_view name, const Where& where);
     Formula parameter(const Value& parameter, const Split* split);
     Formula property(std::string_view name, const Split* split);
+    /// `frame`, `time` and `mouse.*`.
+    std::optional<Formula> valueOfFrame(std::string_view name);
     Formula deviceProperty(std::string_view name) const;
     Type typeNamed(std::string_view name);
     Shape resolveShape(size_t index);

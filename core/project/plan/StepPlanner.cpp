@@ -94,8 +94,7 @@ private:
             refuse(swap.place(), "swap takes the names of two different data.");
         const Data& first = m_plan.data[pair[0]];
         const Data& second = m_plan.data[pair[1]];
-        if (first.shape.extent != second.shape.extent || first.shape.pitch() != second.shape.pitch() ||
-            leavesOf(first.shape.element) != leavesOf(second.shape.element))
+        if (!haveSameLayout(first.shape, second.shape))
             refuse(swap.place(), "swap needs two data of one shape, but '{}' is {} and '{}' is {}.", first.name,
                    toString(first.shape), second.name, toString(second.shape));
         return pair;

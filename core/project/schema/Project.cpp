@@ -90,6 +90,15 @@ void checkKeys(const Project& project)
             refuse(expectation.place(), "[expect.{}] needs one of the keys file, values, fill and formula.",
                    expectation.name);
     }
+    if (const Value* play = root.find(key::play)) {
+        checkTable(*play, Section::Play);
+        play->membersOf(key::carry);
+    }
+    for (const Value& view : root.membersOf(key::view)) {
+        checkTable(view, Section::View);
+        if (const Value* kind = view.find(key::as))
+            kind->asChoice(viewNames);
+    }
     switchesOf(project);
 }
 
@@ -147,6 +156,12 @@ std::vector<std::string> Project::filesAt(const Path& where) const
 std::span<const Value> Project::steps() const
 {
     return root.listOf(key::step);
+}
+
+std::span<const Value> Project::carries() const
+{
+    const Value* play = root.find(key::play);
+    return play ? play->membersOf(key::carry) : std::span<const Value>();
 }
 
 Project parseProject(std::string_view text, const std::string& path)

@@ -13,6 +13,15 @@ namespace kernlathe {
 /// The format of project files that this version reads and writes.
 constexpr int projectFormat = 1;
 
+/// The pointer, in pixels of the picture that the window shows.
+struct Mouse {
+    int64_t x = 0;
+    int64_t y = 0;
+    bool isDown = false;
+
+    bool operator==(const Mouse&) const = default;
+};
+
 /// A project as its file has it. docs/project-file.md describes the keys.
 struct Project {
     std::string path; ///< Empty if it has no file; its paths then start from the current folder.
@@ -21,12 +30,16 @@ struct Project {
     std::set<std::string> replaced;             ///< Data whose file came from outside, and brings its own size.
     /// Data to use in place of a file, by the path as the project has it. See ProjectBuilder.
     std::map<std::string, Array> unsavedData;
+    uint64_t frame = 0; ///< With `mouse`, what expressions get for those names.
+    Mouse mouse;
 
     /// A path that the project gives, as this process must spell it.
     std::string resolve(const Value& written) const;
     /// The files under that key, resolved. Values that are not text are left out.
     std::vector<std::string> filesAt(const Path& where) const;
     std::span<const Value> steps() const;
+    /// The members of `carry` in [play]. Each is named after the data that starts with what its text names.
+    std::span<const Value> carries() const;
 };
 
 /// Throws an Error for an unknown key, a newer format and the like. Values are checked when they are used.

@@ -7,8 +7,8 @@ namespace {
 
 using Holds = KeyRule::Holds;
 
-// docs/project-file.md describes each key. The members of [params], [data], [expect], [workarounds], `defines` and
-// `args` have names that the user chooses.
+// docs/project-file.md describes each key. The members of [params], [data], [expect], [view], [workarounds],
+// `defines`, `carry` and `args` have names that the user chooses.
 constexpr auto keyRules = std::to_array<KeyRule>({
     {Section::Root, key::format, Holds::Expression},
     {Section::Root, key::program, Holds::Table},
@@ -18,6 +18,8 @@ constexpr auto keyRules = std::to_array<KeyRule>({
     {Section::Root, key::step, Holds::Table},
     {Section::Root, key::expect, Holds::Table},
     {Section::Root, key::workarounds, Holds::Table},
+    {Section::Root, key::play, Holds::Table},
+    {Section::Root, key::view, Holds::Table},
 
     {Section::Program, key::sources, Holds::File},
     {Section::Program, key::include, Holds::Folder},
@@ -89,6 +91,13 @@ constexpr auto keyRules = std::to_array<KeyRule>({
     {Section::Expectation, key::abs, Holds::Expression},
     {Section::Expectation, key::rel, Holds::Expression},
     {Section::Expectation, key::ulp, Holds::Expression},
+
+    {Section::Play, key::carry, Holds::Table},
+    {Section::Play, key::rate, Holds::Expression},
+
+    {Section::View, key::as, Holds::Word},
+    {Section::View, key::horizontal, Holds::Word},
+    {Section::View, key::vertical, Holds::Word},
 });
 
 } // namespace

@@ -19,7 +19,9 @@ enum class Section : uint8_t {
     Split,
     Sampler,
     LocalMemory,
-    Expectation
+    Expectation,
+    Play,
+    View
 };
 
 /// A table may have at most one key of each group.
@@ -69,5 +71,9 @@ inline constexpr std::array<std::string_view, 2> goalNames{"kernel", "total"};
 inline constexpr std::array<std::string_view, 3> accessNames{"read", "write", "read-write"};
 inline constexpr std::array<std::string_view, 2> splitNames{"elements", "rows"};
 inline constexpr std::array<std::string_view, 2> filterNames{"nearest", "linear"};
+
+/// How the window shows some data.
+enum class ViewKind : uint8_t { Picture, Table, Line, Bars, Histogram, Scatter };
+inline constexpr std::array<std::string_view, 6> viewNames{"picture", "table", "line", "bars", "histogram", "scatter"};
 
 } // namespace kernlathe

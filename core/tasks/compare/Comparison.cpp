@@ -9,7 +9,6 @@
 #include "core/tasks/ReportJson.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace kernlathe {
 namespace {
@@ -204,32 +203,13 @@ Array distancesOf(const CompareResult& comparison, const std::string& data)
     if (!outputs.contains(data))
         refuse({}, "'{}' is not among the outputs that were compared.", data);
     const Array& reference = outputs.at(data);
-    Array distances = makeArray(reference.shape);
-    const std::vector<Leaf> leaves = leavesOf(reference.shape.element);
-    const Channels channels = reference.shape.element.channels;
-    const bool hasAlpha = channels == Channels::Rgba || channels == Channels::Bgra;
     std::vector<const Array*> others;
     for (const DeviceRun& run : comparison.runs) {
         if (const auto own = run.report.outputs.find(data);
             own != run.report.outputs.end() && own->second.shape == reference.shape)
             others.push_back(&own->second);
     }
-    for (uint64_t index = 0; index < reference.shape.count(); ++index) {
-        for (const auto& [offset, scalar] : leaves) {
-            double worst = 0;
-            for (const Array* other : others) {
-                const double distance = distanceBetween(load(scalar, other->at(index) + offset).asReal(),
-                                                        load(scalar, reference.at(index) + offset).asReal());
-                worst = std::isnan(distance) ? HUGE_VAL : std::max(worst, distance);
-            }
-            // Alpha counts down from opaque, or the picture could not be seen.
-            if (hasAlpha && offset == leaves.back().offset)
-                worst = (isReal(scalar) ? 1 : highestOf(scalar).asReal()) - worst;
-            if (!store(Number::ofReal(worst), scalar, distances.at(index) + offset))
-                std::ignore = store(highestOf(scalar), scalar, distances.at(index) + offset);
-        }
-    }
-    return distances;
+    return greatestDistances(reference, others);
 }
 
 } // namespace kernlathe
