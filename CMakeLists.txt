@@ -34,7 +34,7 @@ endif()
 
 add_subdirectory(core ${on_demand})
 if(KERNLATHE_WINDOW)
-    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg)
     add_subdirectory(ui)
 endif()
 if(KERNLATHE_CORE)

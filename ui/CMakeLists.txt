@@ -3,7 +3,7 @@ find_library(KERNLATHE_QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(kernlathe_ui STATIC ${sources})
 set_target_properties(kernlathe_ui PROPERTIES AUTOMOC ON)
-target_link_libraries(kernlathe_ui PUBLIC kernlathe_tasks kernlathe_editor Qt6::Widgets ${KERNLATHE_QSCINTILLA_LIBRARY})
+target_link_libraries(kernlathe_ui PUBLIC kernlathe_tasks kernlathe_editor Qt6::Widgets Qt6::Svg ${KERNLATHE_QSCINTILLA_LIBRARY})
 target_precompile_headers(kernlathe_ui PRIVATE <QtWidgets> <stop_token> <condition_variable> <deque> <thread>)
 # Only the loops over pixels are worth the compiler's time.
 target_compile_options(kernlathe_ui PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -87,8 +87,9 @@ void Docks::resetLayout()
     for (const auto& [area, dock] : first)
         dock->raise();
     const int width = m_window.width();
-    m_window.resizeDocks({middle, right}, {width * 35 / 100, std::max(width * 23 / 100, 390)}, Qt::Horizontal);
-    m_window.resizeDocks({bottom}, {m_window.height() / 5}, Qt::Vertical);
+    m_window.resizeDocks({middle, right}, {width * (width > 1600 ? 42 : 34) / 100, std::max(width * 21 / 100, 380)},
+                         Qt::Horizontal);
+    m_window.resizeDocks({bottom}, {std::min(m_window.height() / 6, 140)}, Qt::Vertical);
 }
 
 void Docks::remember() const

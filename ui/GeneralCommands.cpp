@@ -21,7 +21,7 @@ void addRunCommands(Commands& commands, Session& session)
     commands.add({Menu::Run, 20}, "run", QObject::tr("&Run"), Qt::Key_F5, [&] { scheduler.run(); }, session.whenOpen());
     commands.add(
         {Menu::Run, 30}, "stop", QObject::tr("&Stop"), QObject::tr("Shift+F5"), [&] { scheduler.stop(); },
-        [&] { return scheduler.isBusy(); });
+        [&] { return scheduler.isBusy() || session.player.isPlaying(); });
     QAction* live = commands.add({Menu::Run, 40}, "live", QObject::tr("&Live"), QObject::tr("Ctrl+L"),
                                  [&] { scheduler.setLiveOn(!scheduler.isLiveOn()); });
     live->setCheckable(true);
@@ -49,14 +49,8 @@ void addThemeCommands(Commands& commands, Settings& settings)
 
 void addHelpCommands(Commands& commands, QWidget& window, Disk& disk)
 {
-    commands.add({Menu::Help, 10}, "manual", QObject::tr("&Manual"), QKeySequence::HelpContents, [&] {
-        auto* manual = window.findChild<Manual*>();
-        if (!manual)
-            manual = new Manual(disk, &window);
-        manual->show();
-        manual->raise();
-        manual->activateWindow();
-    });
+    commands.add({Menu::Help, 10}, "manual", QObject::tr("&Manual"), QKeySequence::HelpContents,
+                 [&] { showManual(window, disk); });
     commands.add({Menu::Help, 20}, "about", QObject::tr("&About Kernlathe"), {}, [&] {
         QMessageBox::about(
             &window, QObject::tr("About Kernlathe"),
@@ -83,14 +77,18 @@ QWidget* makeDeviceBox(const Workbench& workbench)
     Devices& devices = workbench.session.devices;
     QComboBox* box = comboBox(&workbench.dialogs.window(), "devices", QObject::tr("Device"));
     box->setPlaceholderText(QObject::tr("Looking for devices…"));
-    box->setMinimumContentsLength(34);
-    box->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    box->setMinimumContentsLength(24);
     QObject::connect(box, &QComboBox::activated, &devices, &Devices::choose);
     QObject::connect(&devices, &Devices::listed, box, [box, &devices] {
         for (const Device& device : devices.list().devices)
             box->addItem(Devices::titleOf(device));
         box->setPlaceholderText(QObject::tr("No device"));
         box->setCurrentIndex(devices.chosenIndex());
+        // It takes the tool bar's spare room, as far as the longest name needs it.
+        int widest = box->minimumSizeHint().width();
+        for (int i = 0; i < box->count(); ++i)
+            widest = std::max(widest, box->fontMetrics().horizontalAdvance(box->itemText(i)) + 36);
+        box->setMaximumWidth(widest);
     });
     workbench.commands.add({Menu::Run, 320}, "chooseDevice", QObject::tr("Choose &Device"), QObject::tr("Ctrl+Shift+D"),
                            [box] { box->showPopup(); });

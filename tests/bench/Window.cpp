@@ -1,10 +1,12 @@
 // Measures how quickly the window answers. It needs a display: xvfb-run -s "-screen 0 1920x1080x24" bench-window
+// Arguments such as "slider" choose some of its parts.
 
 #include "core/base/Stopwatch.h"
 #include "core/formats/DataFile.h"
 #include "tests/ui/Driver.h"
 #include "ui/editor/SourceEditor.h"
 #include "ui/panes/preview/ImageView.h"
+#include "ui/panes/preview/PlotView.h"
 
 #include <QComboBox>
 #include <QSlider>
@@ -83,7 +85,6 @@ void openSepia(const Driver& ui, uint64_t width, uint64_t height)
     const StallWatch watch(fmt::format("opening, loading and running {}x{}", width, height));
     ui.open({KERNLATHE_SOURCE_DIR "/kernels/sepia/sepia.klathe", ui.path("in.png")});
     waitUntil([&] { return ui.label("caption").starts_with(std::to_string(width)); });
-    ui.trigger("run");
     waitUntil([&] { return ui.runCount() > 0 && ui.label("caption").find(" to ") != std::string::npos; });
 }
 
@@ -115,6 +116,67 @@ void measureSlider()
             fmt::print("After {} live reruns: {}\n", move, useOfResources());
     }
     show("Slider to painted 1920x1080 result, less the kernel", beyondKernel);
+}
+
+void measurePlaying()
+{
+    const Driver ui;
+    ui.folder.write("fade.cl", "kernel void fade(global const uchar4* src, global uchar4* dst) { size_t i = "
+                               "get_global_id(0); dst[i] = src[i] + (uchar4)(1, 2, 3, 0); }");
+    ui.open({ui.folder
+                 .write("fade.klathe",
+                        "format = 1\nprogram.sources = ['fade.cl']\nplay = { carry.src = 'dst', rate = 10000 }\n"
+                        "data.src = { pixels = 'rgba8', size = [1920, 1080], formula = ['x & 255', 'y & 255', 0, 255] "
+                        "}\ndata.dst.like = 'src'\n"
+                        "[[step]]\nkernel = 'fade'\nglobal = 'src.count'\nargs = { src = 'src', dst = 'dst' }\n")
+                 .c_str()});
+    const StallWatch stalls("playing 1920x1080");
+    std::vector<double> beyondKernel;
+    Stopwatch sinceFrame;
+    const QObject receiver;
+    QObject::connect(&ui.window->session(), &ui::Session::outputsReady, &receiver, [&](const Report& report) {
+        // Qt would paint only the last of several frames that come close together.
+        ui.find<ui::ImageView>()->repaint();
+        beyondKernel.push_back(std::exchange(sinceFrame, {}).ms() - report.timings.kernelMs);
+    });
+    ui.trigger("play");
+    for (const size_t frames : {1000, 10'000}) {
+        while (beyondKernel.size() < frames)
+            waitUntil([&, before = beyondKernel.size()] { return beyondKernel.size() > before; });
+        fmt::print("After {} frames: {}\n", frames, useOfResources());
+    }
+    show("From one painted 1920x1080 frame to the next, less the kernel",
+         {beyondKernel.begin() + 1, beyondKernel.end()});
+}
+
+void measurePlotting()
+{
+    const Driver ui;
+    ui.folder.write("wave.cl", "kernel void wave(global float2* dst) { float t = get_global_id(0); "
+                               "dst[get_global_id(0)] = (float2)(sin(t / 7e5f) * cos(t), sin(t * 1.7f)); }");
+    ui.open({ui.folder
+                 .write("wave.klathe", "format = 1\nprogram.sources = ['wave.cl']\ndata.dst.count = "
+                                       "10000000\n[[step]]\nkernel = 'wave'\nglobal = 'dst.count'\nargs.dst = 'dst'\n")
+                 .c_str()});
+    ui.run();
+    auto& view = *ui.find<ui::PlotView>();
+    const StallWatch stalls("plotting ten million points");
+    for (const char* kind : {"Line", "Histogram", "Scatter"}) {
+        ui.choose("previewView", kind);
+        std::vector<double> painted;
+        std::vector<double> exact;
+        for (int turn = 0; turn < 20; ++turn) {
+            waitUntil([&] { return view.isUpToDate(); });
+            const Stopwatch watch;
+            QTest::keyClick(&view, turn % 4 < 2 ? Qt::Key_Plus : Qt::Key_Minus);
+            QCoreApplication::sendPostedEvents();
+            painted.push_back(watch.ms());
+            waitUntil([&] { return view.isUpToDate(); });
+            exact.push_back(watch.ms());
+        }
+        show(fmt::format("{} of ten million points, from a zoom to its frame", kind), painted);
+        show("    and to its exact marks", exact);
+    }
 }
 
 void measureTyping()
@@ -166,8 +228,11 @@ int main(int argc, char** argv)
 {
     prepareEnvironment();
     const QApplication application(argc, argv);
-    measureStart();
-    measureSlider();
-    measureTyping();
-    measurePanning();
+    const std::initializer_list<std::pair<const char*, void (*)()>> parts{
+        {"start", measureStart},       {"slider", measureSlider}, {"playing", measurePlaying},
+        {"plotting", measurePlotting}, {"typing", measureTyping}, {"panning", measurePanning}};
+    for (const auto& [name, measure] : parts) {
+        if (argc == 1 || QApplication::arguments().contains(name))
+            measure();
+    }
 }

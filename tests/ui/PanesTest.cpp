@@ -242,10 +242,10 @@ private Q_SLOTS:
         table.setArrays(array, {});
         QVERIFY(QTest::qWaitForWindowExposed(&table));
         QTest::keyClick(table.findChild<QTableView*>(), Qt::Key_End);
-        QVERIFY2(table.visibleText().startsWith("\tlow\thigh\n") && table.visibleText().endsWith("99999999\t0\t-2\n"),
-                 qPrintable(table.visibleText()));
+        QVERIFY2(table.textToCopy().startsWith("\tlow\thigh\n") && table.textToCopy().endsWith("99999999\t0\t-2\n"),
+                 qPrintable(table.textToCopy()));
         table.goTo(50'000'000);
-        QVERIFY(table.visibleText().contains("\n50000000\t"));
+        QVERIFY(table.textToCopy().contains("\n50000000\t"));
     }
 
     void timingsAreExportedWithTheDevicesNameAsText()

@@ -86,16 +86,13 @@ private Q_SLOTS:
         const QListWidgetItem* sepia = gallery->findItems("Sepia", Qt::MatchStartsWith).at(0);
         QVERIFY(!sepia->icon().pixmap(100).isNull());
         QTest::mouseClick(gallery->viewport(), Qt::LeftButton, {}, gallery->visualItemRect(sepia).center());
-        WAIT_FOR(m_ui->label("caption").starts_with("960x600 rgb8"));
+        WAIT_FOR(m_ui->runCount() == 1);
+        m_ui->choose("previewData", "src (input)");
         const QColor sky = m_ui->shown({20, 20});
         QVERIFY(sky.blue() > sky.red() + 30);
 
-        // Nothing runs until the user has said so.
         auto* slider = m_ui->find<QSlider>("params.strength.slider");
-        QTest::keyClick(slider, Qt::Key_Left);
-        QTest::keyClick(slider, Qt::Key_End);
-        QVERIFY(!m_ui->find<QAction>("stop")->isEnabled());
-        m_ui->run();
+        m_ui->choose("previewData", "dst (result)");
         QCOMPARE(m_ui->problems(), "");
         const QColor toned = m_ui->shown({20, 20});
         QVERIFY(toned.red() > toned.green() && toned.green() > toned.blue());
@@ -156,8 +153,8 @@ private Q_SLOTS:
         m_ui->editor().insertAt(" float3 lift;", 0, 28);
         m_ui->editor().insertAt(" + look.lift.y", 4, 57);
         m_ui->type("step.0.args.look.lift.1", "11");
-        VERIFY_HAS(rowsOfArguments().join('|').toStdString(),
-                   "gain float at 0|padding at 4 12 B|lift float3 at 16|add uchar4 at 32|padding at 36 12 B");
+        VERIFY_HAS(rowsOfArguments().join('|').toStdString(), "gain float, byte 0|padding byte 4 12 bytes|lift float3, "
+                                                              "byte 16|add uchar4, byte 32|padding byte 36 12 bytes");
         QCOMPARE(m_ui->find<QLineEdit>("step.0.args.look.gain")->text(), "0.5");
         m_ui->run();
         QCOMPARE(m_ui->shown({5, 2}), qRgb(100, 111, 77));

@@ -5,6 +5,7 @@
 #include "ui/widgets/Text.h"
 
 #include <QHelpEvent>
+#include <QRegularExpression>
 #include <QToolTip>
 #include <Qsci/qscilexercpp.h>
 
@@ -46,6 +47,8 @@ Cursor Assistant::wordAt(long position) const
 void Assistant::typed(int character)
 {
     constexpr size_t shortestStart = 3;
+    if (character == '\n' || character == '\r')
+        unindentAfterWholeStatement();
     const long position = m_editor.position();
     m_editor.SendScintilla(Sci::SCI_COLOURISE,
                            static_cast<unsigned long>(m_editor.positionFromLineIndex(m_editor.lineAt(position), 0)),
@@ -67,6 +70,19 @@ void Assistant::typed(int character)
         complete();
     else if (std::string_view("(,) ").find(static_cast<char>(character)) != npos)
         showCallTip();
+}
+
+void Assistant::unindentAfterWholeStatement()
+{
+    // QScintilla indents after every `if`, even if the statement that it governs is on the same line.
+    static const QRegularExpression whole(R"(^\s*(if|for|while|else)\b.*;\s*(//.*)?\s*$)");
+    const int line = m_editor.lineAt(m_editor.position());
+    if (line == 0 || !whole.match(m_editor.text(line - 1)).hasMatch() ||
+        m_editor.indentation(line) <= m_editor.indentation(line - 1))
+        return;
+    m_editor.setIndentation(line, m_editor.indentation(line - 1));
+    m_editor.SendScintilla(Sci::SCI_GOTOPOS, static_cast<unsigned long>(m_editor.SendScintilla(
+                                                 Sci::SCI_GETLINEINDENTPOSITION, static_cast<unsigned long>(line))));
 }
 
 void Assistant::complete()

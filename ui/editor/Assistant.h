@@ -31,6 +31,7 @@ private:
     Cursor cursorAt(long position) const;
     Cursor wordAt(long position) const;
     void typed(int character);
+    void unindentAfterWholeStatement();
     void showCallTip();
     QString tipAt(QPoint point) const;
 

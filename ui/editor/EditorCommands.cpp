@@ -3,6 +3,7 @@
 #include "ui/editor/Assistant.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/FindBar.h"
+#include "ui/editor/RenameSymbol.h"
 #include "ui/widgets/Text.h"
 
 #include <QAction>
@@ -35,6 +36,8 @@ void EditorTabs::addCommands(Commands& commands)
         [this] { m_findBar->findNext(false); });
     add({Menu::Edit, 260}, "definition", tr("Go to &Definition"), Qt::Key_F2, [this] { goToDefinition(); });
 
+    add({Menu::Edit, 270}, "rename", tr("Rename S&ymbol…"), tr("Ctrl+Shift+R"),
+        [this] { renameSymbolAt(current()->caret(), m_session, *window()); });
     add({Menu::Edit, 310}, "complete", tr("C&omplete"), tr("Ctrl+Space"),
         [this] { current()->findChild<Assistant*>()->complete(); });
     add({Menu::Edit, 320}, "applyFix", tr("Apply the Fi&x"), tr("Alt+Return"), [this] { applyFix(); });
@@ -46,6 +49,10 @@ void EditorTabs::addCommands(Commands& commands)
     larger->setShortcuts({tr("Ctrl++"), tr("Ctrl+=")});
     commands.add(
         {Menu::View, 120}, "zoomOut", tr("&Smaller Text"), tr("Ctrl+-"), [this] { zoomBy(-1); }, m_session.whenOpen());
+    QAction* wrap =
+        commands.add({Menu::View, 125}, "wrap", tr("&Wrap Long Lines"), {}, [this] { setWrapping(!m_wraps); });
+    wrap->setCheckable(true);
+    wrap->setChecked(m_wraps);
     add({Menu::Window, 0}, "showEditor", tr("Editor"), tr("Ctrl+1"), [this] { current()->setFocus(); });
 }
 
@@ -83,6 +90,13 @@ void EditorTabs::applyFix()
         }
     }
     m_session.setStatus(tr("No fix is offered on this line."));
+}
+
+void EditorTabs::setWrapping(bool wraps)
+{
+    m_session.settings.set("editorWraps", m_wraps = wraps);
+    for (SourceEditor* editor : editors())
+        editor->setWrapMode(wraps ? QsciScintilla::WrapWord : QsciScintilla::WrapNone);
 }
 
 void EditorTabs::zoomBy(int points)

@@ -11,7 +11,8 @@ namespace kernlathe::ui {
 
 EditorTabs::EditorTabs(Session& session, Saver& saver, Commands& commands, QWidget* parent)
     : QWidget(parent), m_session(session), m_saver(saver), m_tabs(new QTabWidget(this)),
-      m_findBar(new FindBar([this] { return current(); }, this)), m_zoom(session.settings.value("editorZoom").toInt())
+      m_findBar(new FindBar([this] { return current(); }, this)), m_zoom(session.settings.value("editorZoom").toInt()),
+      m_wraps(session.settings.value("editorWraps", true).toBool())
 {
     m_tabs->setDocumentMode(true);
     m_tabs->setMovable(true);
@@ -30,8 +31,11 @@ EditorTabs::EditorTabs(Session& session, Saver& saver, Commands& commands, QWidg
     connect(m_tabs, &QTabWidget::tabCloseRequested, this,
             [this](int index) { askToClose(*editors().at(static_cast<size_t>(index))); });
     connect(&session.files, &FileSync::changed, this, &EditorTabs::markUnsaved);
-    connect(&session.scheduler, &Scheduler::programRead, this,
-            [this](const Program& program) { m_symbols = program.symbols; });
+    connect(&session.scheduler, &Scheduler::programRead, this, [this](const Program& program) {
+        m_symbols = program.symbols;
+        for (SourceEditor* editor : editors())
+            dimInactiveLines(*editor);
+    });
     connect(&session, &Session::cleared, this, [this] { m_symbols.clear(); });
     connect(&session.problems, &Problems::changed, this, [this] {
         const Diagnostics diagnostics = m_session.problems.withCanonicalPaths();
@@ -71,6 +75,8 @@ OpenSource& EditorTabs::add(const OpenSource::Text& file)
 {
     auto* editor = new SourceEditor(file, this);
     editor->zoomTo(m_zoom);
+    editor->setWrapMode(m_wraps ? QsciScintilla::WrapWord : QsciScintilla::WrapNone);
+    dimInactiveLines(*editor);
     m_tabs->setCurrentIndex(m_tabs->addTab(editor, {}));
     editor->showDiagnostics(m_session.problems.withCanonicalPaths());
     connect(editor, &QsciScintilla::textChanged, &m_session, &Session::noteSourceEdit);
@@ -78,6 +84,18 @@ OpenSource& EditorTabs::add(const OpenSource::Text& file)
     connect(new Assistant(*editor, m_symbols), &Assistant::linkClicked, this, &EditorTabs::goToDefinition);
     m_session.files.refresh();
     return *editor;
+}
+
+void EditorTabs::dimInactiveLines(SourceEditor& editor) const
+{
+    std::vector<int> lines;
+    if (const std::shared_ptr<const Program>& program = m_session.scheduler.program()) {
+        for (const Place& place : program->inactive) {
+            if (place.file == editor.path())
+                lines.push_back(place.line);
+        }
+    }
+    editor.dimLines(lines);
 }
 
 void EditorTabs::askToClose(const OpenSource& source)

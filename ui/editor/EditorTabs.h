@@ -29,6 +29,7 @@ public:
 private:
     std::vector<SourceEditor*> editors() const;
     void markUnsaved();
+    void dimInactiveLines(SourceEditor& editor) const;
     /// Asks first if it is unsaved.
     void askToClose(const OpenSource& source);
 
@@ -39,6 +40,7 @@ private:
     /// Makes the first fix that is offered on the caret's line.
     void applyFix();
     void zoomBy(int points);
+    void setWrapping(bool wraps);
 
     Session& m_session;
     Saver& m_saver;
@@ -46,6 +48,7 @@ private:
     FindBar* m_findBar;
     std::vector<Symbol> m_symbols;
     int m_zoom;
+    bool m_wraps;
 };
 
 } // namespace kernlathe::ui

@@ -2,11 +2,16 @@
 
 #include "core/base/Text.h"
 #include "ui/editor/OpenClLexer.h"
+#include "ui/widgets/Text.h"
 #include "ui/widgets/Theme.h"
 
 #include <QApplication>
+#include <QPainter>
 #include <Qsci/qscicommand.h>
 #include <Qsci/qscicommandset.h>
+#include <Qsci/qscistyle.h>
+
+#include <set>
 
 namespace kernlathe::ui {
 namespace {
@@ -14,6 +19,7 @@ namespace {
 // Each is the number of both an indicator (the underline) and a marker (the dot in the margin).
 constexpr int errorMark = 8;
 constexpr int warningMark = 9;
+constexpr int inactiveMark = 10; // Only an indicator.
 
 } // namespace
 
@@ -51,6 +57,8 @@ SourceEditor::SourceEditor(const Text& file, QWidget* parent)
         setMarkerBackgroundColor(QColor(static_cast<QRgb>(colour)), mark);
         setMarkerForegroundColor(QColor(static_cast<QRgb>(colour)), mark);
     }
+    indicatorDefine(TextColorIndicator, inactiveMark);
+    setWrapIndentMode(WrapIndentIndented);
     setColours();
     const auto fitMargin = [this] { setMarginWidth(0, QString::number(std::max(lines(), 10) * 10)); };
     connect(this, &QsciScintilla::linesChanged, this, fitMargin);
@@ -67,6 +75,7 @@ void SourceEditor::setColours()
 {
     const QPalette colours = QApplication::palette();
     m_lexer->setColours(colours);
+    setIndicatorForegroundColor(colourFor(colours, 0xb0b4ba, 0x5c6068), inactiveMark);
     setCaretForegroundColor(colours.text().color());
     setCaretLineBackgroundColor(colours.alternateBase().color());
     setSelectionBackgroundColor(colourFor(colours, 0xb8d4f8, 0x264f78));
@@ -177,6 +186,103 @@ void SourceEditor::showDiagnostics(const Diagnostics& diagnostics)
         SendScintilla(SCI_INDICATORFILLRANGE, static_cast<unsigned long>(start),
                       std::min(end, static_cast<long>(length())) - start);
     }
+    annotateLongLines();
+    viewport()->update();
+}
+
+void SourceEditor::annotateLongLines()
+{
+    constexpr int leastRoom = 170;
+    static const int styleNumber = QsciStyle().style();
+    const QPalette colours = QApplication::palette();
+    const QsciStyle style(styleNumber, "note", errorColour(colours), colours.alternateBase().color(),
+                          QApplication::font());
+    clearAnnotations();
+    for (const auto& [marker, diagnostic] : m_marked) {
+        const int line = markerLine(marker);
+        if (diagnostic.severity == Severity::Error &&
+            SendScintilla(SCI_POINTXFROMPOSITION, 0UL, positionOf({"", line + 1, INT_MAX})) >
+                viewport()->width() - leastRoom)
+            annotate(line, noteOn(line), style);
+    }
+}
+
+QString SourceEditor::noteOn(int line) const
+{
+    const Diagnostics found = diagnosticsOn(line);
+    return found.empty() ? QString()
+                         : toQt(std::ranges::max(found, {}, &Diagnostic::severity).message).section('\n', 0, 0);
+}
+
+void SourceEditor::paintEvent(QPaintEvent* event)
+{
+    QsciScintilla::paintEvent(event);
+    if (m_marked.empty())
+        return;
+    QPainter painter(viewport());
+    QFont small = QApplication::font();
+    small.setItalic(true);
+    painter.setFont(small);
+    std::set<int> lines;
+    for (const auto& [marker, diagnostic] : m_marked)
+        lines.insert(markerLine(marker));
+    for (const int line : lines) {
+        const long end = positionOf({"", line + 1, INT_MAX});
+        const auto x = static_cast<int>(SendScintilla(SCI_POINTXFROMPOSITION, 0UL, end)) + 12;
+        const auto y = static_cast<int>(SendScintilla(SCI_POINTYFROMPOSITION, 0UL, end));
+        QRect box(x, y, viewport()->width() - x - 2, textHeight(line));
+        if (line < 0 || !box.intersects(event->rect()) ||
+            SendScintilla(SCI_ANNOTATIONGETLINES, static_cast<unsigned long>(line)) > 0 ||
+            SendScintilla(SCI_GETLINEVISIBLE, static_cast<unsigned long>(line)) == 0)
+            continue;
+        const QString note = painter.fontMetrics().elidedText(noteOn(line), Qt::ElideRight, box.width() - 8);
+        box.setWidth(painter.fontMetrics().horizontalAdvance(note) + 8);
+        const QPalette colours = QApplication::palette();
+        QColor colour = hasErrors(diagnosticsOn(line)) ? errorColour(colours) : colourFor(colours, 0x8a6100, 0xe3b341);
+        painter.setPen(colour);
+        colour.setAlpha(28);
+        painter.fillRect(box, colour);
+        painter.drawText(box, Qt::AlignCenter, note);
+    }
+}
+
+void SourceEditor::dimLines(const std::vector<int>& lines)
+{
+    SendScintilla(SCI_SETINDICATORCURRENT, static_cast<unsigned long>(inactiveMark));
+    SendScintilla(SCI_INDICATORCLEARRANGE, 0UL, static_cast<long>(length()));
+    for (const int line : lines) {
+        const long start = positionOf({"", line});
+        SendScintilla(SCI_INDICATORFILLRANGE, static_cast<unsigned long>(start),
+                      positionOf({"", line, INT_MAX}) - start);
+    }
+}
+
+bool SourceEditor::isDimmed(int line) const
+{
+    return SendScintilla(SCI_INDICATORVALUEAT, static_cast<unsigned long>(inactiveMark), positionOf({"", line + 1})) !=
+           0;
+}
+
+Place SourceEditor::caret() const
+{
+    const int line = lineAt(position()) + 1;
+    return {path(), line, static_cast<int>(position() - positionOf({"", line})) + 1};
+}
+
+bool SourceEditor::hasAt(const std::vector<Place>& places, const std::string& word) const
+{
+    const std::string_view text = textBefore(length());
+    return std::ranges::all_of(places, [&](const Place& place) {
+        return text.substr(static_cast<size_t>(positionOf(place))).starts_with(word);
+    });
+}
+
+void SourceEditor::replaceAt(const std::vector<Place>& places, const std::string& word, const std::string& replacement)
+{
+    beginUndoAction();
+    for (const Place& place : places)
+        replaceRange(positionOf(place), positionOf(place) + std::ssize(word), replacement);
+    endUndoAction();
 }
 
 Diagnostics SourceEditor::diagnosticsOn(int line) const

@@ -25,6 +25,17 @@ public:
     /// The underlined diagnostics that are now on that line, counted from 0.
     Diagnostics diagnosticsOn(int line) const;
 
+    /// Dims those lines of this file, counted from 1, and no others.
+    void dimLines(const std::vector<int>& lines);
+    /// These two count lines from 0.
+    bool isDimmed(int line) const;
+    /// The text of the line's worst diagnostic, which is shown at its end.
+    QString noteOn(int line) const;
+
+    /// Where the caret is.
+    Place caret() const;
+    bool hasAt(const std::vector<Place>& places, const std::string& word) const override;
+    void replaceAt(const std::vector<Place>& places, const std::string& word, const std::string& replacement) override;
     void jumpTo(const Place& place) override;
     void apply(const Fix& fix) override;
     void copySelection() override { copy(); }
@@ -37,11 +48,14 @@ public:
 
 protected:
     bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
     bool isEdited() const override { return isModified() || m_isAheadOfFile; }
     void take(const std::string& text) override;
 
 private:
     void setColours();
+    /// Puts an error under its line, where there is no room for it at the end.
+    void annotateLongLines();
     void replaceAll(std::string_view bytes);
     void replaceRange(long start, long end, std::string_view text);
     long positionOf(const Place& place) const;

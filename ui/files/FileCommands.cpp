@@ -11,7 +11,7 @@ namespace {
 
 void exportHost(HostLanguage language, Session& session, const FileDialogs& dialogs)
 {
-    const std::string folder = dialogs.askWhereToSave(QObject::tr("Export to a New Folder"), "host");
+    const std::string folder = dialogs.askForNewFolder(QObject::tr("Export to a New Folder"), "host");
     if (folder.empty())
         return;
     session.scheduler.start(

@@ -62,6 +62,16 @@ std::string FileDialogs::askWhereToSave(const QString& title, const QString& sug
     return dialog.exec() == QDialog::Accepted ? pathFromQt(dialog.selectedFiles().value(0)) : "";
 }
 
+std::string FileDialogs::askForNewFolder(const QString& title, const QString& name) const
+{
+    return askWhereToSave(title, m_session.disk.waitFor([&, folder = m_folder] {
+        QString free = name;
+        for (int number = 2; QDir(folder).exists(free); ++number)
+            free = QString("%1-%2").arg(name).arg(number);
+        return free;
+    }));
+}
+
 void FileDialogs::checkOutputs(const std::vector<std::string>& paths, const std::string& data) const
 {
     std::vector<std::string> edited;

@@ -25,6 +25,10 @@ public:
     std::string askForFolder(const QString& title) const;
     std::string askWhereToSave(const QString& title, const QString& suggestion, const QString& filter = {}) const;
 
+    /// Suggests a name that is not taken, since the dialog would open a folder that exists. Only for operations of the
+    /// Disk.
+    std::string askForNewFolder(const QString& title, const QString& name) const;
+
     /// Throws an Error if writing these files would replace one that the project reads or an editor has open. A file
     /// may be replaced by the new contents of the `data` that it was read into. Only for operations of the Disk.
     void checkOutputs(const std::vector<std::string>& paths, const std::string& data = "") const;

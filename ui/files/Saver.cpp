@@ -23,7 +23,15 @@ bool Saver::mayDiscard()
     m_session.files.catchUp();
     if (!m_session.isUnsaved())
         return true;
-    const int answer = ask(&m_dialogs.window(), tr("There are unsaved changes. Save them first?"), saveOrDiscard);
+    QStringList names;
+    for (const OpenFile* file : m_session.editors().unsavedFiles())
+        names << "'" + nameOfFile(file->path()) + "'";
+    if (m_document.isUnsaved())
+        names << (m_document.path().empty() ? tr("the new project") : "'" + nameOfFile(m_document.path()) + "'");
+    const int answer =
+        ask(&m_dialogs.window(),
+            tr("There are unsaved changes to %1. Save them first?").arg(QLocale().createSeparatedList(names)),
+            saveOrDiscard);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save() && !m_session.isUnsaved());
 }
 
@@ -164,7 +172,7 @@ bool Saver::saveCopy(const QString& title)
     bool isSaved = false;
     m_dialogs.attempt([&] {
         const QString name = m_document.path().empty() ? tr("copy") : QFileInfo(toQt(m_document.path())).baseName();
-        const std::string folder = m_dialogs.askWhereToSave(title, name);
+        const std::string folder = m_dialogs.askForNewFolder(title, name);
         if (folder.empty())
             return;
         m_session.files.catchUp();

@@ -6,6 +6,25 @@
 
 namespace kernlathe::ui {
 
+namespace {
+
+QString filesInBackup(const std::string& path)
+{
+    try {
+        const Backup::Work work = Backup::read(path);
+        QStringList names;
+        for (const QByteArray& file : QList{work.projectPath} + work.sources.keys()) {
+            if (!file.isEmpty())
+                names << "'" + nameOfFile(file.toStdString()) + "'";
+        }
+        return names.isEmpty() ? UnsavedWork::tr("a new project") : QLocale().createSeparatedList(names);
+    } catch (const Error&) {
+        return UnsavedWork::tr("files whose names cannot be read");
+    }
+}
+
+} // namespace
+
 UnsavedWork::UnsavedWork(Session& session, FileDialogs& dialogs, Saver& saver, QWidget* parent)
     : QWidget(parent), m_session(session), m_saver(saver), m_offer(new Banner("recovery", this)),
       m_problem(new Banner("backup", this))
@@ -78,9 +97,13 @@ void UnsavedWork::offerNext()
 {
     const std::vector<Backup::Abandoned> abandoned = m_session.disk.waitFor(Backup::abandoned);
     m_offered = abandoned.empty() ? "" : abandoned[0].path;
-    m_offer->say(abandoned.empty() ? QString()
-                                   : tr("Kernlathe ended on %1 with unsaved work.")
-                                         .arg(QLocale().toString(abandoned[0].time, QLocale::ShortFormat)));
+    if (abandoned.empty()) {
+        m_offer->say({});
+        return;
+    }
+    const QString names = m_session.disk.waitFor([&] { return filesInBackup(abandoned[0].path); });
+    m_offer->say(tr("Kernlathe ended on %1 with unsaved work on %2.")
+                     .arg(QLocale().toString(abandoned[0].time, QLocale::ShortFormat), names));
 }
 
 void UnsavedWork::restore(const std::string& path)

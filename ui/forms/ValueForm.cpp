@@ -3,35 +3,35 @@
 #include "core/base/Text.h"
 #include "core/project/edit/Editing.h"
 #include "core/toml/Toml.h"
+#include "ui/forms/FormField.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
 #include "ui/widgets/Theme.h"
 
 #include <QApplication>
 #include <QHeaderView>
-#include <QKeyEvent>
-#include <QLineEdit>
 #include <QMenu>
 #include <QScrollBar>
 
 namespace kernlathe::ui {
 namespace {
 
-/// Leaves Undo and Redo to the window, which knows the changes to all fields.
-class FormField final : public QLineEdit {
-public:
-    using QLineEdit::QLineEdit;
-
-    QSize minimumSizeHint() const override { return {24, QLineEdit::minimumSizeHint().height()}; }
-
-protected:
-    bool event(QEvent* event) override
-    {
-        const auto* key = event->type() == QEvent::ShortcutOverride ? static_cast<QKeyEvent*>(event) : nullptr;
-        return !(key && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo))) &&
-               QLineEdit::event(event);
+/// The value with each expression worked out; empty if it has none, or one that is not known.
+QString workedOut(const Value& value, const std::map<std::string, Number>& values)
+{
+    QStringList numbers;
+    bool hasExpression = false;
+    for (const Value& item : value.asList()) {
+        const auto known = values.find(item.text);
+        if (item.isText() ? known == values.end() : item.kind != Value::Kind::Number)
+            return {};
+        const Number number = item.isText() ? known->second : item.number;
+        numbers << (number.kind == Number::Kind::Real ? QString::number(number.asReal(), 'g', 5)
+                                                      : toQt(toString(number)));
+        hasExpression = hasExpression || item.isText();
     }
-};
+    return hasExpression ? numbers.join(", ") : QString();
+}
 
 QString keyOfRow(const QTreeWidgetItem* row)
 {
@@ -54,6 +54,10 @@ ValueForm::ValueForm(const Workbench& workbench, const QString& title, const QSt
     header()->setMinimumSectionSize(20);
     for (const auto signal : {&QTreeWidget::itemExpanded, &QTreeWidget::itemCollapsed})
         connect(this, signal, this, [this](QTreeWidgetItem* row) { m_opened[keyOfRow(row)] = row->isExpanded(); });
+    connect(&m_session.scheduler, &Scheduler::outlined, this, [this](const Outline& outline) {
+        m_values = outline.values;
+        m_unused = outline.unused;
+    });
     connect(&m_document, &Document::replaced, this, [this] { m_mayOverwrite = true; });
     connect(&m_session, &Session::keyWanted, this, [this, tables](const Path& path) {
         if (std::ranges::count(tables, path.empty() ? "" : path[0]) == 0)
@@ -160,12 +164,15 @@ QLineEdit* ValueForm::boundField(const QString& name, const QString& placeholder
         field->setModified(false);
         m_document.endMerging();
     });
-    onReload([this, field, get] {
+    onReload([this, field, get, whenDone] {
         const QString text = get();
         if ((m_mayOverwrite || !field->isModified()) && text != field->text()) {
             field->setText(text);
             field->setCursorPosition(0);
         }
+        const std::optional<Value> typed = valueOf(field->text());
+        // A name that is being changed is no expression.
+        field->setValue(typed && !whenDone ? workedOut(*typed, m_values) : QString());
     });
     return field;
 }

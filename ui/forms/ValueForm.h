@@ -41,6 +41,9 @@ protected:
     Document& document() const { return m_document; }
     const Value& root() const { return m_document.project().root; }
 
+    /// Whether nothing in the project names that data or parameter.
+    bool isUnused(const std::string& name) const { return m_unused.contains(name); }
+
     /// Calls `build` on the empty form if `outline` differs from the last one. Otherwise the fields stay, so that
     /// typing is not disturbed. Then all fields but the one that is being typed in show the document's values.
     void present(const std::string& outline, const std::function<void()>& build);
@@ -99,6 +102,8 @@ private:
     std::optional<std::string> m_outline;
     std::vector<std::function<void()>> m_reloaders;
     std::map<QString, bool> m_opened;
+    std::map<std::string, Number> m_values; ///< See Outline.
+    std::set<std::string> m_unused;
     bool m_mayOverwrite = false;
 };
 

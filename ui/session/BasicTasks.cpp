@@ -1,17 +1,13 @@
 #include "ui/session/BasicTasks.h"
 
 #include "core/tasks/build/Build.h"
-#include "core/tasks/run/Run.h"
 #include "ui/session/Session.h"
 #include "ui/widgets/Text.h"
 
 namespace kernlathe::ui {
-namespace {
 
-QString showRun(const Report& report, Session& session)
+QString statusOfRun(const Report& report, const Session& session)
 {
-    Q_EMIT session.outputsReady(report);
-    Q_EMIT session.runTimed(report);
     const Timings& ms = report.timings;
     QString status = Session::tr("Ran in %L1 ms on %5: upload %L2 ms, kernel %L3 ms (%6), download %L4 ms")
                          .arg(ms.totalMs, 0, 'f', 2)
@@ -29,15 +25,16 @@ QString showRun(const Report& report, Session& session)
     return checked.isEmpty() ? status : Session::tr("As expected: %1. %2").arg(checked.join(", "), status);
 }
 
-} // namespace
-
-Task runOf(Session& session)
+QString failureOf(const Report& report)
 {
-    Task task = taskOf("run", RunRequest{.wanted = {.allWritten = true}}, [&session](const RunResult& result) {
-        return result.report.finished() ? showRun(result.report, session) : QString();
-    });
-    task.isRun = task.isOneBuild = task.replacesPreview = true;
-    return task;
+    const Diagnostic* error = firstError(report.diagnostics);
+    if (!error)
+        return Session::tr("It failed: see Problems.");
+    const QString message = toQt(error->message).section('\n', 0, 0);
+    if (error->place.line == 0)
+        return Session::tr("It failed: %1").arg(message);
+    return Session::tr("It failed at %1:%2: %3")
+        .arg(nameOfFile(error->place.file), QString::number(error->place.line), message);
 }
 
 Task buildOfProgram()

@@ -6,8 +6,11 @@ namespace kernlathe::ui {
 
 class Session;
 
-/// Runs the project once, and has the session announce its outputs and its timings.
-Task runOf(Session& session);
+/// The status line after a run that has finished.
+QString statusOfRun(const Report& report, const Session& session);
+
+/// A sentence with the report's first error.
+QString failureOf(const Report& report);
 
 Task buildOfProgram();
 

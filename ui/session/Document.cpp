@@ -14,10 +14,14 @@ namespace {
 /// Removes the key, and the tables that say nothing without it.
 void eraseKey(Value& root, Path path)
 {
-    static const std::set<std::string> needless{key::workarounds, key::tune,   key::defines,
-                                                key::expect,      key::params, key::data};
+    static const std::set<std::string> needless{key::workarounds, key::tune, key::defines, key::expect,
+                                                key::params,      key::data, key::play};
     root.erase(path);
     path.pop_back();
+    if (const Value* carry = root.find(path); carry && path == Path{key::play, key::carry} && carry->items.empty()) {
+        root.erase(path);
+        path.pop_back();
+    }
     if (const Value* table = root.find(path); !path.empty() && table && table->items.empty() &&
                                               needless.contains(path.back()) &&
                                               (path.size() == 1 || path[0] == key::program))
@@ -177,6 +181,15 @@ void Document::set(const Path& path, const std::optional<Value>& value)
 {
     change([&](Project& project) { value ? project.root.set(path, *value) : eraseKey(project.root, path); },
            joined(path, "."));
+}
+
+void Document::setView(const std::string& data, const Value& view)
+{
+    {
+        const QSignalBlocker quiet(this);
+        set({key::view, data}, view);
+    }
+    Q_EMIT viewChanged();
 }
 
 void Document::change(const Edit& edit, const std::string& mergeKey)

@@ -65,6 +65,8 @@ public:
     /// Without a value, the key is removed. Changes in a row to one key are undone together.
     void set(const Path& path, const std::optional<Value>& value);
 
+    /// Sets the table [view.NAME]. No run depends on it, so viewChanged() comes instead of edited().
+    void setView(const std::string& data, const Value& view);
     /// Any other change. Those in a row with the same `mergeKey`, if there is one, are undone together.
     void change(const Edit& edit, const std::string& mergeKey = "");
 
@@ -95,6 +97,7 @@ public:
 
 Q_SIGNALS:
     void edited();
+    void viewChanged();
     /// Comes before edited() if the change was not typed in a field, so that even the field being edited must follow.
     void replaced();
     /// The project has become what its file now says.

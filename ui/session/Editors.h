@@ -30,6 +30,11 @@ public:
     virtual void jumpTo(const Place& place) = 0;
     virtual void apply(const Fix& fix) = 0;
     virtual void copySelection() = 0;
+    /// Whether the text has that word at each of the places.
+    virtual bool hasAt(const std::vector<Place>& places, const std::string& word) const = 0;
+    /// As one step to undo. The last place comes first.
+    virtual void replaceAt(const std::vector<Place>& places, const std::string& word,
+                           const std::string& replacement) = 0;
 
 protected:
     explicit OpenSource(const Text& file) : m_openedAs(file.openedAs), m_path(file.path) {}

@@ -1,5 +1,6 @@
 #include "ui/session/FileSync.h"
 
+#include "core/platform/System.h"
 #include "ui/session/Session.h"
 #include "ui/widgets/Text.h"
 
@@ -109,7 +110,9 @@ ProgramFile FileSync::read(const std::string& path)
         if (endingOf(path) != ".klathe")
             return ProgramFile{path, readSource(path)};
         const std::string text = reader(path);
-        return ProgramFile{path, text, parseProject(text, path)};
+        const bool isExample =
+            folderOf(folderOf(canonicalPath(path))) == canonicalPath(installedPath("share/kernlathe/kernels"));
+        return ProgramFile{path, text, parseProject(text, path), isExample};
     });
 }
 
@@ -122,6 +125,8 @@ void FileSync::show(ProgramFile file)
         m_session.document.openSource(file.path);
     m_session.settings.addRecentFile(file.path);
     showSources();
+    if (file.isExample)
+        m_session.document.project().root.find(key::play) ? m_session.player.play() : m_session.scheduler.run();
 }
 
 std::vector<std::string> FileSync::sourcePaths()

@@ -12,6 +12,7 @@ struct ProgramFile {
     std::string path;
     std::string text;
     std::optional<Project> project; ///< Unset for a source.
+    bool isExample = false;         ///< It ships with Kernlathe, so it can be trusted to run unasked.
 };
 
 /// Brings files into the session, and keeps the open ones in step with other programs' changes.

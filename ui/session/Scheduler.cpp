@@ -17,11 +17,29 @@ Scheduler::Scheduler(Session& session) : m_session(session)
     connect(&m_queue, &TaskQueue::progressed, this, [this](const QString& activity, bool replacesPreview) {
         if (!m_queue.isBusy())
             return;
-        m_session.setStatus(tr("Now %1…").arg(activity));
+        m_activity = activity;
+        // While it plays, only a frame that takes long is worth a word.
+        if (!m_session.player.isPlaying())
+            tellActivity();
         if (replacesPreview)
             Q_EMIT resultsOutdated();
     });
+    connect(&m_eachSecond, &QTimer::timeout, this, &Scheduler::tellActivity);
+    m_eachSecond.setTimerType(Qt::PreciseTimer);
     connect(&session.devices, &Devices::listed, this, [this] { m_waiting.empty() ? followChange() : startWaiting(); });
+}
+
+void Scheduler::tellActivity()
+{
+    if (!m_queue.isBusy()) {
+        m_eachSecond.stop();
+        return;
+    }
+    const int seconds = static_cast<int>(m_sinceAnswer.ms() / 1000 + 0.1);
+    const QString sentence = tr("Now %1…").arg(m_activity.isEmpty() ? tr("running") : m_activity) +
+                             (seconds > 0 ? tr(" %1 s").arg(seconds) : QString());
+    m_session.setStatus(sentence);
+    Q_EMIT working(sentence);
 }
 
 bool Scheduler::isLiveOn() const
@@ -35,6 +53,11 @@ void Scheduler::setLiveOn(bool isOn)
     followChange();
 }
 
+bool Scheduler::isProgramCurrent() const
+{
+    return !m_readSoon.isActive() && m_programIsOf == m_session.editors().unsaved();
+}
+
 bool Scheduler::areProblemsCurrent() const
 {
     return m_problemsAreOf == m_session.editors().unsaved();
@@ -44,7 +67,7 @@ void Scheduler::noteEdit()
 {
     m_followSoon.start();
     // A live run will replace the results in a moment, and marking them until then would only flicker.
-    if (!isLive())
+    if (!isLive() && !m_session.player.isPlaying())
         Q_EMIT resultsOutdated();
 }
 
@@ -52,22 +75,35 @@ void Scheduler::followChange()
 {
     // A live run that has taken this long may never end, and the change may be the fix for that.
     constexpr double longestWaitMs = 3000;
-    if (isLive() && m_queue.isBusy() && !m_isByHand && m_sinceAnswer.ms() > longestWaitMs)
+    const bool isPlaying = m_session.player.isPlaying();
+    if ((isPlaying || (isLive() && !m_isByHand)) && m_queue.isBusy() && m_sinceAnswer.ms() > longestWaitMs) {
         m_queue.stop();
+    } else if (isPlaying && m_session.player.isUnderWay()) {
+        m_submittedTexts = m_session.editors().unsaved();
+        m_session.files.updateWatch();
+        return;
+    }
     // A task that waits for the disk will see this change too.
-    const bool runs = isLive() && m_waiting.empty() && m_session.devices.chosenIndex() >= 0;
-    submit(runs ? runOf(m_session) : Task{"outline"});
+    const bool runs = (isLive() || isPlaying) && m_waiting.empty() && m_session.devices.chosenIndex() >= 0;
+    submit(runs ? m_session.player.runTask() : Task{"outline"});
     m_session.files.updateWatch();
 }
 
 void Scheduler::run()
 {
     m_hasRunByHand = true;
-    start(runOf(m_session));
+    start(m_session.player.runTask());
+}
+
+void Scheduler::runNextFrame()
+{
+    enqueue(m_session.player.runTask());
 }
 
 void Scheduler::start(Task task)
 {
+    if (!task.isRun)
+        m_session.player.pause();
     m_isByHand = true;
     m_waiting.push_back(std::move(task));
     m_session.setStatus(m_session.devices.areListed() ? tr("Starting…") : tr("Looking for devices…"));
@@ -92,16 +128,32 @@ void Scheduler::startWaiting()
 void Scheduler::submit(Task task)
 {
     m_followSoon.stop();
-    if (task.work && !m_queue.isBusy())
+    m_submittedTexts = m_session.editors().unsaved();
+    enqueue(std::move(task));
+}
+
+void Scheduler::enqueue(Task task)
+{
+    if (task.work && !m_queue.isBusy()) {
         m_sinceAnswer = {};
+        m_activity.clear();
+        m_eachSecond.start(1000);
+    }
     Document::Snapshot snapshot = m_session.document.snapshot();
-    snapshot.project.unsaved = m_session.editors().unsaved();
+    snapshot.project.unsaved = m_submittedTexts;
+    m_session.player.applyTo(snapshot.project);
     m_queue.add({std::move(task), std::move(snapshot), m_session.devices.chosenFirst(), m_isByHand});
     Q_EMIT m_session.stateChanged();
 }
 
 void Scheduler::stop()
 {
+    // A quick frame may end, since stopping it would end the worker and lose the build.
+    constexpr double quickMs = 500;
+    const bool isFrameQuick = m_session.player.isPlaying() && m_waiting.empty() && m_sinceAnswer.ms() < quickMs;
+    m_session.player.pause();
+    if (isFrameQuick)
+        return;
     m_followSoon.stop();
     const bool waitedHere = !std::exchange(m_waiting, {}).empty();
     if (m_queue.stop() || waitedHere)
@@ -112,6 +164,7 @@ void Scheduler::stop()
 
 void Scheduler::reset()
 {
+    m_session.player.pause();
     stop();
     m_sources.reset();
     m_program.reset();
@@ -148,6 +201,7 @@ void Scheduler::takeProgram(const std::shared_ptr<const Program>& program,
     if (!m_sources || program->sources.files != m_sources->files)
         return;
     m_program = program;
+    m_programIsOf = unsaved;
     m_session.files.updateWatch();
     if (unsaved != m_session.editors().unsaved())
         return;
@@ -163,6 +217,7 @@ void Scheduler::takeOutcome(const TaskQueue::Outcome& outcome)
 {
     const Task& task = outcome.entry.task;
     m_sinceAnswer = {};
+    m_activity.clear();
     const bool isOfThisProject = m_session.document.isSameProject(outcome.entry.from);
     if (isOfThisProject && outcome.report.status == Status::Cancelled) {
         if (task.show)
@@ -171,11 +226,21 @@ void Scheduler::takeOutcome(const TaskQueue::Outcome& outcome)
         if (task.isRun)
             Q_EMIT resultsOutdated();
     } else if (isOfThisProject) {
-        takeOutline(outcome);
+        // From one frame to the next, only the values of some expressions change.
+        const bool isKnown = m_session.player.isPlaying() && outcome.report.diagnostics.empty() &&
+                             m_session.problems.all().empty() && outcome.entry.from.revision == m_outlinedRevision &&
+                             m_sinceOutline.ms() < 250;
+        if (!isKnown)
+            takeOutline(outcome);
         if (task.work)
             showResult(task, outcome.report);
     }
     m_isByHand = m_isByHand && isBusy();
+    // A change that came while a frame was failing has not been tried yet.
+    const Document::Snapshot& from = outcome.entry.from;
+    if (m_session.player.isPlaying() && !m_session.player.isUnderWay() &&
+        (from.project.unsaved != m_submittedTexts || from.revision != m_session.document.snapshot().revision))
+        m_followSoon.start();
     Q_EMIT m_session.stateChanged();
 }
 
@@ -183,6 +248,8 @@ void Scheduler::takeOutline(const TaskQueue::Outcome& outcome)
 {
     const Report& report = outcome.report;
     const Document::Snapshot& from = outcome.entry.from;
+    m_outlinedRevision = from.revision;
+    m_sinceOutline = {};
     if (outcome.adapted)
         m_session.document.adopt(from, *outcome.adapted, outcome.outline.inference);
     const std::shared_ptr<const Program>& program = outcome.outline.program;
@@ -216,7 +283,7 @@ void Scheduler::showResult(const Task& task, const Report& report)
     if (hasErrors(report.diagnostics) && m_isByHand && task.needs != Task::Needs::Nothing)
         Q_EMIT m_session.problems.wanted();
     const QString status = task.show(report);
-    m_session.setStatus(status.isEmpty() ? tr("It failed: see Problems.") : status);
+    m_session.setStatus(status.isEmpty() ? failureOf(report) : status);
 }
 
 } // namespace kernlathe::ui

@@ -19,6 +19,8 @@ public:
     void start(Task task);
     /// Starts a run. From then on, while Live is on, each change starts another.
     void run();
+    /// For the Player. It uses the sources as they were at the last pause in the typing.
+    void runNextFrame();
     void stop();
     /// Whether there is a task to stop.
     bool isBusy() const { return m_queue.isBusy() || !m_waiting.empty(); }
@@ -38,6 +40,8 @@ public:
 
     /// As Clang last read it; may be null.
     const std::shared_ptr<const Program>& program() const { return m_program; }
+    /// Whether that was the text that the editors have now.
+    bool isProgramCurrent() const;
     /// Whether the problems on show were found in the texts that the editors have now.
     bool areProblemsCurrent() const;
 
@@ -50,6 +54,8 @@ Q_SIGNALS:
     void inputsRead(const kernlathe::ui::Arrays& inputs);
     void programRead(const kernlathe::Program& program);
     void diagnosed(const kernlathe::Diagnosis& diagnosis);
+    /// What the task under way is doing, and for how long. It is sent again each second.
+    void working(const QString& sentence);
     /// Comes before the task shows its own result. It is not sent for a task that was stopped.
     void taskEnded(const kernlathe::ui::Task& task, const kernlathe::Report& report, bool isByHand);
     /// The last results no longer belong to the project as it is.
@@ -58,7 +64,9 @@ Q_SIGNALS:
 private:
     bool isLive() const { return m_hasRunByHand && isLiveOn(); }
     void startWaiting();
+    void tellActivity();
     void submit(Task task);
+    void enqueue(Task task);
     void readSources();
     void takeProgram(const std::shared_ptr<const Program>& program, const std::map<std::string, std::string>& unsaved);
     void takeOutcome(const TaskQueue::Outcome& outcome);
@@ -68,10 +76,16 @@ private:
     Session& m_session;
     QTimer m_followSoon;
     QTimer m_readSoon;
+    QTimer m_eachSecond;
+    QString m_activity;
+    std::map<std::string, std::string> m_submittedTexts; ///< The unsaved sources of the last task.
+    uint64_t m_outlinedRevision = 0;
+    Stopwatch m_sinceOutline;
     std::vector<Task> m_waiting;                        ///< For the disk, or for the list of devices.
     std::optional<Sources> m_sources;                   ///< Of the last outline.
     std::map<std::string, std::string> m_problemsAreOf; ///< The unsaved texts that the problems were found in.
     std::shared_ptr<const Program> m_program;
+    std::map<std::string, std::string> m_programIsOf; ///< The unsaved texts that it was read from.
     Stopwatch m_sinceAnswer;
     bool m_hasOutline = false;
     bool m_hasRunByHand = false;

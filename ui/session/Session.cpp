@@ -9,6 +9,14 @@ namespace kernlathe::ui {
 Session::Session()
 {
     connect(&document, &Document::edited, this, &Session::noteEdit);
+    connect(&document, &Document::viewChanged, this, [this] {
+        ++m_editCount;
+        // An outline that is under way now belongs to an older document, and is dropped.
+        if (scheduler.isBusy() && !player.isPlaying())
+            scheduler.noteEdit();
+        Q_EMIT edited();
+        Q_EMIT stateChanged();
+    });
     connect(&devices, &Devices::switched, this, &Session::noteEdit);
 }
 
@@ -34,6 +42,7 @@ void Session::noteSourceEdit()
 void Session::clear()
 {
     scheduler.reset();
+    player.reset();
     for (OpenSource* source : editors().all())
         editors().close(*source);
     Q_EMIT cleared();

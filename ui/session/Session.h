@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/session/FileSync.h"
+#include "ui/session/Player.h"
 #include "ui/session/Scheduler.h"
 
 namespace kernlathe::ui {
@@ -49,6 +50,7 @@ public:
     Devices devices{settings};
     Problems problems{devices};
     Scheduler scheduler{*this};
+    Player player{*this};
     FileSync files{*this};
 
 Q_SIGNALS:

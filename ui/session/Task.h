@@ -22,7 +22,8 @@ struct Task {
     std::function<QString(const Report&)> show;
 
     Needs needs = Needs::Project;
-    bool isRun = false;           ///< Its report keeps its data and what the kernels printed.
+    bool isRun =
+        false; ///< Its report keeps what the kernels printed, and its data, of which the outputs must be copies.
     bool isOneBuild = false;      ///< Its report describes one build on the chosen device.
     bool hasDetails = false;      ///< Its report has the driver's image formats.
     bool replacesPreview = false; ///< The preview is marked as stale while it works.

@@ -63,7 +63,7 @@ void TaskQueue::outlineAndWork(Outcome& outcome, const TaskContext& context)
         return inference;
     };
     if (project.root.find(key::program))
-        outcome.outline = m_projects.outline(project, {device, builds && isByHand, adapt}, context.options);
+        outcome.outline = m_projects.outline(project, {device, builds && isByHand, adapt, true}, context.options);
     Report& report = outcome.report = std::exchange(outcome.outline.report, {});
 
     if (builds && (report.status == Status::Ok || (task.needs == Task::Needs::Program && outcome.adapted))) {
@@ -83,9 +83,7 @@ void TaskQueue::outlineAndWork(Outcome& outcome, const TaskContext& context)
             {{},
              Severity::Warning,
              tr("'%1' is not used: the kernel reads no data from a file.").arg(toQt(from.picture)).toStdString()});
-    // The next run can then use the same pinned memory, and the preview never shows it half done.
-    for (auto& [name, array] : report.outputs)
-        array = copyOf(array);
+
     if (device)
         outcome.diagnosis = m_runner.diagnose(*device);
 }

@@ -102,6 +102,16 @@ Manual::Manual(Disk& disk, QWidget* parent)
     });
 }
 
+void showManual(QWidget& window, Disk& disk)
+{
+    auto* manual = window.findChild<Manual*>();
+    if (!manual)
+        manual = new Manual(disk, &window);
+    manual->show();
+    manual->raise();
+    manual->activateWindow();
+}
+
 void Manual::follow(const QUrl& link)
 {
     const QUrl page = m_text->source().resolved(link).adjusted(QUrl::RemoveFragment);

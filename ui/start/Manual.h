@@ -25,4 +25,7 @@ private:
     QTextBrowser* m_text;
 };
 
+/// Opens the window's one manual, at first on the tutorial.
+void showManual(QWidget& window, Disk& disk);
+
 } // namespace kernlathe::ui

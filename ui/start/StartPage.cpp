@@ -2,6 +2,7 @@
 
 #include "core/compat/DeviceChoice.h"
 #include "core/platform/System.h"
+#include "ui/start/Manual.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
 
@@ -63,11 +64,15 @@ QList<Example> readExamples()
         QFile project(files.filePath(folder.fileName() + ".klathe"));
         if (!project.open(QIODevice::ReadOnly))
             continue;
-        // An example's first line is a comment that says what it is. The one to start with comes first.
-        examples.insert(folder.fileName() == "sepia" ? 0 : examples.size(),
-                        {project.fileName(), QString(project.readLine()).mid(1).trimmed(),
+        // An example's first line is a comment that says what it is.
+        examples.append({project.fileName(), QString(project.readLine()).mid(1).trimmed(),
                          QImage(files.filePath("thumbnail.png"))});
     }
+    // These are short and plain. The others are the tuned filters, which come after them.
+    const QStringList first{"vignette", "waves", "life", "mandelbrot", "nbody", "resize", "reduce", "matmul"};
+    std::ranges::stable_sort(examples, {}, [&](const Example& example) {
+        return std::ranges::find(first, QFileInfo(example.path).baseName()) - first.begin();
+    });
     return examples;
 }
 
@@ -93,8 +98,9 @@ StartPage::StartPage(Session& session, Opener& opener, QWidget* parent)
     for (const Opener::Template& each : Opener::templates())
         addButton("start." + each.name, tr("New: %1…").arg(each.title), "new",
                   [&opener, each] { opener.createProject(each.name); });
+    addButton("startTutorial", tr("Ten-Minute Tutorial"), "note", [this] { showManual(*window(), m_session.disk); });
     side->addSpacing(12);
-    side->addWidget(heading(this, tr("Recent")));
+    side->addWidget(m_recentHeading = heading(this, tr("Recent")));
     side->addWidget(m_recent, 1);
     m_recent->setFixedWidth(260);
 
@@ -102,7 +108,7 @@ StartPage::StartPage(Session& session, Opener& opener, QWidget* parent)
     m_gallery->setMovement(QListView::Static);
     m_gallery->setResizeMode(QListView::Adjust);
     m_gallery->setIconSize({240, 150});
-    m_gallery->setGridSize({264, 160 + 4 * fontMetrics().height()});
+    m_gallery->setGridSize({284, 160 + 3 * fontMetrics().height()});
     m_gallery->setWordWrap(true);
     auto* examples = new QVBoxLayout;
     examples->addWidget(heading(this, tr("Examples")));
@@ -117,8 +123,14 @@ StartPage::StartPage(Session& session, Opener& opener, QWidget* parent)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(32, 24, 32, 16);
     layout->addWidget(heading(this, QCoreApplication::applicationName(), 2));
-    layout->addWidget(
-        new QLabel(tr("Drop an OpenCL source (.cl) and a picture anywhere on this window, and press F5."), this));
+    auto* introduction = new QLabel(tr("A workbench for OpenCL kernels: edit one, run it on any device, and see its "
+                                       "results, its mistakes and its timing, with no host code.\n"
+                                       "Click an example to run it. Or drop your own source (.cl) and a picture "
+                                       "anywhere on this window, and press F5."),
+                                    this);
+    introduction->setObjectName("introduction");
+    introduction->setWordWrap(true);
+    layout->addWidget(introduction);
     layout->addWidget(m_advice);
     layout->addSpacing(16);
     layout->addLayout(columns, 1);
@@ -132,6 +144,7 @@ StartPage::StartPage(Session& session, Opener& opener, QWidget* parent)
 void StartPage::showEvent(QShowEvent* /*event*/)
 {
     m_recent->clear();
+    m_recentHeading->setVisible(!m_session.settings.recentFiles().isEmpty());
     for (const QString& path : m_session.settings.recentFiles()) {
         auto* item = new QListWidgetItem(QFileInfo(path).fileName(), m_recent);
         item->setData(Qt::UserRole, path);
@@ -146,6 +159,7 @@ void StartPage::fillGallery()
             for (const Example& example : examples) {
                 auto* item = new QListWidgetItem(QPixmap::fromImage(example.thumbnail), example.title, m_gallery);
                 item->setData(Qt::UserRole, example.path);
+                item->setSizeHint(m_gallery->gridSize() - QSize(36, 4));
             }
         };
     });

@@ -22,6 +22,7 @@ private:
 
     Session& m_session;
     Banner* m_advice;
+    QWidget* m_recentHeading = nullptr;
     QListWidget* m_recent;
     QListWidget* m_gallery;
 };

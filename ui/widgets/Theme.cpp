@@ -1,7 +1,9 @@
 #include "ui/widgets/Theme.h"
 
 #include <QApplication>
-#include <QStyle>
+#include <QPainter>
+#include <QProxyStyle>
+#include <QStyleOption>
 
 namespace kernlathe::ui {
 namespace {
@@ -23,6 +25,39 @@ QPalette paletteOf(bool isDark)
     return palette;
 }
 
+/// Fusion takes its outlines and its disabled icons from a light palette for granted.
+class ThemeStyle final : public QProxyStyle {
+public:
+    ThemeStyle() : QProxyStyle("fusion") {}
+
+    QPixmap generatedIconPixmap(QIcon::Mode mode, const QPixmap& pixmap, const QStyleOption* option) const override
+    {
+        if (mode != QIcon::Disabled)
+            return QProxyStyle::generatedIconPixmap(mode, pixmap, option);
+        QPixmap faded = pixmap;
+        QColor gray = QApplication::palette().color(QPalette::Disabled, QPalette::ButtonText);
+        gray.setAlpha(150);
+        QPainter painter(&faded);
+        painter.setCompositionMode(QPainter::CompositionMode_SourceIn);
+        painter.fillRect(faded.rect(), gray);
+        painter.end();
+        return faded;
+    }
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override
+    {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (element != PE_FrameLineEdit || option->state.testFlag(State_HasFocus))
+            return;
+        painter->save();
+        painter->setPen(colourFor(QApplication::palette(), 0xb4b7bc, 0x62666e));
+        painter->setBrush(Qt::NoBrush);
+        painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+        painter->restore();
+    }
+};
+
 } // namespace
 
 void applyTheme(const QString& theme)
@@ -30,8 +65,8 @@ void applyTheme(const QString& theme)
     static const QPalette systems = QApplication::palette();
     // Other styles may ignore the palette.
     const bool isOwn = theme == "light" || theme == "dark";
-    if (isOwn && QApplication::style()->name() != "fusion")
-        QApplication::setStyle("fusion");
+    if (isOwn && !dynamic_cast<ThemeStyle*>(QApplication::style()))
+        QApplication::setStyle(new ThemeStyle);
     QApplication::setPalette(isOwn ? paletteOf(theme == "dark") : systems);
 }
 

@@ -102,7 +102,8 @@ void ArgumentsPane::addFields(QTreeWidgetItem* row, const Type& record, const Pa
     const auto padTo = [&](uint64_t next) {
         if (next <= end)
             return;
-        QTreeWidgetItem* gap = addRow(row, {tr("padding"), tr("at %1").arg(offset + end), tr("%1 B").arg(next - end)});
+        QTreeWidgetItem* gap =
+            addRow(row, {tr("padding"), tr("byte %1").arg(offset + end), tr("%1 bytes").arg(next - end)});
         for (int column = 0; column < columnCount(); ++column)
             gap->setForeground(column, QColor(128, 134, 142));
         gap->setSizeHint(columnCount() - 1, {0, fontMetrics().height()});
@@ -116,7 +117,7 @@ void ArgumentsPane::addFields(QTreeWidgetItem* row, const Type& record, const Pa
             continue;
         }
         const QString type = toQt(field.type.name);
-        QTreeWidgetItem* own = addValue(row, {toQt(field.name), tr("%1 at %2").arg(type).arg(offset + field.offset)},
+        QTreeWidgetItem* own = addValue(row, {toQt(field.name), tr("%1, byte %2").arg(type).arg(offset + field.offset)},
                                         field.type, extended(path, field.name), "0");
         own->setToolTip(
             1, plainTip(tr("%1: %2 bytes at offset %3").arg(type).arg(field.type.size).arg(offset + field.offset)));
@@ -135,7 +136,22 @@ QWidget* ArgumentsPane::numberField(const Path& path, Scalar scalar, const QStri
                              rebuilding([path, scalar](Project& project) { makeSlider(project, path, scalar); })},
                             "slider");
     onReload([this, offer, path] { offer->setVisible(!root().find(path) || !root().find(path)->isText()); });
-    return sideBySide(this, {field, offer});
+    return sideBySide(this,
+                      isReal(scalar) ? QList<QWidget*>{field, offer} : QList<QWidget*>{field, sizesMenu(path), offer});
+}
+
+QWidget* ArgumentsPane::sizesMenu(const Path& path)
+{
+    std::vector<Command> sizes;
+    for (const Value& data : root().membersOf(key::data)) {
+        for (const char* size : {".count", ".width", ".height"})
+            sizes.push_back({toQt(data.name + size), toQt(data.name + size),
+                             [this, path, text = data.name + size] { document().set(path, Value::ofText(text)); }});
+    }
+    QWidget* menu = menuButton(nameOf(path) + ".size", tr("Take %1 from the size of some data").arg(toQt(path.back())),
+                               sizes, "down");
+    onReload([this, menu, path, hasSizes = !sizes.empty()] { menu->setVisible(hasSizes && !root().find(path)); });
+    return menu;
 }
 
 QWidget* ArgumentsPane::lanesField(const Path& path, const Type& vector, const QString& placeholder)

@@ -26,6 +26,11 @@ ArgumentsPane::ArgumentsPane(const Workbench& workbench)
 {
     connect(&document(), &Document::edited, this, &ArgumentsPane::refresh);
     connect(&session().scheduler, &Scheduler::outlined, this, &ArgumentsPane::showOutline);
+    connect(&session(), &Session::runTimed, this, [this](const Report& report) {
+        if (std::exchange(m_tuned, report.tuned) != report.tuned)
+            refresh();
+    });
+    connect(&session(), &Session::cleared, this, [this] { m_tuned = {}; });
     const auto add = [this] {
         addStep({key::step});
         bringForward(*this);
@@ -83,7 +88,8 @@ void ArgumentsPane::refresh()
             [this] {
                 addParameters();
                 addSteps(nullptr, {key::step});
-                addRow(nullptr, {}, menuButton("step.add", tr("Add"), additionsTo({key::step}), {}));
+                addRow(nullptr, {},
+                       menuButton("step.add", tr("Add a Step or Parameter"), additionsTo({key::step}), {}));
             });
 }
 

@@ -36,6 +36,8 @@ private:
                               const QString& placeholder);
     void addFields(QTreeWidgetItem* row, const Type& record, const Path& path, uint64_t offset);
     QWidget* numberField(const Path& path, Scalar scalar, const QString& placeholder);
+    /// Offers the sizes of all data for an integer.
+    QWidget* sizesMenu(const Path& path);
     QWidget* lanesField(const Path& path, const Type& vector, const QString& placeholder);
     QWidget* dataField(const Path& path, const Parameter& parameter);
     void chooseFileFor(const Path& argument);
@@ -46,6 +48,7 @@ private:
     std::shared_ptr<const Program> m_program;
     std::map<std::string, ParameterRange> m_ranges;
     std::optional<Device> m_device;
+    Choice m_tuned; ///< What the last run took from the tuner.
 };
 
 } // namespace kernlathe::ui

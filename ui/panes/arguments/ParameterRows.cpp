@@ -57,6 +57,7 @@ void ArgumentsPane::addParameters()
         QWidget* field = sideBySide(this, {slider, value});
         qobject_cast<QBoxLayout*>(field->layout())->setStretch(0, 2);
         QTreeWidgetItem* row = addRow(group, {toQt(name)}, field, false);
+        onReload([this, row, name] { row->setText(1, isUnused(name) ? tr("unused") : QString()); });
 
         addRow(row, {tr("Name")},
                sideBySide(this, {nameField(path), button({nameOf(path) + ".remove", tr("Remove %1").arg(toQt(name)),

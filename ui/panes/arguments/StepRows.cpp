@@ -72,9 +72,11 @@ void ArgumentsPane::addLaunch(QTreeWidgetItem* row, const Path& step)
     addRow(row, {tr("Global size")}, textField(extended(step, key::global), tr("needed")));
     QLineEdit* local = textField(extended(step, key::local), {});
     addRow(row, {tr("Local size")}, local);
-    onReload([this, local, required = kernel->requiredGroup] {
+    onReload([this, local, name = kernel->name, required = kernel->requiredGroup] {
         const Device device = m_device.value_or(Device{});
         local->setPlaceholderText(m_device ? tr("automatic; up to %1").arg(device.groupSize) : tr("automatic"));
+        if (const auto tuned = m_tuned.locals.find(name); tuned != m_tuned.locals.end())
+            local->setPlaceholderText(tr("%1, as tuned").arg(toQt(toString(tuned->second))));
         if (!required.empty())
             local->setPlaceholderText(tr("%1, as required").arg(toQt(toString(required))));
         local->setToolTip(!m_device
@@ -96,7 +98,8 @@ void ArgumentsPane::addRepetition(QTreeWidgetItem* row, const Path& step)
 {
     addRow(row, {tr("Repeat")}, textField(extended(step, key::repeat), "1"));
     addRow(row, {tr("Swap")}, textField(extended(step, key::swap), tr("two data, between repeats"), Reading::Names));
-    addRow(row, {tr("Until")}, textField(extended(step, key::until), "changed[0] == 0", Reading::Text));
+    addRow(row, {tr("Until")},
+           textField(extended(step, key::until), tr("a condition that ends the repeats"), Reading::Text));
 }
 
 void ArgumentsPane::addSplit(QTreeWidgetItem* row, const Path& step)

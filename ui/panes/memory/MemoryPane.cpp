@@ -115,11 +115,14 @@ void MemoryPane::addRows(const std::string& name)
     const Path table{key::data, name};
     QTreeWidgetItem* row = addRow(nullptr, {toQt(name)});
     onReload([this, row, name] {
-        row->setText(1, summaryOf(name));
+        row->setText(1, isUnused(name) ? tr("Unused. %1").arg(summaryOf(name)) : summaryOf(name));
         row->setToolTip(1, plainTip(row->text(1)));
     });
     addShape(row, table);
     addContents(row, tr("Contents"), table, kindsOfContents(Section::Data, tr("zeros")));
+    std::vector<std::string> carried = namesOf(root().membersOf(key::data));
+    carried.insert(carried.begin(), tr("its contents again").toStdString());
+    addRow(row, {tr("Next frame starts as")}, choiceField({key::play, key::carry, name}, carried, true));
     addRow(row, {tr("Memory")},
            choiceField(extended(table, key::memory), {memoryModeNames.begin(), memoryModeNames.end()}, true));
     addPin(row, table);
@@ -221,8 +224,8 @@ void MemoryPane::addPin(QTreeWidgetItem* row, const Path& table)
             const bool needsUnit = !text.trimmed().isEmpty() && !splitByteUnit(text.toStdString());
             document().set(path, valueOf(text + (needsUnit ? " bytes" : ""), Reading::Text));
         });
-    QTreeWidgetItem* pin =
-        addRow(row, {tr("Pin")}, sideBySide(this, {elements, new QLabel(tr("el. =")), bytes, new QLabel(tr("B "))}));
+    QTreeWidgetItem* pin = addRow(row, {tr("Pin, elements")}, elements);
+    addRow(row, {tr("Pin, bytes")}, bytes);
     QTreeWidgetItem* most = addRow(row, {tr("Device's limit")});
     elements->setToolTip(tr("The most that is pinned at once, in elements"));
 

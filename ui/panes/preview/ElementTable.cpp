@@ -170,10 +170,13 @@ void ElementTable::goTo(uint64_t element)
     scrollTo(first);
 }
 
-QString ElementTable::visibleText() const
+QString ElementTable::textToCopy() const
 {
     QString text;
+    const QItemSelectionModel& selection = *m_view->selectionModel();
     for (int row = -1; row < m_model->rowCount({}); ++row) {
+        if (row >= 0 && selection.hasSelection() && !selection.isRowSelected(row))
+            continue;
         text += m_model->headerData(row, Qt::Vertical, Qt::DisplayRole).toString();
         for (int column = 0; column < m_model->columnCount({}); ++column)
             text += '\t' + (row < 0 ? m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole)

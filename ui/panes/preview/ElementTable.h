@@ -49,8 +49,8 @@ public:
     /// Selects the element, and brings it into view.
     void goTo(uint64_t element);
 
-    /// The rows in view, with tabs between the columns.
-    QString visibleText() const;
+    /// The selected row, or with none all rows in view, under the header. Tabs part the columns.
+    QString textToCopy() const;
 
 Q_SIGNALS:
     void picked(quint64 element);

@@ -49,6 +49,11 @@ void ImageView::setLayers(std::optional<Layer> layer, std::optional<Layer> refer
     setZoom(m_zoom);
 }
 
+void ImageView::setLabels(const QString& reference, const QString& own)
+{
+    m_labels = {reference, own};
+}
+
 void ImageView::fit()
 {
     setZoom(std::nullopt);
@@ -117,13 +122,31 @@ void ImageView::paintEvent(QPaintEvent* /*event*/)
     paintLayer(painter, *m_layer, frameAt(width()), right & frameAt(width()));
     if (m_reference) {
         paintLayer(painter, *m_reference, frameAt(0), QRect(0, 0, divide, height()) & frameAt(0));
-        painter.fillRect(divide - 1, 0, 2, height(), Qt::white);
+        paintDivide(painter, divide);
     }
-    if (m_reference && !isSideBySide())
-        painter.fillRect(divide - 4, height() / 2 - 14, 8, 28, Qt::white);
     if (hasFocus()) {
         painter.setPen(palette().highlight().color());
         painter.drawRect(rect().adjusted(0, 0, -1, -1));
+    }
+}
+
+void ImageView::paintDivide(QPainter& painter, int divide) const
+{
+    // White with a dark edge shows on any picture.
+    painter.setPen(Qt::black);
+    painter.setBrush(Qt::white);
+    painter.drawRect(divide - 2, -1, 3, height() + 1);
+    if (!isSideBySide())
+        painter.drawRect(divide - 5, height() / 2 - 14, 9, 28);
+    painter.setBrush(Qt::NoBrush);
+    painter.setPen(Qt::white);
+    for (const bool isLeft : {true, false}) {
+        const QString text = fontMetrics().elidedText(m_labels.at(isLeft ? 0 : 1), Qt::ElideRight, width() / 2 - 24);
+        QRect box(0, height() - fontMetrics().height() - 10, fontMetrics().horizontalAdvance(text) + 10,
+                  fontMetrics().height() + 4);
+        isLeft ? box.moveRight(divide - 8) : box.moveLeft(divide + 8);
+        painter.fillRect(box, QColor(0, 0, 0, 170));
+        painter.drawText(box, Qt::AlignCenter, text);
     }
 }
 
@@ -165,6 +188,12 @@ void ImageView::paintNumbers(QPainter& painter, const Layer& layer, const QRect&
     QFont small = font();
     small.setPixelSize(std::min(qRound(scale / 5.5), 14));
     painter.setFont(small);
+    painter.setPen(QColor(128, 128, 128, 140));
+    const QRectF grid(origin + QPointF(pixels.topLeft()) * scale, QSizeF(pixels.size()) * scale);
+    for (int x = 0; x <= pixels.width(); ++x)
+        painter.drawLine(QLineF(grid.topLeft(), grid.bottomLeft()).translated(x * scale, 0));
+    for (int y = 0; y <= pixels.height(); ++y)
+        painter.drawLine(QLineF(grid.topLeft(), grid.topRight()).translated(0, y * scale));
     for (int y = 0; y < pixels.height(); ++y) {
         for (int x = 0; x < pixels.width(); ++x) {
             const QPoint pixel = pixels.topLeft() + QPoint(x, y);
@@ -199,10 +228,21 @@ bool ImageView::isNearWipe(QPointF position) const
     return m_reference && !isSideBySide() && std::abs(position.x() - m_wipe * width()) < 8;
 }
 
+void ImageView::point(const QMouseEvent& event)
+{
+    if (!m_layer)
+        return;
+    const QPointF at = (event.position() - originIn(frameAt(event.position().x()))) / zoom().scale;
+    Q_EMIT pointed({qFloor(std::clamp<double>(at.x(), 0, m_layer->size().width() - 1)),
+                    qFloor(std::clamp<double>(at.y(), 0, m_layer->size().height() - 1))},
+                   event.buttons().testFlag(Qt::LeftButton) && !m_dragsWipe);
+}
+
 void ImageView::mousePressEvent(QMouseEvent* event)
 {
     m_pressedAt = m_draggedTo = event->position();
     m_dragsWipe = isNearWipe(m_pressedAt);
+    point(*event);
 }
 
 void ImageView::mouseMoveEvent(QMouseEvent* event)
@@ -213,16 +253,19 @@ void ImageView::mouseMoveEvent(QMouseEvent* event)
     } else if (m_dragsWipe) {
         m_wipe = std::clamp(event->position().x() / width(), 0.01, 0.99);
         setZoom(m_zoom);
-    } else {
+    } else if (!m_leftButtonPaints || event->buttons() != Qt::LeftButton) {
         setZoom(Zoom{zoom().scale, zoom().centre - moved / zoom().scale});
     }
+    point(*event);
     Q_EMIT hovered(pixelAt(event->position()));
 }
 
 void ImageView::mouseReleaseEvent(QMouseEvent* event)
 {
+    point(*event);
     const QPoint pixel = pixelAt(event->position());
-    if ((event->position() - m_pressedAt).manhattanLength() > 2 || pixel.x() < 0)
+    if ((event->position() - m_pressedAt).manhattanLength() > 2 || pixel.x() < 0 ||
+        (m_leftButtonPaints && event->button() == Qt::LeftButton))
         return;
     m_marked = pixel;
     update();

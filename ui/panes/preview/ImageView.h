@@ -20,6 +20,10 @@ public:
     void setLayers(std::optional<Layer> layer, std::optional<Layer> reference = {},
                    Arrangement arrangement = Arrangement::Wipe);
 
+    /// What the two sides of a comparison are.
+    void setLabels(const QString& reference, const QString& own);
+    /// The left button then belongs to the kernel, and the others pan.
+    void setLeftButtonPaints(bool paints) { m_leftButtonPaints = paints; }
     void fit();
     void showActualSize();
 
@@ -33,6 +37,8 @@ Q_SIGNALS:
     /// Outside the image, the pixel is (-1, -1).
     void hovered(QPoint pixel);
     void picked(QPoint pixel);
+    /// The pixel under the pointer, or the nearest one.
+    void pointed(QPoint pixel, bool isDown);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -56,6 +62,8 @@ private:
     void setZoom(std::optional<Zoom> zoom);
     QPointF originIn(const QRect& frame) const;
     QPoint pixelAt(QPointF position) const;
+    void point(const QMouseEvent& event);
+    void paintDivide(QPainter& painter, int divide) const;
     void paintLayer(QPainter& painter, const Layer& layer, const QRect& frame, const QRect& clip) const;
     void paintNumbers(QPainter& painter, const Layer& layer, const QRect& frame, const QRect& clip) const;
 
@@ -66,6 +74,8 @@ private:
     std::optional<QPoint> m_marked;
     double m_wipe = 0.5;
     bool m_dragsWipe = false;
+    bool m_leftButtonPaints = false;
+    std::array<QString, 2> m_labels;
     QPointF m_pressedAt;
     QPointF m_draggedTo;
     QTimer m_rest; ///< While it runs the view is changing, and is drawn quickly instead of smoothly.

@@ -1,11 +1,15 @@
 // The preview's commands.
 
+#include "core/base/FileWriter.h"
+#include "core/base/Refuse.h"
 #include "ui/panes/preview/ImageView.h"
+#include "ui/panes/preview/PlotView.h"
 #include "ui/panes/preview/PreviewPane.h"
 #include "ui/widgets/Text.h"
 
 #include <QAction>
 #include <QApplication>
+#include <QBuffer>
 #include <QInputDialog>
 
 namespace kernlathe::ui {
@@ -18,6 +22,9 @@ void PreviewPane::addCommands(Commands& commands)
     };
     add({Menu::File, 140}, "saveOutput", tr("Save &Data…"), tr("Ctrl+E"), [this] { saveCurrent(); });
     commands.add(
+        {Menu::File, 142}, "savePlot", tr("Save the Pl&ot…"), {}, [this] { savePlot(); },
+        [this] { return showsPlot(); });
+    commands.add(
         {Menu::Edit, 120}, "copy", tr("&Copy"), QKeySequence::Copy, [this] { copyHereOrInEditor(); },
         m_session.whenOpen());
     commands.add(
@@ -25,10 +32,11 @@ void PreviewPane::addCommands(Commands& commands)
         m_session.whenOpen());
 
     // Editors and fields take a plain F as text, so there is a second key.
-    QAction* fit = add({Menu::View, 10}, "fit", tr("&Fit the Picture"), {}, [this] { m_image->fit(); });
+    QAction* fit = add({Menu::View, 10}, "fit", tr("&Fit the Picture or Plot"), {},
+                       [this] { showsPlot() ? m_plot->fit() : m_image->fit(); });
     fit->setShortcuts({tr("F"), tr("Ctrl+9")});
     add({Menu::View, 20}, "actualSize", tr("&Actual Size"), tr("Ctrl+0"), [this] { m_image->showActualSize(); });
-    add({Menu::View, 30}, "table", tr("&Table or Picture"), Qt::Key_F7, [this] { toggleTable(); });
+    add({Menu::View, 30}, "table", tr("Show as a &Table, or Back"), Qt::Key_F7, [this] { toggleTable(); });
     add({Menu::View, 40}, "levels", tr("Fit &Black and White"), tr("Shift+F7"), [this] { fitLevels(); });
     add({Menu::View, 50}, "difference", tr("Next &Difference"), Qt::Key_F8, [this] { findDifference(); });
     add({Menu::View, 60}, "nan", tr("Next &NaN or Infinity"), tr("Shift+F8"), [this] { findNonFinite(); });
@@ -53,16 +61,46 @@ void PreviewPane::askWhereToGo()
         m_session.setStatus(tr("There is no '%1' to go to.").arg(where));
 }
 
+QString PreviewPane::fileNameOfCurrent() const
+{
+    if (!m_current)
+        return {};
+    const Shape& shape = m_current->array.shape;
+    const Scalar sample = commonScalar(shape.element).value_or(Scalar::Bool);
+    const bool suitsPng = shape.extent.size() == 2 && channelsOf(shape.element) != Channels::None &&
+                          (sample == Scalar::UChar || sample == Scalar::UShort);
+    return toQt(m_current->name) + (suitsPng ? ".png" : ".npy");
+}
+
+void PreviewPane::savePlot()
+{
+    m_session.player.pause();
+    m_session.disk.run([this, name = toQt(m_current.value_or(PreviewItem{}).name)] {
+        const std::string path =
+            m_dialogs.askWhereToSave(tr("Save the Plot"), name + "-plot.png", filterOf(tr("Plots"), {".png", ".svg"}));
+        if (path.empty())
+            return;
+        const bool isSvg = endingOf(path) == ".svg";
+        if (!isSvg && endingOf(path) != ".png")
+            refuse({}, "a plot is saved as .png or .svg, and '{}' is neither.", path);
+        if (!m_plot->hasMarks())
+            refuse({}, "the plot is still being drawn. Save it again in a moment.");
+        m_dialogs.checkOutputs({path});
+        m_session.disk.waitFor(
+            [&, bytes = isSvg ? m_plot->asSvg() : QByteArray(), image = m_plot->asImage()]() mutable {
+                if (QBuffer buffer(&bytes); !isSvg)
+                    image.save(&buffer, "PNG");
+                writeFile(path, bytes.toStdString());
+            });
+        m_session.setStatus(tr("Saved %1").arg(toQt(path)));
+    });
+}
+
 void PreviewPane::saveCurrent()
 {
-    m_session.disk.run([this, shown = m_current.value_or(PreviewItem{})] {
-        const Shape& shape = shown.array.shape;
-        const Scalar sample = commonScalar(shape.element).value_or(Scalar::Bool);
-        const bool suitsPng = shape.extent.size() == 2 && channelsOf(shape.element) != Channels::None &&
-                              (sample == Scalar::UChar || sample == Scalar::UShort);
+    m_session.disk.run([this, shown = m_current.value_or(PreviewItem{}), name = fileNameOfCurrent()] {
         const std::string path =
-            m_dialogs.askWhereToSave(tr("Save Data"), toQt(shown.name) + (suitsPng ? ".png" : ".npy"),
-                                     filterOf(tr("Pictures and data"), usualEndings()));
+            m_dialogs.askWhereToSave(tr("Save Data"), name, filterOf(tr("Pictures and data"), usualEndings()));
         if (path.empty())
             return;
         m_dialogs.checkOutputs({path}, shown.name);

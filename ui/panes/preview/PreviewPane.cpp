@@ -2,15 +2,18 @@
 
 #include "core/base/Text.h"
 #include "core/project/edit/Editing.h"
+#include "ui/panes/preview/DataStrip.h"
 #include "ui/panes/preview/ElementTable.h"
 #include "ui/panes/preview/Histogram.h"
 #include "ui/panes/preview/ImageView.h"
+#include "ui/panes/preview/PlotView.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
 
 #include <QApplication>
 #include <QClipboard>
 #include <QLineEdit>
+#include <QSlider>
 #include <QSpinBox>
 #include <QStackedLayout>
 
@@ -70,15 +73,32 @@ QString numbersOf(const Array& array, uint64_t element)
     return numbers.join(' ');
 }
 
+/// The range and the histograms are those of the colours. NaN and infinity count in alpha too.
+Statistics statisticsToShow(const Layer& layer, const std::stop_token& stop)
+{
+    std::vector<Leaf> leaves = layer.look.leaves;
+    Summary alpha;
+    if (leaves.size() == 4 && isReal(leaves[3].scalar))
+        alpha = summaryOf({layer.array, leaves[3]}, 0, layer.array.shape.count(), stop);
+    leaves.resize(std::min<size_t>(leaves.size(), 3));
+    Statistics found = statisticsOf(layer.array, leaves, layer.subtracted ? &*layer.subtracted : nullptr, stop);
+    found.nans += alpha.nans;
+    found.infinities += alpha.infinities;
+    return found;
+}
+
 } // namespace
 
 PreviewPane::PreviewPane(const Workbench& workbench)
     : m_session(workbench.session), m_dialogs(workbench.dialogs),
       m_data(comboBox(this, "previewData", tr("Data to show"))),
+      m_kind(comboBox(this, "previewView", tr("How to show it"))),
       m_against(comboBox(this, "previewAgainst", tr("What to compare it with"))),
       m_comparison(comboBox(this, "previewComparison", tr("How to compare"))),
-      m_channel(comboBox(this, "previewChannel", tr("Channel"))), m_slice(new QSpinBox(this)),
-      m_black(new QLineEdit(this)), m_white(new QLineEdit(this)),
+      m_horizontal(comboBox(this, "previewHorizontal", tr("The number along the horizontal axis"))),
+      m_channel(comboBox(this, "previewChannel", tr("The channel, lane or field to show"))),
+      m_slice(new QSpinBox(this)), m_sliceSlider(new QSlider(Qt::Horizontal, this)), m_black(new QLineEdit(this)),
+      m_white(new QLineEdit(this)),
       m_asTable(toolButton(
           this, "previewTable", tr("Show as a table"), [this] { toggleTable(); }, "table")),
       m_autoLevels(toolButton(
@@ -88,14 +108,28 @@ PreviewPane::PreviewPane(const Workbench& workbench)
       m_nextDifference(toolButton(
           this, "previewDifference", tr("Next difference"), [this] { findDifference(); }, "difference")),
       m_hint(plainLabel(this, "hint")), m_caption(plainLabel(this, "caption")), m_image(new ImageView(this)),
-      m_table(new ElementTable(this)), m_histogram(new Histogram(this)), m_stack(new QStackedLayout)
+      m_table(new ElementTable(this)), m_plot(new PlotView(this)), m_strip(new DataStrip(this)),
+      m_histogram(new Histogram(this)), m_stack(new QStackedLayout)
 {
-    layOut();
+    layOut(workbench);
     m_countSoon.setSingleShot(true);
-    m_countSoon.setInterval(200);
+
     connect(&m_countSoon, &QTimer::timeout, this, &PreviewPane::countNumbers);
-    for (QComboBox* box : {m_data, m_against, m_comparison, m_channel})
+    for (QComboBox* box : {m_data, m_against, m_comparison})
         connect(box, &QComboBox::activated, this, &PreviewPane::choose);
+    for (QComboBox* box : {m_kind, m_horizontal, m_channel})
+        connect(box, &QComboBox::activated, this, &PreviewPane::chooseView);
+    connect(m_strip, &DataStrip::currentRowChanged, this, [this](int row) {
+        if (row >= 0 && row != m_data->currentIndex()) {
+            m_data->setCurrentIndex(row);
+            choose();
+        }
+    });
+    connect(m_plot, &PlotView::hovered, this, [this](std::optional<quint64> element, const QString& bin) {
+        bin.isEmpty() ? describe(element ? std::optional<uint64_t>(*element) : m_marked) : m_caption->setText(bin);
+    });
+    connect(m_image, &ImageView::pointed, this,
+            [this](QPoint pixel, bool isDown) { m_session.player.moveMouse({pixel.x(), pixel.y(), isDown}); });
     connect(m_slice, &QSpinBox::valueChanged, this, &PreviewPane::present);
     for (QLineEdit* level : {m_black, m_white}) {
         connect(level, &QLineEdit::textEdited, this, [this] {
@@ -115,6 +149,16 @@ PreviewPane::PreviewPane(const Workbench& workbench)
 void PreviewPane::subscribe()
 {
     connect(&m_session, &Session::cleared, this, &PreviewPane::clear);
+    connect(&m_session.player, &Player::changed, this,
+            [this] { m_image->setLeftButtonPaints(m_session.player.usesMouse()); });
+    for (const auto signal : {&Document::edited, &Document::viewChanged}) {
+        connect(&m_session.document, signal, this, [this] {
+            if (m_current &&
+                m_view != viewChoiceOf(m_session.document.project().root.find(Path{key::view, m_current->name}),
+                                       m_current->array.shape))
+                choose();
+        });
+    }
     connect(&m_session, &Session::outputsReady, this, &PreviewPane::showRun);
     connect(&m_session, &Session::differenceWanted, this, &PreviewPane::showDifference);
     connect(&m_session.scheduler, &Scheduler::inputsRead, this, &PreviewPane::showInputs);
@@ -124,43 +168,10 @@ void PreviewPane::subscribe()
     });
 }
 
-void PreviewPane::layOut()
-{
-    m_comparison->addItems({tr("Wipe"), tr("Side by side"), tr("Difference")});
-    m_asTable->setCheckable(true);
-    m_autoLevels->setCheckable(true);
-    m_slice->setAccessibleName(tr("Slice"));
-    m_slice->setPrefix(tr("z = "));
-    for (const auto& [level, name, title] : {std::tuple(m_black, "previewBlack", tr("Black point")),
-                                             std::tuple(m_white, "previewWhite", tr("White point"))}) {
-        level->setObjectName(name);
-        level->setAccessibleName(title);
-        level->setToolTip(title);
-        level->setFixedWidth(fontMetrics().horizontalAdvance("-0.0000") + 8);
-        level->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
-    }
-    m_channel->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
-    m_hint->setText(tr("Drop a picture here, or press F5 to run."));
-    m_hint->setAlignment(Qt::AlignCenter);
-    m_hint->setWordWrap(true);
-    for (QWidget* page : QList<QWidget*>{m_hint, m_image, m_table})
-        m_stack->addWidget(page);
-    m_levels = sideBySide(this, {m_channel, m_slice, m_black, m_histogram, m_white, m_autoLevels});
-
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(2, 2, 2, 2);
-    layout->setSpacing(2);
-    layout->addWidget(
-        sideBySide(this, {m_data, m_against, m_comparison, m_nextDifference, m_nextNonFinite, m_asTable}));
-    layout->addLayout(m_stack, 1);
-    layout->addWidget(m_levels);
-    layout->addWidget(m_caption);
-}
-
 void PreviewPane::clear()
 {
     m_items = {};
-    m_hasRun = m_isStale = m_wantsTable = false;
+    m_hasRun = m_isStale = false;
     refill({});
 }
 
@@ -194,7 +205,12 @@ void PreviewPane::showDifference(const std::string& name, const std::string& dev
 
 void PreviewPane::refill(const QString& wanted)
 {
-    setChoices(*m_data, titlesOf(m_items.all()), wanted);
+    const std::vector<PreviewItem> items = m_items.all();
+    setChoices(*m_data, titlesOf(items), wanted);
+    {
+        const QSignalBlocker quiet(m_strip);
+        m_strip->setItems(items);
+    }
     choose();
 }
 
@@ -203,7 +219,7 @@ void PreviewPane::choose()
     const std::optional<PreviewItem> before = std::exchange(m_current, itemAt(m_items.all(), m_data->currentIndex()));
     const std::vector<PreviewItem> references =
         m_current ? m_items.referencesFor(*m_current) : std::vector<PreviewItem>();
-    QStringList titles{tr("alone")};
+    QStringList titles{tr("No comparison")};
     for (const PreviewItem& each : references)
         titles << tr("against %1").arg(each.title);
     setChoices(*m_against, titles, m_against->currentText());
@@ -213,7 +229,12 @@ void PreviewPane::choose()
     QStringList channels{tr("All")};
     for (const std::string& name : leafNamesOf(shape.element))
         channels << toQt(name);
-    setChoices(*m_channel, channels.size() > 2 ? channels : channels.first(1), m_channel->currentText());
+    m_view = viewChoiceOf(
+        m_current ? m_session.document.project().root.find(Path{key::view, m_current->name}) : nullptr, shape);
+    setChoices(*m_channel, channels.size() > 2 ? channels : channels.first(1),
+               channels.value(m_view.vertical ? static_cast<qsizetype>(*m_view.vertical) + 1 : 0));
+    setChoices(*m_horizontal, channels.mid(1), channels.value(static_cast<qsizetype>(m_view.horizontal) + 1));
+    m_strip->setCurrentRow(m_data->currentIndex());
     const bool isAlike = m_reference && areAlike(shape, m_reference->array.shape);
     if (m_reference && !isAlike && m_comparison->currentIndex() == static_cast<int>(Comparison::Difference))
         m_comparison->setCurrentIndex(static_cast<int>(Comparison::SideBySide));
@@ -226,31 +247,52 @@ void PreviewPane::choose()
     }
     const QSignalBlocker quiet(m_slice);
     m_slice->setMaximum(static_cast<int>(std::min<uint64_t>(shape.depth() - 1, INT_MAX)));
-    m_slice->setVisible(shape.depth() > 1);
+    m_sliceSlider->setMaximum(m_slice->maximum());
     m_data->setEnabled(m_current.has_value());
     m_against->setEnabled(!references.empty());
     m_channel->setEnabled(m_channel->count() > 1);
     m_nextDifference->setEnabled(isAlike);
     m_nextNonFinite->setEnabled(std::ranges::any_of(leavesOf(shape.element), isReal, &Leaf::scalar));
-    m_asTable->setEnabled(m_current && isPicture(shape));
+    m_asTable->setEnabled(m_current && suits(ViewKind::Line, shape));
 
     ++m_showing;
-    m_background.cancel("counting");
-    m_countSoon.start();
-    if (!m_current || !before || before->title != m_current->title)
+    const QString subject = QStringList{m_data->currentText(), toQt(toString(shape)), m_channel->currentText(),
+                                        showsDifference() ? m_against->currentText() : ""}
+                                .join('\n');
+    if (std::exchange(m_subject, subject) != subject) {
+        m_background.cancel("counting");
+        m_isCounting = false;
         m_statistics.reset();
+        m_countSoon.start(0);
+    } else if (!m_countSoon.isActive() && !m_isCounting) {
+        m_countSoon.start(200);
+    }
     present();
     Q_EMIT m_session.stateChanged();
+}
+
+void PreviewPane::setView(const ViewChoice& view)
+{
+    if (!m_current || view == m_view)
+        return;
+    m_session.document.setView(m_current->name, tableOf(view, m_current->array.shape));
+    if (m_marked)
+        mark(*m_marked);
+}
+
+void PreviewPane::chooseView()
+{
+    ViewChoice view{static_cast<ViewKind>(m_kind->currentIndex()),
+                    static_cast<size_t>(std::max(m_horizontal->currentIndex(), 0))};
+    // The vertical axis of a scatter plot is no choice of a channel for the other views.
+    if (m_channel->currentIndex() > 0 && (view.kind == m_view.kind || m_view.kind != ViewKind::Scatter))
+        view.vertical = m_channel->currentIndex() - 1;
+    setView(view);
 }
 
 bool PreviewPane::showsDifference() const
 {
     return m_reference && m_comparison->currentIndex() == static_cast<int>(Comparison::Difference);
-}
-
-bool PreviewPane::showsTable() const
-{
-    return m_current && (m_wantsTable || !isPicture(m_current->array.shape));
 }
 
 Layer PreviewPane::layer() const
@@ -266,10 +308,9 @@ Layer PreviewPane::layer() const
         layer.subtracted = m_reference->array;
         look.leaves.resize(std::min<size_t>(look.leaves.size(), 3));
     }
-    // Plain integers and differences have no usual range.
-    const bool hasNoRange =
-        layer.subtracted || (!look.leaves.empty() && look.white == 1 && !isReal(look.leaves[0].scalar));
-    if (m_statistics && (m_fitsLevels || hasNoRange) && m_statistics->least < m_statistics->greatest) {
+    // Differences have no usual range.
+    if (m_statistics && m_statistics->least < m_statistics->greatest &&
+        (m_fitsLevels || layer.subtracted || wantsFitting(look, m_statistics->least, m_statistics->greatest))) {
         look.black = m_statistics->least;
         look.white = m_statistics->greatest;
     }
@@ -284,7 +325,7 @@ Layer PreviewPane::layer() const
 void PreviewPane::present()
 {
     const Layer shown = layer();
-    const bool showsImage = m_current && !showsTable();
+
     std::optional<Layer> beside;
     if (m_reference && !showsDifference()) {
         const bool isAlike = areAlike(shown.array.shape, m_reference->array.shape);
@@ -295,24 +336,21 @@ void PreviewPane::present()
                        m_comparison->currentIndex() == static_cast<int>(Comparison::Wipe)
                            ? ImageView::Arrangement::Wipe
                            : ImageView::Arrangement::SideBySide);
-    if (!showsImage)
-        m_table->setArrays(m_current ? std::optional(shown.array) : std::nullopt,
-                           m_reference && m_nextDifference->isEnabled() ? std::optional(m_reference->array)
-                                                                        : std::nullopt);
+    if (m_current && m_reference)
+        m_image->setLabels(m_reference->title, m_current->title);
+    if (shows(ViewKind::Table))
+        m_table->setArrays(shown.array, m_reference && m_nextDifference->isEnabled() ? std::optional(m_reference->array)
+                                                                                     : std::nullopt);
     else
         m_table->setArrays({}, {});
-    m_stack->setCurrentIndex((m_current ? 1 : 0) + (showsTable() ? 1 : 0));
-    setFocusProxy(m_stack->currentWidget());
-    m_levels->setVisible(m_current.has_value());
-    m_comparison->setVisible(m_reference && showsImage);
-    for (QWidget* level : QList<QWidget*>{m_black, m_white, m_autoLevels})
-        level->setVisible(showsImage);
-    m_black->setPlaceholderText(QString::number(shown.look.black, 'g', 5));
-    m_white->setPlaceholderText(QString::number(shown.look.white, 'g', 5));
-    m_asTable->setChecked(showsTable());
-    m_autoLevels->setChecked(m_fitsLevels);
-    m_histogram->setStatistics(
-        m_statistics, showsImage || !m_statistics ? shown.look : Look{{}, m_statistics->least, m_statistics->greatest});
+    m_plot->setPlot(m_current ? plotOf(m_view, *m_current, m_reference, shown.slice) : std::nullopt);
+
+    QWidget* page = m_current ? static_cast<QWidget*>(m_plot) : m_hint;
+    if (m_current && !showsPlot())
+        page = shows(ViewKind::Table) ? static_cast<QWidget*>(m_table) : m_image;
+    m_stack->setCurrentWidget(page);
+    setFocusProxy(page);
+    showControls(shown);
     describe(m_marked);
 }
 
@@ -321,15 +359,20 @@ void PreviewPane::countNumbers()
     Layer shown = layer();
     if (!m_current)
         return;
-    shown.look.leaves.resize(std::min<size_t>(shown.look.leaves.size(), 3));
+    m_isCounting = true;
     m_background.post(
-        [this, shown, showing = m_showing](const std::stop_token& stop) {
-            const Array* subtracted = shown.subtracted ? &*shown.subtracted : nullptr;
-            return [this, showing, found = statisticsOf(shown.array, shown.look.leaves, subtracted, stop)] {
-                if (showing != m_showing)
+        [this, shown, showing = m_showing, subject = m_subject](const std::stop_token& stop) {
+            const Stopwatch watch;
+            const Statistics found = statisticsToShow(shown, stop);
+            return [this, showing, subject, found, tookMs = watch.ms()] {
+                if (subject != m_subject)
                     return;
+                m_isCounting = false;
                 m_statistics = found;
                 present();
+                // While a project plays, counting takes only a small share of one core.
+                if (showing != m_showing)
+                    m_countSoon.start(static_cast<int>(std::clamp(20 * tookMs, 200.0, 1000.0)));
             };
         },
         "counting");
@@ -345,10 +388,9 @@ void PreviewPane::fitLevels()
 
 void PreviewPane::toggleTable()
 {
-    m_wantsTable = !m_wantsTable;
-    present();
-    if (m_marked)
-        mark(*m_marked);
+    ViewKind other = m_current ? usualViewOf(m_current->array.shape) : ViewKind::Table;
+    other = other == ViewKind::Table && m_asTable->isEnabled() ? ViewKind::Line : other;
+    setView({shows(ViewKind::Table) ? other : ViewKind::Table});
 }
 
 void PreviewPane::findNonFinite()
@@ -402,10 +444,12 @@ void PreviewPane::mark(uint64_t element)
 {
     const Shape shape = layer().array.shape;
     m_marked = element;
-    if (showsTable()) {
+    m_slice->setValue(static_cast<int>(element / shape.width() / shape.height()));
+    if (shows(ViewKind::Table)) {
         m_table->goTo(element);
+    } else if (showsPlot()) {
+        m_plot->goTo(element % (shape.width() * shape.height()));
     } else {
-        m_slice->setValue(static_cast<int>(element / shape.width() / shape.height()));
         m_image->goTo(
             {static_cast<int>(element % shape.width()), static_cast<int>(element / shape.width() % shape.height())});
     }
@@ -414,8 +458,10 @@ void PreviewPane::mark(uint64_t element)
 
 void PreviewPane::copy()
 {
-    if (showsTable()) {
-        QApplication::clipboard()->setText(m_table->visibleText());
+    if (shows(ViewKind::Table)) {
+        QApplication::clipboard()->setText(m_table->textToCopy());
+    } else if (showsPlot()) {
+        QApplication::clipboard()->setImage(m_plot->asImage());
     } else if (m_current) {
         m_background.post(
             [shown = layer()](const std::stop_token&) {

@@ -4,6 +4,7 @@
 #include "ui/panes/Pane.h"
 #include "ui/panes/preview/PreviewItems.h"
 #include "ui/panes/preview/Rendering.h"
+#include "ui/panes/preview/ViewChoice.h"
 
 #include <QTimer>
 #include <QWidget>
@@ -11,17 +12,20 @@
 class QComboBox;
 class QLabel;
 class QLineEdit;
+class QSlider;
 class QSpinBox;
 class QStackedLayout;
 class QToolButton;
 
 namespace kernlathe::ui {
 
+class DataStrip;
 class ElementTable;
 class Histogram;
 class ImageView;
+class PlotView;
 
-/// Shows any data as an image or a table, alone or against a reference.
+/// Shows any data as a picture, a plot or a table, alone or against a reference.
 class PreviewPane : public QWidget {
     Q_OBJECT
 
@@ -37,6 +41,8 @@ private:
     void copyHereOrInEditor();
     void askWhereToGo();
     void saveCurrent();
+    void savePlot();
+    QString fileNameOfCurrent() const;
 
     void subscribe();
     void clear();
@@ -54,7 +60,14 @@ private:
     /// Takes "x, y", "x, y, z" or an element's index, and returns false for anything else.
     bool goTo(const QString& where);
 
-    void layOut();
+    // PreviewLayout.cpp
+    void layOut(const Workbench& workbench);
+    /// Brings the controls in line with the data and the view.
+    void showControls(const Layer& shown);
+
+    /// Keeps it in the project.
+    void setView(const ViewChoice& view);
+    void chooseView();
     void refill(const QString& wanted);
     void choose();
     void present();
@@ -65,7 +78,8 @@ private:
     void describe(std::optional<uint64_t> element);
     Layer layer() const;
     bool showsDifference() const;
-    bool showsTable() const;
+    bool shows(ViewKind kind) const { return m_current && m_view.kind == kind; }
+    bool showsPlot() const { return m_current && !shows(ViewKind::Picture) && !shows(ViewKind::Table); }
 
     Session& m_session;
     FileDialogs& m_dialogs;
@@ -76,15 +90,20 @@ private:
     std::optional<uint64_t> m_marked;
     bool m_hasRun = false;
     bool m_isStale = false; ///< The results belong to an earlier state of the project.
-    bool m_wantsTable = false;
+    ViewChoice m_view;
     bool m_fitsLevels = false;
     uint64_t m_showing = 0; ///< Changes with what is shown, so that an answer about earlier data is ignored.
+    QString m_subject;      ///< What the statistics are of. They may be those of an earlier run of it.
+    bool m_isCounting = false;
 
     QComboBox* m_data;
+    QComboBox* m_kind;
     QComboBox* m_against;
     QComboBox* m_comparison;
+    QComboBox* m_horizontal;
     QComboBox* m_channel;
     QSpinBox* m_slice;
+    QSlider* m_sliceSlider;
     QLineEdit* m_black;
     QLineEdit* m_white;
     QToolButton* m_asTable;
@@ -95,9 +114,12 @@ private:
     QLabel* m_caption;
     ImageView* m_image;
     ElementTable* m_table;
+    PlotView* m_plot;
+    DataStrip* m_strip;
     Histogram* m_histogram;
     QStackedLayout* m_stack;
     QWidget* m_levels = nullptr;
+    QWidget* m_slices = nullptr;
     QTimer m_countSoon;
     Background m_background{*this};
     Background m_writer{*this}; ///< Large data takes seconds to write, which must not hold up saving the sources.

@@ -91,6 +91,33 @@ private:
     std::vector<QRgb> m_special;
 };
 
+/// Whether the data's bytes are the screen's colours as they are.
+bool needsNoArithmetic(const Layer& layer)
+{
+    const Look& look = layer.look;
+    return !layer.subtracted && look.black == 0 && look.white == 255 && look.leaves.size() != 2 &&
+           std::ranges::all_of(look.leaves, [](const Leaf& leaf) { return leaf.scalar == Scalar::UChar; });
+}
+
+void copyRow(const Layer& layer, uint64_t row, std::span<const uint64_t> columns, QRgb* line)
+{
+    const std::vector<Leaf>& leaves = layer.look.leaves;
+    const auto samplesOf = [&](size_t channel) {
+        return reinterpret_cast<const uint8_t*>(layer.array.row(row)) +
+               leaves[channel < leaves.size() ? channel : 0].offset;
+    };
+    const uint8_t* red = samplesOf(0);
+    const uint8_t* green = samplesOf(1);
+    const uint8_t* blue = samplesOf(2);
+    const uint8_t* alpha = samplesOf(3);
+    const QRgb opaque = leaves.size() == 4 ? 0 : 255;
+    const uint64_t stride = layer.array.shape.element.size;
+    for (const uint64_t column : columns) {
+        const uint64_t at = column * stride;
+        *line++ = (alpha[at] | opaque) << 24 | QRgb{red[at]} << 16 | QRgb{green[at]} << 8 | blue[at];
+    }
+}
+
 } // namespace
 
 bool isPicture(const Shape& shape)
@@ -110,6 +137,12 @@ Look usualLook(const Type& element)
     if (!look.leaves.empty() && (look.leaves[0].scalar == Scalar::UChar || look.leaves[0].scalar == Scalar::UShort))
         look.white = highestOf(look.leaves[0].scalar).asReal();
     return look;
+}
+
+bool wantsFitting(const Look& usual, double least, double greatest)
+{
+    return least < greatest && !usual.leaves.empty() && usual.white == 1 &&
+           (!isReal(usual.leaves[0].scalar) || least < -0.25 || greatest > 2);
 }
 
 QSize Layer::size() const
@@ -132,6 +165,11 @@ QImage render(const Layer& layer, const QRect& area, QPointF origin, double scal
     const auto width = static_cast<size_t>(area.width());
     const auto height = static_cast<uint64_t>(area.height());
     auto* pixels = reinterpret_cast<QRgb*>(image.bits());
+    if (samples == 1 && needsNoArithmetic(layer)) {
+        for (uint64_t y = 0; y < height; ++y)
+            copyRow(layer, layer.slice * shape.height() + rows[y], columns, pixels + y * width);
+        return image;
+    }
     forBlocks(height, 64, [&](uint64_t begin, uint64_t end) {
         RowPainter painter(layer, columns, width);
         for (uint64_t y = begin; y < end; ++y) {

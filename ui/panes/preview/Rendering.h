@@ -20,6 +20,10 @@ bool isPicture(const Shape& shape);
 /// whole range, and all others 0 to 1.
 Look usualLook(const Type& element);
 
+/// Whether data of that range needs other black and white points than its usual look has. Plain integers have no usual
+/// range, and floats far outside 0 to 1 would be all black or white.
+bool wantsFitting(const Look& usual, double least, double greatest);
+
 /// One slice of some data, as it is to be shown.
 struct Layer {
     Array array;

@@ -79,7 +79,7 @@ void ProgramPane::refresh()
                 rebuilding([rules](Project& project) { appendTo(project.root, rules, Value::ofText("1")); }));
         addRow(nullptr, {tr("Tuning goal")},
                choiceField({key::tune, key::goal}, {goalNames.begin(), goalNames.end()}, true));
-        addRow(nullptr, {tr("Tuned within")},
+        addRow(nullptr, {tr("Tuning tolerance")},
                sideBySide(this, {textField({key::tune, key::abs}, key::abs), textField({key::tune, key::rel}, key::rel),
                                  textField({key::tune, key::ulp}, key::ulp)}));
     });
@@ -87,7 +87,9 @@ void ProgramPane::refresh()
 
 void ProgramPane::addList(const QString& title, const Path& list, const std::function<void()>& add)
 {
-    QTreeWidgetItem* group = addRow(nullptr, {title}, button({nameOf(list) + ".add", tr("Add"), add}));
+    QTreeWidgetItem* group = addRow(
+        nullptr, {title},
+        button({nameOf(list) + ".add", list.back() == key::include ? tr("Add a Folder…") : tr("Add a File…"), add}));
     const std::vector<Path> items = itemsIn(root(), list);
     for (const Path& item : items) {
         QList<QWidget*> fields{boundField(
@@ -120,7 +122,8 @@ void ProgramPane::addDefines()
             name += '_';
         project.root.set(extended(table, name), Value::ofSize(1));
     });
-    QTreeWidgetItem* group = addRow(nullptr, {tr("Defines")}, button({nameOf(table) + ".add", tr("Add"), add}));
+    QTreeWidgetItem* group =
+        addRow(nullptr, {tr("Defines")}, button({nameOf(table) + ".add", tr("Add a Define"), add}));
     for (const Value& define : root().find(key::program)->membersOf(key::defines)) {
         const Path path = extended(table, define.name);
         const auto rename = [this, table, path](const QString& text) {

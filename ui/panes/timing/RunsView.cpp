@@ -1,6 +1,7 @@
 #include "ui/panes/timing/RunsView.h"
 
 #include "core/base/FileWriter.h"
+#include "core/base/Text.h"
 #include "ui/panes/timing/Timeline.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
@@ -32,7 +33,8 @@ QStringList textsOf(const RunRecord& record, const RunRecord* baseline, const QS
     for (const Placement& placement : report.placements)
         modes << toQt(memoryModeNames.at(static_cast<size_t>(placement.mode)));
     modes.removeDuplicates();
-    return texts << modes.join(", ") << toQt(report.device);
+    return texts << modes.join(", ") << toQt(report.device) << toQt(record.project) << toQt(joined(kernelsOf(report)))
+                 << toQt(report.tuned.isEmpty() ? "" : toString(report.tuned));
 }
 
 } // namespace
@@ -42,12 +44,15 @@ RunsView::RunsView(const Workbench& workbench)
       m_runs(flatTable(this, "runs", tr("Runs"),
                        {tr("Run"), tr("Kernel, ms"), tr("To baseline"), tr("Bandwidth"), tr("Upload"), tr("Download"),
                         tr("Total"), tr("Build"), tr("First launch"), tr("Bytes up"), tr("Bytes down"),
-                        tr("Newly pinned"), tr("Memory"), tr("Device")})),
+                        tr("Newly pinned"), tr("Memory"), tr("Device"), tr("Project"), tr("Kernels"), tr("Tuned")})),
       m_timeline(new Timeline(this)), m_summary(plainLabel(this, "spread")),
       m_buttons{toolButton(this, "pinBaseline", tr("Pin as Baseline"), [this] { pinBaseline(); }),
                 toolButton(this, "timingCsv", tr("CSV…"), [this] { exportCsv(); }),
                 toolButton(this, "timingTrace", tr("Trace…"), [this] { exportTrace(); })}
 {
+    // Project and Kernels come right after the run's number.
+    for (const int place : {1, 2})
+        m_runs->header()->moveSection(m_runs->columnCount() - 4 + place, place);
     m_summary->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     m_summary->setMinimumWidth(1);
     auto* halves = new QSplitter(this);
@@ -62,6 +67,9 @@ RunsView::RunsView(const Workbench& workbench)
     connect(m_runs, &QTreeWidget::currentItemChanged, this, &RunsView::showChosen);
     showChosen();
 
+    m_showSoon.setSingleShot(true);
+    m_showSoon.setInterval(1000);
+    connect(&m_showSoon, &QTimer::timeout, this, &RunsView::showRuns);
     connect(&m_session, &Session::runTimed, this, &RunsView::addRun);
     const auto hasRuns = [this] { return !m_history.records().empty(); };
     workbench.commands.add(
@@ -72,10 +80,15 @@ RunsView::RunsView(const Workbench& workbench)
 
 void RunsView::addRun(const Report& report)
 {
-    m_history.add(report);
+    const Project& project = m_session.document.project();
+    m_history.add(report, (project.path.empty() ? tr("Untitled") : nameOfFile(project.path)).toStdString());
     // A pane that is behind another is still visible to Qt, but has nowhere to paint.
-    if (!visibleRegion().isEmpty())
+    if (visibleRegion().isEmpty())
+        return;
+    if (!m_session.player.isPlaying())
         showRuns();
+    else if (!m_showSoon.isActive())
+        m_showSoon.start();
 }
 
 const RunRecord* RunsView::chosen() const
@@ -122,6 +135,12 @@ void RunsView::showChosen()
             .arg(spread.least, 0, 'f', 3)
             .arg(spread.greatest, 0, 'f', 3);
     };
+    if (kernel.count == 1) {
+        m_summary->setText(tr("One steady run: kernel %L1 ms, total %L2 ms")
+                               .arg(kernel.median, 0, 'f', 3)
+                               .arg(total.median, 0, 'f', 3));
+        return;
+    }
     m_summary->setText(
         kernel.count == 0
             ? tr("Run again for the steady state, with nothing to build or pin.")

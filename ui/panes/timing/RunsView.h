@@ -41,6 +41,7 @@ private:
     Timeline* m_timeline;
     QLabel* m_summary;
     QList<QToolButton*> m_buttons;
+    QTimer m_showSoon; ///< The rows cannot keep up with the frames of a project that plays.
 };
 
 } // namespace kernlathe::ui
