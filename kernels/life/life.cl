@@ -1,5 +1,5 @@
 // Conway's Game of Life, on a world whose edges meet. A cell must see its neighbours as they were, so each generation
-// reads one picture and writes another. The project swaps the two between launches.
+// reads one picture and writes another. The project carries the result over to the next frame.
 
 int isAlive(global const uchar* world, int x, int y)
 {

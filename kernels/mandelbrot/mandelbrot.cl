@@ -1,15 +1,18 @@
-// Colours each point by how soon z = z * z + c runs away from it. Press F5, and drag the sliders.
+// Colours each point by how soon z = z * z + c runs away from it. A lens follows the mouse.
 
 typedef struct {
     float2 centre;
     float zoom; // Each 1 halves the width that is shown.
     int rounds;
+    float2 lens; // In pixels.
 } View;
 
 kernel void mandelbrot(global uchar4* dst, View view)
 {
     float2 size = (float2)(get_global_size(0), get_global_size(1));
     float2 pixel = (float2)(get_global_id(0), get_global_id(1));
+    if (any(view.lens != 0) && distance(pixel, view.lens) < 110)
+        pixel = view.lens + (pixel - view.lens) / 6;
     float2 c = view.centre + (pixel - size / 2) * (3.2f / size.x / exp2(view.zoom));
 
     float2 z = 0;

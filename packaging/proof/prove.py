@@ -28,7 +28,7 @@ def platforms(root: Root) -> list[str]:
 def use_command_line(root: Root, prefix: str) -> None:
     kernels = shlex.quote(f"{prefix}/share/kernlathe/kernels")
     root.run(f"mkdir work; kernlathe-cli run {kernels}/sepia/sepia.klathe --out dst=work/cli.ppm")
-    expect("14 passed, 0 failed" in root.run(f"kernlathe-cli test {kernels}"), "all examples run")
+    expect("16 passed, 0 failed" in root.run(f"kernlathe-cli test {kernels}"), "all examples run")
     for ending in ("png", "jpg", "tiff", "webp"):
         root.run(f"kernlathe-cli run {kernels}/sepia/sepia.klathe --out dst=work/a.{ending}")
         root.run(f"kernlathe-cli run {kernels}/grey/grey.klathe --in src=work/a.{ending}")
@@ -130,9 +130,9 @@ def prove_readme(root: Root, screenshot: Path) -> None:
     run, test = re.findall(r"^    (packaging/bootstrap \w+)", (SOURCE / "README.md").read_text(), re.MULTILINE)[:2]
     root.run("tar -xf /srv/source.tar; mkdir work")
     expect("The picture is" in root.run(f"cd kernlathe; {run}"), f"{run} runs the example with no display")
-    root.run("kernlathe/build/bin/kernlathe-cli run kernlathe/kernels/sepia/sepia.klathe --out dst=work/cli.ppm")
+    root.run("kernlathe/build/bin/kernlathe-cli run kernlathe/kernels/vignette/vignette.klathe --out dst=work/cli.ppm")
     with window_of(root, f"cd kernlathe; {run}", screenshot) as screen:
-        screen.window("sepia", seconds=1800)
+        screen.window("vignette", seconds=1800)
         save_result(root, screen)
     expect("100% tests passed" in root.run(f"cd kernlathe; {test} 2>&1 | tee ../test.log"), f"{test} passes")
 

@@ -75,14 +75,14 @@ private Q_SLOTS:
         const QDir examples(KERNLATHE_SOURCE_DIR "/kernels");
         QStringList names = examples.entryList(QDir::Dirs | QDir::NoDotAndDotDot);
         names.removeIf([](const QString& name) { return name == "common" || name == "samples"; });
-        QCOMPARE(names.size(), 14);
+        QCOMPARE(names.size(), 16);
         for (const QString& name : names) {
             const std::string path = examples.filePath(name + "/" + name + ".klathe").toStdString();
             QVERIFY(readSource(path).starts_with("# "));
             QCOMPARE(QImage(examples.filePath(name + "/thumbnail.png")).size(), QSize(480, 300));
             const Report report = bench.projects.run(loadProject(path), bench.device(), {{"dst"}});
             QCOMPARE(describe(report.diagnostics), "");
-            QVERIFY(name == "mandelbrot" || report.inputs.contains("src"));
+            QVERIFY(name == "mandelbrot" || name == "waves" || report.inputs.contains("src"));
         }
     }
 

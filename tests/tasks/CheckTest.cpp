@@ -153,7 +153,7 @@ private Q_SLOTS:
                     setParameter(project, name, Value::ofSize(value));
             }
             for (const char* data : {"src", "dst"}) {
-                if (folder.fileName() == (data[0] == 's' ? "life" : "mandelbrot"))
+                if (folder.fileName() == (data[0] == 's' ? "life" : "mandelbrot") || folder.fileName() == "waves")
                     project.root.set({"data", data, "size"}, Value::typed("7, 5"));
             }
             for (const DeviceType type : {DeviceType::Cpu, DeviceType::Gpu}) {
