@@ -75,7 +75,9 @@ RunResult Player::runUpTo(uint64_t frame, RunRequest request, History& history, 
 
 Task Player::runTask()
 {
-    const RunRequest request{.wanted = {.allWritten = true}, .keepsCopies = true, .stopAfter = m_lastLaunch};
+    RunRequest request;
+    request.wanted.allWritten = request.keepsCopies = true;
+    request.stopAfter = m_lastLaunch;
     const auto result = std::make_shared<RunResult>();
     Task task{"run"};
     task.work = [request, result, history = m_history, frame = m_frame](
@@ -141,11 +143,12 @@ Task Player::saveFramesTask(const std::string& data, const std::string& path, ui
     Task task{"saveFrames"};
     task.work = [data, path, count, history = m_history](const Project& project, const std::vector<Device>& devices,
                                                          const TaskContext& context) {
-        RunRequest request{.project = project,
-                           .device = devices.at(0),
-                           .start = history->start,
-                           .frames = count,
-                           .saveFrames = {{data, path}}};
+        RunRequest request;
+        request.project = project;
+        request.device = devices.at(0);
+        request.start = history->start;
+        request.frames = count;
+        request.saveFrames[data] = path;
         request.project.root.erase({key::expect});
         return kernlathe::runTask(request, {context.projects, context.quietOptions(), context.onStage}).report;
     };

@@ -143,10 +143,10 @@ QWidget* ArgumentsPane::numberField(const Path& path, Scalar scalar, const QStri
 QWidget* ArgumentsPane::sizesMenu(const Path& path)
 {
     std::vector<Command> sizes;
-    for (const Value& data : root().membersOf(key::data)) {
+    for (const Value& each : root().membersOf(key::data)) {
         for (const char* size : {".count", ".width", ".height"})
-            sizes.push_back({toQt(data.name + size), toQt(data.name + size),
-                             [this, path, text = data.name + size] { document().set(path, Value::ofText(text)); }});
+            sizes.push_back({toQt(each.name + size), toQt(each.name + size),
+                             [this, path, text = each.name + size] { document().set(path, Value::ofText(text)); }});
     }
     QWidget* menu = menuButton(nameOf(path) + ".size", tr("Take %1 from the size of some data").arg(toQt(path.back())),
                                sizes, "down");
