@@ -54,8 +54,8 @@ public:
         if (!report.finished())
             return report.status;
 
-        for (const auto& [name, array] : result.printed)
-            console.say(printedText(name, array));
+        for (const auto& [data, array] : result.printed)
+            console.say(printedText(data, array));
         if (m_request.frames > 1)
             console.say(
                 fmt::format("Played {}. The times are those of all together.", counted(result.frames, "frame")));
@@ -74,11 +74,11 @@ public:
         for (const Assignment& output : m_project.outputs)
             console.say(fmt::format("Wrote {} ({}) to {}", output.name, toString(report.outputs.at(output.name).shape),
                                     output.value));
-        for (const auto& [name, path] : m_frameFiles)
-            console.say(fmt::format("Wrote the frames of {}, from {} to {}", name, numberedPath(path, 0),
+        for (const auto& [data, path] : m_frameFiles)
+            console.say(fmt::format("Wrote the frames of {}, from {} to {}", data, numberedPath(path, 0),
                                     numberedPath(path, result.frames - 1)));
-        for (const auto& [name, path] : m_distances)
-            console.say(fmt::format("Wrote the differences of {} to {}", name, path));
+        for (const auto& [data, path] : m_distances)
+            console.say(fmt::format("Wrote the differences of {} to {}", data, path));
         return report.status;
     }
 
