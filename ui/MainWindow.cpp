@@ -15,8 +15,28 @@
 #include <QStackedWidget>
 #include <QStatusBar>
 #include <QToolBar>
+#include <QToolButton>
 
 namespace kernlathe::ui {
+
+namespace {
+
+/// For an action that each live run enables and disables. A tool bar's own button would then have the whole window laid
+/// out and painted again.
+QToolButton* steadyButtonFor(QAction& action, QToolBar& bar)
+{
+    QToolButton* button =
+        toolButton(&bar, action.objectName() + "Button", action.iconText(), [&action] { action.trigger(); });
+    button->setIcon(action.icon());
+    button->setIconSize(bar.iconSize());
+    button->setToolButtonStyle(bar.toolButtonStyle());
+    button->setAutoRaise(true);
+    button->setFocusPolicy(Qt::NoFocus);
+    QObject::connect(&action, &QAction::enabledChanged, button, &QWidget::setEnabled);
+    return button;
+}
+
+} // namespace
 
 MainWindow::MainWindow() : m_commands(*menuBar())
 {
@@ -83,7 +103,9 @@ void MainWindow::layOutToolBar()
     bar->addWidget(new QLabel(tr(" Device: "), bar));
     bar->addWidget(makeDeviceBox(m_workbench));
     bar->addSeparator();
-    repeat({"build", "run", "stop", "live"});
+    repeat({"build", "run"});
+    bar->addWidget(steadyButtonFor(*findChild<QAction*>("stop"), *bar));
+    repeat({"live"});
     bar->addSeparator();
     repeat({"benchmark", "tune", "check", "compare"});
 }
@@ -91,7 +113,7 @@ void MainWindow::layOutToolBar()
 void MainWindow::layOutStatusBar()
 {
     QLabel* status = plainLabel(this, "status");
-    statusBar()->addWidget(status, 1);
+    statusBar()->addWidget(steadyLine(status), 1);
     connect(&m_session, &Session::statusChanged, status, &QLabel::setText);
     connect(&m_session.settings, &Settings::failed, this,
             [this](const QString& why) { statusBar()->showMessage(why, 6000); });

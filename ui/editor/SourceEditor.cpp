@@ -63,6 +63,7 @@ SourceEditor::SourceEditor(const Text& file, QWidget* parent)
     const auto fitMargin = [this] { setMarginWidth(0, QString::number(std::max(lines(), 10) * 10)); };
     connect(this, &QsciScintilla::linesChanged, this, fitMargin);
     connect(this, &QsciScintillaBase::SCN_ZOOM, this, fitMargin);
+    connect(this, &QsciScintilla::textChanged, this, [this] { m_shown.reset(); });
     replaceAll(file.savedText.value_or(file.text));
     SendScintilla(SCI_EMPTYUNDOBUFFER);
     SendScintilla(SCI_SETSAVEPOINT);
@@ -166,6 +167,14 @@ long SourceEditor::positionOf(const Place& place) const
 
 void SourceEditor::showDiagnostics(const Diagnostics& diagnostics)
 {
+    // Every live run brings its diagnostics, and painting the text again takes longer than most kernels.
+    std::vector<std::pair<Place, std::string>> own;
+    for (const Diagnostic& each : diagnostics) {
+        if (each.place.file == path())
+            own.emplace_back(each.place, toString(each));
+    }
+    if (std::exchange(m_shown, own) == own)
+        return;
     m_marked.clear();
     for (const int mark : {errorMark, warningMark}) {
         markerDeleteAll(mark);

@@ -64,6 +64,7 @@ private:
     bool m_isAheadOfFile = false;
     std::string m_byteOrderMark;
     OpenClLexer* m_lexer;
+    std::optional<std::vector<std::pair<Place, std::string>>> m_shown; ///< Unset once the text has changed.
     std::vector<std::pair<int, Diagnostic>> m_marked; ///< By the handle of a marker, which moves with its line.
 };
 

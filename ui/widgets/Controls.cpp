@@ -4,6 +4,7 @@
 
 #include <QCoreApplication>
 #include <QHeaderView>
+#include <QLabel>
 #include <QMessageBox>
 #include <QTreeWidget>
 #include <QWheelEvent>
@@ -76,6 +77,31 @@ QTreeWidgetItem* addFigures(QTreeWidget& table, const QStringList& texts, int fi
         row->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
     table.addTopLevelItem(row);
     return row;
+}
+
+void setRowShown(QTreeWidgetItem& row, bool isShown)
+{
+    if (row.isHidden() == isShown)
+        row.setHidden(!isShown);
+}
+
+QWidget* steadyLine(QLabel* label)
+{
+    class Holder final : public QWidget {
+    public:
+        explicit Holder(QLabel& held) : QWidget(held.parentWidget()), m_label(held)
+        {
+            held.setParent(this);
+            setFixedHeight(fontMetrics().height());
+        }
+
+    protected:
+        void resizeEvent(QResizeEvent* /*event*/) override { m_label.resize(size()); }
+
+    private:
+        QLabel& m_label;
+    };
+    return new Holder(*label);
 }
 
 QWidget* sideBySide(QWidget* parent, const QList<QWidget*>& parts)

@@ -6,6 +6,7 @@
 
 #include <functional>
 
+class QLabel;
 class QTreeWidget;
 class QTreeWidgetItem;
 
@@ -27,6 +28,11 @@ QTreeWidget* flatTable(QWidget* parent, const QString& name, const QString& titl
 /// Adds a row whose columns from `first` up to `end` hold numbers.
 QTreeWidgetItem* addFigures(QTreeWidget& table, const QStringList& texts, int first, int end);
 
+/// Unlike QTreeWidgetItem::setHidden, it lays the table out again only if that is a change.
+void setRowShown(QTreeWidgetItem& row, bool isShown);
+/// Holds a label of one line whose text changes often. In a layout, each change would have the whole window laid out
+/// and painted again.
+QWidget* steadyLine(QLabel* label);
 /// Puts the parts in a row. Those that can grow share the spare width.
 QWidget* sideBySide(QWidget* parent, const QList<QWidget*>& parts);
 

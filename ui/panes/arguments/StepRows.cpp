@@ -119,7 +119,7 @@ void ArgumentsPane::addSplit(QTreeWidgetItem* row, const Path& step)
     addRow(group, {tr("Chunk")}, textField(extended(path, key::chunk), tr("automatic")));
     onReload([this, group, path] {
         for (int i = 0; i < group->childCount(); ++i)
-            group->child(i)->setHidden(!root().find(path));
+            setRowShown(*group->child(i), root().find(path));
     });
 }
 

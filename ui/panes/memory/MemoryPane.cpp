@@ -248,8 +248,8 @@ void MemoryPane::addPin(QTreeWidgetItem* row, const Path& table)
             tr("The same in bytes, or with a unit such as 128 KiB. The device's limit is %1.").arg(limit));
         pin->setToolTip(0, bytes->toolTip());
         most->setText(1, limit);
-        most->setHidden(!root().find(path));
-        offer->setHidden(!offered());
+        setRowShown(*most, root().find(path));
+        setRowShown(*offer, offered().has_value());
         applyFix->setText(toQt(offered().value_or(Fix{}).title));
     });
 }

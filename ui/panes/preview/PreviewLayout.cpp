@@ -70,7 +70,7 @@ void PreviewPane::layOut(const Workbench& workbench)
     layout->addWidget(new PlayBar(
         workbench, [this] { return std::pair(m_current ? m_current->name : "", fileNameOfCurrent()); }, this));
     layout->addWidget(m_levels);
-    layout->addWidget(m_caption);
+    layout->addWidget(steadyLine(m_caption));
     layout->addWidget(m_strip);
 }
 
