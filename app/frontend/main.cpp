@@ -2,6 +2,7 @@
 
 #include "core/language/Analysis.h"
 #include "core/language/binary/Compile.h"
+#include "core/language/instrument/Instrument.h"
 #include "core/language/parse/Dialect.h"
 #include "core/language/rewrite/Rewrite.h"
 #include "core/protocol/Parent.h"
@@ -14,6 +15,9 @@ int main()
         if (auto* change = std::get_if<message::Rewrite>(&request)) {
             parent.send(rewrite(std::move(change->code), clangArguments(change->sources, change->device),
                                 change->workarounds, change->capsLoops));
+        } else if (const auto* wanted = std::get_if<message::Instrument>(&request)) {
+            parent.send(instrument(wanted->code, clangArguments(wanted->sources, wanted->device), wanted->instruments,
+                                   wanted->kernels));
         } else if (const auto* build = std::get_if<message::Compile>(&request)) {
             parent.send(compileToSpir(build->code, build->sources, build->device));
         } else {

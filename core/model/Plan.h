@@ -2,6 +2,7 @@
 
 #include "core/base/Units.h"
 #include "core/model/Formula.h"
+#include "core/model/Observation.h"
 #include "core/model/Program.h"
 #include "core/model/Shape.h"
 
@@ -130,6 +131,7 @@ struct Plan {
     uint64_t resumedState = 0;          ///< If the device holds another, the run fails with FailureCause::lacksState.
     uint64_t keptState = 0;             ///< Replaces the held one, but only if the run reaches its end.
     std::optional<uint64_t> lastLaunch; ///< The run ends after it. Launches count from 0, and a split one counts once.
+    std::optional<Observation> observation; ///< For the code of an Instrumented program.
 };
 
 /// Calls `visit` for each launch, in order.

@@ -96,6 +96,7 @@ struct Report {
     uint64_t launches = 0;
     uint64_t wholeLaunches = 0; ///< As Plan::lastLaunch counts them.
     std::string lastKernel;
+    Observed observed; ///< If the plan has an Observation.
     bool rebuilt = false;
     std::vector<Span> spans; ///< The first 1,000.
     Stopwatch clock;         ///< Times the spans while the run lasts.

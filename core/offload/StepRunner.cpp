@@ -5,6 +5,7 @@
 #include "core/base/Text.h"
 #include "core/model/LaunchMark.h"
 #include "core/offload/Addresses.h"
+#include "core/offload/Observer.h"
 
 #include <algorithm>
 
@@ -57,6 +58,8 @@ public:
     StepRunner(const Session& session, BuiltProgram& program, Placements& placements, Run& run)
         : m_session(session), m_program(program), m_placements(placements), m_run(run), m_backlog(run)
     {
+        if (run.plan.observation)
+            m_observer.emplace(*run.plan.observation, run);
     }
 
     void runAll(const std::vector<Step>& steps, const std::vector<Number>& variables)
@@ -88,10 +91,7 @@ private:
         for (uint64_t iteration = 0; iteration < repeats; ++iteration) {
             if (step.repeat)
                 variables[variable::iteration] = Number::ofSize(iteration);
-            for (size_t i = 0; iteration > 0 && i + 1 < step.swap.size(); i += 2)
-                m_placements.swap(step.swap[i], step.swap[i + 1]);
-            for (const size_t data : step.reset)
-                m_placements.reset(data);
+            swapAndReset(step, iteration);
             if (!step.launches.empty())
                 launch(step.launches.at(step.launches.size() > 1 ? variables[variable::iteration].bits : 0), variables);
             runAll(step.steps, variables);
@@ -103,6 +103,20 @@ private:
                 {Status::Mismatch,
                  fmt::format("'{}' was still false after {}.", step.untilText, counted(repeats, "repeat")),
                  step.place});
+    }
+
+    void swapAndReset(const Step& step, uint64_t iteration)
+    {
+        for (size_t i = 0; iteration > 0 && i + 1 < step.swap.size(); i += 2) {
+            m_placements.swap(step.swap[i], step.swap[i + 1]);
+            if (m_observer)
+                m_observer->noteSwap(step.swap[i], step.swap[i + 1]);
+        }
+        for (const size_t data : step.reset) {
+            m_placements.reset(data);
+            if (m_observer)
+                m_observer->noteReset(data);
+        }
     }
 
     bool isReached(const Formula& until, const std::vector<UntilRead>& untilReads, std::vector<Number> variables)
@@ -146,7 +160,8 @@ private:
     {
         const Pieces& pieces = m_run.pieces.at(&launch);
         Views views;
-        bool overlaps = !m_session.remedies.hostClock;
+        // The pieces of an instrumented launch share one record.
+        bool overlaps = !m_session.remedies.hostClock && !m_observer;
         bool mayResume = !m_program.hasVariables;
         for (const Argument& argument : launch.arguments) {
             const bool isCut = argument.usesData() && std::ranges::count(split.cut, argument.data) > 0;
@@ -210,8 +225,10 @@ private:
         }
     }
 
-    Piece choosePiece(const Pieces& pieces, uint64_t index, Views& views, std::vector<Number>& variables) const
+    Piece choosePiece(const Pieces& pieces, uint64_t index, Views& views, std::vector<Number>& variables)
     {
+        if (m_observer)
+            m_observer->notePiece(pieces, index);
         const Piece piece = pieces.at(index);
         variables[variable::chunkStart] = Number::ofSize(piece.start);
         variables[variable::chunkLength] = Number::ofSize(piece.length);
@@ -261,6 +278,8 @@ private:
             m_run.announce(Progress::Phase::Running, launch.kernel);
         const std::vector<cl::Buffer> structs = setArguments(kernel, launch, variables, views);
 
+        if (m_observer)
+            m_observer->setArguments(kernel, launch, range, variables);
         if (m_run.plan.isSimulated && m_run.hooks.mark)
             m_run.hooks.mark(markOf(launch, variables, views).text());
 
@@ -374,6 +393,7 @@ private:
     Backlog m_backlog;
     std::map<const Argument*, cl::Sampler> m_samplers;
     std::optional<Addresses> m_addresses;
+    std::optional<Observer> m_observer;
     uint64_t m_pieces = 0;
 };
 

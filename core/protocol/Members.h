@@ -54,6 +54,9 @@ KERNLATHE_MEMBERS(Kernel, name, parameters, requiredGroup, dimensions, usesLocal
 KERNLATHE_MEMBERS(Binary, code, addressBits, kernels, path)
 KERNLATHE_MEMBERS(Traits, targets, usesImages)
 KERNLATHE_MEMBERS(Rewritten, code, changedBy, hints)
+KERNLATHE_MEMBERS(Site, kind, place, function, variable, type, access, space, lanes, array)
+KERNLATHE_MEMBERS(Variable, name, type, isPointer, space, place, function, lastLine)
+KERNLATHE_MEMBERS(Instrumented, code, instruments, kernels, sites, variables, types, sinkBytes, usesLocalSink, gaps)
 KERNLATHE_MEMBERS(Symbol, name, kind, detail, place, lastLine, owner, record, lanes)
 KERNLATHE_MEMBERS(NameUses, name, kind, scope, owner, places)
 KERNLATHE_MEMBERS(Program, sources, code, writtenText, symbols, names, inactive, binaries,
@@ -75,8 +78,12 @@ KERNLATHE_MEMBERS(UntilRead, data, element, leaf)
 KERNLATHE_MEMBERS(Step, place, launches, steps, reset, repeat, swap, until, untilText, untilReads)
 KERNLATHE_MEMBERS(Remedies, pinLimit, lowersPinLimit, contextLife, finishedPieces, hostClock, fillByKernelFrom,
                   largeBuffers, ignoresKernelGroupLimit, ignoresDeviceGroupLimit, imagesByHost)
+KERNLATHE_MEMBERS(Watch, isLocal, owner, offset, size)
+KERNLATHE_MEMBERS(Observation, record, launch, piece, watch)
+KERNLATHE_MEMBERS(LaunchForm, kernel, global, offset, piece, starts)
+KERNLATHE_MEMBERS(Observed, forms, recorded, owners, lastReset)
 KERNLATHE_MEMBERS(Plan, code, data, steps, toleratesOverrun, wantsDetails, isSimulated, remedies, resumedState, keptState,
-                  lastLaunch)
+                  lastLaunch, observation)
 KERNLATHE_MEMBERS(Timings, buildMs, uploadMs, kernelMs, downloadMs, totalMs, firstLaunchMs)
 KERNLATHE_MEMBERS(Span, kind, name, queue, startMs, ms)
 KERNLATHE_MEMBERS(KernelLimits, groupSize, localBytes, parameters, privateBytes, preferredMultiple)
@@ -87,12 +94,13 @@ KERNLATHE_MEMBERS(FailureCause, openClCode, openClCall, death, lastOutput, lacks
 KERNLATHE_MEMBERS(Choice, parameters, locals)
 KERNLATHE_MEMBERS(Array, shape, memory)
 KERNLATHE_MEMBERS(Report, status, diagnostics, cause, device, buildLog, buildOptions, printed, timings, bytesUploaded,
-                  bytesDownloaded, bytesPinned, kernelBytes, launches, wholeLaunches, lastKernel, rebuilt,
+                  bytesDownloaded, bytesPinned, kernelBytes, launches, wholeLaunches, lastKernel, observed, rebuilt,
                   spans, clock, kernels, imageFormats,
                   assembly, placements, workarounds, tuned, loweredPinLimit, reached, overcome, source, writtenSource,
                   inputs, outputs, expected)
 KERNLATHE_MEMBERS(Analyse, sources, device, textOnly)
 KERNLATHE_MEMBERS(Rewrite, code, sources, device, workarounds, capsLoops)
+KERNLATHE_MEMBERS(Instrument, code, sources, device, instruments, kernels)
 KERNLATHE_MEMBERS(Compile, code, sources, device)
 KERNLATHE_MEMBERS(ListDevices, library)
 KERNLATHE_MEMBERS(Attach, id, size)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/Device.h"
+#include "core/model/Instrumented.h"
 #include "core/model/Report.h"
 
 #include <variant>
@@ -25,6 +26,17 @@ struct Rewrite {
     bool capsLoops = false;
 
     bool operator==(const Rewrite&) const = default;
+};
+
+/// To the front end; answered by Instrumented.
+struct Instrument {
+    Code code;
+    Sources sources;
+    Device device;
+    Instruments instruments = Instruments::Bounds;
+    std::vector<std::string> kernels;
+
+    bool operator==(const Instrument&) const = default;
 };
 
 /// To the front end; answered by a Binary, which is SPIR of the device's width.
@@ -98,8 +110,8 @@ struct Failure {
     FailureCause cause;
 };
 
-using Any = std::variant<Analyse, Program, Rewrite, Rewritten, Compile, Binary, ListDevices, DeviceList, Attach,
-                         Allocate, Block, Fetch, Printed, Execute, Progress, Outcome, Failure>;
+using Any = std::variant<Analyse, Program, Rewrite, Rewritten, Instrument, Instrumented, Compile, Binary, ListDevices,
+                         DeviceList, Attach, Allocate, Block, Fetch, Printed, Execute, Progress, Outcome, Failure>;
 
 std::string encode(const Any& message);
 

@@ -90,6 +90,14 @@ Binary Runner::compileOffline(Sources sources, const Device& device, Code::Form 
     return compileToBinary(std::move(sources), device, form, runOptions, *m_frontend, report);
 }
 
+std::shared_ptr<const Instrumented> Runner::instrument(const Code& code, const Sources& sources, const Device& device,
+                                                       Instruments instruments, const std::vector<std::string>& kernels,
+                                                       const RunOptions& runOptions)
+{
+    const std::scoped_lock turn(m_turn);
+    return m_frontend->instrument({code, sources, device, instruments, kernels}, runOptions);
+}
+
 const Allocator& Runner::allocator() const
 {
     return m_workers->allocator();

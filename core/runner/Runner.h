@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Instrumented.h"
 #include "core/project/plan/Planner.h"
 #include "core/runner/Diagnosis.h"
 #include "core/runner/RunOptions.h"
@@ -44,6 +45,11 @@ public:
     /// Compiles to SPIR or SPIR-V for the device's address width, macros and extensions. No driver is asked.
     Binary compileOffline(Sources sources, const Device& device, Code::Form form, Report& report,
                           const RunOptions& runOptions = {});
+
+    /// Has Clang rewrite the code so that those kernels report on themselves.
+    std::shared_ptr<const Instrumented> instrument(const Code& code, const Sources& sources, const Device& device,
+                                                   Instruments instruments, const std::vector<std::string>& kernels,
+                                                   const RunOptions& runOptions = {});
 
     /// For all memory of the jobs that are given to execute().
     const Allocator& allocator() const;

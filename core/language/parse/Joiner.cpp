@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <regex>
 #include <set>
+#include <utility>
 
 namespace kernlathe {
 namespace {

@@ -14,7 +14,7 @@ namespace {
 
 class SignatureReader {
 public:
-    SignatureReader(clang::ASTContext& context, Program& program) : m_context(context), m_program(program) {}
+    SignatureReader(const clang::ASTContext& context, Program& program) : m_context(context), m_program(program) {}
 
     void read(const clang::DeclContext& scope)
     {
@@ -36,6 +36,12 @@ public:
         }
     }
 
+    Type wholeType(clang::QualType written)
+    {
+        m_fields = 0;
+        return typeOf(written, 0);
+    }
+
 private:
     Place placeOf(const clang::Decl& declaration) const
     {
@@ -47,12 +53,6 @@ private:
         Type type = wholeType(written);
         if (type.kind != Type::Kind::Opaque)
             m_program.types[type.name] = std::move(type);
-    }
-
-    Type wholeType(clang::QualType written)
-    {
-        m_fields = 0;
-        return typeOf(written, 0);
     }
 
     std::optional<Scalar> scalarOf(clang::QualType type) const
@@ -120,15 +120,6 @@ private:
         return number;
     }
 
-    static AddressSpace spaceOf(clang::QualType pointee)
-    {
-        switch (pointee.getAddressSpace()) {
-        case clang::LangAS::opencl_constant: return AddressSpace::Constant;
-        case clang::LangAS::opencl_local: return AddressSpace::Local;
-        default: return AddressSpace::Global;
-        }
-    }
-
     Parameter parameterOf(const clang::ParmVarDecl& declaration)
     {
         const clang::QualType type = declaration.getType();
@@ -150,7 +141,8 @@ private:
             parameter.spelling = parameter.type.name + "*";
             if (const size_t bracket = parameter.type.name.find('['); bracket != std::string::npos)
                 parameter.spelling = std::string(parameter.type.name).insert(bracket, "(*)");
-            parameter.space = spaceOf(type->getPointeeType());
+            const AddressSpace space = addressSpaceOf(type->getPointeeType());
+            parameter.space = space == AddressSpace::Private ? AddressSpace::Global : space;
         } else if (type->isOpenCLSpecificType()) {
             parameter.kind = Parameter::Kind::Unsupported;
             parameter.spelling = type.getUnqualifiedType().getAsString();
@@ -175,13 +167,29 @@ private:
         return kernel;
     }
 
-    clang::ASTContext& m_context;
+    const clang::ASTContext& m_context;
     Program& m_program;
     Place m_place;
     int m_fields = 0;
 };
 
 } // namespace
+
+Type typeOf(clang::QualType type, const clang::ASTContext& context)
+{
+    Program unused;
+    return SignatureReader(context, unused).wholeType(type);
+}
+
+AddressSpace addressSpaceOf(clang::QualType type)
+{
+    switch (type.getCanonicalType().getAddressSpace()) {
+    case clang::LangAS::opencl_global: return AddressSpace::Global;
+    case clang::LangAS::opencl_constant: return AddressSpace::Constant;
+    case clang::LangAS::opencl_local: return AddressSpace::Local;
+    default: return AddressSpace::Private;
+    }
+}
 
 void readSignatures(clang::ASTContext& context, Program& program)
 {

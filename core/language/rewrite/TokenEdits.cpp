@@ -199,7 +199,31 @@ void TokenEdits::wrap(clang::SourceRange tokens, std::string open, std::string c
     const size_t first = indexOf(tokens.getBegin()).value();
     const size_t last = indexOf(tokens.getEnd()).value();
     m_changes[first].opens.emplace(last, std::move(open));
-    m_changes[last].closes.emplace(first, std::move(close));
+    auto& closes = m_changes[last].closes;
+    closes.emplace_hint(closes.lower_bound(first), first, std::move(close));
+}
+
+void TokenEdits::insertBefore(clang::SourceLocation token, const std::string& text)
+{
+    m_changes[indexOf(token).value()].definitions += text;
+}
+
+void TokenEdits::insertAfter(clang::SourceLocation token, std::string text)
+{
+    m_changes[indexOf(token).value()].closes.emplace(0, std::move(text));
+}
+
+void TokenEdits::insertBeforeDeclaration(clang::SourceLocation token, const std::string& text)
+{
+    size_t at = indexOf(token).value();
+    while (at > 0 && m_tokens[at - 1].spelling == ")") {
+        // Back over one __attribute__((...)).
+        for (int depth = 0;
+             at > 0 && (depth += (m_tokens[at - 1].spelling == ")") - (m_tokens[at - 1].spelling == "(")) > 0;)
+            --at;
+        at -= std::min<size_t>(at, 2);
+    }
+    m_changes[at].definitions += text;
 }
 
 void TokenEdits::define(const std::string& definition, clang::SourceLocation declaration)

@@ -29,8 +29,13 @@ public:
 
     void replace(clang::SourceRange tokens, std::string text);
 
-    /// Wraps nest as their ranges do.
+    /// Wraps nest as their ranges do. Of two around the same tokens, the first is the outer one.
     void wrap(clang::SourceRange tokens, std::string open, std::string close);
+    /// These stand outside all wraps at that token, in the order of the calls.
+    void insertBefore(clang::SourceLocation token, const std::string& text);
+    void insertAfter(clang::SourceLocation token, std::string text);
+    /// Also before any attributes that precede the token.
+    void insertBeforeDeclaration(clang::SourceLocation token, const std::string& text);
 
     /// Puts a definition, unless it has been put already, before the declaration at file scope that starts at
     /// `declaration`, or without one at the top of the text.

@@ -69,15 +69,29 @@ void Frontend::amend(const Sources& sources, const Device& device, std::shared_p
     m_answers.push_front({sources, device, std::move(program)});
 }
 
+template <typename Request, typename Answer>
+std::shared_ptr<const Answer> Frontend::askOnce(const Request& request,
+                                                std::list<std::pair<Request, std::shared_ptr<const Answer>>>& answers,
+                                                const RunOptions& runOptions)
+{
+    const auto known = std::ranges::find_if(answers, [&](const auto& entry) { return entry.first == request; });
+    if (known != answers.end())
+        return known->second;
+    auto answer = std::make_shared<const Answer>(ask<Answer>(request, runOptions));
+    if (answers.size() >= keptAnswers)
+        answers.pop_back();
+    return answers.emplace_front(request, std::move(answer)).second;
+}
+
 std::shared_ptr<const Rewritten> Frontend::rewrite(const message::Rewrite& request, const RunOptions& runOptions)
 {
-    const auto known = std::ranges::find_if(m_rewrites, [&](const auto& entry) { return entry.first == request; });
-    if (known != m_rewrites.end())
-        return known->second;
-    auto answer = std::make_shared<const Rewritten>(ask<Rewritten>(request, runOptions));
-    if (m_rewrites.size() >= keptAnswers)
-        m_rewrites.pop_back();
-    return m_rewrites.emplace_front(request, std::move(answer)).second;
+    return askOnce(request, m_rewrites, runOptions);
+}
+
+std::shared_ptr<const Instrumented> Frontend::instrument(const message::Instrument& request,
+                                                         const RunOptions& runOptions)
+{
+    return askOnce(request, m_instrumented, runOptions);
 }
 
 Binary Frontend::compile(const message::Compile& request, const RunOptions& runOptions)

@@ -20,8 +20,9 @@ public:
     /// Replaces the remembered answer for those sources, once the driver has corrected it.
     void amend(const Sources& sources, const Device& device, std::shared_ptr<const Program> program);
 
-    /// These two throw an Error if Clang fails.
+    /// These three throw an Error if Clang fails.
     std::shared_ptr<const Rewritten> rewrite(const message::Rewrite& request, const RunOptions& runOptions);
+    std::shared_ptr<const Instrumented> instrument(const message::Instrument& request, const RunOptions& runOptions);
     Binary compile(const message::Compile& request, const RunOptions& runOptions);
 
 private:
@@ -34,9 +35,15 @@ private:
     template <typename Answer>
     Answer ask(const message::Any& request, const RunOptions& runOptions);
 
+    template <typename Request, typename Answer>
+    std::shared_ptr<const Answer> askOnce(const Request& request,
+                                          std::list<std::pair<Request, std::shared_ptr<const Answer>>>& answers,
+                                          const RunOptions& runOptions);
+
     std::unique_ptr<Helper> m_helper;
     std::list<Entry> m_answers;
     std::list<std::pair<message::Rewrite, std::shared_ptr<const Rewritten>>> m_rewrites;
+    std::list<std::pair<message::Instrument, std::shared_ptr<const Instrumented>>> m_instrumented;
 };
 
 } // namespace kernlathe

@@ -1,0 +1,49 @@
+#include "core/language/instrument/Runtime.h"
+
+namespace kernlathe {
+
+std::string runtimeFor(const ProgramEdits& edits)
+{
+    using namespace record;
+    const Instrumented& program = edits.program;
+    const Layout layout(program);
+    std::string text;
+    const auto define = [&](std::string_view name, auto value) {
+        text += fmt::format("#define KLI_{} {}\n", name, static_cast<uint64_t>(value));
+    };
+    define("TRACES", program.instruments >= Instruments::Trace);
+    define("HAS_LOCAL", program.usesLocalSink);
+    define("HAS_CONSTANT", edits.readsConstants);
+    define("HAS_GENERIC", edits.hasGenericPointers);
+    define("HAS_REGIONS", edits.hasUnknownOrigins);
+    define("SINK_BYTES", program.sinkBytes);
+    define("ENTRY_COUNT", EntryCount);
+    define("CHOSEN_ITEM", ChosenItem);
+    define("WRITER", Writer);
+    define("WANTED_READ", WantedRead);
+    define("WRITER_OF_READ", WriterOfRead);
+    define("WANTED_WRITE", WantedWrite);
+    define("ENTRY_OF_WRITE", EntryOfWrite);
+    define("REFINES_FAULTS", RefinesFaults);
+    define("ZEROS", layout.zeros);
+    define("SCRAP", layout.scrap);
+    define("FAULTS", layout.faults);
+    define("FAULTS_PER_SITE", layout.faultsPerSite);
+    define("ENTRIES", layout.entries);
+    define("KEPT", keptEntries);
+    define("LARGEST_VALUE", largestValue);
+    define("FIRST_DATA", firstDataId);
+    define("OUTSIDE", Problem::Outside);
+    define("NULL", Problem::Null);
+    define("MISALIGNED", Problem::Misaligned);
+    define("UNCHECKED", Problem::Unchecked);
+    define("TAG_MARK", Tag::Mark);
+    define("TAG_LEFT_OUT", Tag::LeftOut);
+    define("TAG_STORED", Tag::Stored);
+    define("TAG_BYTES", Tag::Bytes);
+    return text +
+#include "runtime.cl.inc"
+        ;
+}
+
+} // namespace kernlathe
