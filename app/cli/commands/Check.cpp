@@ -19,7 +19,8 @@ public:
     {
         m_device.addTo(flags, options);
         m_project.addWithLaunchTo(flags);
-        flags.addSwitch("--full", m_request.isFull, "Check every work-group, however long it takes");
+        flags.addSwitch("--full", m_request.isFull, "Simulate every work-group, however long it takes");
+        flags.addSwitch("--strict", m_isStrict, "Exit with 1 if the check is incomplete");
         flags.noteUse("--timeout", m_request.keepsTimeout);
         flags.addUntuned(options);
     }
@@ -37,14 +38,15 @@ public:
         const CheckResult result = m_project.inferAndRun(m_request, m_request.device, context, console);
         showRemarks(result.report, console);
         if (result.report.finished())
-            console.say(summaryOf(result) + (result.isPartial ? " --full checks all work-groups." : ""));
-        return result.report.status;
+            console.say(summaryOf(result) + (result.isPartial ? " --full simulates all work-groups." : ""));
+        return m_isStrict && result.report.finished() && !result.gaps.empty() ? Status::Mismatch : result.report.status;
     }
 
 private:
     DeviceFlags m_device;
     ProjectFlags m_project;
     CheckRequest m_request;
+    bool m_isStrict = false;
 };
 
 } // namespace

@@ -17,6 +17,7 @@ public:
         m_device.addTo(flags, options);
         flags.addTexts("PATH", "TEXT", m_paths, "Files, and folders to search");
         flags.require("PATH");
+        flags.addChoice("--instrumented", m_kinds, m_instruments, "Run the programs as check or trace would");
     }
 
     Status run(const TaskContext& context, Console& console) override
@@ -24,6 +25,8 @@ public:
         using Outcome = FileResult::Outcome;
         TestRequest request{findTests(m_paths)};
         request.device = m_device.open(context, console);
+        if (!m_instruments.empty())
+            request.instruments = static_cast<Instruments>(std::ranges::find(m_kinds, m_instruments) - m_kinds.begin());
         size_t shown = 0;
         request.onFile = [&](const FileResult& file) {
             static constexpr std::array labels{"PASS", "FAIL", "SKIP"};
@@ -43,6 +46,8 @@ public:
 private:
     DeviceFlags m_device;
     std::vector<std::string> m_paths;
+    std::string m_instruments;
+    const std::vector<std::string> m_kinds{"bounds", "trace", "first-nan"};
 };
 
 } // namespace

@@ -6,6 +6,7 @@
 #include "core/tasks/Repetition.h"
 #include "core/tasks/ReportJson.h"
 #include "core/tasks/check/CheckPasses.h"
+#include "core/tasks/check/DevicePass.h"
 
 #include <fmt/core.h>
 
@@ -134,7 +135,7 @@ bool checkAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
     } else {
         passes.addGap(
             {Gap::Reason::WorkGroups,
-             fmt::format("Only the first and the last work-group of each launch were checked{}.",
+             fmt::format("Only the first and the last work-group of each launch were simulated{}.",
                          shortenRepeats(plan.steps) ? fmt::format(", in the first {} repeats", fewRepeats) : "")});
         checkOptions.endsOnly = true;
         passes.findFaults(plan, checkOptions);
@@ -146,56 +147,106 @@ bool checkAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
     return !isFull && !passes.hasEnded();
 }
 
+void checkInSimulator(const Job& job, const CheckRequest& request, const RunOptions& runOptions, CheckResult& result)
+{
+    const Device& device = request.device;
+    Device simulator;
+    try {
+        simulator = findSimulator(runOptions);
+    } catch (const Error& error) {
+        throwIfStopped(runOptions.stop);
+        result.gaps.push_back({Gap::Reason::SimulatorFailed, fmt::format("Not simulated, because {}", error.what())});
+        return;
+    }
+    Plan plan = inOnePiece(job.plan, device);
+    for (Data& data : plan.data)
+        data.result.reset();
+    CheckPasses passes(simulator, device, featuresOf(plan.code), runOptions);
+    const std::vector<Binary>& binaries = job.program->binaries;
+    const auto fitting =
+        std::ranges::find_if(binaries, [&](const Binary& each) { return whyUnfit(each, simulator).empty(); });
+    if (!plan.code.text.empty()) {
+        if (const std::optional<Diagnostic>& doubt = job.program->doubt; doubt && device.platform != simulator.platform)
+            passes.addGap(
+                {Gap::Reason::Macros,
+                 fmt::format("Oclgrind and the device may have compiled different code, since {}.", doubt->message),
+                 doubt->place});
+        dropUnlaunchedKernels(plan, job.program->kernels);
+        plan.code = forSimulator(plan.code);
+    } else if (fitting != binaries.end()) {
+        plan.code = fitting->code;
+    } else {
+        passes.addGap({Gap::Reason::Unsupported, "Oclgrind needs the sources, or a binary of 64-bit SPIR"});
+    }
+    if (!passes.hasEnded()) {
+        chooseGroups(plan, *job.program, passes);
+        result.isPartial = checkAsMuchAsFits(std::move(plan), request.isFull, passes);
+    }
+    result.isSimulated = !passes.hasEnded();
+    passes.fillIn(result);
+}
+
+bool hasGap(const CheckResult& check, Gap::Reason reason)
+{
+    return std::ranges::count(check.gaps, reason, &Gap::reason) > 0;
+}
+
+/// What was looked for, by "device" and by "simulator".
+std::map<std::string, std::vector<std::string>> coverageOf(const CheckResult& check)
+{
+    std::map<std::string, std::vector<std::string>> coverage{{"device", {}}, {"simulator", {}}};
+    if (check.deviceLaunches)
+        coverage["device"] = {"bounds", "alignment", "image coordinates", "integer division"};
+    if (!check.isSimulated)
+        return coverage;
+    std::vector<std::string>& simulated = coverage["simulator"] = {"races", "barriers"};
+    if (!hasGap(check, Gap::Reason::Uninitialised))
+        simulated.emplace_back("uninitialised values");
+    if (!check.deviceLaunches)
+        simulated.insert(simulated.begin(), {"bounds", "alignment"});
+    return coverage;
+}
+
 } // namespace
 
 CheckResult runTask(const CheckRequest& request, const TaskContext& context)
 {
     constexpr double weekSeconds = 7 * 86400;
     const Device& device = request.device;
-    RunOptions runOptions = context.options;
-    if (request.isFull && !request.keepsTimeout)
-        runOptions.timeoutSeconds = weekSeconds;
+    const bool isSimulator = device.platform == "Oclgrind";
     CheckResult result{{.device = device.name}};
     Report& report = result.report;
-    std::optional<CheckPasses> passes;
     reporting(report, [&] {
-        const Device simulator = findSimulator(runOptions);
         Project withoutExpectations = request.project;
         withoutExpectations.root.erase({key::expect});
-        RunOptions planning = runOptions;
-        planning.switches.set(idOf(Workaround::StructLayout), Switch::Off);
-        const Job job = context.projects.plan(withoutExpectations, device, {}, report, planning);
+        // Oclgrind lays structs out as Clang does, whatever the device does.
+        RunOptions forOclgrind = context.options;
+        forOclgrind.switches.set(idOf(Workaround::StructLayout), Switch::Off);
+        const Job job = context.projects.plan(withoutExpectations, device, {}, report, forOclgrind);
         merge(report.diagnostics, job.warnings);
         report.tuned = job.tuned;
+        if (!isSimulator && !job.plan.code.text.empty())
+            buildOnDevice(job, device, context.runner(), forOclgrind, report);
 
-        Plan plan = inOnePiece(job.plan, device);
-        passes.emplace(simulator, device, featuresOf(plan.code), runOptions);
-        if (plan.code.text.empty()) {
-            const std::vector<Binary>& binaries = job.program->binaries;
-            const auto fitting =
-                std::ranges::find_if(binaries, [&](const Binary& each) { return whyUnfit(each, simulator).empty(); });
-            if (fitting == binaries.end()) {
-                passes->addGap({Gap::Reason::Unsupported, "Oclgrind needs the sources, or a binary of 64-bit SPIR"});
-                return;
-            }
-            plan.code = fitting->code;
-        } else {
-            if (device.platform != simulator.platform) {
-                buildOnDevice(job, device, context.runner(), planning, report);
-                if (const std::optional<Diagnostic>& doubt = job.program->doubt)
-                    passes->addGap({Gap::Reason::Macros,
-                                    fmt::format("Oclgrind and the device may have compiled different code, since {}.",
-                                                doubt->message),
-                                    doubt->place});
-            }
-            dropUnlaunchedKernels(plan, job.program->kernels);
-            plan.code = forSimulator(plan.code);
-        }
-        chooseGroups(plan, *job.program, *passes);
-        result.isPartial = checkAsMuchAsFits(std::move(plan), request.isFull, *passes);
+        RunOptions simulating = context.options;
+        if (request.isFull && !request.keepsTimeout)
+            simulating.timeoutSeconds = weekSeconds;
+        context.onStage("simulating with Oclgrind");
+        simulating.progress = [&](const Progress& progress) {
+            if (progress.phase == Progress::Phase::Running)
+                context.onStage(
+                    fmt::format("simulating launch {}, of kernel '{}'", progress.launches, progress.subject));
+        };
+        checkInSimulator(job, request, simulating, result);
+        if (isSimulator)
+            return;
+        Report ignored;
+        checkOnDevice(
+            context.projects.plan(withoutExpectations, device, {.allWritten = true}, ignored, context.options), device,
+            context, result);
     });
-    if (passes)
-        passes->fillIn(result);
+    for (const Fault& fault : result.faults)
+        append(report.diagnostics, diagnosticsOf(fault));
     if (!result.faults.empty() && report.status != Status::Cancelled)
         report.status = Status::Mismatch;
     return result;
@@ -207,7 +258,9 @@ Json toJson(const CheckResult& result)
     Json json{{"faults", Json::array()},
               {"complete", hasEnded && result.gaps.empty()},
               {"left_out", hasEnded ? leftOutOf(result) : ""},
-              {"not_checked", Json::array()}};
+              {"not_checked", Json::array()},
+              {"checked", coverageOf(result)},
+              {"printed", result.report.printed}};
     for (const Fault& fault : result.faults)
         json["faults"].push_back({{"kind", nameOf(fault.kind)},
                                   {"file", fault.place.file},
@@ -217,7 +270,9 @@ Json toJson(const CheckResult& result)
                                   {"data", fault.data.empty() ? Json() : Json(fault.data)},
                                   {"index", fault.index ? Json(*fault.index) : Json()},
                                   {"work_item", fault.workItem},
-                                  {"count", fault.count}});
+                                  {"count", fault.count},
+                                  {"launch", fault.launch},
+                                  {"found_by", fault.isOfDevice ? "device" : "simulator"}});
     for (const Gap& gap : hasEnded ? result.gaps : std::vector<Gap>())
         json["not_checked"].push_back({{"reason", nameOf(gap.reason)},
                                        {"message", gap.sentence},
@@ -228,9 +283,10 @@ Json toJson(const CheckResult& result)
 
 std::string_view nameOf(Gap::Reason reason)
 {
-    static constexpr std::array<std::string_view, 10> names{
-        "work-groups", "races",       "uninitialised",    "local-size",    "macros",
-        "doubt",       "unsupported", "simulator-failed", "out-of-memory", "timed-out"};
+    static constexpr std::array<std::string_view, 13> names{
+        "not-instrumented", "device-failed", "differs",  "work-groups", "races",
+        "uninitialised",    "local-size",    "macros",   "doubt",       "unsupported",
+        "simulator-failed", "out-of-memory", "timed-out"};
     return names.at(static_cast<size_t>(reason));
 }
 
@@ -243,14 +299,28 @@ std::string leftOutOf(const CheckResult& check)
 
 std::string summaryOf(const CheckResult& check)
 {
-    std::string found = "No faults were found.";
+    std::vector<std::string> sentences;
+    if (!check.gaps.empty())
+        sentences.emplace_back("Incomplete.");
     if (!check.faults.empty())
-        found = fmt::format("Found {}.", counted(check.faults.size(), "fault"));
-    else if (std::ranges::any_of(check.gaps, &Gap::endsCheck))
-        return leftOutOf(check);
-    else if (std::ranges::count(check.gaps, Gap::Reason::Doubt, &Gap::reason) > 0)
-        found = "No fault is certain.";
-    return check.gaps.empty() ? found : found + " " + leftOutOf(check);
+        sentences.push_back(fmt::format("Found {}.", counted(check.faults.size(), "fault")));
+    else if (hasGap(check, Gap::Reason::Doubt))
+        sentences.emplace_back("No fault is certain.");
+    else if (check.deviceLaunches || check.isSimulated)
+        sentences.emplace_back("No faults were found.");
+    auto coverage = coverageOf(check);
+    if (check.deviceLaunches)
+        sentences.push_back(
+            fmt::format("Checked on the device, in every work-item of {}: {}.",
+                        *check.deviceLaunches == 1 ? "1 launch" : fmt::format("{} launches", *check.deviceLaunches),
+                        joined(coverage["device"])));
+    if (check.isSimulated)
+        sentences.push_back(fmt::format("Checked by Oclgrind{}: {}.",
+                                        hasGap(check, Gap::Reason::WorkGroups) ? ", in part" : "",
+                                        joined(coverage["simulator"])));
+    if (!check.gaps.empty())
+        sentences.push_back(leftOutOf(check));
+    return joined(sentences, " ");
 }
 
 } // namespace kernlathe

@@ -7,8 +7,12 @@ namespace kernlathe {
 
 /// Something that a check did not cover.
 struct Gap {
-    /// Unsupported and all later reasons mean that the simulator did not get to the end of the steps.
+    /// The first three are of the check on the device. Unsupported and all later reasons mean that the simulator did
+    /// not get to the end of the steps.
     enum class Reason : uint8_t {
+        NotInstrumented,
+        DeviceFailed,
+        Differs,
         WorkGroups,
         Races,
         Uninitialised,
@@ -43,18 +47,21 @@ struct CheckResult {
     /// project would also have on the device, before any launch. A failure of the simulator is a Gap instead.
     Report report;
     std::vector<Fault> faults;
-    std::vector<Gap> gaps;  ///< None if the check is complete.
-    bool isPartial = false; ///< A full check would cover more work-groups.
+    std::vector<Gap> gaps;                  ///< None if the check is complete.
+    bool isPartial = false;                 ///< A full check would cover more work-groups.
+    std::optional<uint64_t> deviceLaunches; ///< Set if all accesses of so many launches were tested on the device.
+    bool isSimulated = false;               ///< Oclgrind got to the end of the steps, in all work-groups or in some.
 };
 
-/// Runs the project under Oclgrind, to find invalid accesses, races, divergent barriers and uninitialised values.
+/// Runs the project under Oclgrind, to find races, divergent barriers and uninitialised values. Then runs it on the
+/// device, with every access and every integer division tested.
 CheckResult runTask(const CheckRequest& request, const TaskContext& context);
 Json toJson(const CheckResult& result);
 
 /// The sentences of all gaps.
 std::string leftOutOf(const CheckResult& check);
 
-/// "No faults were found.", "Not checked, because ..." and the like.
+/// The verdict, then what was checked by which means, then the gaps. It starts with "Incomplete" if there are any.
 std::string summaryOf(const CheckResult& check);
 
 } // namespace kernlathe

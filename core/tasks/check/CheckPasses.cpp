@@ -305,8 +305,7 @@ void CheckPasses::fillIn(CheckResult& check)
             check.faults, [](const Fault& each) { return isRace(each) && !each.race.lacksFence; },
             "it does not see the order that atomics with acquire and release give");
     adviseOnRaces(check.faults, m_features.hasMemoryFences);
-    for (const Fault& fault : check.faults)
-        append(check.report.diagnostics, diagnosticsOf(fault));
+
     for (Fault& fault : m_doubts) {
         fault.sentence.insert(0, "possible ");
         append(check.report.diagnostics, diagnosticsOf(fault, Severity::Warning));
@@ -319,8 +318,9 @@ void CheckPasses::fillIn(CheckResult& check)
     // A check that ended early has one gap that covers all the others.
     Gap gap = *end;
     gap.sentence.erase(gap.sentence.find_last_not_of('.') + 1);
-    gap.sentence = fmt::format("Not checked{}, because {}{}.", check.faults.empty() ? "" : " to the end", gap.sentence,
-                               gap.place.line == 0 ? "" : fmt::format(" ({}:{})", gap.place.file, gap.place.line));
+    gap.sentence =
+        fmt::format("Not simulated{}, because {}{}.", check.faults.empty() ? "" : " to the end", gap.sentence,
+                    gap.place.line == 0 ? "" : fmt::format(" ({}:{})", gap.place.file, gap.place.line));
     std::erase_if(check.gaps, [](const Gap& each) { return each.reason != Gap::Reason::Doubt; });
     check.gaps.insert(check.gaps.begin(), gap);
 }

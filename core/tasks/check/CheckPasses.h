@@ -21,7 +21,7 @@ public:
     void addGap(Gap gap);
     bool hasEnded() const;
 
-    /// Fills in the faults, the gaps and their diagnostics.
+    /// Fills in the faults, the gaps and the warnings.
     void fillIn(CheckResult& check);
 
 private:

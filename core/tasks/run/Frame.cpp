@@ -57,6 +57,14 @@ void Frame::resumeFromCopies()
     }
 }
 
+Job Frame::jobFromCopies()
+{
+    resumeFromCopies();
+    Job job = m_job;
+    job.plan.keptState = 0;
+    return job;
+}
+
 Report Frame::run()
 {
     const auto execute = [&] { return m_context.runner().execute(m_job, m_device, m_context.options); };

@@ -22,6 +22,8 @@ public:
           const TaskContext& context, Report& report);
 
     const Job& job() const { return m_job; }
+    /// A job that takes the carried data from the host's copies, and leaves no state on the device.
+    Job jobFromCopies();
 
     /// The frame ends after that launch, so its expectations are not checked and no frame can follow it.
     void stopAfter(uint64_t launch);

@@ -4,6 +4,7 @@
 #include "core/base/Limits.h"
 #include "core/base/Refuse.h"
 #include "core/project/import/PiglitProject.h"
+#include "core/tasks/test/InstrumentedRun.h"
 
 #include <QRegularExpression>
 
@@ -42,9 +43,10 @@ bool fitsDevice(const PiglitTest& test, const Device& device)
     return countOf(local) <= device.groupSize;
 }
 
-void runPiglitCase(const PiglitTest& test, const ProjectBuilder& start, const Program& program, const Device& device,
-                   const TaskContext& context, FileResult& result)
+void runPiglitCase(const PiglitTest& test, const ProjectBuilder& start, const Program& program,
+                   const TestRequest& request, const TaskContext& context, FileResult& result)
 {
+    const Device& device = request.device;
     RunOptions runOptions = context.quietOptions();
     runOptions.choice = Choice{};
     Report report;
@@ -56,7 +58,7 @@ void runPiglitCase(const PiglitTest& test, const ProjectBuilder& start, const Pr
         // buffers.
         job.warnings.clear();
         job.plan.toleratesOverrun = true;
-        report = context.runner().execute(job, device, runOptions);
+        report = runForTest(job, request.instruments, device, {context.projects, runOptions});
     });
     if (test.expectsFailure && report.status == Status::Mismatch)
         return;
@@ -67,8 +69,9 @@ void runPiglitCase(const PiglitTest& test, const ProjectBuilder& start, const Pr
 
 } // namespace
 
-void runPiglitFile(const Device& device, const TaskContext& context, FileResult& result)
+void runPiglitFile(const TestRequest& request, const TaskContext& context, FileResult& result)
 {
+    const Device& device = request.device;
     Runner& runner = context.runner();
     const RunOptions runOptions = context.quietOptions();
     const PiglitFile file = parsePiglit(readFile(result.path, {limits::sourceBytes}), result.path);
@@ -96,7 +99,7 @@ void runPiglitFile(const Device& device, const TaskContext& context, FileResult&
         if (build.status != Status::Ok || runOptions.stop.stop_requested() || !fitsDevice(test, device))
             continue;
         ++result.cases;
-        runPiglitCase(test, start, *program, device, context, result);
+        runPiglitCase(test, start, *program, request, context, result);
     }
 }
 

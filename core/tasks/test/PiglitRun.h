@@ -5,6 +5,6 @@
 namespace kernlathe {
 
 /// Runs the piglit program test at `result.path`, and fills in the result. Throws an Error if the file has a mistake.
-void runPiglitFile(const Device& device, const TaskContext& context, FileResult& result);
+void runPiglitFile(const TestRequest& request, const TaskContext& context, FileResult& result);
 
 } // namespace kernlathe

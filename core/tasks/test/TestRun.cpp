@@ -5,6 +5,7 @@
 #include "core/base/Refuse.h"
 #include "core/project/import/PiglitFile.h"
 #include "core/tasks/ReportJson.h"
+#include "core/tasks/test/InstrumentedRun.h"
 #include "core/tasks/test/PiglitRun.h"
 
 #include <algorithm>
@@ -26,17 +27,21 @@ bool isTest(const std::string& path)
     }
 }
 
-FileResult runFile(const std::string& path, const Device& device, const TaskContext& context)
+FileResult runFile(const std::string& path, const TestRequest& request, const TaskContext& context)
 {
     FileResult result{path};
     Report report;
     reporting(report, [&] {
         if (const std::string ending = endingOf(path); ending == ".cl" || ending == ".program_test") {
-            runPiglitFile(device, context, result);
-        } else {
-            result.cases = 1;
-            report = context.projects.run(loadProject(path), device, {}, context.quietOptions());
+            runPiglitFile(request, context, result);
+            return;
         }
+        result.cases = 1;
+        const TaskContext quiet{context.projects, context.quietOptions()};
+        const Job job = context.projects.plan(loadProject(path), request.device,
+                                              {.allWritten = request.instruments.has_value()}, report, quiet.options);
+        report = withPreparation(report, runForTest(job, request.instruments, request.device, quiet));
+        logReport(report);
     });
     result.add(report);
     return result;
@@ -99,7 +104,7 @@ TestResult runTask(const TestRequest& request, const TaskContext& context)
     reporting(result.report, [&] {
         for (const std::string& path : request.files) {
             context.onStage(fmt::format("[{}/{}] {}", result.files.size() + 1, request.files.size(), path));
-            const FileResult file = runFile(path, request.device, context);
+            const FileResult file = runFile(path, request, context);
             throwIfStopped(context.options.stop);
             append(result.report.diagnostics, file.diagnostics);
             request.onFile(result.files.emplace_back(file));

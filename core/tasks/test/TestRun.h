@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Instrumented.h"
 #include "core/tasks/Task.h"
 
 namespace kernlathe {
@@ -24,6 +25,7 @@ struct TestRequest {
     std::vector<std::string> files; ///< See findTests.
     Device device;
     std::function<void(const FileResult&)> onFile = [](const FileResult&) {};
+    std::optional<Instruments> instruments; ///< Tests the driver with instrumented programs.
 };
 
 struct TestResult {

@@ -1,0 +1,184 @@
+#include "core/tasks/instrumented/InstrumentedJob.h"
+
+#include "core/base/Refuse.h"
+#include "core/base/Text.h"
+#include "core/compat/PatchedPlan.h"
+#include "core/compat/Recovery.h"
+#include "core/tasks/ReferenceOutputs.h"
+#include "core/tasks/Repetition.h"
+
+#include <fmt/ranges.h>
+
+#include <cstring>
+
+namespace kernlathe {
+
+namespace {
+
+Argument valueOfSize(uint64_t bytes)
+{
+    return {.name = "of the instruments", .value = {std::vector<std::byte>(bytes)}};
+}
+
+/// The driver's remarks would be about code that the user has not written.
+std::string withoutWarnings(const std::string& options)
+{
+    std::vector<std::string> words;
+    for (const std::string_view word : split(options)) {
+        if (word != "-Werror")
+            words.emplace_back(word);
+    }
+    words.emplace_back("-w");
+    return joined(words, " ");
+}
+
+} // namespace
+
+std::string toString(const WorkItem& item)
+{
+    const std::string id = fmt::format("{}", fmt::join(item.id, ", "));
+    return fmt::format("work-item {}{}", item.id.size() == 1 ? id : "(" + id + ")",
+                       item.piece == 0 ? "" : fmt::format(" of piece {}", item.piece));
+}
+
+InstrumentedJob::InstrumentedJob(Job plain, Instruments instruments, const Device& device, const TaskContext& context)
+    : m_device(device), m_context(context), m_plain(std::move(plain))
+{
+    if (m_plain.plan.code.text.empty())
+        refuse({}, "the project has only binaries, and no source to instrument.");
+    if (m_plain.plan.data.size() >= record::noId - record::firstDataId)
+        refuse({}, "the project has too much data to number.");
+    m_plain.plan = inOnePiece(m_plain.plan, device);
+    m_plain.expectations.clear();
+    m_plain.warnings.clear();
+    if (!m_plain.program->binaries.empty()) {
+        Program ofSources = *m_plain.program;
+        ofSources.binaries.clear();
+        m_plain.program = std::make_shared<const Program>(std::move(ofSources));
+    }
+    std::vector<std::string> kernels;
+    for (const Kernel* kernel : launchedKernels(m_plain.plan, *m_plain.program))
+        kernels.push_back(kernel->name);
+    m_program = context.runner().instrument(m_plain.plan.code, m_plain.program->sources, device, instruments, kernels,
+                                            context.options);
+
+    m_job = m_plain;
+    Plan& plan = m_job.plan;
+    plan.code = m_program->code;
+    plan.code.options = withoutWarnings(plan.code.options);
+    const Shape shape{scalarType(Scalar::ULong), {record::Layout(*m_program).end}};
+    const MemoryPtr memory = context.runner().allocator()(shape.bytes());
+    m_record = {.name = "(the record)", .shape = shape, .initial = memory, .result = memory};
+    changeLaunches(plan.steps, [this](Launch& launch) { addArguments(launch); });
+    plan.data.push_back(m_record);
+}
+
+void InstrumentedJob::addArguments(Launch& launch) const
+{
+    if (std::ranges::count(m_program->kernels, launch.kernel) == 0)
+        return;
+    std::vector<Argument>& arguments = launch.arguments;
+    const auto bounded = std::ssize(arguments) - std::ranges::count(arguments, Argument::Kind::Value, &Argument::kind);
+    arguments.push_back({.name = m_record.name, .kind = Argument::Kind::Buffer, .data = m_plain.plan.data.size()});
+    arguments.push_back(valueOfSize(32));
+    if (m_program->usesLocalSink)
+        arguments.push_back({.name = "of the instruments",
+                             .kind = Argument::Kind::Local,
+                             .localBytes = Formula::ofSize(2 * m_program->sinkBytes)});
+    arguments.insert(arguments.end(), bounded, valueOfSize(16));
+}
+
+const Report& InstrumentedJob::run(const Question& question)
+{
+    using namespace record;
+    const Layout layout(*m_program);
+    std::array<uint64_t, HeaderWords> header{};
+    if (question.recorded)
+        std::ranges::copy(question.recorded->id, header.begin() + ChosenItem);
+    header[WantedRead] = question.wantedRead;
+    header[WantedWrite] = question.wantedWrite;
+    header[EntryOfWrite] = UINT64_MAX;
+    header[RefinesFaults] = question.refinesFaults ? 1 : 0;
+    Memory& memory = *m_record.initial;
+    if (!question.refinesFaults)
+        std::memset(memory.data(), 0, layout.entries * sizeof(uint64_t));
+    std::memcpy(memory.data(), header.data(), sizeof header);
+    memory.touch();
+
+    Plan& plan = m_job.plan;
+    plan.observation = {plan.data.size() - 1, {}, 0, question.watch};
+    plan.lastLaunch = question.lastLaunch;
+    if (question.recorded) {
+        plan.observation->launch = question.recorded->launch;
+        plan.lastLaunch = question.lastLaunch.value_or(question.recorded->launch);
+        plan.observation->piece = question.recorded->piece;
+    }
+    // A failure of the instrumented program must teach nothing about the driver.
+    RunOptions options = m_context.options;
+    options.recovers = false;
+    m_lastRun = m_context.runner().execute(m_job, m_device, options);
+    throwIfStopped(options.stop);
+    return m_lastRun;
+}
+
+uint64_t InstrumentedJob::word(uint64_t index) const
+{
+    return load(Scalar::ULong, m_record.result->bytes().subspan(index * sizeof(uint64_t)).data()).bits;
+}
+
+const LaunchForm& InstrumentedJob::formAt(uint64_t index) const
+{
+    const std::vector<LaunchForm>& forms = m_lastRun.observed.forms;
+    const auto form = static_cast<uint32_t>(word(index + 1));
+    if (form >= forms.size())
+        throw Error(Status::DeviceError, "the record of the instrumented run is damaged.");
+    return forms[form];
+}
+
+WorkItem InstrumentedJob::workItemAt(uint64_t index) const
+{
+    const LaunchForm& form = formAt(index);
+    WorkItem item{{}, word(index + 1) >> 32, form.piece};
+    uint64_t rest = word(index);
+    for (size_t i = 0; i < form.global.size(); ++i) {
+        item.id.push_back(form.offset[i] + rest % form.global[i]);
+        rest /= form.global[i];
+    }
+    return item;
+}
+
+std::string InstrumentedJob::firstDifference(const std::vector<Expectation>& expectations) const
+{
+    for (const Expectation& each : expectations) {
+        const Memory& actual = *m_plain.outputs.at(each.data).memory;
+        if (std::memcmp(actual.data(), each.wanted.memory->data(), actual.size()) == 0)
+            continue;
+        if (const Difference found = differenceOf(each, actual, m_context.options.stop); found.elements > 0)
+            return fmt::format("{} of '{}', first at {} and by up to {:g}", counted(found.elements, "element"),
+                               each.data, coordinatesOf(each.wanted.shape, found.first), found.worstError);
+    }
+    return "";
+}
+
+std::string InstrumentedJob::differenceFromPlain()
+{
+    m_plain.plan.lastLaunch = m_job.plan.lastLaunch;
+    const auto runPlain = [&] {
+        const Report report = m_context.runner().execute(m_plain, m_device, m_context.options);
+        throwIfStopped(m_context.options.stop);
+        return report;
+    };
+    const std::vector<Expectation> instrumented = expectationsFrom(m_plain, {});
+    if (const Report plain = runPlain(); !plain.finished())
+        return "The instrumented program ran to its end, but the plain one failed: " + symptomOf(plain);
+    const std::string where = firstDifference(instrumented);
+    if (where.empty())
+        return "";
+    const std::vector<Expectation> first = expectationsFrom(m_plain, {});
+    const bool varies = runPlain().finished() && !firstDifference(first).empty();
+    return fmt::format("The instrumented run differs from a plain one in {}. {}", where,
+                       varies ? "Two plain runs differ too, so the result depends on the order of the work-items."
+                              : "The cause may be rounding, a race, an uninitialised value or a fault of the driver.");
+}
+
+} // namespace kernlathe
