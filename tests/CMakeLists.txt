@@ -6,6 +6,10 @@ add_executable(bench-host-to-host bench/HostToHost.cpp)
 target_link_libraries(bench-host-to-host PRIVATE kernlathe_tasks kernlathe_offload Kernlathe::offload OpenCL::OpenCL)
 add_dependencies(bench-host-to-host kernlathe-worker kernlathe-frontend)
 
+add_executable(bench-debugging bench/Debugging.cpp)
+target_link_libraries(bench-debugging PRIVATE kernlathe_tasks Qt6::Core)
+add_dependencies(bench-debugging kernlathe-worker kernlathe-frontend)
+
 add_library(fuzz-targets STATIC fuzz/Targets.cpp)
 target_link_libraries(fuzz-targets PUBLIC kernlathe_compat kernlathe_protocol kernlathe_project)
 # Every build compiles the entry point; only one with libFuzzer can link it.
@@ -37,7 +41,7 @@ target_include_directories(full-disk PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(full-disk PRIVATE -fno-sanitize=all)
 target_link_options(full-disk PRIVATE -fno-sanitize=all)
 
-add_library(test-support STATIC support/Simulation.cpp support/Support.cpp)
+add_library(test-support STATIC support/RandomProgram.cpp support/Simulation.cpp support/Support.cpp)
 target_compile_definitions(test-support PUBLIC
     KERNLATHE_FAULTY_LAYER="$<TARGET_FILE:faulty-layer>" KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
 add_dependencies(test-support broken-driver faulty-layer)
@@ -73,8 +77,11 @@ foreach(suite IN LISTS runner_suites)
 endforeach()
 file(GLOB extra_suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/extra extra/*Test.cpp)
 list(TRANSFORM extra_suites REPLACE "[.]cpp$" "")
-add_test(NAME ProvenTransfersTest.intel COMMAND test-core ProvenTransfersTest)
-set_tests_properties(${extra_suites} ProvenTransfersTest.intel PROPERTIES LABELS extra
+foreach(suite ProvenTransfersTest InstrumentingTest DeviceCheckTest TraceTest)
+    add_test(NAME ${suite}.intel COMMAND test-core ${suite})
+    list(APPEND extra_suites ${suite}.intel)
+endforeach()
+set_tests_properties(${extra_suites} PROPERTIES LABELS extra
     ENVIRONMENT "KERNLATHE_TEST_DRIVER=${PROJECT_BINARY_DIR}/extra/lib/libintelocl.so;KERNLATHE_TEST_DEVICE=Intel")
 target_link_libraries(test-core PRIVATE fuzz-targets kernlathe_offload Kernlathe::core Kernlathe::offload)
 add_dependencies(test-core library-example man-page release-program)

@@ -72,13 +72,15 @@ enum Header : uint8_t {
     WriterOfRead,            ///< Three words: the Writer at the time of that read.
     WantedWrite = WriterOfRead + 3, ///< The number of the write whose entry is wanted.
     EntryOfWrite,
-    RefinesFaults, ///< Set for a second run, in which the lowest work-item of each fault gives the details.
+
     HeaderWords = 16
 };
 
-/// The words of a fault.
-enum FaultWord : uint8_t { CountAndOrder, KeyAndDone, Item, Launch, Bounds, Offset, SizeAndProblem, FaultWords = 8 };
-enum class Problem : uint8_t { Outside, Null, Misaligned, Unchecked };
+/// The words of a fault. Its two keys are the complements of the earliest launch's place in the run, and of the lowest
+/// linear id in that launch. For Bounds, a site has four faults: the first only says that a pointer had no bounds, and
+/// the id of the memory chooses among the others.
+enum FaultWord : uint8_t { Count, Keys, Item, Launch, Bounds, Offset, SizeAndProblem, FaultWords = 8 };
+enum class Problem : uint8_t { Outside, Null, Misaligned };
 
 /// An entry of the trace is three words. The first has the site, the depth of calls from bit 32, and the tag from
 /// bit 48.

@@ -62,7 +62,7 @@ std::pair<uint64_t, uint64_t> Observer::watchIn(const Launch& launch, bool isRec
     if (!watch || (watch->isLocal && !isRecorded))
         return {record::noId, 0};
     uint64_t offset = watch->offset;
-    uint64_t size = std::min<uint64_t>(watch->size, UINT16_MAX);
+    uint64_t size = std::min<uint64_t>(watch->size, INT16_MAX);
     if (watch->isLocal)
         return {watch->owner, offset | size << record::idShift};
 

@@ -10,10 +10,10 @@
 
 #if __OPENCL_C_VERSION__ >= 120
 #define KLI_INLINE static inline __attribute__((always_inline))
-#define KLI_APART static __attribute__((noinline))
+#define KLI_APART static __attribute__((noinline, cold))
 #else
 #define KLI_INLINE __attribute__((always_inline))
-#define KLI_APART __attribute__((noinline))
+#define KLI_APART __attribute__((noinline, cold))
 #endif
 
 #define KLI_RECORDED (1 << 16)
@@ -57,6 +57,13 @@
 #define KLI_ADDRESS(pointer) ((ulong)(size_t)(pointer))
 #endif
 #define KLI_CONSTANT_ADDRESS(pointer) ((ulong)(size_t)(pointer))
+
+// The last term is 0. PoCL 3.1 crashes on a constant vector that holds the address of a local variable.
+#define KLI_LOCAL_ADDRESS(pointer) (KLI_ADDRESS(pointer) + kli_zero(kli_run))
+KLI_INLINE ulong kli_zero(ulong4 run)
+{
+    return run.w >> 63;
+}
 
 KLI_INLINE ulong2 kli_bounds(ulong start, ulong size, ulong id)
 {
@@ -103,28 +110,24 @@ KLI_INLINE ulong4 kli_deeper(ulong4 run)
 
 // ---- Faults
 
+// Whether no work-item of an earlier launch, and no lower one of this launch, has been here.
+KLI_INLINE bool kli_is_first(__global ulong* fault, ulong item, uint order)
+{
+    volatile __global uint* keys = (volatile __global uint*)(fault + 1);
+    const uint key = ~(uint)min(item, 0xfffffffeUL);
+    return atomic_max(keys, ~order) <= ~order && atomic_max(keys + 1, key) < key;
+}
+
+// Some drivers put a copy of this at every site, and their build time grows with its accesses to memory.
 KLI_APART void kli_report(__global ulong* record, ulong item, ulong launch, uint order, uint site, ulong bounds,
                           ulong offset, ulong sizeAndProblem)
 {
-    const bool isUnchecked = (sizeAndProblem & 255) == KLI_UNCHECKED;
-    const uint own = KLI_FAULTS_PER_SITE == 1 || isUnchecked ? 0 : 1 + (uint)(bounds >> 48) % 3;
+    const uint own = KLI_TRACES ? 0 : 1 + (uint)(bounds >> 48) % 3;
     __global ulong* fault = record + KLI_FAULTS + 8 * (site * KLI_FAULTS_PER_SITE + own);
-    volatile __global uint* counters = (volatile __global uint*)fault;
-    // The greatest key belongs to the lowest work-item of the earliest launch.
-    const uint key = ~(uint)min(item, 0xfffffffeUL);
-    bool tells = false;
-    if (isUnchecked && counters[0] != 0)
-        return;
-    if (record[KLI_REFINES_FAULTS]) {
-        tells = counters[1] == ~order && counters[2] == key && atomic_xchg(counters + 3, 1u) == 0;
-    } else {
-        tells = counters[0] < 0x7fffffff && atomic_inc(counters) == 0;
-        if (counters[1] < ~order)
-            atomic_max(counters + 1, ~order);
-        if (counters[1] == ~order && counters[2] < key)
-            atomic_max(counters + 2, key);
-    }
-    if (tells) {
+    const uint before = atomic_inc((volatile __global uint*)fault);
+    if (!KLI_TRACES && before == ~0u)
+        atomic_inc((volatile __global uint*)fault + 1);
+    if (KLI_TRACES ? before == 0 : kli_is_first(fault, item, order)) {
         fault[2] = item;
         fault[3] = launch;
         fault[4] = bounds;
@@ -222,7 +225,7 @@ KLI_INLINE ulong2 kli_find(KLI_PARAMETERS, uint site, uint use, ulong2 bounds, u
     if (!(use & KLI_LENIENT))
         return (ulong2)0;
     if (!KLI_TRACES)
-        kli_report(kli_record, kli_run.x, kli_run.y, kli_run.z >> 32, site, 0, 0, KLI_UNCHECKED);
+        kli_record[KLI_FAULTS + 8 * site * KLI_FAULTS_PER_SITE] = 1;
     return (ulong2)(address, size);
 }
 #define KLI_FIND(site, use, bounds, address, size) kli_find(KLI_CONTEXT, site, use, bounds, address, size)
@@ -258,16 +261,16 @@ KLI_INLINE ulong kli_span(ulong count, ulong stride)
     KLI_APART void kli_copy_##name(__global ulong* record, ulong head, ulong first, ulong second,                      \
                                    space const void* value, ulong size)                                                \
     {                                                                                                                  \
-        kli_put(record, head, first, second);                                                                          \
-        ulong low = 0, high = 0;                                                                                       \
         const uint count = min(size, (ulong)KLI_LARGEST_VALUE);                                                        \
-        for (uint i = 0; i < count; ++i) {                                                                             \
-            const ulong bits = (ulong)((space const uchar*)value)[i] << i % 8 * 8;                                     \
-            low |= i & 8 ? 0 : bits;                                                                                   \
-            high |= i & 8 ? bits : 0;                                                                                  \
-            if (i % 16 == 15 || i + 1 == count) {                                                                      \
-                kli_put(record, (ulong)KLI_TAG_BYTES << 48, low, high);                                                \
-                low = high = 0;                                                                                        \
+        for (uint done = 0;; done += 16) {                                                                             \
+            kli_put(record, head, first, second);                                                                      \
+            if (done >= count)                                                                                         \
+                return;                                                                                                \
+            head = (ulong)KLI_TAG_BYTES << 48;                                                                         \
+            first = second = 0;                                                                                        \
+            _Pragma("nounroll") for (uint i = min(count, done + 16); i-- > done;) {                                    \
+                second = second << 8 | first >> 56;                                                                    \
+                first = first << 8 | ((space const uchar*)value)[i];                                                   \
             }                                                                                                          \
         }                                                                                                              \
     }                                                                                                                  \
@@ -277,18 +280,15 @@ KLI_INLINE ulong kli_span(ulong count, ulong stride)
         const ulong address = addressOf(pointer);                                                                      \
         bounds = KLI_FIND(site, use, bounds, address, size);                                                           \
         const ulong offset = address - bounds.x;                                                                       \
-        if (!kli_allows(KLI_CONTEXT, site, use, bounds, address, size, alignment, skips)) {                            \
-            if (!skips)                                                                                                \
-                kli_mark(kli_record, kli_run, site, KLI_TAG_LEFT_OUT, bounds.y, offset);                               \
-            prepare(space) return sink;                                                                                \
-        }                                                                                                              \
-        if (!(use & KLI_QUIET)) {                                                                                      \
+        const bool isValid = kli_allows(KLI_CONTEXT, site, use, bounds, address, size, alignment, skips);              \
+        if (isValid && !(use & (KLI_QUIET | KLI_PRIVATE)))                                                             \
             kli_watch(kli_record, kli_run, use, bounds.y, offset, size);                                               \
-            if (kli_is_chosen(kli_run))                                                                                \
-                kli_copy_##name(kli_record, kli_head(kli_run, site, KLI_TAG_MARK), bounds.y, offset, pointer,          \
-                                (use & (KLI_READS | KLI_BLOCK)) == KLI_READS ? size : 0);                              \
-        }                                                                                                              \
-        return pointer;                                                                                                \
+        if (kli_is_chosen(kli_run) && !skips && !((use & KLI_QUIET) && (isValid || (use & KLI_INSIDE))))               \
+            kli_copy_##name(kli_record, kli_head(kli_run, site, isValid ? KLI_TAG_MARK : KLI_TAG_LEFT_OUT), bounds.y,  \
+                            offset, pointer, isValid && (use & (KLI_READS | KLI_BLOCK)) == KLI_READS ? size : 0);      \
+        if (isValid)                                                                                                   \
+            return pointer;                                                                                            \
+        prepare(space) return sink;                                                                                    \
     }
 
 KLI_SPACE(global, __global, KLI_ADDRESS, KLI_KEEP)
@@ -349,7 +349,8 @@ KLI_INLINE void kli_divides_by_zero(KLI_PARAMETERS, uint site)
 KLI_INLINE void kli_result(__global ulong* record, ulong4 run, uint site, bool isNewNonFinite)
 {
     if (isNewNonFinite) {
-        kli_report(record, run.x, run.y, run.z >> 32, 0, 0, site, KLI_OUTSIDE);
+        if (kli_is_first(record + KLI_FAULTS, run.x, run.z >> 32))
+            record[KLI_FAULTS + 3] = run.y;
         kli_mark(record, run, site, KLI_TAG_MARK, 0, 0);
     }
 }

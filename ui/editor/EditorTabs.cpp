@@ -1,6 +1,7 @@
 #include "ui/editor/EditorTabs.h"
 
 #include "ui/editor/Assistant.h"
+#include "ui/editor/DebugMarks.h"
 #include "ui/editor/FindBar.h"
 #include "ui/widgets/Text.h"
 
@@ -28,6 +29,7 @@ EditorTabs::EditorTabs(Session& session, Saver& saver, Commands& commands, QWidg
 
     session.attach(*this);
     addCommands(commands);
+    addDebugMarks(*this, session, commands);
     connect(m_tabs, &QTabWidget::tabCloseRequested, this,
             [this](int index) { askToClose(*editors().at(static_cast<size_t>(index))); });
     connect(&session.files, &FileSync::changed, this, &EditorTabs::markUnsaved);
@@ -79,6 +81,7 @@ OpenSource& EditorTabs::add(const OpenSource::Text& file)
     dimInactiveLines(*editor);
     m_tabs->setCurrentIndex(m_tabs->addTab(editor, {}));
     editor->showDiagnostics(m_session.problems.withCanonicalPaths());
+    showDebugMarks(*editor, m_session.debugger);
     connect(editor, &QsciScintilla::textChanged, &m_session, &Session::noteSourceEdit);
     connect(editor, &QsciScintilla::modificationChanged, &m_session.files, &FileSync::refresh);
     connect(new Assistant(*editor, m_symbols), &Assistant::linkClicked, this, &EditorTabs::goToDefinition);

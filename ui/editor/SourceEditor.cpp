@@ -6,22 +6,10 @@
 #include "ui/widgets/Theme.h"
 
 #include <QApplication>
-#include <QPainter>
 #include <Qsci/qscicommand.h>
 #include <Qsci/qscicommandset.h>
-#include <Qsci/qscistyle.h>
-
-#include <set>
 
 namespace kernlathe::ui {
-namespace {
-
-// Each is the number of both an indicator (the underline) and a marker (the dot in the margin).
-constexpr int errorMark = 8;
-constexpr int warningMark = 9;
-constexpr int inactiveMark = 10; // Only an indicator.
-
-} // namespace
 
 SourceEditor::SourceEditor(const Text& file, QWidget* parent)
     : QsciScintilla(parent), OpenSource(file), m_lexer(new OpenClLexer(this))
@@ -42,7 +30,12 @@ SourceEditor::SourceEditor(const Text& file, QWidget* parent)
     setScrollWidthTracking(true);
     setCaretLineVisible(true);
     setMarginLineNumbers(0, true);
-    setMarginWidth(1, 10);
+    setMarginWidth(1, 14);
+    setMarginSensitivity(1, true);
+    connect(this, &QsciScintilla::marginClicked, this, [this](int margin, int line) {
+        if (margin == 1)
+            toggleBreakpoint(line);
+    });
     setFolding(PlainFoldStyle);
     setMarginWidth(2, 12);
     // The window's commands use these keys.
@@ -57,6 +50,14 @@ SourceEditor::SourceEditor(const Text& file, QWidget* parent)
         setMarkerBackgroundColor(QColor(static_cast<QRgb>(colour)), mark);
         setMarkerForegroundColor(QColor(static_cast<QRgb>(colour)), mark);
     }
+    for (const auto& [symbol, mark, colour] :
+         {std::tuple(Rectangle, breakpointMark, 0xa040c8), std::tuple(RightArrow, arrowMark, 0xf0b400)}) {
+        markerDefine(symbol, mark);
+        setMarkerBackgroundColor(QColor(static_cast<QRgb>(colour)), mark);
+        setMarkerForegroundColor(QColor(static_cast<QRgb>(colour)).darker(130), mark);
+    }
+    markerDefine(Background, currentLineMark);
+    setMarkerBackgroundColor(QColor(255, 196, 0, 56), currentLineMark);
     indicatorDefine(TextColorIndicator, inactiveMark);
     setWrapIndentMode(WrapIndentIndented);
     setColours();
@@ -165,96 +166,6 @@ long SourceEditor::positionOf(const Place& place) const
                     SendScintilla(SCI_GETLINEENDPOSITION, line));
 }
 
-void SourceEditor::showDiagnostics(const Diagnostics& diagnostics)
-{
-    // Every live run brings its diagnostics, and painting the text again takes longer than most kernels.
-    std::vector<std::pair<Place, std::string>> own;
-    for (const Diagnostic& each : diagnostics) {
-        if (each.place.file == path())
-            own.emplace_back(each.place, toString(each));
-    }
-    if (std::exchange(m_shown, own) == own)
-        return;
-    m_marked.clear();
-    for (const int mark : {errorMark, warningMark}) {
-        markerDeleteAll(mark);
-        SendScintilla(SCI_SETINDICATORCURRENT, static_cast<unsigned long>(mark));
-        SendScintilla(SCI_INDICATORCLEARRANGE, 0UL, static_cast<long>(length()));
-    }
-    for (const Diagnostic& each : diagnostics) {
-        if (each.severity == Severity::Note || each.place.line == 0 || each.place.file != path())
-            continue;
-        long start = positionOf(each.place);
-        const long end = std::max(SendScintilla(SCI_WORDENDPOSITION, static_cast<unsigned long>(start), 1L), start + 1);
-        const int mark = each.severity == Severity::Error ? errorMark : warningMark;
-        m_marked.emplace_back(markerAdd(lineAt(start), mark), each);
-        // A missing token is reported at the end of its line, where there is nothing to underline.
-        if (start == positionOf({"", each.place.line, INT_MAX}))
-            start = std::max(start - 1, 0L);
-        SendScintilla(SCI_SETINDICATORCURRENT, static_cast<unsigned long>(mark));
-        SendScintilla(SCI_INDICATORFILLRANGE, static_cast<unsigned long>(start),
-                      std::min(end, static_cast<long>(length())) - start);
-    }
-    annotateLongLines();
-    viewport()->update();
-}
-
-void SourceEditor::annotateLongLines()
-{
-    constexpr int leastRoom = 170;
-    static const int styleNumber = QsciStyle().style();
-    const QPalette colours = QApplication::palette();
-    const QsciStyle style(styleNumber, "note", errorColour(colours), colours.alternateBase().color(),
-                          QApplication::font());
-    clearAnnotations();
-    for (const auto& [marker, diagnostic] : m_marked) {
-        const int line = markerLine(marker);
-        if (diagnostic.severity == Severity::Error &&
-            SendScintilla(SCI_POINTXFROMPOSITION, 0UL, positionOf({"", line + 1, INT_MAX})) >
-                viewport()->width() - leastRoom)
-            annotate(line, noteOn(line), style);
-    }
-}
-
-QString SourceEditor::noteOn(int line) const
-{
-    const Diagnostics found = diagnosticsOn(line);
-    return found.empty() ? QString()
-                         : toQt(std::ranges::max(found, {}, &Diagnostic::severity).message).section('\n', 0, 0);
-}
-
-void SourceEditor::paintEvent(QPaintEvent* event)
-{
-    QsciScintilla::paintEvent(event);
-    if (m_marked.empty())
-        return;
-    QPainter painter(viewport());
-    QFont small = QApplication::font();
-    small.setItalic(true);
-    painter.setFont(small);
-    std::set<int> lines;
-    for (const auto& [marker, diagnostic] : m_marked)
-        lines.insert(markerLine(marker));
-    for (const int line : lines) {
-        const long end = positionOf({"", line + 1, INT_MAX});
-        const auto x = static_cast<int>(SendScintilla(SCI_POINTXFROMPOSITION, 0UL, end)) + 12;
-        const auto y = static_cast<int>(SendScintilla(SCI_POINTYFROMPOSITION, 0UL, end));
-        QRect box(x, y, viewport()->width() - x - 2, textHeight(line));
-        if (line < 0 || !box.intersects(event->rect()) ||
-            SendScintilla(SCI_ANNOTATIONGETLINES, static_cast<unsigned long>(line)) > 0 ||
-            SendScintilla(SCI_GETLINEVISIBLE, static_cast<unsigned long>(line)) == 0)
-            continue;
-        const QString note = painter.fontMetrics().elidedText(noteOn(line), Qt::ElideRight, box.width() - 8);
-        box.setWidth(painter.fontMetrics().horizontalAdvance(note) + 8);
-        const QPalette colours = QApplication::palette();
-        QColor colour = hasErrors(diagnosticsOn(line)) ? errorColour(colours) : colourFor(colours, 0x8a6100, 0xe3b341);
-        painter.setPen(colour);
-        colour.setAlpha(28);
-        painter.fillRect(box, colour);
-        painter.drawText(box, Qt::AlignCenter, note);
-    }
-}
-
 void SourceEditor::dimLines(const std::vector<int>& lines)
 {
     SendScintilla(SCI_SETINDICATORCURRENT, static_cast<unsigned long>(inactiveMark));
@@ -292,16 +203,6 @@ void SourceEditor::replaceAt(const std::vector<Place>& places, const std::string
     for (const Place& place : places)
         replaceRange(positionOf(place), positionOf(place) + std::ssize(word), replacement);
     endUndoAction();
-}
-
-Diagnostics SourceEditor::diagnosticsOn(int line) const
-{
-    Diagnostics found;
-    for (const auto& [marker, diagnostic] : m_marked) {
-        if (markerLine(marker) == line)
-            found.push_back(diagnostic);
-    }
-    return found;
 }
 
 void SourceEditor::jumpTo(const Place& place)

@@ -4,6 +4,8 @@
 
 #include <Qsci/qsciscintilla.h>
 
+#include <map>
+
 namespace kernlathe::ui {
 
 class OpenClLexer;
@@ -29,8 +31,14 @@ public:
     void dimLines(const std::vector<int>& lines);
     /// These two count lines from 0.
     bool isDimmed(int line) const;
-    /// The text of the line's worst diagnostic, which is shown at its end.
+    /// What is shown at the line's end: the debugger's values, or else its worst diagnostic.
     QString noteOn(int line) const;
+
+    /// For the debugger. These count lines from 0.
+    void showValues(std::map<int, QString> values, std::optional<int> current);
+    std::optional<int> currentLine() const { return m_currentLine; }
+    void toggleBreakpoint(int line);
+    std::vector<int> breakpoints() const;
 
     /// Where the caret is.
     Place caret() const;
@@ -53,8 +61,16 @@ protected:
     void take(const std::string& text) override;
 
 private:
+    // The first two are the numbers of both an indicator (the underline) and a marker (the dot in the margin).
+    static constexpr int errorMark = 8;
+    static constexpr int warningMark = 9;
+    static constexpr int inactiveMark = 10; // Only an indicator. The rest are only markers.
+    static constexpr int breakpointMark = 11;
+    static constexpr int arrowMark = 12;
+    static constexpr int currentLineMark = 13;
+
     void setColours();
-    /// Puts an error under its line, where there is no room for it at the end.
+    /// Puts an error or values under their line, where there is no room for them at its end.
     void annotateLongLines();
     void replaceAll(std::string_view bytes);
     void replaceRange(long start, long end, std::string_view text);
@@ -64,6 +80,8 @@ private:
     bool m_isAheadOfFile = false;
     std::string m_byteOrderMark;
     OpenClLexer* m_lexer;
+    std::map<int, QString> m_values;
+    std::optional<int> m_currentLine;
     std::optional<std::vector<std::pair<Place, std::string>>> m_shown; ///< Unset once the text has changed.
     std::vector<std::pair<int, Diagnostic>> m_marked; ///< By the handle of a marker, which moves with its line.
 };

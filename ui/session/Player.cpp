@@ -116,6 +116,8 @@ QString Player::show(const RunResult& result)
         });
     if (!report.finished())
         return {};
+    for (const auto& [name, found] : result.mismatches)
+        m_session.debugger.offerFor(found.sentence, WriterOfElement{name, {found.first}});
     Q_EMIT m_session.outputsReady(report);
     Q_EMIT changed();
     if (m_lastLaunch)
@@ -159,6 +161,11 @@ Task Player::saveFramesTask(const std::string& data, const std::string& path, ui
                          .arg(toQt(numberedPath(path, first)), nameOfFile(numberedPath(path, first + count - 1)));
     };
     return task;
+}
+
+std::function<PlayState()> Player::startOfFrame() const
+{
+    return [history = m_history] { return history->start; };
 }
 
 void Player::play()

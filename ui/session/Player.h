@@ -22,6 +22,9 @@ public:
     /// Plays from the current frame on and saves each one. The current frame stays.
     Task saveFramesTask(const std::string& data, const std::string& path, uint64_t count);
 
+    /// Gives what the current frame starts from. Only a task may call the function.
+    std::function<PlayState()> startOfFrame() const;
+
     void play();
     void pause();
     void step();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/session/Debugger.h"
 #include "ui/session/FileSync.h"
 #include "ui/session/Player.h"
 #include "ui/session/Scheduler.h"
@@ -51,6 +52,7 @@ public:
     Problems problems{devices};
     Scheduler scheduler{*this};
     Player player{*this};
+    Debugger debugger{*this};
     FileSync files{*this};
 
 Q_SIGNALS:
@@ -67,6 +69,7 @@ Q_SIGNALS:
     /// The form that has this key of the project is to show it.
     void keyWanted(const kernlathe::Path& path);
 
+    void checkWanted();
     /// A run has outputs to look at.
     void outputsReady(const kernlathe::Report& report);
     /// A run belongs in the history of timings.

@@ -27,6 +27,7 @@ Commands::Commands(QMenuBar& bar)
     for (const auto& [which, title] : {std::pair(Menu::File, tr("&File")),
                                        {Menu::Edit, tr("&Edit")},
                                        {Menu::Run, tr("&Run")},
+                                       {Menu::Debug, tr("&Debug")},
                                        {Menu::View, tr("&View")},
                                        {Menu::Window, tr("&Window")},
                                        {Menu::Help, tr("&Help")}})

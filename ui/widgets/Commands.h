@@ -12,7 +12,7 @@ class QMenuBar;
 
 namespace kernlathe::ui {
 
-enum class Menu : uint8_t { File, Edit, Run, View, Window, Help };
+enum class Menu : uint8_t { File, Edit, Run, Debug, View, Window, Help };
 
 /// Where a command stands. A menu is sorted by rank, and has a separator wherever the hundreds of the rank change.
 struct MenuPlace {

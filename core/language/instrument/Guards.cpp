@@ -136,12 +136,12 @@ public:
         if (isPrivate && (isNumeric(variable->getType()) || variable->getType()->isPointerType())) {
             recordVariable(*variable);
         } else if (m_lvalue.pointer || (variable && (!m_indices.empty() || !m_isInside))) {
-            guardMemory(isPrivate && !writes(m_access));
+            guardMemory();
         } else if (variable && m_edits.traces()) {
             // A constant with a name of its own may stand where the compiler needs its value.
             const bool isNamedConstant = spaceNameOf(variable->getType()) == "constant" && m_lvalue.subscripts.empty();
             if (isPrivate ? writes(m_access) : !isNamedConstant && !variable->getType()->isSamplerT())
-                guardMemory(false);
+                guardMemory();
         }
         guardIndices();
     }
@@ -197,7 +197,7 @@ private:
             m_edits.wrap(m_operation, fmt::format("({} = {}, ", old, variable.getNameAsString()), ")");
     }
 
-    void guardMemory(bool isQuiet)
+    void guardMemory()
     {
         const clang::Expr* target = m_lvalue.target;
         const clang::Expr* wrapped = target ? target : m_lvalue.pointer;
@@ -213,6 +213,7 @@ private:
             return;
         GuardedAccess access{type, m_access, "", location()};
         access.bounds = m_lvalue.pointer ? m_origins.of(*m_lvalue.pointer) : m_origins.ofStorage(*m_lvalue.variable);
+        const bool isQuiet = spaceNameOf(type) == "private" && !writes(m_access);
         access.flags =
             std::string(!m_lvalue.pointer && m_isInside ? " | KLI_INSIDE" : "") + (isQuiet ? " | KLI_QUIET" : "");
         access.skips = m_skips.empty() ? "0" : m_skips;

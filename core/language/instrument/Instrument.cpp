@@ -9,6 +9,8 @@
 #include "core/language/parse/Parse.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
 
 namespace kernlathe {
 
@@ -129,7 +131,8 @@ void instrumentFunction(ProgramEdits& all, const clang::FunctionDecl& definition
         start += recordingOfCall(edits, origins);
     for (const clang::Stmt* statement : llvm::reverse(edits.body.statements())) {
         const auto* expression = llvm::dyn_cast<clang::Expr>(statement);
-        if (expression && expression->getType()->isPointerType() &&
+        // Built-in functions take generic pointers even where the language has none.
+        if (expression && !llvm::isa<clang::ImplicitCastExpr>(expression) && expression->getType()->isPointerType() &&
             spaceNameOf(expression->getType()->getPointeeType()) == "generic")
             all.hasGenericPointers = true;
         addWayOut(edits, *statement);
@@ -160,7 +163,7 @@ public:
         for (const clang::FunctionDecl* function : m_functions) {
             const bool isLaunched = function->hasAttr<clang::OpenCLKernelAttr>() &&
                                     std::ranges::count(kernels, function->getNameAsString()) > 0;
-            if (isLaunched || !m_all.tokens.canReplace(function->getBody()->getSourceRange()))
+            if (isLaunched || !canBeEmptied(*function))
                 addWithCallees(function, used);
         }
         const FunctionSet plain = plainAmong(used);
@@ -179,6 +182,16 @@ private:
     Place placeAt(clang::SourceLocation location) const
     {
         return placeOf(m_all.context.getSourceManager(), location, m_all.program.code.lines);
+    }
+
+    /// A #pragma would stay behind, without the loop that it is for.
+    bool canBeEmptied(const clang::FunctionDecl& function) const
+    {
+        const clang::SourceManager& files = m_all.context.getSourceManager();
+        const clang::SourceRange body = function.getBody()->getSourceRange();
+        return m_all.tokens.canReplace(body) &&
+               !clang::Lexer::getSourceText(files.getExpansionRange(body), files, m_all.context.getLangOpts())
+                    .contains("pragma");
     }
 
     void findGlobalVariables(const clang::DeclContext& scope)

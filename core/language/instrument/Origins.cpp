@@ -65,8 +65,9 @@ std::string Origins::ofStorage(const clang::VarDecl& variable)
     if (variable.getType()->isIncompleteType())
         return unknown();
     const std::string name = variable.getNameAsString();
-    return fmt::format("kli_bounds({}, sizeof {}, {})", addressText(variable.getType(), "&" + name), name,
-                       m_edits.idOf(variable));
+    const std::string start = spaceNameOf(variable.getType()) == "local" ? fmt::format("KLI_LOCAL_ADDRESS(&{})", name)
+                                                                         : addressText(variable.getType(), "&" + name);
+    return fmt::format("kli_bounds({}, sizeof {}, {})", start, name, m_edits.idOf(variable));
 }
 
 std::string Origins::ofLvalue(const clang::Expr& lvalue)
@@ -195,6 +196,13 @@ void Origins::follow(const clang::Stmt& statement)
 {
     if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&statement)) {
         passArguments(*call);
+    } else if (const auto* size = llvm::dyn_cast<clang::UnaryExprOrTypeTraitExpr>(&statement)) {
+        // Such a call is never made, but must still have all its arguments.
+        const Body operand(size->isArgumentType() ? nullptr : size->getArgumentExpr());
+        for (const clang::Stmt* part : operand.statements()) {
+            if (llvm::isa<clang::CallExpr>(part))
+                follow(*part);
+        }
     } else if (const auto* leaving = llvm::dyn_cast<clang::ReturnStmt>(&statement)) {
         if (m_edits.function.getReturnType()->isPointerType() && leaving->getRetValue())
             copyTo("*kli_returned", *leaving->getRetValue());

@@ -24,7 +24,7 @@ std::string runtimeFor(const ProgramEdits& edits)
     define("WRITER_OF_READ", WriterOfRead);
     define("WANTED_WRITE", WantedWrite);
     define("ENTRY_OF_WRITE", EntryOfWrite);
-    define("REFINES_FAULTS", RefinesFaults);
+
     define("ZEROS", layout.zeros);
     define("SCRAP", layout.scrap);
     define("FAULTS", layout.faults);
@@ -36,7 +36,7 @@ std::string runtimeFor(const ProgramEdits& edits)
     define("OUTSIDE", Problem::Outside);
     define("NULL", Problem::Null);
     define("MISALIGNED", Problem::Misaligned);
-    define("UNCHECKED", Problem::Unchecked);
+
     define("TAG_MARK", Tag::Mark);
     define("TAG_LEFT_OUT", Tag::LeftOut);
     define("TAG_STORED", Tag::Stored);

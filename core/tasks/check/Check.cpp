@@ -297,6 +297,22 @@ std::string leftOutOf(const CheckResult& check)
     return joined(sentences, " ");
 }
 
+std::vector<std::string> coverageSentencesOf(const CheckResult& check)
+{
+    std::vector<std::string> sentences;
+    auto coverage = coverageOf(check);
+    if (check.deviceLaunches)
+        sentences.push_back(
+            fmt::format("Checked on the device, in every work-item of {}: {}.",
+                        *check.deviceLaunches == 1 ? "1 launch" : fmt::format("{} launches", *check.deviceLaunches),
+                        joined(coverage["device"])));
+    if (check.isSimulated)
+        sentences.push_back(fmt::format("Checked by Oclgrind{}: {}.",
+                                        hasGap(check, Gap::Reason::WorkGroups) ? ", in part" : "",
+                                        joined(coverage["simulator"])));
+    return sentences;
+}
+
 std::string summaryOf(const CheckResult& check)
 {
     std::vector<std::string> sentences;
@@ -308,16 +324,7 @@ std::string summaryOf(const CheckResult& check)
         sentences.emplace_back("No fault is certain.");
     else if (check.deviceLaunches || check.isSimulated)
         sentences.emplace_back("No faults were found.");
-    auto coverage = coverageOf(check);
-    if (check.deviceLaunches)
-        sentences.push_back(
-            fmt::format("Checked on the device, in every work-item of {}: {}.",
-                        *check.deviceLaunches == 1 ? "1 launch" : fmt::format("{} launches", *check.deviceLaunches),
-                        joined(coverage["device"])));
-    if (check.isSimulated)
-        sentences.push_back(fmt::format("Checked by Oclgrind{}: {}.",
-                                        hasGap(check, Gap::Reason::WorkGroups) ? ", in part" : "",
-                                        joined(coverage["simulator"])));
+    std::ranges::copy(coverageSentencesOf(check), std::back_inserter(sentences));
     if (!check.gaps.empty())
         sentences.push_back(leftOutOf(check));
     return joined(sentences, " ");

@@ -61,6 +61,9 @@ Json toJson(const CheckResult& result);
 /// The sentences of all gaps.
 std::string leftOutOf(const CheckResult& check);
 
+/// "Checked on the device, in every work-item of…" and "Checked by Oclgrind…", as far as they apply.
+std::vector<std::string> coverageSentencesOf(const CheckResult& check);
+
 /// The verdict, then what was checked by which means, then the gaps. It starts with "Incomplete" if there are any.
 std::string summaryOf(const CheckResult& check);
 

@@ -43,24 +43,29 @@ void runPass(const Job& plain, const Device& device, const TaskContext& context,
 {
     context.onStage("instrumenting the program");
     InstrumentedJob job(plain, Instruments::Bounds, device, context);
+    if (job.program()->kernels.empty() && !job.program()->gaps.empty())
+        throw Error(Status::BadInput, job.program()->gaps.back().message, job.program()->gaps.back().place);
     context.onStage("checking every access on " + device.name);
     const Report& report = job.run({});
     check.report.printed = report.printed;
     if (!report.finished()) {
         const Diagnostic* error = firstError(report.diagnostics);
-        throw Error(report.status,
-                    fmt::format("the instrumented program {}: {}",
-                                report.status == Status::BuildFailed ? "does not build" : "failed",
-                                error ? error->message : symptomOf(report)),
-                    error ? error->place : Place{});
+        throw Error(
+            report.status,
+            fmt::format("the instrumented program {}: {}",
+                        report.status == Status::BuildFailed ? "does not build" : "failed",
+                        error ? error->message.substr(0, error->message.find(" Run check")) : symptomOf(report)),
+            error ? error->place : Place{});
     }
     check.report.workarounds = report.workarounds;
     check.deviceLaunches = report.wholeLaunches;
     DeviceFaults found = faultsOf(job);
     if (!found.faults.empty()) {
         context.onStage("finding the first work-item of each fault");
-        if (job.run({.refinesFaults = true}).finished())
-            found = faultsOf(job);
+        // A fault that depends on a race may not come again.
+        DeviceFaults refined = job.run({.refinesFaults = true}).finished() ? faultsOf(job) : DeviceFaults{};
+        if (refined.faults.size() >= found.faults.size())
+            found = std::move(refined);
     }
     addFaults(found.faults, check.faults);
 

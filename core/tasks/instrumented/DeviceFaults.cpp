@@ -22,7 +22,7 @@ public:
     {
         const WorkItem item = job.workItemAt(start + record::Item);
         fault = {.kind = Fault::Kind::InvalidAccess, .place = site.place, .kernel = m_form.kernel, .workItem = item.id};
-        fault.count = static_cast<uint32_t>(job.word(start + record::CountAndOrder));
+        fault.count = job.word(start + record::Count);
         fault.launch = item.launch;
         fault.piece = item.piece;
         fault.isOfDevice = true;
@@ -37,8 +37,6 @@ public:
         fault.sentence =
             fmt::format("invalid access: {} {} {}.", toString(item), writes(site.access) ? "writes" : "reads", what);
     }
-
-    bool isUnchecked() const { return m_problem == record::Problem::Unchecked; }
 
     Fault fault;
 
@@ -108,16 +106,18 @@ DeviceFaults faultsOf(const InstrumentedJob& job)
     DeviceFaults found;
     for (uint64_t slot = layout.faultsPerSite; slot < program.sites.size() * layout.faultsPerSite; ++slot) {
         const uint64_t start = layout.faults + slot * record::FaultWords;
-        if (job.word(start + record::CountAndOrder) == 0)
+        const Site& site = program.sites[slot / layout.faultsPerSite];
+        if (job.word(start + record::Count) == 0)
             continue;
-        const FaultReader reader(job, program.sites[slot / layout.faultsPerSite], start);
-        const Fault& fault = reader.fault;
+        if (program.instruments == Instruments::Bounds && slot % layout.faultsPerSite == 0) {
+            found.unchecked.push_back(site.place);
+            continue;
+        }
+        const Fault fault = FaultReader(job, site, start).fault;
         // All that a macro does is at one place.
         const auto same =
             std::ranges::find_if(found.faults, [&](const Fault& each) { return isSameFault(each, fault); });
-        if (reader.isUnchecked())
-            found.unchecked.push_back(fault.place);
-        else if (same == found.faults.end())
+        if (same == found.faults.end())
             found.faults.push_back(fault);
         else
             same->count += fault.count;
@@ -131,17 +131,10 @@ DeviceFaults faultsOf(const InstrumentedJob& job)
 std::optional<WorkItem> firstNonFiniteOf(const InstrumentedJob& job)
 {
     const uint64_t start = record::Layout(*job.program()).faults;
-    if (job.word(start + record::CountAndOrder) == 0)
+    const uint64_t keys = job.word(start + record::Keys);
+    if (keys == 0)
         return std::nullopt;
-    WorkItem item = job.workItemAt(start + record::Item);
-    // The details are those of whoever came first in that launch. The key has the lowest linear id, if that fits.
-    const LaunchForm& form = job.formAt(start + record::Item);
-    uint64_t rest = ~static_cast<uint32_t>(job.word(start + record::KeyAndDone));
-    for (size_t i = 0; i < form.global.size() && countOf(form.global) < UINT32_MAX; ++i) {
-        item.id[i] = form.offset[i] + rest % form.global[i];
-        rest /= form.global[i];
-    }
-    return item;
+    return job.workItemAt(start + record::Item, ~keys >> 32);
 }
 
 } // namespace kernlathe

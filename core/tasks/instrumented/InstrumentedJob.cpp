@@ -98,10 +98,16 @@ const Report& InstrumentedJob::run(const Question& question)
     header[WantedRead] = question.wantedRead;
     header[WantedWrite] = question.wantedWrite;
     header[EntryOfWrite] = UINT64_MAX;
-    header[RefinesFaults] = question.refinesFaults ? 1 : 0;
+
     Memory& memory = *m_record.initial;
     if (!question.refinesFaults)
         std::memset(memory.data(), 0, layout.entries * sizeof(uint64_t));
+    for (uint64_t at = layout.faults; question.refinesFaults && at < layout.entries; at += FaultWords) {
+        // Only the lowest work-item can pass a key that is one less than its own, and only the first time.
+        const std::array<uint64_t, 2> words{0, word(at + Keys) - (uint64_t{1} << 32)};
+        if (word(at + Keys) != 0)
+            std::memcpy(memory.data() + at * sizeof(uint64_t), words.data(), sizeof words);
+    }
     std::memcpy(memory.data(), header.data(), sizeof header);
     memory.touch();
 
@@ -135,11 +141,11 @@ const LaunchForm& InstrumentedJob::formAt(uint64_t index) const
     return forms[form];
 }
 
-WorkItem InstrumentedJob::workItemAt(uint64_t index) const
+WorkItem InstrumentedJob::workItemAt(uint64_t index, std::optional<uint64_t> linearId) const
 {
     const LaunchForm& form = formAt(index);
     WorkItem item{{}, word(index + 1) >> 32, form.piece};
-    uint64_t rest = word(index);
+    uint64_t rest = linearId.value_or(word(index));
     for (size_t i = 0; i < form.global.size(); ++i) {
         item.id.push_back(form.offset[i] + rest % form.global[i]);
         rest /= form.global[i];

@@ -24,7 +24,8 @@ struct Question {
     std::optional<Watch> watch;
     uint64_t wantedRead = UINT64_MAX; ///< See record::Header.
     uint64_t wantedWrite = UINT64_MAX;
-    bool refinesFaults = false; ///< The run must otherwise be the same as the one before.
+    /// For a second run, in which the lowest work-item of each fault alone gives its details.
+    bool refinesFaults = false;
 };
 
 /// A job whose program reports on itself. All of its functions throw an Error if the caller stops them.
@@ -42,7 +43,7 @@ public:
     const Report& lastRun() const { return m_lastRun; }
     uint64_t word(uint64_t index) const;
     /// The work-item that the record gives by the word with its linear id, and the word after that.
-    WorkItem workItemAt(uint64_t index) const;
+    WorkItem workItemAt(uint64_t index, std::optional<uint64_t> linearId = {}) const;
     const LaunchForm& formAt(uint64_t index) const;
 
     /// Runs the plain program as far as the last run went, and says how its results differ. Empty if they do not.

@@ -2,6 +2,8 @@
 
 #include "core/tasks/instrumented/InstrumentedJob.h"
 
+#include <nlohmann/json.hpp>
+
 namespace kernlathe {
 
 /// A read or a write of global, constant or local memory, or of an image.

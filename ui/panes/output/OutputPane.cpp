@@ -60,7 +60,7 @@ Pane makeOutputPane(const Workbench& workbench)
     QObject::connect(&workbench.session, &Session::cleared, printed, &TextPane::clear);
     QObject::connect(&workbench.session.scheduler, &Scheduler::taskEnded, printed,
                      [printed](const Task& task, const Report& report) {
-                         if (task.isRun)
+                         if (task.isRun || !report.printed.empty())
                              printed->showText(report.printed);
                      });
     auto* halves = new QSplitter;

@@ -118,6 +118,11 @@ ElementTable::ElementTable(QWidget* parent)
     layout->addWidget(m_bar);
     connect(m_bar, &QScrollBar::valueChanged, this,
             [this](int value) { scrollTo(static_cast<uint64_t>(value) * elementsPerStep(m_model->count())); });
+    m_view->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(m_view, &QWidget::customContextMenuRequested, this, [this](QPoint position) {
+        if (const QModelIndex index = m_view->indexAt(position); index.isValid())
+            Q_EMIT menuWanted(m_model->first() + static_cast<uint64_t>(index.row()));
+    });
     connect(m_view, &QTableView::pressed, this, [this](const QModelIndex& index) {
         Q_EMIT picked(m_selected.emplace(m_model->first() + static_cast<uint64_t>(index.row())));
     });

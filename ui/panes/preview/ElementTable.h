@@ -54,6 +54,7 @@ public:
 
 Q_SIGNALS:
     void picked(quint64 element);
+    void menuWanted(quint64 element);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;

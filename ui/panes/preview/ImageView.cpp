@@ -270,6 +270,8 @@ void ImageView::mouseReleaseEvent(QMouseEvent* event)
     m_marked = pixel;
     update();
     Q_EMIT picked(pixel);
+    if (event->button() == Qt::RightButton)
+        Q_EMIT menuWanted(pixel);
 }
 
 void ImageView::keyPressEvent(QKeyEvent* event)

@@ -37,6 +37,8 @@ Q_SIGNALS:
     /// Outside the image, the pixel is (-1, -1).
     void hovered(QPoint pixel);
     void picked(QPoint pixel);
+    /// The right button has picked it.
+    void menuWanted(QPoint pixel);
     /// The pixel under the pointer, or the nearest one.
     void pointed(QPoint pixel, bool isDown);
 

@@ -10,7 +10,7 @@ class QPainter;
 
 namespace kernlathe::ui {
 
-struct Trace {
+struct Curve {
     QString name;
     Series y;
     Series x; ///< Only of a scatter plot.
@@ -20,7 +20,7 @@ struct Trace {
 /// What is to be plotted.
 struct Plot {
     ViewKind kind = ViewKind::Line;
-    std::vector<Trace> traces; ///< All of one length.
+    std::vector<Curve> curves; ///< All of one length.
     QString horizontalName;
 
     bool isByIndex() const { return kind == ViewKind::Line || kind == ViewKind::Bars; }
@@ -34,7 +34,7 @@ struct PlotZoom {
 
 /// A plot, reduced to what a certain number of pixels can show of it.
 struct PlotMarks {
-    struct OfTrace {
+    struct OfCurve {
         std::vector<Column> columns;
         std::vector<uint64_t> bins;
         std::vector<Dot> dots;
@@ -45,7 +45,7 @@ struct PlotMarks {
     Interval across;
     Interval up;
     Interval binned; ///< What a histogram's bins cover.
-    std::vector<OfTrace> traces;
+    std::vector<OfCurve> curves;
 };
 
 /// Looks at every element in view, so it is not for the GUI thread.

@@ -10,12 +10,12 @@
 namespace kernlathe::ui {
 namespace {
 
-QColor colourOfTrace(const PlotMarks& marks, size_t trace, const QPalette& palette)
+QColor colourOfCurve(const PlotMarks& marks, size_t curve, const QPalette& palette)
 {
     static constexpr std::array<QRgb, 4> onLight{0x1f6fd0, 0x1f9d55, 0xc93c37, 0x6f7680};
     static constexpr std::array<QRgb, 4> onDark{0x6cb6ff, 0x56d47c, 0xff7b72, 0xb0b6c0};
-    return marks.plot.traces[trace].isReference ? colourFor(palette, 0xe08a00, 0xf0b040)
-                                                : colourFor(palette, onLight.at(trace % 4), onDark.at(trace % 4));
+    return marks.plot.curves[curve].isReference ? colourFor(palette, 0xe08a00, 0xf0b040)
+                                                : colourFor(palette, onLight.at(curve % 4), onDark.at(curve % 4));
 }
 
 /// Round numbers in the interval, about that many.
@@ -78,12 +78,12 @@ void paintLegend(QPainter& painter, const PlotMarks& marks, const PlotAxes& axes
         at.rx() += painter.fontMetrics().horizontalAdvance(name) + 24;
     };
     qulonglong notFinite = 0;
-    for (const PlotMarks::OfTrace& trace : marks.traces)
-        notFinite += trace.notFinite;
+    for (const PlotMarks::OfCurve& curve : marks.curves)
+        notFinite += curve.notFinite;
     if (notFinite > 0)
         add(QCoreApplication::translate("Plot", "%L1 NaN or infinite").arg(notFinite), QColor(nanColour));
-    for (size_t i = 0; i < marks.traces.size(); ++i)
-        add(marks.plot.traces[i].name, colourOfTrace(marks, i, palette));
+    for (size_t i = 0; i < marks.curves.size(); ++i)
+        add(marks.plot.curves[i].name, colourOfCurve(marks, i, palette));
 }
 
 /// At least a pixel each way, so that nothing vanishes.
@@ -158,15 +158,15 @@ void paintNotFinite(QPainter& painter, const std::vector<Column>& columns, const
 
 void paintTrace(QPainter& painter, const PlotMarks& marks, size_t index, const PlotAxes& axes, QColor colour)
 {
-    const Trace& trace = marks.plot.traces[index];
-    const PlotMarks::OfTrace& own = marks.traces[index];
+    const Curve& curve = marks.plot.curves[index];
+    const PlotMarks::OfCurve& own = marks.curves[index];
     const bool isFilled = marks.plot.kind == ViewKind::Bars || marks.plot.kind == ViewKind::Histogram;
-    if (isFilled && !trace.isReference && marks.traces.size() > 1 && !marks.plot.traces[1].isReference)
+    if (isFilled && !curve.isReference && marks.curves.size() > 1 && !marks.plot.curves[1].isReference)
         colour.setAlpha(150);
     if (marks.plot.kind == ViewKind::Line)
-        paintLine(painter, trace.y, own.columns, axes, colour);
+        paintLine(painter, curve.y, own.columns, axes, colour);
     else if (marks.plot.kind == ViewKind::Bars)
-        paintBars(painter, own.columns, axes, colour, trace.isReference);
+        paintBars(painter, own.columns, axes, colour, curve.isReference);
 
     const auto edge = [&](size_t bin) {
         return marks.binned.at(static_cast<double>(bin) / static_cast<double>(own.bins.size()));
@@ -177,7 +177,7 @@ void paintTrace(QPainter& painter, const PlotMarks& marks, size_t index, const P
             visibleBox(axes.pointOf(edge(bin), static_cast<double>(own.bins[bin])), axes.pointOf(edge(bin + 1), 0));
         box.setTop(std::min(box.top(), box.bottom() - 2));
         if (own.bins[bin] > 0)
-            paintBar(painter, box, colour, trace.isReference);
+            paintBar(painter, box, colour, curve.isReference);
     }
     for (const Dot& dot : own.dots)
         painter.fillRect(QRect(axes.pointOf(dot.x, dot.y).toPoint() - QPoint(1, 1), QSize(3, 3)), colour);
@@ -209,13 +209,13 @@ void paintPlot(QPainter& painter, const PlotMarks& marks, const PlotAxes& axes, 
     // A line is drawn over what it is compared with, and bars under it.
     const bool isReferenceFirst = marks.plot.kind == ViewKind::Line || marks.plot.kind == ViewKind::Scatter;
     for (const bool isReference : {isReferenceFirst, !isReferenceFirst}) {
-        for (size_t i = 0; i < marks.traces.size(); ++i) {
-            if (marks.plot.traces[i].isReference == isReference)
-                paintTrace(painter, marks, i, axes, colourOfTrace(marks, i, palette));
+        for (size_t i = 0; i < marks.curves.size(); ++i) {
+            if (marks.plot.curves[i].isReference == isReference)
+                paintTrace(painter, marks, i, axes, colourOfCurve(marks, i, palette));
         }
     }
-    for (const PlotMarks::OfTrace& trace : marks.traces)
-        paintNotFinite(painter, trace.columns, axes);
+    for (const PlotMarks::OfCurve& curve : marks.curves)
+        paintNotFinite(painter, curve.columns, axes);
     painter.restore();
 }
 

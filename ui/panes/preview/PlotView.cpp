@@ -1,6 +1,7 @@
 #include "ui/panes/preview/PlotView.h"
 
 #include <QBuffer>
+#include <QContextMenuEvent>
 #include <QPainter>
 #include <QSvgGenerator>
 #include <QWheelEvent>
@@ -52,7 +53,7 @@ PlotView::PlotView(QWidget* parent) : QWidget(parent)
 void PlotView::setPlot(std::optional<Plot> plot)
 {
     const auto outlineOf = [](const Plot& each) {
-        const Trace& first = each.traces.at(0);
+        const Curve& first = each.curves.at(0);
         return std::tuple(each.kind, each.horizontalName, first.name, first.y.count);
     };
     if (!plot || !m_plot || outlineOf(*plot) != outlineOf(*m_plot)) {
@@ -110,7 +111,7 @@ void PlotView::setZoom(Interval across, Interval up)
     if (!m_plot || !canBeShown(across) || !canBeShown(up))
         return;
     if (m_plot->isByIndex()) {
-        const auto count = static_cast<double>(m_plot->traces[0].y.count);
+        const auto count = static_cast<double>(m_plot->curves[0].y.count);
         const double length = std::min(std::max(across.length(), 2.0), count);
         across.from = std::clamp(across.from, -0.5, count - 0.5 - length);
         across.to = across.from + length;
@@ -145,13 +146,13 @@ void PlotView::hover(QPointF position)
     m_marked.reset();
     QString bin;
     if (m_marks && now.area.adjusted(-3, -3, 3, 3).contains(position)) {
-        const std::vector<uint64_t>& bins = m_marks->traces[0].bins;
+        const std::vector<uint64_t>& bins = m_marks->curves[0].bins;
         const auto count = static_cast<double>(bins.size());
         const double which = std::floor(m_marks->binned.shareOf(now.xAt(position)) * count);
         if (m_marks->plot.isByIndex())
-            m_marked = nearestElement(m_marks->plot.traces[0].y, now, position);
+            m_marked = nearestElement(m_marks->plot.curves[0].y, now, position);
         else if (bins.empty())
-            m_marked = nearestDot(m_marks->traces[0].dots, now, position);
+            m_marked = nearestDot(m_marks->curves[0].dots, now, position);
         else if (which >= 0 && which < count)
             bin = tr("From %1 to %2: %L3")
                       .arg(m_marks->binned.at(which / count))
@@ -159,7 +160,7 @@ void PlotView::hover(QPointF position)
                       .arg(bins[static_cast<size_t>(which)]);
     }
     update();
-    Q_EMIT hovered(m_marked ? std::optional<quint64>(m_marks->plot.traces[0].y.first + *m_marked) : std::nullopt, bin);
+    Q_EMIT hovered(m_marked ? std::optional<quint64>(m_marks->plot.curves[0].y.first + *m_marked) : std::nullopt, bin);
 }
 
 void PlotView::paintPage(QPainter& painter) const
@@ -174,9 +175,9 @@ void PlotView::paintMarked(QPainter& painter) const
 {
     if (!m_marks || !m_marked || m_marks->plot.kind == ViewKind::Histogram)
         return;
-    const Trace& trace = m_marks->plot.traces[0];
-    const double x = m_marks->plot.isByIndex() ? static_cast<double>(*m_marked) : trace.x.at(*m_marked).asReal();
-    const double y = trace.y.at(*m_marked).asReal();
+    const Curve& curve = m_marks->plot.curves[0];
+    const double x = m_marks->plot.isByIndex() ? static_cast<double>(*m_marked) : curve.x.at(*m_marked).asReal();
+    const double y = curve.y.at(*m_marked).asReal();
     if (!std::isfinite(x))
         return;
     painter.setRenderHint(QPainter::Antialiasing);
@@ -236,6 +237,14 @@ void PlotView::mouseMoveEvent(QMouseEvent* event)
 {
     const QPointF moved = event->position() - std::exchange(m_draggedTo, event->position());
     event->buttons() == Qt::NoButton ? hover(event->position()) : panBy(moved);
+}
+
+void PlotView::contextMenuEvent(QContextMenuEvent* event)
+{
+    if (event->reason() == QContextMenuEvent::Mouse)
+        hover(event->pos());
+    if (m_marked && m_marks)
+        Q_EMIT menuWanted(m_marks->plot.curves[0].y.first + *m_marked);
 }
 
 void PlotView::mouseDoubleClickEvent(QMouseEvent* /*event*/)

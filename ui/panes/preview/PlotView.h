@@ -18,7 +18,7 @@ public:
     /// The zoom stays if the plot is of the same kind, length and numbers.
     void setPlot(std::optional<Plot> plot);
     void fit();
-    /// Marks that element of the traces, and zooms in on it if the plot is by index.
+    /// Marks that element of the curves, and zooms in on it if the plot is by index.
     void goTo(uint64_t index);
 
     /// Whether the marks on show are those of the plot and the zoom as they are now.
@@ -33,6 +33,7 @@ public:
 Q_SIGNALS:
     /// With the element under the pointer, if there is one. A histogram has a sentence about its bin instead.
     void hovered(std::optional<quint64> element, const QString& bin);
+    void menuWanted(quint64 element);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -40,6 +41,7 @@ protected:
     void wheelEvent(QWheelEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void leaveEvent(QEvent* event) override;

@@ -40,15 +40,15 @@ std::vector<PreviewItem> PreviewItems::all() const
 std::vector<PreviewItem> PreviewItems::referencesFor(const PreviewItem& item) const
 {
     std::vector<PreviewItem> references = all();
-    const auto add = [&](const QString& title, const Arrays& arrays) {
+    const auto add = [&](const QString& title, const Arrays& arrays, const std::string& device = "") {
         if (const auto found = arrays.find(item.name); item.isResult && found != arrays.end())
-            references.push_back({title, item.name, found->second});
+            references.push_back({title, item.name, found->second, false, device});
     };
     add(tr("the expectation"), m_expected);
     add(tr("the last run"), m_earlier);
     for (const auto& [device, results] : m_byDevice) {
         if (device != m_device)
-            add(toQt(device), results);
+            add(toQt(device), results, device);
     }
     std::erase_if(references, [&](const PreviewItem& each) {
         return each.title == item.title || each.array.shape.extent != item.array.shape.extent;

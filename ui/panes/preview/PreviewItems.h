@@ -12,6 +12,7 @@ struct PreviewItem {
     std::string name;
     Array array;
     bool isResult = false;
+    std::string device; ///< Of the results of another device.
 };
 
 /// All the data that the preview has to offer: inputs, the last results, and what to compare them with.

@@ -144,6 +144,7 @@ PreviewPane::PreviewPane(const Workbench& workbench)
     choose();
     subscribe();
     addCommands(workbench.commands);
+    addDebugging(workbench.commands);
 }
 
 void PreviewPane::subscribe()

@@ -60,6 +60,10 @@ private:
     /// Takes "x, y", "x, y, z" or an element's index, and returns false for anything else.
     bool goTo(const QString& where);
 
+    // PreviewDebugging.cpp
+    void addDebugging(Commands& commands);
+    void showMenuFor(uint64_t element);
+
     // PreviewLayout.cpp
     void layOut(const Workbench& workbench);
     /// Brings the controls in line with the data and the view.

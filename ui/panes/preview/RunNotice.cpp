@@ -25,6 +25,8 @@ RunNotice::RunNotice(Session& session, QWidget& views)
     connect(m_button, &QPushButton::clicked, this, [this] {
         if (!m_work.isEmpty())
             m_session.scheduler.stop();
+        else if (!m_failure.isEmpty() && m_offersCheck)
+            Q_EMIT m_session.checkWanted();
         else if (!m_failure.isEmpty())
             Q_EMIT m_session.problems.wanted();
         else
@@ -40,6 +42,9 @@ RunNotice::RunNotice(Session& session, QWidget& views)
         m_work.clear();
         if (task.isRun)
             m_failure = report.finished() ? QString() : failureOf(report);
+        // A kernel that crashes or overruns its data is what a check explains.
+        m_offersCheck = task.isRun && (report.status == Status::Crashed || report.status == Status::DeviceError) &&
+                        report.reached.phase >= Progress::Phase::Running;
     });
     connect(scheduler, &Scheduler::resultsOutdated, this, [this] { m_isStale = true; });
     connect(&session, &Session::outputsReady, this, [this] {
@@ -72,7 +77,7 @@ void RunNotice::refresh()
         action = tr("Stop");
     } else if (!m_failure.isEmpty()) {
         text = m_failure.left(300);
-        action = tr("Problems");
+        action = m_offersCheck ? tr("Check (F9)") : tr("Problems");
         colour = 0xb3261e;
     } else if (!m_hasResults && !isBusy) {
         text = tr("This project has not run yet.");
@@ -82,7 +87,7 @@ void RunNotice::refresh()
     }
     setVisible(!text.isEmpty() && m_hasResults && m_isStale);
     m_card->setVisible(!text.isEmpty());
-    if (text == m_text->text())
+    if (text == m_text->text() && action == m_button->text())
         return;
     m_text->setText(text);
     m_button->setText(action);

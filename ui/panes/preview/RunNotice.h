@@ -33,6 +33,7 @@ private:
     QString m_work;
     QString m_failure;
     bool m_hasResults = false;
+    bool m_offersCheck = false;
     bool m_isStale = false;
 };
 

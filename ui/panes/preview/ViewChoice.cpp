@@ -23,19 +23,19 @@ std::optional<size_t> leafNamedIn(const Value* table, const char* key, const Typ
     return found == names.end() ? std::nullopt : std::optional<size_t>(found - names.begin());
 }
 
-void addTraces(Plot& plot, const ViewChoice& choice, const PreviewItem& item, uint64_t slice, bool isReference)
+void addCurves(Plot& plot, const ViewChoice& choice, const PreviewItem& item, uint64_t slice, bool isReference)
 {
-    constexpr size_t mostTraces = 4;
+    constexpr size_t mostCurves = 4;
     const Shape& shape = item.array.shape;
     const std::vector<Leaf> leaves = leavesOf(shape.element);
     const std::vector<std::string> names = leafNamesOf(shape.element);
     const uint64_t count = shape.width() * shape.height();
     const auto seriesOf = [&](size_t leaf) { return Series{item.array, leaves[leaf], slice * count, count}; };
     const size_t first = choice.vertical.value_or(0);
-    const size_t end = std::min(choice.vertical ? first + 1 : mostTraces, leaves.size());
+    const size_t end = std::min(choice.vertical ? first + 1 : mostCurves, leaves.size());
     for (size_t leaf = first; leaf < end && choice.horizontal < leaves.size(); ++leaf) {
         const QString name = isReference ? item.title : toQt(item.name);
-        plot.traces.push_back({names[leaf].empty() ? name : name + " " + toQt(names[leaf]), seriesOf(leaf),
+        plot.curves.push_back({names[leaf].empty() ? name : name + " " + toQt(names[leaf]), seriesOf(leaf),
                                seriesOf(choice.horizontal), isReference});
     }
 }
@@ -104,9 +104,9 @@ std::optional<Plot> plotOf(const ViewChoice& choice, const PreviewItem& item,
     Plot plot{choice.kind, {}, choice.kind == ViewKind::Histogram ? QObject::tr("value") : QObject::tr("element")};
     if (choice.kind == ViewKind::Scatter)
         plot.horizontalName = toQt(leafNamesOf(item.array.shape.element).at(choice.horizontal));
-    addTraces(plot, choice, item, slice, false);
+    addCurves(plot, choice, item, slice, false);
     if (reference)
-        addTraces(plot, choice, *reference, slice, true);
+        addCurves(plot, choice, *reference, slice, true);
     return plot;
 }
 

@@ -5,6 +5,7 @@
 
 #include <QFileInfo>
 #include <QHeaderView>
+#include <QMenu>
 
 namespace kernlathe::ui {
 
@@ -19,6 +20,8 @@ ProblemsPane::ProblemsPane(const Workbench& workbench) : m_session(workbench.ses
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     connect(this, &QTreeWidget::itemClicked, this, &ProblemsPane::choose);
     connect(this, &QTreeWidget::itemActivated, this, &ProblemsPane::choose);
+    setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(this, &QWidget::customContextMenuRequested, this, &ProblemsPane::showMenu);
     connect(&m_session.problems, &Problems::changed, this, &ProblemsPane::refresh);
     connect(&m_session.problems, &Problems::wanted, this, [this] { bringForward(*this); });
     workbench.commands.add(
@@ -79,6 +82,25 @@ void ProblemsPane::choose(QTreeWidgetItem* row)
 {
     if (const Place place = m_diagnostics.at(static_cast<size_t>(indexOfTopLevelItem(row))).place; place.line > 0)
         m_session.jumpTo(place);
+}
+
+void ProblemsPane::showMenu(QPoint position)
+{
+    QTreeWidgetItem* row = itemAt(position);
+    if (!row)
+        return;
+    const Diagnostic problem = m_diagnostics.at(static_cast<size_t>(indexOfTopLevelItem(row)));
+    const Debugger::Target* offered = m_session.debugger.offerFor(problem.message);
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    // A problem that names no work-item, such as a lint, is shown in the first.
+    QAction* debug = menu->addAction(offered ? tr("Debug") : tr("Debug Work-Item 0"), this,
+                                     [this, problem, target = offered ? *offered : WorkItem{{0}}] {
+                                         m_session.debugger.start(target, {}, problem.place);
+                                     });
+    debug->setObjectName("debugProblem");
+    debug->setEnabled(offered || problem.place.line > 0);
+    menu->popup(viewport()->mapToGlobal(position));
 }
 
 Pane makeProblemsPane(const Workbench& workbench)

@@ -20,12 +20,13 @@ private:
     /// Chooses the next problem that has a line, starting over after the last.
     void chooseNext();
     void choose(QTreeWidgetItem* row);
+    void showMenu(QPoint position);
 
     Session& m_session;
     Diagnostics m_diagnostics;
 };
 
-/// Adds the commands that check the project under the simulator, and show what it finds as problems.
+/// Adds the commands that check the project and show what they find as problems.
 void addCheckCommands(const Workbench& workbench);
 
 } // namespace kernlathe::ui

@@ -7,6 +7,7 @@
 #include <QAction>
 #include <QHBoxLayout>
 #include <QHeaderView>
+#include <QMenu>
 #include <QTreeWidget>
 
 namespace kernlathe::ui {
@@ -21,9 +22,11 @@ ComparisonView::ComparisonView(const Workbench& workbench)
     layout->addWidget(m_rows);
     connect(m_rows, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* row) {
         if (const auto chosen = m_differences.find(m_rows->indexOfTopLevelItem(row)); chosen != m_differences.end())
-            Q_EMIT m_session.differenceWanted(chosen->second.first, chosen->second.second);
+            Q_EMIT m_session.differenceWanted(chosen->second.data, chosen->second.device);
     });
 
+    m_rows->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(m_rows, &QWidget::customContextMenuRequested, this, &ComparisonView::showMenu);
     connect(&m_session, &Session::cleared, this, [this] { showRows({}); });
     QAction* command = workbench.commands.add(
         {Menu::Run, 230}, "compare", tr("C&ompare Devices"), tr("Ctrl+F9"), [this] { start(); }, m_session.whenOpen());
@@ -36,6 +39,20 @@ void ComparisonView::start()
     task.replacesPreview = true;
     m_session.scheduler.start(std::move(task));
     Q_EMIT wanted();
+}
+
+void ComparisonView::showMenu(QPoint position)
+{
+    const auto chosen = m_differences.find(m_rows->indexOfTopLevelItem(m_rows->itemAt(position)));
+    if (chosen == m_differences.end())
+        return;
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction(
+            tr("Debug, to Where the Devices Part"), this,
+            [this, row = chosen->second] { m_session.debugger.startAtElement(row.data, row.first, row.device); })
+        ->setObjectName("debugComparison");
+    menu->popup(m_rows->viewport()->mapToGlobal(position));
 }
 
 QString ComparisonView::showResult(const CompareResult& comparison)
@@ -55,7 +72,8 @@ QString ComparisonView::showResult(const CompareResult& comparison)
         Q_EMIT wanted();
     switch (comparison.report.status) {
     case Status::Ok: return tr("The %1 devices agree.").arg(comparison.runs.size());
-    case Status::Mismatch: return tr("The results differ: F8 steps to the next difference.");
+    case Status::Mismatch:
+        return tr("The results differ: F8 steps to the next difference, and a right click debugs it.");
     default: return tr("Not all devices ran it: see Problems.");
     }
 }
@@ -77,7 +95,7 @@ void ComparisonView::showRows(const CompareResult& comparison)
         if (comparison.runs[i].differences.empty())
             add(report.status == Status::Ok ? "" : symptomOf(report));
         for (const OutputDifference& difference : comparison.runs[i].differences) {
-            m_differences[m_rows->topLevelItemCount()] = {difference.data, report.device};
+            m_differences[m_rows->topLevelItemCount()] = {difference.data, report.device, difference.exact.first};
             add(toString(
                 difference,
                 comparison.runs.at(comparison.reference.value_or(0)).report.outputs.at(difference.data).shape));

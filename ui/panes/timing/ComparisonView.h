@@ -20,7 +20,14 @@ Q_SIGNALS:
     void wanted();
 
 private:
+    struct Differing {
+        std::string data;
+        std::string device;
+        uint64_t first = 0; ///< The first element that differs.
+    };
+
     void start();
+    void showMenu(QPoint position);
     /// Returns the status line.
     QString showResult(const CompareResult& comparison);
     /// Chooses the first difference, if there is one.
@@ -28,7 +35,7 @@ private:
 
     Session& m_session;
     QTreeWidget* m_rows;
-    std::map<int, std::pair<std::string, std::string>> m_differences; ///< By row: the data and the device.
+    std::map<int, Differing> m_differences; ///< By row.
 };
 
 } // namespace kernlathe::ui
