@@ -39,9 +39,10 @@ private Q_SLOTS:
         const Project project = m_bench.project(
             "kernel void k(global int* b) { b[get_local_size(0) == 128 ? 999 : get_global_id(0)] = 1; }",
             "[data]\nb.count = 256\n[[step]]\nkernel = 'k'\nglobal = 256\nargs.b = 'b'");
-        QCOMPARE(errorsOf(m_bench.perform(CheckRequest{project, m_bench.device()})), "");
+        const Device simulator = m_bench.device("oclgrind");
+        QCOMPARE(errorsOf(m_bench.perform(CheckRequest{project, simulator})), "");
         const RunOptions tuned{.choice = Choice{{}, {{"k", {128}}}}};
-        VERIFY_HAS(errorsOf(m_bench.perform(CheckRequest{project, m_bench.device()}, tuned)), "b[999]");
+        VERIFY_HAS(errorsOf(m_bench.perform(CheckRequest{project, simulator}, tuned)), "b[999]");
     }
 
     void aFaultIsFoundAtItsLine_data()
@@ -74,7 +75,14 @@ private Q_SLOTS:
             checked(body.toStdString(), body.contains("100") ? "global = 8\nlocal = 8" : "global = 8\nlocal = 4");
         VERIFY_STATUS(result.report, Mismatch);
         VERIFY_HAS(errorsOf(result), wanted.toStdString());
-        QVERIFY2(result.faults.size() == 1 && result.gaps.empty(), errorsOf(result).c_str());
+        QVERIFY2(result.faults.size() == 1 && result.isSimulated, errorsOf(result).c_str());
+        // A divergent barrier keeps the kernel off the device, and a branch on an unset value may do anything there.
+        const Fault::Kind kind = result.faults[0].kind;
+        if (kind != Fault::Kind::Uninitialised)
+            QCOMPARE(leftOutOf(result),
+                     kind == Fault::Kind::Divergence
+                         ? "Nothing was checked on the device, because a divergent barrier could hang it."
+                         : "");
     }
 
     void aSoundKernelIsCleanWhateverItsExpectation()
@@ -82,7 +90,9 @@ private Q_SLOTS:
         const CheckResult result = checked("t[id] = a[i]; barrier(CLK_LOCAL_MEM_FENCE); b[i] += t[3 - id];",
                                            "global = 8\nlocal = 4\n[expect.b]\nfill = 9");
         VERIFY_STATUS(result.report, Ok);
-        QCOMPARE(summaryOf(result), "No faults were found.");
+        QCOMPARE(summaryOf(result),
+                 "No faults were found. Checked on the device, in every work-item of 1 launch: bounds, alignment, "
+                 "image coordinates, integer division. Checked by Oclgrind: races, barriers, uninitialised values.");
         VERIFY_STATUS(checked("b = c;", "global = 8").report, BuildFailed);
     }
 
@@ -112,9 +122,10 @@ private Q_SLOTS:
 
     void aFullCheckFindsWhatLiesBetweenTheEnds()
     {
-        const std::string body = "if (i == 100000) b[n] = 0;";
+        const std::string body = "if (i == 100000) b[0] = own[n - 8];";
         VERIFY_STATUS(checked(body, "global = 200064").report, Ok);
-        VERIFY_HAS(errorsOf(checked(body, "global = 200064", 8, true)), "work-item 100000 writes b[8]");
+        VERIFY_HAS(errorsOf(checked(body, "global = 200064", 8, true)),
+                   "work-item 100000 gives b[0] a value that was never set");
     }
 
     void imagesAndPipelinesAreChecked()
@@ -132,8 +143,10 @@ private Q_SLOTS:
                                     down + " }"),
                 m_bench.device()});
         };
-        VERIFY_HAS(summaryOf(withShift("0")), "No faults were found. Uninitialised values were not looked for");
-        VERIFY_HAS(errorsOf(withShift("1")), ", 2) writes a pixel outside the image 'b'. In kernel 'copy', 4 times.");
+        VERIFY_HAS(summaryOf(withShift("0")),
+                   "Checked by Oclgrind: races, barriers. Uninitialised values were not looked for");
+        VERIFY_HAS(errorsOf(withShift("1")),
+                   ", 2) writes a pixel outside the image 'b' (4x3), at x=0, y=3. In kernel 'copy', 4 times.");
     }
 
     void theExamplesCheckCleanInBothVariants()
@@ -181,8 +194,8 @@ private Q_SLOTS:
         const Finished absent = finish(*startProgram(QCoreApplication::applicationDirPath() + "/kernlathe-cli",
                                                      {"check", "k.cl", "--global", "5"}, simulation.folder,
                                                      {"KERNLATHE_OCLGRIND=/nowhere.so"}));
-        QCOMPARE(absent.code, 2);
-        VERIFY_HAS(absent.errors, "Install Debian's package oclgrind");
+        VERIFY_HAS(absent.errors, "writes b[5]");
+        VERIFY_HAS(absent.out, "Install Debian's package oclgrind");
     }
 };
 

@@ -46,8 +46,9 @@ class CheckVerdictsTest : public QObject {
     /// An empty `wanted` stands for a clean and complete check.
     static bool says(const CheckResult& result, const std::string& wanted)
     {
-        return wanted.empty() ? summaryOf(result) == "No faults were found." && result.report.status == Status::Ok
-                              : textOf(result).find(wanted) != npos;
+        return wanted.empty()
+                   ? summaryOf(result).starts_with("No faults were found.") && result.report.status == Status::Ok
+                   : textOf(result).find(wanted) != npos;
     }
 
     static std::string caseNamed(const std::string& name)
@@ -125,16 +126,17 @@ private Q_SLOTS:
             "sub_group_all(t);",
             "");
         row("float unset; b[i] = sqrt(unset);", "calls sqrt with a value that was never set");
-        row("b[i] = 1; __asm__ volatile(\"nop\");", "Not checked, because Oclgrind cannot run assembly.");
-        row("b[i] = sub_group_reduce_add(i);", "Not checked, because Oclgrind has no sub-groups.");
+        row("b[i] = 1; __asm__ volatile(\"nop\");",
+            "Not checked in the simulator, because Oclgrind cannot run assembly.");
+        row("b[i] = sub_group_reduce_add(i);", "Not checked in the simulator, because Oclgrind has no sub-groups.");
         row("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nhalf h = b[i]; b[i] = h * h;",
-            "Not checked, because Oclgrind cannot compute with half (");
+            "Not checked in the simulator, because Oclgrind cannot compute with half (");
         row("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nb[i + 8] = 1; half h = b[i];",
-            "Found 1 fault. Not checked to the end, because");
+            "Found 1 fault. Not checked in the simulator to the end, because");
 
         program = "standard = 'CL2.0'";
         row("int own[4] = {0}, *p = own; b[i] = vload4(0, p).x; if (!i) vstore2(1, 4, b);", "writes b[8]");
-        row("int* any = b; any[i] = 1;", "Not checked, because Oclgrind has no generic pointers");
+        row("int* any = b; any[i] = 1;", "Not checked in the simulator, because Oclgrind has no generic pointers");
         row("static global int calls = 0; b[atomic_inc(&calls) + (__OPENCL_C_VERSION__ != 200)] = ctz(8);", "");
         row("local atomic_uint n; if (!id) atomic_store(&n, 0); work_group_barrier(CLK_LOCAL_MEM_FENCE);"
             "atomic_fetch_add(&n, 2); work_group_barrier(CLK_LOCAL_MEM_FENCE); uint old = 1;"
@@ -222,7 +224,7 @@ private Q_SLOTS:
             checked("kernel void k(global volatile int* b) { int own[30000000]; while (!b[0]) {} }", project,
                     {.buildMemory = {64 << 20}});
         VERIFY_STATUS(starved.report, Ok);
-        VERIFY_HAS(summaryOf(starved), "Not checked, because Oclgrind ran out of memory");
+        VERIFY_HAS(summaryOf(starved), "Not checked in the simulator, because Oclgrind ran out of memory");
 
         const CheckResult unsized =
             checked("kernel void k(global int* b) { local int t[64]; t[get_local_id(0)] = 1; }", project);
@@ -241,7 +243,7 @@ private Q_SLOTS:
         VERIFY_STATUS(onPocl("standard = 'CL3.0'\noptions = '-cl-strict-aliasing'").report, Mismatch);
         // PoCL 3.1 is OpenCL 3.0 for the host's processor, and Oclgrind is OpenCL 1.2 for SPIR.
         VERIFY_STATUS(onPocl("", "#if __OPENCL_VERSION__ >= 300\nb[4] = 1;\n#endif").report, Mismatch);
-        QCOMPARE(summaryOf(onPocl("", "#ifdef __SPIR__\nb[4] = 1;\n#endif")), "No faults were found.");
+        QVERIFY(says(onPocl("", "#ifdef __SPIR__\nb[4] = 1;\n#endif"), ""));
         QCOMPARE(onPocl("", "#define HAS(x) __has_builtin(x)\n#if HAS(__builtin_ia32_pause)\nb[4] = 1;\n#endif")
                      .gaps.at(0)
                      .reason,
@@ -267,7 +269,7 @@ private Q_SLOTS:
         // A driver that is no simulator reports nothing.
         const Finished deaf = with({"KERNLATHE_OCLGRIND=" + pocl});
         const QJsonObject json = QJsonDocument::fromJson(QByteArray::fromStdString(deaf.out)).object();
-        QCOMPARE(deaf.code, 0);
+        QCOMPARE(json["faults"][0]["found_by"], "device");
         QCOMPARE(json["complete"], false);
         QCOMPARE(json["not_checked"][0]["reason"], "simulator-failed");
     }

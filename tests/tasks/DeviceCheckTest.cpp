@@ -64,6 +64,7 @@ private Q_SLOTS:
             {"shared[i] = 1;", "work-item 4 writes shared[4], but the last element is shared[3]"},
             {"S s; s.to = b; s.cells[i] = 1;", "work-item 3 writes s.cells[3], but the last element is s.cells[2]"},
             {"s.to[i + 1000000] = 1;", "which is not in any of the step's data"},
+            {"global int* unset; *unset = 1;", "writes through a null pointer"},
             {"b[i] += none[i];", "work-item 0 reads through a null pointer"},
             {"b[i] += ((global const int2*)(a + 1))->x;", "reads a[1] at an address that is not aligned"},
             {"b[i] += vload4(0, a + i).x;", "work-item 5 reads a[8], but the last element is a[7]"},

@@ -65,12 +65,12 @@ private Q_SLOTS:
                                                  "b[i] += p[-1]; }"),
                                           WorkItem{{3}});
         QCOMPARE(describe(result.report.diagnostics), "");
-        const std::vector<std::string> wanted{"2: a = a[0]; b = b[0]",
+        const std::vector<std::string> wanted{"2: a → a[0]; b → b[0]",
                                               "3: i = 3; odd = 1; c = -3",
                                               "4: v = (inf, ?, 0.1, ?); read a[3] = 4",
                                               "5: s = {at = (?, ?), n = (?, 7)}",
-                                              "6: list = (1, 2, 0); p = a[3]",
-                                              "7: list[2] = -5; p = a[4]",
+                                              "6: list = (1, 2, 0); p → a[3]",
+                                              "7: list[2] = -5; p → a[4]",
                                               "8: b[3] = 4; read a[3] = 4; read b[3] = 0"};
         QCOMPARE(result.trace.events.size(), wanted.size());
         for (size_t i = 0; i < wanted.size(); ++i)

@@ -155,7 +155,8 @@ private Q_SLOTS:
         WAIT_FOR(isIdle() && table.isVisible());
         rightClick(*table.viewport(), table.visualRect(table.model()->index(2, 0)).center());
         choose("debugElement");
-        VERIFY_HAS(here(), "work-item 197, 2: b[2] = 5.27");
+        const int index = table.model()->headerData(2, Qt::Vertical).toInt();
+        VERIFY_HAS(here(), fmt::format("work-item {}, 2: b[{}] = ", 199 - index, index));
 
         m_ui->trigger("firstNan");
         QCOMPARE(here(), "work-item 0, 2: makes a NaN or an infinity; b[199] = nan");

@@ -63,10 +63,11 @@ void SourceEditor::annotateLongLines()
     }
     for (const auto& [line, text] : m_values) {
         const int wanted = QFontMetrics(QApplication::font()).horizontalAdvance(text) + 24;
-        if (!text.isEmpty() && roomOn(line) < (line == m_currentLine ? wanted : std::min(wanted, leastRoom / 2)))
-            annotate(line,
-                     line == m_currentLine ? QString(text).replace("; ", "\n").section('\n', 0, 7) : text.left(200),
-                     styleOf(1, colours.link().color()));
+        if (text.isEmpty() || roomOn(line) >= (line == m_currentLine ? wanted : std::min(wanted, leastRoom)))
+            continue;
+        const QString indent(2 * indentation(line) + 4, ' ');
+        const QStringList parts = line == m_currentLine ? text.split("; ").mid(0, 8) : QStringList(text.left(200));
+        annotate(line, indent + parts.join('\n' + indent), styleOf(1, colours.link().color()));
     }
 }
 

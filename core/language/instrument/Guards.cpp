@@ -248,6 +248,19 @@ private:
     std::string m_skips;
 };
 
+/// A compiler may drop the test of an index that it knows to be unset, and then use whatever a register holds.
+void initialise(FunctionEdits& edits, const clang::DeclStmt& declarations)
+{
+    for (const clang::Decl* each : declarations.decls()) {
+        const auto* variable = llvm::dyn_cast<clang::VarDecl>(each);
+        if (!variable || variable->hasInit() || variable->hasAttrs() || spaceNameOf(variable->getType()) != "private")
+            continue;
+        const clang::QualType type = variable->getType();
+        if ((isNumeric(type) || type->isPointerType()) && edits.all.tokens.canWrap(variable->getEndLoc()))
+            edits.all.tokens.insertAfter(variable->getEndLoc(), " = 0");
+    }
+}
+
 void guardDivision(FunctionEdits& edits, const clang::BinaryOperator& division)
 {
     const clang::Expr& divisor = *division.getRHS();
@@ -319,6 +332,8 @@ void guardAccess(FunctionEdits& edits, Origins& origins, const clang::Stmt& stat
         if (kind == clang::BO_Div || kind == clang::BO_Rem || kind == clang::BO_DivAssign ||
             kind == clang::BO_RemAssign)
             guardDivision(edits, *operation);
+    } else if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&statement)) {
+        initialise(edits, *declarations);
     } else if (llvm::isa<clang::AsmStmt, clang::AtomicExpr>(statement)) {
         edits.addGap(statement.getBeginLoc(), llvm::isa<clang::AsmStmt>(statement)
                                                   ? "what assembly does is not instrumented"

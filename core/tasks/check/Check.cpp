@@ -155,7 +155,8 @@ void checkInSimulator(const Job& job, const CheckRequest& request, const RunOpti
         simulator = findSimulator(runOptions);
     } catch (const Error& error) {
         throwIfStopped(runOptions.stop);
-        result.gaps.push_back({Gap::Reason::SimulatorFailed, fmt::format("Not simulated, because {}", error.what())});
+        result.gaps.push_back(
+            {Gap::Reason::SimulatorFailed, fmt::format("Not checked in the simulator, because {}", error.what())});
         return;
     }
     Plan plan = inOnePiece(job.plan, device);

@@ -319,8 +319,8 @@ void CheckPasses::fillIn(CheckResult& check)
     Gap gap = *end;
     gap.sentence.erase(gap.sentence.find_last_not_of('.') + 1);
     gap.sentence =
-        fmt::format("Not simulated{}, because {}{}.", check.faults.empty() ? "" : " to the end", gap.sentence,
-                    gap.place.line == 0 ? "" : fmt::format(" ({}:{})", gap.place.file, gap.place.line));
+        fmt::format("Not checked in the simulator{}, because {}{}.", check.faults.empty() ? "" : " to the end",
+                    gap.sentence, gap.place.line == 0 ? "" : fmt::format(" ({}:{})", gap.place.file, gap.place.line));
     std::erase_if(check.gaps, [](const Gap& each) { return each.reason != Gap::Reason::Doubt; });
     check.gaps.insert(check.gaps.begin(), gap);
 }

@@ -150,8 +150,10 @@ std::string summaryOf(const Event& event, size_t longest)
     std::vector<std::string> parts = event.problems;
     if (event.firstNonFinite != UINT64_MAX)
         parts.emplace_back("makes a NaN or an infinity");
-    for (const auto& [name, value] : event.values.items())
-        parts.push_back(fmt::format("{} = {}", name, toText(value, longest)));
+    for (const auto& [name, value] : event.values.items()) {
+        const bool isPointer = value.is_string() && value != "nan" && value != "inf" && value != "-inf";
+        parts.push_back(fmt::format("{} {} {}", name, isPointer ? "→" : "=", toText(value, longest)));
+    }
     for (const auto& [accesses, verb] : {std::pair(&event.writes, ""), std::pair(&event.reads, "read ")}) {
         for (const TracedAccess& each : *accesses) {
             if (!each.isLeftOut)

@@ -86,7 +86,8 @@ void VariablesPane::refresh()
     addVariables(*trace);
     addLocalMemory(*trace);
     addCalls(*trace);
-    m_rows->setColumnWidth(0, std::max(m_rows->viewport()->width() * 42 / 100, 120));
+    m_rows->resizeColumnToContents(0);
+    m_rows->setColumnWidth(0, std::clamp(m_rows->columnWidth(0) + 8, 110, std::max(width() * 55 / 100, 110)));
     m_rows->doItemsLayout();
     m_rows->verticalScrollBar()->setValue(scrolled);
 }
