@@ -16,6 +16,13 @@
 #define KLI_APART __attribute__((noinline, cold))
 #endif
 
+// A kernel that is said to be written with vectors is not vectorised across work-items.
+#ifdef KLI_NO_VECTORISING
+#define KLI_KERNEL_HINT __attribute__((vec_type_hint(float4)))
+#else
+#define KLI_KERNEL_HINT
+#endif
+
 #define KLI_RECORDED (1 << 16)
 #define KLI_STARTED (1 << 17)
 #define KLI_CHOSEN (1 << 18)

@@ -29,23 +29,31 @@ Debugger::Debugger(Session& session) : m_session(session)
         m_offers.clear();
         end();
     });
-    connect(&session, &Session::edited, this, [this] {
-        if (trace())
+    const auto noteChange = [this] {
+        if (trace() && !isCurrent() && !std::exchange(m_isShownStale, true))
             Q_EMIT changed();
-    });
+    };
+    connect(&session, &Session::edited, this, noteChange);
+    connect(&session.player, &Player::changed, this, noteChange);
+    connect(this, &Debugger::changed, this, [this] { m_isShownStale = !isCurrent(); });
     // An outline comes after each pause in the typing.
     connect(&session.scheduler, &Scheduler::outlined, this, [this](const Outline& outline) {
         const bool builds = outline.program && !hasErrors(outline.program->diagnostics);
-        if (trace() && builds && m_askedEditCount != m_session.editCount() && !m_session.player.isPlaying()) {
+        if (trace() && builds && m_askedVersion != version() && !m_session.player.isPlaying()) {
             m_readers.clear();
             record(trace()->item, m_shown.otherDevice, samePlace(), false);
         }
     });
 }
 
+Debugger::Version Debugger::version() const
+{
+    return {m_session.editCount(), m_session.player.frame(), m_session.player.mouse()};
+}
+
 bool Debugger::isCurrent() const
 {
-    return trace() && m_shown.editCount == m_session.editCount();
+    return trace() && m_shown.version == version();
 }
 
 std::string Debugger::remark() const
@@ -70,7 +78,7 @@ const Debugger::Target* Debugger::offerFor(const std::string& message) const
 void Debugger::announce()
 {
     Q_EMIT changed();
-    if (isCurrent() && m_session.editCount() == m_askedEditCount)
+    if (isCurrent() && version() == m_askedVersion)
         Q_EMIT moved();
     Q_EMIT m_session.stateChanged();
 }
@@ -79,8 +87,8 @@ void Debugger::record(Target target, const std::optional<Device>& otherDevice, c
 {
     const bool followsEdit = trace() && !isCurrent() && std::holds_alternative<WorkItem>(target) &&
                              std::get<WorkItem>(target) == trace()->item;
-    m_askedEditCount = m_session.editCount();
-    const auto shown = std::make_shared<Shown>(Shown{.editCount = m_askedEditCount, .otherDevice = otherDevice});
+    m_askedVersion = version();
+    const auto shown = std::make_shared<Shown>(Shown{.version = m_askedVersion, .otherDevice = otherDevice});
     Task task{"trace"};
     task.work = [target = std::move(target), shown, startOfFrame = m_session.player.startOfFrame()](
                     const Project& project, const std::vector<Device>& devices, const TaskContext& context) {

@@ -11,7 +11,7 @@ namespace kernlathe::ui {
 class Session;
 
 /// The work-item that is being debugged, and the line that the user has stepped to. It records that work-item again
-/// after each edit.
+/// after each edit, and in each frame that the user stops at.
 class Debugger : public QObject {
     Q_OBJECT
 
@@ -56,11 +56,19 @@ Q_SIGNALS:
     void moved();
 
 private:
+    /// All that a record depends on.
+    struct Version {
+        uint64_t editCount = 0;
+        uint64_t frame = 0;
+        Mouse mouse;
+
+        bool operator==(const Version&) const = default;
+    };
     struct Shown {
         std::shared_ptr<const TraceResult> result;
         CanonicalPaths paths;
         size_t position = 0;
-        uint64_t editCount = 0;
+        Version version;
         std::optional<Device> otherDevice;
     };
     /// Finds the event to start at.
@@ -69,12 +77,14 @@ private:
     void record(Target target, const std::optional<Device>& otherDevice, const Locator& locate, bool isFromReader);
     /// The same line and round, as far as another record has them.
     Locator samePlace() const;
+    Version version() const;
     void announce();
 
     Session& m_session;
     Shown m_shown;
     std::vector<Shown> m_readers;
-    uint64_t m_askedEditCount = 0;
+    Version m_askedVersion;
+    bool m_isShownStale = false;
     uint64_t m_asked = 0; ///< Only the answer to the last request is shown.
     std::map<std::string, Target> m_offers;
 };

@@ -42,6 +42,7 @@ public:
     bool canPlay() const { return m_canPlay; }
     bool usesMouse() const { return m_usesMouse; }
     uint64_t frame() const { return m_frame; }
+    Mouse mouse() const { return m_mouse; }
     double rate() const { return m_rate; }
     /// Frames shown in the last second of playing.
     double achievedRate() const { return m_achievedRate; }

@@ -125,6 +125,8 @@ void instrumentFunction(ProgramEdits& all, const clang::FunctionDecl& definition
     std::string start;
     if (definition.hasAttr<clang::OpenCLKernelAttr>()) {
         start = startOfKernel(edits, origins);
+        if (!definition.hasAttr<clang::VecTypeHintAttr>() && all.tokens.canReplace(definition.getLocation()))
+            all.tokens.insertBefore(definition.getLocation(), "KLI_KERNEL_HINT ");
         all.program.kernels.push_back(definition.getNameAsString());
     }
     if (edits.traces())

@@ -86,9 +86,16 @@ public:
         record({item});
         // A line that calls a function starts before the function's lines, and ends after them.
         const std::vector<Event>& events = m_result.trace.events;
-        if (const auto first = std::ranges::min_element(events, {}, &Event::firstNonFinite); first != events.end())
-            m_result.focus = static_cast<size_t>(first - events.begin());
-        m_result.remark = "The first NaN or infinity is made here.";
+        const auto first = std::ranges::min_element(events, {}, &Event::firstNonFinite);
+        const bool isThere = first != events.end() && first->firstNonFinite != UINT64_MAX;
+        m_result.focus = isThere ? static_cast<size_t>(first - events.begin()) : 0;
+        const std::optional<size_t> gap = m_result.trace.resumesAt;
+        if (!isThere)
+            m_result.remark = "The first NaN or infinity is not in this record.";
+        else if (gap && m_result.focus >= *gap)
+            m_result.remark = "A NaN or an infinity is made here. The first may be in the part that is missing.";
+        else
+            m_result.remark = "The first NaN or infinity is made here.";
     }
 
     /// Says all that casts doubt on the result.
