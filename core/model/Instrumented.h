@@ -77,9 +77,9 @@ enum Header : uint8_t {
 };
 
 /// The words of a fault. Its two keys are the complements of the earliest launch's place in the run, and of the lowest
-/// linear id in that launch. For Bounds, a site has four faults: the first only says that a pointer had no bounds, and
-/// the id of the memory chooses among the others.
-enum FaultWord : uint8_t { Count, Keys, Item, Launch, Bounds, Offset, SizeAndProblem, FaultWords = 8 };
+/// linear id in that launch. For Bounds, a site has eight faults. The first only says that a pointer had no bounds.
+/// Each of the others is claimed by the first Owner that needs one, and the last is shared by all further ones.
+enum FaultWord : uint8_t { Count, Keys, Item, Launch, Bounds, Offset, SizeAndProblem, Owner, FaultWords };
 enum class Problem : uint8_t { Outside, Null, Misaligned };
 
 /// An entry of the trace is three words. The first has the site, the depth of calls from bit 32, and the tag from
@@ -103,7 +103,7 @@ constexpr uint64_t isRecordedBit = 1 << 16;
 /// Where its parts start, in words.
 struct Layout {
     explicit Layout(const Instrumented& program)
-        : faultsPerSite(program.instruments == Instruments::Bounds ? 4 : 1), scrap(zeros + program.sinkBytes / 8),
+        : faultsPerSite(program.instruments == Instruments::Bounds ? 8 : 1), scrap(zeros + program.sinkBytes / 8),
           faults(scrap + program.sinkBytes / 8), entries(faults + program.sites.size() * faultsPerSite * FaultWords),
           end(entries + (program.instruments == Instruments::Bounds ? 0 : 2 * keptEntries * entryWords))
     {

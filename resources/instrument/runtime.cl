@@ -129,8 +129,14 @@ KLI_INLINE bool kli_is_first(__global ulong* fault, ulong item, uint order)
 KLI_APART void kli_report(__global ulong* record, ulong item, ulong launch, uint order, uint site, ulong bounds,
                           ulong offset, ulong sizeAndProblem)
 {
-    const uint own = KLI_TRACES ? 0 : 1 + (uint)(bounds >> 48) % 3;
-    __global ulong* fault = record + KLI_FAULTS + 8 * (site * KLI_FAULTS_PER_SITE + own);
+    __global ulong* fault = record + KLI_FAULTS + 8 * site * KLI_FAULTS_PER_SITE;
+    const uint owner = (bounds >> 48) + 1;
+    _Pragma("nounroll") for (int i = 1; i < KLI_FAULTS_PER_SITE; ++i) {
+        fault += 8;
+        const uint found = atomic_cmpxchg((volatile __global uint*)(fault + 7), 0u, owner);
+        if (found == 0 || found == owner)
+            break;
+    }
     const uint before = atomic_inc((volatile __global uint*)fault);
     if (!KLI_TRACES && before == ~0u)
         atomic_inc((volatile __global uint*)fault + 1);

@@ -145,6 +145,8 @@ private Q_SLOTS:
                              })",
               project);
         QCOMPARE(simulation.cli("run p.klathe --workaround all=off").status, "build-failed");
+        // A trace must find the remedy too, although only plain programs teach anything about a driver.
+        VERIFY_ANSWER(simulation.cli("trace p.klathe --item 0"), "ok", "variadic-macros");
         VERIFY_ANSWER(simulation.cli("run p.klathe"), "ok", "variadic-macros");
 
         write(simulation, "#if FIRST(1, 0) + 0\n#endif\nkernel void k(global int* a) {}", project);

@@ -123,6 +123,12 @@ const Report& InstrumentedJob::run(const Question& question)
     RunOptions options = m_context.options;
     options.recovers = false;
     m_lastRun = m_context.runner().execute(m_job, m_device, options);
+    // The need for some workarounds shows only when the plain program fails to build.
+    if (failedCompiling(m_lastRun) && !std::exchange(m_hasBuiltPlain, true) &&
+        !m_context.runner()
+             .execute({{m_plain.plan.code}, m_plain.program, m_plain.switches}, m_device, m_context.options)
+             .overcome.empty())
+        m_lastRun = m_context.runner().execute(m_job, m_device, options);
     // The vectoriser of Intel's CPU runtime 2026.2 crashes on some instrumented kernels.
     constexpr std::string_view scalar = " -DKLI_NO_VECTORISING";
     if (m_lastRun.status == Status::Crashed && failedCompiling(m_lastRun) && !plan.code.options.ends_with(scalar)) {

@@ -61,6 +61,7 @@ private:
     std::shared_ptr<const Instrumented> m_program;
     Data m_record;
     Report m_lastRun;
+    bool m_hasBuiltPlain = false;
 };
 
 } // namespace kernlathe
