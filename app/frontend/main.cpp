@@ -17,7 +17,7 @@ int main()
                                 change->workarounds, change->capsLoops));
         } else if (const auto* wanted = std::get_if<message::Instrument>(&request)) {
             parent.send(instrument(wanted->code, clangArguments(wanted->sources, wanted->device), wanted->instruments,
-                                   wanted->kernels));
+                                   wanted->kernels, wanted->device.type == DeviceType::Cpu));
         } else if (const auto* build = std::get_if<message::Compile>(&request)) {
             parent.send(compileToSpir(build->code, build->sources, build->device));
         } else {

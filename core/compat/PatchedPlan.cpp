@@ -123,9 +123,9 @@ private:
         if (!objections.empty())
             warn({}, fmt::format("no binary fits the device, so the sources are built: {}.", all));
         if (program.traits && !program.writtenText.empty())
-            m_result.used.push_back(
-                {Workaround::LegacyQualifiers, "the source has read_only or write_only on parameters that are not "
-                                               "images, which today's compilers reject."});
+            m_result.used.push_back({Workaround::LegacyQualifiers,
+                                     "the source has read_only or write_only on parameters that are not "
+                                     "images, which today's compilers reject."});
         if (mayTakeNewerStandard(program, m_device) && use(Workaround::NewerStandard))
             m_result.plan.code.options = withNewerStandard(m_result.plan.code.options);
     }

@@ -216,9 +216,9 @@ KLI_INLINE void kli_watch(__global ulong* record, ulong4 run, uint use, ulong bo
 
 // ---- Accesses
 
-KLI_INLINE long kli_index(KLI_PARAMETERS, uint site, long index, ulong count, __private int* skips)
+KLI_INLINE long kli_index(KLI_PARAMETERS, uint site, long index, ulong count, __private int* skips, bool isProven)
 {
-    if ((ulong)index < count)
+    if (isProven || (ulong)index < count)
         return index;
     kli_fault(KLI_CONTEXT, site, count, index, 0, KLI_OUTSIDE);
     kli_mark(kli_record, kli_run, site, KLI_TAG_LEFT_OUT, count, index);
@@ -229,7 +229,7 @@ KLI_INLINE long kli_index(KLI_PARAMETERS, uint site, long index, ulong count, __
 #if KLI_HAS_REGIONS
 KLI_INLINE ulong2 kli_find(KLI_PARAMETERS, uint site, uint use, ulong2 bounds, ulong address, ulong size)
 {
-    if (bounds.y >> 48)
+    if ((bounds.y >> 48) || (use & KLI_INSIDE))
         return bounds;
     for (int i = 0; !(use & KLI_PRIVATE) && kli_regions[i].y != 0; ++i) {
         if (address - kli_regions[i].x < (kli_regions[i].y & KLI_SIZE))
@@ -259,6 +259,19 @@ KLI_INLINE bool kli_allows(KLI_PARAMETERS, uint site, uint use, ulong2 bounds, u
               fits ? KLI_MISALIGNED : address < 4096 ? KLI_NULL : KLI_OUTSIDE);
     return false;
 }
+
+// Whether `rounds` elements from the index `first` on are all valid, and their indices fit an int.
+KLI_INLINE bool kli_covers(ulong2 bounds, ulong address, long first, long rounds, long stride, ulong size,
+                           uint alignment)
+{
+    const long count = (rounds - 1) * stride + 1;
+    const ulong room = bounds.y & KLI_SIZE, span = count * size;
+    return rounds > 0 && first + count <= 0x7fffffff && span <= room &&
+           address + first * size - bounds.x <= room - span && ((uint)address & (alignment - 1)) == 0;
+}
+
+#define KLI_VERSIONS(test, loop)                                                                                       \
+    (test ? ({ enum { kli_proven = 1 }; loop; }) : ({ enum { kli_proven = 0 }; loop; }))
 
 // The elements from the first to the last of an asynchronous copy.
 KLI_INLINE ulong kli_span(ulong count, ulong stride)

@@ -18,9 +18,9 @@ class ProtocolTest : public QObject {
                              "#include \"core/protocol/Members.h\"\nstruct Note { int a; std::string b; };\n"
                              "KERNLATHE_MEMBERS(Note, " +
                                  members + ")\n");
-        const QStringList arguments{
-            "-std=c++20", "-fsyntax-only", "-I", KERNLATHE_SOURCE_DIR, "-I" KERNLATHE_SOURCE_DIR "/core/include",
-            "note.cpp"};
+        const QString root = KERNLATHE_SOURCE_DIR;
+        const QStringList arguments{"-std=c++20", "-fsyntax-only",        "-I",      root,
+                                    "-I",         root + "/core/include", "note.cpp"};
         return finish(*startProgram(KERNLATHE_COMPILER, arguments, m_bench.folder));
     }
 

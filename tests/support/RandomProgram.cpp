@@ -98,7 +98,8 @@ RandomProgram::Expression RandomProgram::expression(int depth)
     case 6:
         return {fmt::format("({} / (({} & 3) + {}))", x.text, y.text, least), [=](State& s) {
                     const uint32_t divisor = (y.value(s) & 3) + least;
-                    return x.value(s) / (s.allows(divisor != 0) ? divisor : 1);
+                    s.allows(divisor != 0);
+                    return x.value(s) / std::max(divisor, 1U);
                 }};
     case 7:
         return {fmt::format("(id & 1 ? {} : {})", x.text, y.text),

@@ -87,6 +87,33 @@ private Q_SLOTS:
         }
     }
 
+    void aLoopThatIsTestedAsAWholeMissesNothing()
+    {
+        const std::vector<std::pair<std::string, std::string>> loops{
+            {"for (int j = 0; j < i + 2; ++j) sum += a[j];", "work-item 7 reads a[8]"},
+            {"for (int j = 1; j < 3; j++) { sum += a[i + j - 2]; }", "work-item 0 reads a[-1]"},
+            {"for (int j = 0; j < min(i, 4); ++j) own[j] = a[j];", "work-item 4 writes own[3]"},
+            {"for (int j = 0, k = 0; j < 4; ++j) { sum += a[j + k]; k += 2; }", "reads a[9]"},
+            {"int n = 0; for (int j = 0; j < 4; ++j) { sum += a[j + n]; n += 2; }", "reads a[9]"},
+            {"int m = 0, *to = &m; for (int j = 0; j < 4; ++j) { sum += a[j + m]; *to += 2; }", "reads a[9]"},
+            {"global const int* p = a; for (int j = 0; j < 4; ++j) { sum += p[j]; p += 2; }", "reads a[9]"},
+            {"int end = 2; for (int j = 0; j < end; ++j) { sum += a[j]; end = 9; }", "reads a[8]"},
+            {"for (int j = 0; j < 2; ++j) { j += 8; sum += a[j]; }", "reads a[8]"},
+            {"for (int j = 0; j < 2; ++j) { int far = 7; sum += a[far + j]; }", "reads a[8]"},
+            {"for (int j = 0; j < 3; ++j) sum += a[3 * (j + 1) - 1];", "reads a[8]"},
+            {"for (int j = 0; j < 3; ++j) sum += a[j * i];", "work-item 4 reads a[8]"},
+            {"for (int j = 0; j < 2; ++j) sum += a[0 - j];", "reads a[-1]"},
+            {"for (int j = 0; j < 5; ++j) sum += a[j + j];", "reads a[8]"}};
+        std::string body =
+            "int sum = 0; if (i < 99) for (int j = 0; j < 9; ++j) sum += j < 8 ? a[j] : 0; else sum = 1; ";
+        for (const auto& [line, wanted] : loops)
+            body += line + "\n";
+        const CheckResult result = onDevice(m_header + body + "b[i] = sum + own[0]; }", m_steps);
+        QVERIFY2(result.faults.size() == loops.size() && result.gaps.empty(), linesOf(result).c_str());
+        for (size_t i = 0; i < loops.size(); ++i)
+            VERIFY_HAS(describe(diagnosticsOf(result.faults[i])), loops[i].second);
+    }
+
     void aBadAccessIsLeftOutAndReadsZero()
     {
         const CheckResult result = onDevice(

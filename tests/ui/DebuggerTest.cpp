@@ -68,7 +68,9 @@ class DebuggerTest : public QObject {
     static void choose(const QString& name)
     {
         auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
-        auto* action = menu ? menu->findChild<QAction*>(name) : nullptr;
+        if (!menu)
+            QFAIL("No menu is open.");
+        auto* action = menu->findChild<QAction*>(name);
         QVERIFY2(action && action->isEnabled(), qPrintable(name));
         QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(action).center());
     }

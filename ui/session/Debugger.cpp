@@ -179,8 +179,9 @@ Debugger::Locator Debugger::samePlace() const
 void Debugger::goToNeighbour(size_t dimension, int distance)
 {
     WorkItem item = trace()->item;
-    if (dimension >= item.id.size() ||
-        (item.id[dimension] += distance) - trace()->offset[dimension] >= trace()->global[dimension]) {
+    if (dimension < item.id.size())
+        item.id[dimension] += distance;
+    if (dimension >= item.id.size() || item.id[dimension] - trace()->offset[dimension] >= trace()->global[dimension]) {
         m_session.setStatus(tr("The launch has no work-item on that side."));
         return;
     }

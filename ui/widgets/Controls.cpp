@@ -12,7 +12,7 @@
 namespace kernlathe::ui {
 namespace {
 
-class Choice final : public QComboBox {
+class SteadyComboBox final : public QComboBox {
 public:
     using QComboBox::QComboBox;
 
@@ -47,7 +47,7 @@ QToolButton* toolButton(QWidget* parent, const QString& name, const QString& tit
 
 QComboBox* comboBox(QWidget* parent, const QString& name, const QString& title)
 {
-    auto* box = new Choice(parent);
+    auto* box = new SteadyComboBox(parent);
     box->setObjectName(name);
     box->setAccessibleName(title);
     box->setToolTip(plainTip(title));

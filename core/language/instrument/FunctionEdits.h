@@ -17,6 +17,7 @@ struct ProgramEdits {
     const clang::ASTContext& context;
     TokenEdits& tokens;
     Instrumented& program;
+    bool isForCpu = false;
     std::set<const clang::FunctionDecl*> instrumented; ///< By their first declarations.
     std::map<const clang::VarDecl*, size_t> variables;
     std::map<const void*, size_t> types;
@@ -61,6 +62,8 @@ public:
     const Body body;
     /// For compound assignments to floats: a temporary with the value before, and its type.
     std::map<const clang::Expr*, std::pair<std::string, clang::QualType>> oldValues;
+    /// Elements that need no test where `kli_proven` is 1; see LoopVersions.h.
+    std::set<const clang::Expr*> proven;
 
 private:
     int lastLineOfScope(const clang::VarDecl& variable) const;

@@ -133,7 +133,8 @@ public:
         const clang::VarDecl* variable = m_lvalue.variable;
         const bool isPrivate = variable && spaceNameOf(variable->getType()) == "private";
         findIndices();
-        if (isPrivate && (isNumeric(variable->getType()) || variable->getType()->isPointerType())) {
+        if (isPrivate && m_indices.empty() &&
+            (isNumeric(variable->getType()) || variable->getType()->isPointerType())) {
             recordVariable(*variable);
         } else if (m_lvalue.pointer || (variable && (!m_indices.empty() || !m_isInside))) {
             guardMemory();
@@ -171,10 +172,11 @@ private:
                                                  .array = nameOfLvalue(*arrayOf(*subscript))},
                                                 location());
             m_edits.wrap(*subscript->getIdx(), fmt::format("kli_index(KLI_CONTEXT, {}, (", site),
-                         fmt::format("), {}, &{})", length, m_skips));
+                         fmt::format("), {}, &{}, {})", length, m_skips, isProven() ? "kli_proven" : "0"));
         }
     }
 
+    bool isProven() const { return m_edits.proven.contains(m_whole.IgnoreParens()); }
     clang::SourceLocation location() const { return m_operation.getExprLoc(); }
 
     /// Returns a temporary, if First NaN needs the value from before the operation.
@@ -216,6 +218,7 @@ private:
         const bool isQuiet = spaceNameOf(type) == "private" && !writes(m_access);
         access.flags =
             std::string(!m_lvalue.pointer && m_isInside ? " | KLI_INSIDE" : "") + (isQuiet ? " | KLI_QUIET" : "");
+        access.flags += isProven() ? " | kli_proven * KLI_INSIDE" : "";
         access.skips = m_skips.empty() ? "0" : m_skips;
         access.lanes = lanesMeantBy(m_whole);
         Guard guard = guardFor(m_edits, access);

@@ -3,6 +3,7 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/language/instrument/Guards.h"
+#include "core/language/instrument/LoopVersions.h"
 #include "core/language/instrument/NonFinite.h"
 #include "core/language/instrument/Recording.h"
 #include "core/language/instrument/Runtime.h"
@@ -138,6 +139,10 @@ void instrumentFunction(ProgramEdits& all, const clang::FunctionDecl& definition
             spaceNameOf(expression->getType()->getPointeeType()) == "generic")
             all.hasGenericPointers = true;
         addWayOut(edits, *statement);
+        if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(statement); loop && all.isForCpu && !edits.traces()) {
+            if (FunctionSet seen; !waitsForOthers(loop, seen))
+                addLoopVersions(edits, origins, *loop);
+        }
         if (edits.traces())
             recordLines(edits, origins, *statement);
         origins.follow(*statement);
@@ -154,8 +159,9 @@ void instrumentFunction(ProgramEdits& all, const clang::FunctionDecl& definition
 class Attempt {
 public:
     /// `broken` has the errors that earlier attempts caused.
-    Attempt(const clang::ASTContext& context, TokenEdits& tokens, Instrumented& program, const Diagnostics& broken)
-        : m_all{context, tokens, program}, m_broken(broken), m_functions(functionsOf(context))
+    Attempt(const clang::ASTContext& context, TokenEdits& tokens, Instrumented& program, bool isForCpu,
+            const Diagnostics& broken)
+        : m_all{context, tokens, program, isForCpu}, m_broken(broken), m_functions(functionsOf(context))
     {
     }
 
@@ -259,7 +265,7 @@ private:
 } // namespace
 
 Instrumented instrument(const Code& code, const std::vector<std::string>& arguments, Instruments instruments,
-                        const std::vector<std::string>& kernels)
+                        const std::vector<std::string>& kernels, bool isForCpu)
 {
     constexpr int mostAttempts = 4;
     std::vector<std::string> quietly = arguments;
@@ -270,7 +276,7 @@ Instrumented instrument(const Code& code, const std::vector<std::string>& argume
         TokenEdits tokens;
         const auto visit = [&](clang::ASTContext& context) {
             if (!context.getDiagnostics().hasErrorOccurred())
-                Attempt(context, tokens, program, broken).run(kernels);
+                Attempt(context, tokens, program, isForCpu, broken).run(kernels);
         };
         const Diagnostics before = parse(code, quietly, visit, &tokens).diagnostics;
         if (const Diagnostic* error = firstError(before))

@@ -194,15 +194,16 @@ void VariablesPane::addLocalMemory(const Trace& trace)
 
 void VariablesPane::addCalls(const Trace& trace)
 {
-    const std::vector<size_t> calls = callsAt(trace, m_debugger.position());
+    std::vector<size_t> calls = callsAt(trace, m_debugger.position());
+    std::ranges::reverse(calls);
     if (calls.size() == 1)
         return;
     QTreeWidgetItem* section = addSection(tr("Calls"));
-    for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-        const Event& event = trace.events[*call];
+    for (const size_t call : calls) {
+        const Event& event = trace.events[call];
         auto* row = new QTreeWidgetItem(
             section, {toQt(event.function), QString("%1:%2").arg(nameOfFile(event.place.file)).arg(event.place.line)});
-        m_links[row] = [this, at = *call] { m_debugger.goTo(at); };
+        m_links[row] = [this, call] { m_debugger.goTo(call); };
     }
 }
 
