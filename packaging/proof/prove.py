@@ -80,7 +80,7 @@ def prove_deb(root: Root, screenshot: Path) -> None:
     root.install("/srv/kernlathe_*.deb")
     expect(platforms(root) == ["Portable Computing Language"], "PoCL came with it")
     use_command_line(root, "/usr")
-    expect("No faults" in root.run("kernlathe-cli check /usr/share/kernlathe/kernels/life/life.klathe"), "so did Oclgrind")
+    expect("Checked by Oclgrind" in root.run("kernlathe-cli check /usr/share/kernlathe/kernels/life/life.klathe"), "so did Oclgrind")
     use_window(root, "/usr/share", screenshot)
     expect("application/x-kernlathe:*.klathe" in root.run("cat /usr/share/mime/globs"), ".klathe has its type")
     root.install("/srv/libkernlathe-dev_*.deb")

@@ -386,15 +386,15 @@ private Q_SLOTS:
         ui.click("fix");
         QVERIFY(ui.editor().text().contains("0.5f;"));
         ui.press(Qt::Key_F9);
-        WAIT_FOR(ui.label("status") == "Found 1 fault.");
+        WAIT_FOR(ui.label("status").starts_with("Found 1 fault. Checked on the device"));
         VERIFY_HAS(ui.problems(), "k.cl:2:25: error: invalid access: work-item 31 writes b[32]");
         ui.type("step.0.global", "300000");
         ui.editor().setText("kernel void k(global const float* a, global float* b, float f) { if (get_global_id(0) == "
-                            "999) b[32] = 0; }");
+                            "999) { float unset; b[0] = unset; } }");
         ui.trigger("check");
-        WAIT_FOR(ui.problems().find("Shift+F9 checks all") != std::string::npos);
+        WAIT_FOR(ui.problems().find("Shift+F9 simulates all") != std::string::npos);
         ui.trigger("checkAll");
-        WAIT_FOR(ui.problems().find("work-item 999 writes") != std::string::npos);
+        WAIT_FOR(ui.problems().find("work-item 999 gives b[0]") != std::string::npos);
     }
 
     void aComparisonShowsWhereDevicesDiffer()

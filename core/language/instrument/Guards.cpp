@@ -279,9 +279,12 @@ void guardDivision(FunctionEdits& edits, const clang::BinaryOperator& division)
     const std::string held = edits.temporary(name);
     const size_t site = edits.addSite({.kind = Site::Kind::Division}, division.getOperatorLoc());
     const std::string isZero = fmt::format("{} == ({})0", held, name);
+    // Zero becomes one without a ?:, on which rusticl 22.3 crashes for 8 bits. True is -1 in a vector.
+    const std::string safe = type->isVectorType() ? fmt::format("{} - as_{}({})", held, name, isZero)
+                                                  : fmt::format("({})({} | ({}))", name, held, isZero);
     edits.wrap(divisor, fmt::format("({} = (", held),
-               fmt::format("), {0}({1}) ? kli_divides_by_zero(KLI_CONTEXT, {2}) : (void)0, ({3})({1} ? ({3})1 : {4}))",
-                           type->isVectorType() ? "any" : "", isZero, site, name, held));
+               fmt::format("), {}({}) ? kli_divides_by_zero(KLI_CONTEXT, {}) : (void)0, {})",
+                           type->isVectorType() ? "any" : "", isZero, site, safe));
 }
 
 } // namespace

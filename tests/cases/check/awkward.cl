@@ -91,7 +91,8 @@ again:
         rounds += *p + "text"[rounds & 3] + sizeof(none());
     if (rounds < 0)
         goto again;
-    PUT(rounds);
+    char small = id + 1;
+    PUT(rounds + (char)in[id] / small);
     inner(out + 16 * id + 15, id);
 }
 
