@@ -4,6 +4,9 @@
 #include "core/runner/connection/Workers.h"
 #include "tests/support/Support.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 using namespace kernlathe;
 using namespace kernlathe::test;
 
@@ -58,6 +61,18 @@ private Q_SLOTS:
         QCOMPARE(finished.code, 2);
         QCOMPARE(finished.out, ownHandshake());
         VERIFY_HAS(finished.errors, "(0000000000000000), but this is");
+    }
+
+    void aHelperInheritsNoDescriptorOfItsCaller()
+    {
+        std::array<int, 2> ends{};
+        QCOMPARE(::pipe2(ends.data(), O_NONBLOCK), 0);
+        Runner runner;
+        QVERIFY(!runner.listDevices().devices.empty());
+        ::close(ends[1]);
+        char byte = 0;
+        QCOMPARE(::read(ends[0], &byte, 1), 0);
+        ::close(ends[0]);
     }
 
     void thePipeCopiesOnlyWhatHasChanged()

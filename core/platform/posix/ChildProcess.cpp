@@ -105,6 +105,8 @@ ChildProcess::ChildProcess(std::vector<std::string> command, const std::vector<s
     posix_spawn_file_actions_adddup2(&files, output.theirs.number(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, errors.theirs.number(), STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&files, input.theirs.number(), hasSocket ? parentSocket : STDIN_FILENO);
+    // Another thread's library may have a pipe open just now, and wait until all who hold it have closed it.
+    posix_spawn_file_actions_addclosefrom_np(&files, (hasSocket ? parentSocket : STDERR_FILENO) + 1);
 
     // In a group of its own it gets no Ctrl+C, and dies together with the linker that its driver started.
     posix_spawnattr_t attributes;
