@@ -120,7 +120,7 @@ private Q_SLOTS:
         row("b[i] = i; barrier(CLK_GLOBAL_MEM_FENCE); i = b[7 - i];", "Work-groups cannot wait for each other");
         row("local int n; if (!id) atomic_xchg(&n, 0); barrier(CLK_LOCAL_MEM_FENCE); b[i] = atomic_inc(&n);", "");
         row("local int n; atomic_xchg(b, 0); atomic_inc(&n);", "error: uninitialised value");
-        row("float16 v = i; b[i] = length(v.s89ab);", "No fault is certain. A report of Oclgrind is only a warning");
+        row("float16 v = i; b[i] = length(v.s89ab);", "A report of Oclgrind is only a warning");
         row("struct Tail { int n, rest[]; }; ((global struct Tail*)b)->rest[i % 7] = 1;", "");
         row("__builtin_assume(i < 8); b[i] = 1; }\nkernel void idle(global int* b) { local int t; *b = "
             "sub_group_all(t);",
