@@ -14,6 +14,7 @@ target_precompile_headers(kernlathe_language PRIVATE
 target_include_directories(kernlathe_language SYSTEM PRIVATE ${KERNLATHE_LLVM_ROOT}/include)
 kernlathe_embed(language ${KERNLATHE_OPENCL_HEADER})
 kernlathe_embed(language ${PROJECT_SOURCE_DIR}/resources/instrument/runtime.cl)
+kernlathe_embed(language ${PROJECT_SOURCE_DIR}/resources/instrument/profile.cl)
 # GCC 12 warns of a null `this` inside Clang's inline functions.
 target_compile_options(kernlathe_language PRIVATE -Wno-nonnull)
 target_link_libraries(kernlathe_language

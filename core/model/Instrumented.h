@@ -2,13 +2,24 @@
 
 #include "core/model/Program.h"
 
+#include <algorithm>
+
 namespace kernlathe {
 
-/// What an instrumented program does beside its own work. Each includes those before it.
+/// What an instrumented program does beside its own work. From Bounds on, each includes those before it.
 enum class Instruments : uint8_t {
+    Profile, ///< It counts how often each site runs, and records the steps of some warps. It tests nothing.
     Bounds,  ///< It tests each access, and leaves out those that are invalid.
     Trace,   ///< It records one work-item, and notes who writes to one watched element.
     FirstNan ///< It notes where finite numbers give a NaN or an infinity.
+};
+
+/// What one statement or condition computes, as it is written. Each lane of a vector counts.
+struct Arithmetic {
+    uint32_t operations = 0; ///< Of all kinds. A function such as sin counts as several.
+    uint32_t flops = 0;
+    uint32_t doubles = 0;       ///< Those of the flops that are in double precision.
+    bool promotesFloat = false; ///< A float becomes a double without a cast.
 };
 
 /// A point in the source at which an instrumented program reports.
@@ -34,6 +45,19 @@ struct Site {
     AddressSpace space = AddressSpace::Private; ///< A generic pointer counts as private.
     uint32_t lanes = 0;                         ///< A bit for each lane of a vector that is meant; 0 for all.
     std::string array;                          ///< Of an Index: "tile", or "tile[…]" for its second index.
+
+    // For a profile.
+    enum class Role : uint8_t {
+        Plain,
+        Branch, ///< The condition of an `if` or a `switch`.
+        Loop,   ///< The condition of a loop.
+        Atomic,
+        Copy ///< The local side of an asynchronous copy. Its count is in bytes.
+    };
+    Role role = Role::Plain;
+    uint32_t order =
+        0; ///< Within its function. Lanes that have parted meet again if the lowest order always runs first.
+    Arithmetic arithmetic;
 };
 
 struct Variable {
@@ -105,7 +129,7 @@ struct Layout {
     explicit Layout(const Instrumented& program)
         : faultsPerSite(program.instruments == Instruments::Bounds ? 8 : 1), scrap(zeros + program.sinkBytes / 8),
           faults(scrap + program.sinkBytes / 8), entries(faults + program.sites.size() * faultsPerSite * FaultWords),
-          end(entries + (program.instruments == Instruments::Bounds ? 0 : 2 * keptEntries * entryWords))
+          end(entries + (program.instruments < Instruments::Trace ? 0 : 2 * keptEntries * entryWords))
     {
     }
 
@@ -115,6 +139,52 @@ struct Layout {
     uint64_t faults;
     uint64_t entries;
     uint64_t end;
+};
+
+/// A warp is so many work-items that are neighbours in their group. A GPU runs them in step.
+constexpr uint64_t warpLanes = 32;
+/// So many warps of each kernel are recorded.
+constexpr uint64_t recordedWarps = 64;
+/// Each count is kept so many times, so that work-groups seldom wait for each other.
+constexpr uint64_t countCopies = 16;
+
+/// The words at the start of a kernel's part of a profile.
+enum ProfileWord : uint8_t {
+    CountsEvery, ///< Given: one work-group in so many is counted, or more in a launch that has few.
+    FirstSite,   ///< Given: a lane records nothing before it comes to this site. 0 for the kernel's start.
+    IsSampled,   ///< Some work-group was not counted.
+
+    ProfileWords = 8
+};
+
+/// The words of a recorded lane. Its steps follow, each with a site, a depth of calls and an offset.
+enum LaneWord : uint8_t {
+    Steps,  ///< One more than the lane has room for, if it went on.
+    Weight, ///< How many warps of its launch this one stands for.
+    LaneWords
+};
+constexpr unsigned depthShift = 20;
+constexpr unsigned offsetShift = 24;
+
+/// A profile follows the Layout, and has one part for each of the program's kernels. These count words within a part.
+struct ProfileLayout {
+    explicit ProfileLayout(const Instrumented& program)
+        : start(Layout(program).end), sites(program.sites.size()),
+          steps(std::clamp<uint64_t>(6144 / std::max<uint64_t>(program.kernels.size(), 1), 256, 2048)),
+          counts(bounds + sites), lanes(counts + countCopies * sites),
+          words(lanes + recordedWarps * warpLanes * (LaneWords + steps))
+    {
+    }
+
+    uint64_t partOf(uint64_t kernel) const { return start + kernel * words; }
+
+    uint64_t start;
+    uint64_t sites;
+    uint64_t steps;                 ///< The most that a lane records.
+    uint64_t bounds = ProfileWords; ///< For each site, the size and id of what a recorded lane accessed there.
+    uint64_t counts;
+    uint64_t lanes;
+    uint64_t words;
 };
 
 } // namespace record

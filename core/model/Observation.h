@@ -2,6 +2,7 @@
 
 #include "core/model/Shape.h"
 
+#include <map>
 #include <optional>
 
 namespace kernlathe {
@@ -23,6 +24,8 @@ struct Observation {
     std::optional<uint64_t> launch; ///< In which a work-item is recorded.
     uint64_t piece = 0;
     std::optional<Watch> watch;
+    /// For a profile: how many launches and pieces each kernel will have. Its recorded warps are spread over them.
+    std::map<std::string, uint64_t> pieces;
 };
 
 /// A launch, or a piece of one, as far as is needed to read its part of the record.

@@ -84,8 +84,9 @@ struct Launch {
     std::vector<Formula> offset; ///< Empty for zeros.
     std::vector<Argument> arguments;
     std::optional<Split> split;
-    uint64_t largestGroup = 0; ///< Without `local`, work-groups are chosen no larger than this, if it is not 0.
-    Extent tunedLocal;         ///< The tuner's choice. It replaces a missing `local` if it divides the range.
+    uint64_t largestGroup = 0;    ///< Without `local`, work-groups are chosen no larger than this, if it is not 0.
+    Extent tunedLocal;            ///< The tuner's choice. It replaces a missing `local` if it divides the range.
+    std::optional<Formula> flops; ///< Of the whole launch, as the project states them.
 
     /// Whether tunedLocal fits that range, where the driver allows `most` work-items in a group.
     bool usesTunedLocal(const Extent& range, uint64_t most) const;

@@ -17,6 +17,8 @@ void Report::add(Span span)
     constexpr size_t mostSpans = 1000;
     static constexpr std::array sums{&Timings::uploadMs, &Timings::kernelMs, &Timings::downloadMs};
     timings.*sums.at(static_cast<size_t>(span.kind)) += span.ms;
+    if (span.kind == Span::Kind::Kernel)
+        totals[span.name].ms += span.ms;
     if (spans.size() < mostSpans)
         spans.push_back(std::move(span));
 }

@@ -19,6 +19,20 @@ struct Span {
     double ms = 0;
 };
 
+/// All launches of one kernel in a run, added up.
+struct KernelTotal {
+    uint64_t launches = 0;
+    uint64_t pieces = 0; ///< What the driver was given. A split launch may have several.
+    double ms = 0;
+    uint64_t bytes = 0;          ///< Assuming that each launch reads all its inputs and writes all its outputs once.
+    std::optional<double> flops; ///< If each of its steps states them.
+    uint64_t items = 0;
+    uint64_t groups = 0;     ///< 0 if the driver chose their size.
+    uint64_t localBytes = 0; ///< The most that the `local` arguments of a launch took together.
+};
+
+using KernelTotals = std::map<std::string, KernelTotal>;
+
 /// What a run did with one piece of data.
 struct Placement {
     std::string name;
@@ -91,8 +105,8 @@ struct Report {
     uint64_t bytesUploaded = 0;
     uint64_t bytesDownloaded = 0;
     uint64_t bytesPinned = 0; ///< Only what this run had to pin.
-    /// The kernels' traffic, assuming that each launch reads all its inputs once and writes all its outputs once.
-    uint64_t kernelBytes = 0;
+    KernelTotals totals;
+    uint64_t kernelBytes = 0; ///< The bytes of all the totals.
     uint64_t launches = 0;
     uint64_t wholeLaunches = 0; ///< As Plan::lastLaunch counts them.
     std::string lastKernel;

@@ -87,6 +87,19 @@ std::pair<uint64_t, uint64_t> Observer::watchIn(const Launch& launch, bool isRec
     return {record::firstDataId + data, offset | size << record::idShift};
 }
 
+uint64_t Observer::samplingOf(const Launch& launch, const Range& range)
+{
+    const auto kernel = m_observation.pieces.find(launch.kernel);
+    const uint64_t all = std::max<uint64_t>(kernel->second, 1);
+    const uint64_t before = m_piecesSoFar[launch.kernel]++;
+    const auto warpsBefore = [&](uint64_t piece) {
+        return (std::min(piece, all) * record::recordedWarps + all - 1) / all;
+    };
+    const auto part = static_cast<uint64_t>(std::distance(m_observation.pieces.begin(), kernel));
+    return part << 32 | (range.local.empty() ? 1U << 16 : 0) | (warpsBefore(before + 1) - warpsBefore(before)) << 8 |
+           warpsBefore(before);
+}
+
 cl_ulong2 Observer::boundsOf(const Launch& launch, const Argument& argument, std::span<const Number> variables) const
 {
     constexpr uint64_t startsAtPointer = UINT64_MAX;
@@ -115,7 +128,9 @@ void Observer::setArguments(cl::Kernel& kernel, const Launch& launch, const Rang
         m_report.observed.recorded = form;
     // A kernel that could not be instrumented has no further arguments.
     if (own != arguments.end()) {
-        const auto [watched, where] = watchIn(launch, isRecorded);
+        auto [watched, where] = watchIn(launch, isRecorded);
+        if (m_observation.pieces.contains(launch.kernel))
+            where = samplingOf(launch, range);
         auto index = static_cast<cl_uint>(own - arguments.begin()) + 1;
         kernel.setArg(index++,
                       cl_ulong4{{0, m_report.wholeLaunches << 32 | form,

@@ -28,12 +28,15 @@ private:
     size_t formOf(const Launch& launch, const Range& range);
     /// The watched id, and the word with its offset and size.
     std::pair<uint64_t, uint64_t> watchIn(const Launch& launch, bool isRecorded) const;
+    /// What resources/instrument/profile.cl is told of the kernel's next launch.
+    uint64_t samplingOf(const Launch& launch, const Range& range);
     cl_ulong2 boundsOf(const Launch& launch, const Argument& argument, std::span<const Number> variables) const;
 
     const Observation& m_observation;
     const Plan& m_plan;
     Report& m_report;
     std::map<LaunchForm, size_t> m_forms;
+    std::map<std::string, uint64_t> m_piecesSoFar;
     Cut m_cut;
     uint64_t m_enqueued = 0;
 };

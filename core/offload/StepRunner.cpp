@@ -8,6 +8,7 @@
 #include "core/offload/Observer.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace kernlathe {
 namespace {
@@ -148,12 +149,43 @@ private:
     void launch(const Launch& launch, std::vector<Number>& variables)
     {
         renewIfOld();
+        countLaunch(launch, variables);
         if (launch.split)
             launchPieces(launch, *launch.split, variables);
         else
             enqueue(launch, variables, {}, nullptr);
         ++m_run.report.wholeLaunches;
         m_run.report.lastKernel = launch.kernel;
+    }
+
+    void countLaunch(const Launch& launch, std::span<const Number> variables)
+    {
+        KernelTotal& total = m_run.report.totals[launch.kernel];
+        const std::optional<double> before = total.launches++ == 0 ? 0.0 : total.flops;
+        const double flops = launch.flops ? launch.flops->evaluate(variables).asReal() : 0;
+        if (!(flops >= 0 && flops < HUGE_VAL))
+            refuse({}, "flops is {}, and must be a finite number of 0 or more.", flops);
+        total.flops = before && launch.flops ? std::optional(*before + flops) : std::nullopt;
+    }
+
+    void countPiece(const Launch& launch, const Range& range, std::span<const Number> variables, const Views& views)
+    {
+        KernelTotal& total = m_run.report.totals[launch.kernel];
+        uint64_t groups = range.local.empty() || (total.pieces > 0 && total.groups == 0) ? 0 : 1;
+        for (size_t i = 0; i < range.local.size(); ++i)
+            groups *= (range.global[i] + range.local[i] - 1) / range.local[i];
+        total.groups = groups == 0 ? 0 : total.groups + groups;
+        total.items += countOf(range.global);
+        ++total.pieces;
+        uint64_t localBytes = 0;
+        for (const Argument& argument : launch.arguments) {
+            if (argument.kind == Argument::Kind::Local)
+                localBytes += evaluateCount(argument.localBytes, variables, argument.name, 1);
+        }
+        total.localBytes = std::max(total.localBytes, localBytes);
+        const uint64_t bytes = trafficOf(launch, views);
+        total.bytes += bytes;
+        m_run.report.kernelBytes += bytes;
     }
 
     void launchPieces(const Launch& launch, const Split& split, std::vector<Number>& variables)
@@ -271,7 +303,7 @@ private:
             report.use(Workaround::DeviceGroupLimit);
         if (range.local.empty())
             range.local = localSizeFor(launch, range.global, limits);
-        report.kernelBytes += trafficOf(launch, views);
+        countPiece(launch, range, variables, views);
         const bool isFirst = m_program.launched.insert(launch.kernel).second;
         m_run.report.reached.isFirstLaunch = isFirst;
         if (m_backlog.isEmpty() || !views.empty() || isFirst)

@@ -54,7 +54,8 @@ KERNLATHE_MEMBERS(Kernel, name, parameters, requiredGroup, dimensions, usesLocal
 KERNLATHE_MEMBERS(Binary, code, addressBits, kernels, path)
 KERNLATHE_MEMBERS(Traits, targets, usesImages)
 KERNLATHE_MEMBERS(Rewritten, code, changedBy, hints)
-KERNLATHE_MEMBERS(Site, kind, place, function, variable, type, access, space, lanes, array)
+KERNLATHE_MEMBERS(Arithmetic, operations, flops, doubles, promotesFloat)
+KERNLATHE_MEMBERS(Site, kind, place, function, variable, type, access, space, lanes, array, role, order, arithmetic)
 KERNLATHE_MEMBERS(Variable, name, type, isPointer, space, place, function, lastLine)
 KERNLATHE_MEMBERS(Instrumented, code, instruments, kernels, sites, variables, types, sinkBytes, usesLocalSink, gaps)
 KERNLATHE_MEMBERS(Symbol, name, kind, detail, place, lastLine, owner, record, lanes)
@@ -73,19 +74,20 @@ KERNLATHE_MEMBERS(Sampler, normalized, address, linear)
 KERNLATHE_MEMBERS(Argument, name, kind, value, data, access, isAccessProven, isConstant, fillsOwnElement, image,
                   normalized, localBytes, sampler)
 KERNLATHE_MEMBERS(Split, byRows, halo, chunk, cut)
-KERNLATHE_MEMBERS(Launch, kernel, place, global, local, offset, arguments, split, largestGroup, tunedLocal)
+KERNLATHE_MEMBERS(Launch, kernel, place, global, local, offset, arguments, split, largestGroup, tunedLocal, flops)
 KERNLATHE_MEMBERS(UntilRead, data, element, leaf)
 KERNLATHE_MEMBERS(Step, place, launches, steps, reset, repeat, swap, until, untilText, untilReads)
 KERNLATHE_MEMBERS(Remedies, pinLimit, lowersPinLimit, contextLife, finishedPieces, hostClock, fillByKernelFrom,
                   largeBuffers, ignoresKernelGroupLimit, ignoresDeviceGroupLimit, imagesByHost)
 KERNLATHE_MEMBERS(Watch, isLocal, owner, offset, size)
-KERNLATHE_MEMBERS(Observation, record, launch, piece, watch)
+KERNLATHE_MEMBERS(Observation, record, launch, piece, watch, pieces)
 KERNLATHE_MEMBERS(LaunchForm, kernel, global, offset, piece, starts)
 KERNLATHE_MEMBERS(Observed, forms, recorded, owners, lastReset)
 KERNLATHE_MEMBERS(Plan, code, data, steps, toleratesOverrun, wantsDetails, isSimulated, remedies, resumedState, keptState,
                   lastLaunch, observation)
 KERNLATHE_MEMBERS(Timings, buildMs, uploadMs, kernelMs, downloadMs, totalMs, firstLaunchMs)
 KERNLATHE_MEMBERS(Span, kind, name, queue, startMs, ms)
+KERNLATHE_MEMBERS(KernelTotal, launches, pieces, ms, bytes, flops, items, groups, localBytes)
 KERNLATHE_MEMBERS(KernelLimits, groupSize, localBytes, parameters, privateBytes, preferredMultiple)
 KERNLATHE_MEMBERS(WorkaroundUse, which, reason)
 KERNLATHE_MEMBERS(Placement, name, mode, window)
@@ -94,7 +96,7 @@ KERNLATHE_MEMBERS(FailureCause, openClCode, openClCall, death, lastOutput, lacks
 KERNLATHE_MEMBERS(Choice, parameters, locals)
 KERNLATHE_MEMBERS(Array, shape, memory)
 KERNLATHE_MEMBERS(Report, status, diagnostics, cause, device, buildLog, buildOptions, printed, timings, bytesUploaded,
-                  bytesDownloaded, bytesPinned, kernelBytes, launches, wholeLaunches, lastKernel, observed, rebuilt,
+                  bytesDownloaded, bytesPinned, totals, kernelBytes, launches, wholeLaunches, lastKernel, observed, rebuilt,
                   spans, clock, kernels, imageFormats,
                   assembly, placements, workarounds, tuned, loweredPinLimit, reached, overcome, source, writtenSource,
                   inputs, outputs, expected)

@@ -144,7 +144,7 @@ Job ProjectRunner::plan(const Project& project, const Device& device, const Want
             if (rule.empty())
                 return withChoice(planProject(chosen, limited, wanted, scope, m_cache), choice);
             if (runOptions.choice)
-                refuse({}, "it breaks the rule {}.", rule);
+                throw BrokenRule(rule);
         }
         Job job = planProject(project, limited, wanted, written, m_cache);
         append(job.warnings, warningsOfBrokenRules(project, written));
@@ -169,7 +169,10 @@ TuningTerms ProjectRunner::tuningTerms(const Project& project, const Device& dev
     report.device = device.name;
     Scope scope(project, device, analyser(device, report, runOptions.withDefaults(switchesOf(project))), m_cache,
                 runOptions.stop);
-    return tuningTermsOf(project, scope);
+    TuningTerms terms = tuningTermsOf(project, scope);
+    std::erase_if(terms.tunables, [](const Tunable& each) { return each.candidates.empty(); });
+    terms.rules = rulesOver(terms.tunables, project, scope);
+    return terms;
 }
 
 Report ProjectRunner::run(const Project& project, const Device& device, Wanted wanted, const RunOptions& runOptions,

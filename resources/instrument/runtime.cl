@@ -7,6 +7,7 @@
 //   y  the launch's number << 32 | its form
 //   z  how many launches and pieces came before << 32 | the depth of calls << 20 | flags << 16 | the watched id
 //   w  the watched size << 48 | the watched offset
+// For a profile, x, y and w are as profile.cl describes them.
 
 #if __OPENCL_C_VERSION__ >= 120
 #define KLI_INLINE static inline __attribute__((always_inline))
@@ -36,6 +37,7 @@
 #define KLI_INSIDE 16  // Only a bad index could lead outside the bounds.
 #define KLI_QUIET 32   // Not worth an entry, unless it is left out.
 #define KLI_PRIVATE 64 // Its addresses cannot be compared with those in kli_regions.
+#define KLI_COPY 128   // The side of a block whose size is what is copied.
 
 #if KLI_HAS_LOCAL
 #define KLI_IF_LOCAL(text) , text
@@ -96,6 +98,9 @@ KLI_INLINE ulong4 kli_start(__global ulong* record, ulong4 run)
     run.x = x - get_global_offset(0) +
             get_global_size(0) * (y - get_global_offset(1) + get_global_size(1) * (z - get_global_offset(2)));
     run.z |= KLI_STARTED;
+#if KLI_PROFILES
+    run.xy = KLI_CHOOSE(record, run);
+#endif
     if (KLI_TRACES && (run.z & KLI_RECORDED)) {
         __global ulong* chosen = record + KLI_CHOSEN_ITEM;
         if ((chosen[0] == x) & (chosen[1] == y) & (chosen[2] == z))
@@ -111,7 +116,7 @@ KLI_INLINE ulong4 kli_start(__global ulong* record, ulong4 run)
 
 KLI_INLINE ulong4 kli_deeper(ulong4 run)
 {
-    run.z += KLI_TRACES << 20;
+    run.z += (KLI_TRACES || KLI_PROFILES) << 20;
     return run;
 }
 
@@ -176,8 +181,12 @@ KLI_INLINE ulong kli_head(ulong4 run, uint site, ulong tag)
 
 KLI_INLINE void kli_mark(__global ulong* record, ulong4 run, uint site, ulong tag, ulong first, ulong second)
 {
+#if KLI_PROFILES
+    KLI_NOTE(record, run, site, first, 0, 1);
+#else
     if (kli_is_chosen(run))
         kli_put(record, kli_head(run, site, tag), first, second);
+#endif
 }
 
 KLI_INLINE void kli_pointer(__global ulong* record, ulong4 run, uint site, ulong address, ulong2 bounds)
@@ -237,6 +246,8 @@ KLI_INLINE ulong2 kli_find(KLI_PARAMETERS, uint site, uint use, ulong2 bounds, u
     }
     if (!(use & KLI_LENIENT))
         return (ulong2)0;
+    if (KLI_PROFILES)
+        return (ulong2)0;
     if (!KLI_TRACES)
         kli_record[KLI_FAULTS + 8 * site * KLI_FAULTS_PER_SITE] = 1;
     return (ulong2)(address, size);
@@ -249,6 +260,13 @@ KLI_INLINE ulong2 kli_find(KLI_PARAMETERS, uint site, uint use, ulong2 bounds, u
 KLI_INLINE bool kli_allows(KLI_PARAMETERS, uint site, uint use, ulong2 bounds, ulong address, ulong size,
                            uint alignment, int skips)
 {
+#if KLI_PROFILES
+    // A whole group makes one asynchronous copy.
+    const bool isFirst = (get_local_id(0) | get_local_id(1) | get_local_id(2)) == 0;
+    if (!(use & (KLI_PRIVATE | KLI_BLOCK)) || ((use & KLI_COPY) && isFirst))
+        KLI_NOTE(kli_record, kli_run, site, bounds.y, address - bounds.x, use & KLI_COPY ? (uint)size : 1);
+    return true;
+#endif
     if (skips || (use & KLI_INSIDE))
         return !skips;
     const ulong room = bounds.y & KLI_SIZE;
@@ -352,7 +370,7 @@ KLI_INLINE bool kli_pixel(KLI_PARAMETERS, uint site, uint use, int4 at, ulong2 i
     if (use & KLI_READS)
         at = select(at, inside, addressing == 2 ? (int4)-1 : (int4)(0, 1, 2, 3) == layer);
     const bool isOutside = (at.x != inside.x) | (at.y != inside.y) | (at.z != inside.z);
-    if (isOutside && addressing == 0) {
+    if (!KLI_PROFILES && isOutside && addressing == 0) {
         const ulong place = (uint)at.x | (ulong)(uint)at.y << 32;
         kli_fault(KLI_CONTEXT, site, image.y, place, (uint)at.z, KLI_OUTSIDE);
         kli_mark(kli_record, kli_run, site, KLI_TAG_LEFT_OUT, image.y, ~0UL);

@@ -52,7 +52,11 @@ private:
         clang::QualType pointee = writtenTypeOf(pointer, m_edits.context)->getPointeeType();
         if (pointee.isNull() || pointee->isVoidType())
             pointee = pointer.getType()->getPointeeType();
-        return {pointee, access, m_origins.of(pointer), m_call.getBeginLoc()};
+        return {.pointee = pointee,
+                .access = access,
+                .bounds = m_origins.of(pointer),
+                .location = m_call.getBeginLoc(),
+                .order = m_edits.orderAfter(m_call)};
     }
 
     /// The offset and the pointer become one comma expression, so that both are known to the guard.
@@ -87,7 +91,9 @@ private:
         for (const clang::Expr* pointer : m_call.arguments()) {
             if (!pointer->getType()->isPointerType())
                 continue;
-            const GuardedAccess access = accessThrough(*pointer, use);
+            GuardedAccess access = accessThrough(*pointer, use);
+            if (m_name.starts_with("atom") && use == Access::ReadWrite)
+                access.role = Site::Role::Atomic;
             if (m_edits.spell(access.pointee).empty())
                 return false;
             const Guard guard = guardFor(m_edits, access);
@@ -121,7 +127,8 @@ private:
         for (const unsigned index : {0U, 1U}) {
             GuardedAccess access = accessThrough(argument(index), index == 0 ? Access::Write : Access::Read);
             const std::string space = spaceNameOf(access.pointee);
-            access.flags = " | KLI_BLOCK";
+            access.flags = space == "local" ? " | KLI_BLOCK | KLI_COPY" : " | KLI_BLOCK";
+            access.role = space == "local" ? Site::Role::Copy : Site::Role::Plain;
             access.size = fmt::format("kli_span({}, {}) * sizeof({})", count, space == "local" ? "1" : stride,
                                       m_edits.spell(access.pointee));
             const Guard guard = guardFor(m_edits, access);
@@ -175,7 +182,8 @@ private:
         const size_t site = m_edits.addSite({.kind = Site::Kind::Pixel,
                                              .type = m_edits.typeIndexOf(pixel),
                                              .access = isRead ? Access::Read : Access::Write,
-                                             .space = AddressSpace::Global},
+                                             .space = AddressSpace::Global,
+                                             .order = m_edits.orderAfter(m_call)},
                                             m_call.getBeginLoc());
         const std::string test = pixelTest(coordinates, at, site, isRead);
         std::string stored = "(void)0";

@@ -11,7 +11,10 @@ namespace kernlathe {
 FunctionEdits::FunctionEdits(ProgramEdits& shared, const clang::FunctionDecl& definition)
     : all(shared), context(shared.context), function(definition), body(definition.getBody())
 {
-    for (const clang::Stmt* statement : body.statements()) {
+    for (uint32_t position = 0; const clang::Stmt* statement : body.statements()) {
+        auto& range = m_ranges.try_emplace(statement, position, 0).first->second;
+        range.second = position++;
+        m_ranges.try_emplace(body.parentOf(statement), uint32_t{range.first}, 0);
         if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
             for (const clang::Decl* each : declarations->decls())
                 m_declarations[each] = statement;

@@ -37,6 +37,10 @@ public:
     FunctionEdits(ProgramEdits& shared, const clang::FunctionDecl& definition);
 
     bool traces() const { return all.program.instruments >= Instruments::Trace; }
+    bool profiles() const { return all.program.instruments == Instruments::Profile; }
+    /// The Site::order of what happens just before the statement, and just after it. The number after that is free.
+    uint32_t orderBefore(const clang::Stmt& statement) const { return 3 * m_ranges.lookup(&statement).first; }
+    uint32_t orderAfter(const clang::Stmt& statement) const { return 3 * m_ranges.lookup(&statement).second + 1; }
     Place placeOf(clang::SourceLocation location) const;
     std::string spell(clang::QualType type) const { return spellingOf(type, context); }
     /// Notes that something is not instrumented. `what` is a sentence without its full stop.
@@ -69,6 +73,8 @@ private:
     int lastLineOfScope(const clang::VarDecl& variable) const;
 
     std::map<const clang::Decl*, const clang::Stmt*> m_declarations;
+    /// The positions in `body` of each statement's first part, and of itself.
+    llvm::DenseMap<const clang::Stmt*, std::pair<uint32_t, uint32_t>> m_ranges;
     std::string m_temporaries;
     size_t m_count = 0;
     uint64_t m_privateSinkBytes = 0;

@@ -132,6 +132,12 @@ public:
     {
         const clang::VarDecl* variable = m_lvalue.variable;
         const bool isPrivate = variable && spaceNameOf(variable->getType()) == "private";
+        if (m_edits.profiles()) {
+            if (spaceNameOf(m_whole.getType()) != "private" && !isPrivate &&
+                (m_lvalue.pointer || (variable && !isNamedConstant())))
+                guardMemory();
+            return;
+        }
         findIndices();
         if (isPrivate && m_indices.empty() &&
             (isNumeric(variable->getType()) || variable->getType()->isPointerType())) {
@@ -139,15 +145,20 @@ public:
         } else if (m_lvalue.pointer || (variable && (!m_indices.empty() || !m_isInside))) {
             guardMemory();
         } else if (variable && m_edits.traces()) {
-            // A constant with a name of its own may stand where the compiler needs its value.
-            const bool isNamedConstant = spaceNameOf(variable->getType()) == "constant" && m_lvalue.subscripts.empty();
-            if (isPrivate ? writes(m_access) : !isNamedConstant && !variable->getType()->isSamplerT())
+            if (isPrivate ? writes(m_access) : !isNamedConstant())
                 guardMemory();
         }
         guardIndices();
     }
 
 private:
+    /// Such a constant may stand where the compiler needs its value.
+    bool isNamedConstant() const
+    {
+        const clang::QualType type = m_lvalue.variable->getType();
+        return type->isSamplerT() || (spaceNameOf(type) == "constant" && m_lvalue.subscripts.empty());
+    }
+
     void findIndices()
     {
         for (const clang::ArraySubscriptExpr* subscript : m_lvalue.subscripts) {
@@ -221,6 +232,7 @@ private:
         access.flags += isProven() ? " | kli_proven * KLI_INSIDE" : "";
         access.skips = m_skips.empty() ? "0" : m_skips;
         access.lanes = lanesMeantBy(m_whole);
+        access.order = m_edits.orderAfter(m_operation);
         Guard guard = guardFor(m_edits, access);
         const std::string value =
             fmt::format("*({}){}", m_edits.spell(m_edits.context.getPointerType(type)), guard.pointer);
@@ -299,7 +311,9 @@ Guard guardFor(FunctionEdits& edits, const GuardedAccess& access)
                                        .type = access.type ? *access.type : edits.typeIndexOf(pointee),
                                        .access = access.access,
                                        .space = addressSpaceOf(pointee),
-                                       .lanes = access.lanes},
+                                       .lanes = access.lanes,
+                                       .role = access.role,
+                                       .order = access.order},
                                       access.location);
     // The table of regions has the kernel's arguments and its local variables, and nothing else.
     const bool isLenient = space != "local" && (space != "global" || edits.all.hasGlobalVariables);
@@ -335,8 +349,8 @@ void guardAccess(FunctionEdits& edits, Origins& origins, const clang::Stmt& stat
             Use(edits, origins, *operation, *operation->getLHS(),
                 kind == clang::BO_Assign ? Access::Write : Access::ReadWrite)
                 .instrument();
-        if (kind == clang::BO_Div || kind == clang::BO_Rem || kind == clang::BO_DivAssign ||
-            kind == clang::BO_RemAssign)
+        if (!edits.profiles() && (kind == clang::BO_Div || kind == clang::BO_Rem || kind == clang::BO_DivAssign ||
+                                  kind == clang::BO_RemAssign))
             guardDivision(edits, *operation);
     } else if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&statement)) {
         initialise(edits, *declarations);

@@ -17,6 +17,8 @@ struct GuardedAccess {
     std::string flags;  ///< Further KLI_ flags, each after a |.
     std::string skips = "0";
     uint32_t lanes = 0;
+    Site::Role role = Site::Role::Plain;
+    uint32_t order = 0;
 };
 
 /// The text that tests a pointer.

@@ -130,7 +130,8 @@ void instrumentFunction(ProgramEdits& all, const clang::FunctionDecl& definition
             all.tokens.insertBefore(definition.getLocation(), "KLI_KERNEL_HINT ");
         all.program.kernels.push_back(definition.getNameAsString());
     }
-    if (edits.traces())
+    const bool marksLines = edits.traces() || edits.profiles();
+    if (marksLines)
         start += recordingOfCall(edits, origins);
     for (const clang::Stmt* statement : llvm::reverse(edits.body.statements())) {
         const auto* expression = llvm::dyn_cast<clang::Expr>(statement);
@@ -138,12 +139,13 @@ void instrumentFunction(ProgramEdits& all, const clang::FunctionDecl& definition
         if (expression && !llvm::isa<clang::ImplicitCastExpr>(expression) && expression->getType()->isPointerType() &&
             spaceNameOf(expression->getType()->getPointeeType()) == "generic")
             all.hasGenericPointers = true;
-        addWayOut(edits, *statement);
-        if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(statement); loop && all.isForCpu && !edits.traces()) {
+        if (!edits.profiles())
+            addWayOut(edits, *statement);
+        if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(statement); loop && all.isForCpu && !marksLines) {
             if (FunctionSet seen; !waitsForOthers(loop, seen))
                 addLoopVersions(edits, origins, *loop);
         }
-        if (edits.traces())
+        if (marksLines)
             recordLines(edits, origins, *statement);
         origins.follow(*statement);
         guardAccess(edits, origins, *statement);

@@ -1,6 +1,7 @@
 #include "core/language/instrument/Recording.h"
 
 #include "core/base/Text.h"
+#include "core/language/instrument/Arithmetic.h"
 
 namespace kernlathe {
 
@@ -11,11 +12,40 @@ std::string markOf(FunctionEdits& edits, Site site, clang::SourceLocation locati
     return fmt::format("KLI_MARK({}, 0)", edits.addSite(std::move(site), location));
 }
 
-void markExpression(FunctionEdits& edits, const clang::Expr* expression, clang::SourceLocation location,
-                    Site::Kind kind = Site::Kind::Line)
+/// For the start of a statement or a condition.
+Site siteBefore(const FunctionEdits& edits, const clang::Stmt& statement, Site::Role role = Site::Role::Plain)
 {
-    if (expression && edits.canEdit(*expression))
-        edits.wrap(*expression, fmt::format("({}, ", markOf(edits, {kind}, location)), ")");
+    return {.role = role,
+            .order = edits.orderBefore(statement),
+            .arithmetic = edits.profiles() ? arithmeticOf(statement, edits.context) : Arithmetic{}};
+}
+
+void markExpression(FunctionEdits& edits, const clang::Expr& expression, Site site, clang::SourceLocation location)
+{
+    if (edits.canEdit(expression))
+        edits.wrap(expression, fmt::format("({}, ", markOf(edits, std::move(site), location)), ")");
+}
+
+/// A loop's step and its condition take their turns after its body, so that lanes which skip a part of it wait there.
+void markLoop(FunctionEdits& edits, const clang::Stmt& loop, const clang::Expr* condition, const clang::Expr* step,
+              clang::SourceLocation location)
+{
+    if (condition) {
+        Site site = siteBefore(edits, *condition, Site::Role::Loop);
+        site.order = edits.orderAfter(loop) + 1;
+        markExpression(edits, *condition, site, location);
+    }
+    if (step) {
+        Site site = siteBefore(edits, *step);
+        site.kind = Site::Kind::Round;
+        site.order = edits.orderAfter(loop);
+        markExpression(edits, *step, site, location);
+    }
+    const auto* endless = llvm::dyn_cast<clang::ForStmt>(&loop);
+    if (edits.profiles() && endless && !condition && !step && edits.all.tokens.canReplace(endless->getRParenLoc()))
+        edits.all.tokens.insertBefore(
+            endless->getRParenLoc(),
+            markOf(edits, {.role = Site::Role::Loop, .order = edits.orderAfter(loop)}, location));
 }
 
 std::vector<const clang::VarDecl*> privateVariablesOf(const clang::DeclStmt& declarations)
@@ -37,8 +67,11 @@ void recordDeclaration(FunctionEdits& edits, Origins& origins, const clang::Decl
     if (variables.empty() || !edits.canEdit(declarations))
         return;
     if (std::ranges::any_of(variables, &clang::VarDecl::hasInit))
-        edits.all.tokens.insertBeforeDeclaration(declarations.getBeginLoc(),
-                                                 markOf(edits, {}, declarations.getBeginLoc()) + "; ");
+        edits.all.tokens.insertBeforeDeclaration(
+            declarations.getBeginLoc(),
+            markOf(edits, siteBefore(edits, declarations), declarations.getBeginLoc()) + "; ");
+    if (!edits.traces())
+        return;
     std::string after;
     for (const clang::VarDecl* variable : variables) {
         const clang::SourceLocation location = variable->getLocation();
@@ -78,13 +111,14 @@ void recordStatement(FunctionEdits& edits, Origins& origins, const clang::Stmt* 
         return;
     const clang::SourceLocation start = statement->getBeginLoc();
     if (const auto* expression = llvm::dyn_cast<clang::Expr>(statement)) {
-        markExpression(edits, expression, start);
+        markExpression(edits, *expression, siteBefore(edits, *expression), start);
     } else if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
         recordDeclaration(edits, origins, *declarations);
     } else if (llvm::isa<clang::ReturnStmt, clang::BreakStmt, clang::ContinueStmt, clang::GotoStmt>(statement) &&
                edits.canEdit(*statement)) {
         // This is one statement, which no `else` after it can belong to.
-        edits.all.tokens.insertBefore(start, fmt::format("if ({}, 0) {{}} else ", markOf(edits, {}, start)));
+        edits.all.tokens.insertBefore(
+            start, fmt::format("if ({}, 0) {{}} else ", markOf(edits, siteBefore(edits, *statement), start)));
     }
 }
 
@@ -117,7 +151,7 @@ std::string recordingOfCall(FunctionEdits& edits, Origins& origins)
 {
     const clang::SourceLocation location = edits.function.getLocation();
     std::string text = fmt::format(" kli_run = kli_deeper(kli_run); {};", markOf(edits, {Site::Kind::Call}, location));
-    for (const clang::ParmVarDecl* parameter : edits.function.parameters())
+    for (const clang::ParmVarDecl* parameter : edits.function.parameters().take_front(edits.traces() ? SIZE_MAX : 0))
         text += fmt::format(" {};", recordingOf(edits, origins, *parameter, parameter->getNameAsString(), location));
     return text;
 }
@@ -126,28 +160,31 @@ void recordLines(FunctionEdits& edits, Origins& origins, const clang::Stmt& pare
 {
     const clang::SourceLocation start = parent.getBeginLoc();
     const auto record = [&](const clang::Stmt* statement) { recordStatement(edits, origins, statement); };
+    const auto markBranch = [&](const clang::Expr& condition) {
+        markExpression(edits, condition, siteBefore(edits, condition, Site::Role::Branch), start);
+    };
     if (const auto* block = llvm::dyn_cast<clang::CompoundStmt>(&parent)) {
         llvm::for_each(block->body(), record);
     } else if (const auto* branch = llvm::dyn_cast<clang::IfStmt>(&parent)) {
-        markExpression(edits, branch->getCond(), start);
+        markBranch(*branch->getCond());
         record(branch->getThen());
         record(branch->getElse());
     } else if (const auto* counted = llvm::dyn_cast<clang::ForStmt>(&parent)) {
-        if (const auto* declarations = llvm::dyn_cast_or_null<clang::DeclStmt>(counted->getInit()))
-            recordLoopVariables(edits, origins, *declarations);
-        else
+        const auto* declarations = llvm::dyn_cast_or_null<clang::DeclStmt>(counted->getInit());
+        if (!declarations)
             record(counted->getInit());
-        markExpression(edits, counted->getCond(), start);
-        markExpression(edits, counted->getInc(), start, Site::Kind::Round);
+        else if (edits.traces())
+            recordLoopVariables(edits, origins, *declarations);
+        markLoop(edits, parent, counted->getCond(), counted->getInc(), start);
         record(counted->getBody());
     } else if (const auto* loop = llvm::dyn_cast<clang::WhileStmt>(&parent)) {
-        markExpression(edits, loop->getCond(), start);
+        markLoop(edits, parent, loop->getCond(), nullptr, start);
         record(loop->getBody());
     } else if (const auto* repeated = llvm::dyn_cast<clang::DoStmt>(&parent)) {
-        markExpression(edits, repeated->getCond(), repeated->getWhileLoc());
+        markLoop(edits, parent, repeated->getCond(), nullptr, repeated->getWhileLoc());
         record(repeated->getBody());
     } else if (const auto* choice = llvm::dyn_cast<clang::SwitchStmt>(&parent)) {
-        markExpression(edits, choice->getCond(), start);
+        markBranch(*choice->getCond());
         record(choice->getBody());
     } else if (const auto* option = llvm::dyn_cast<clang::SwitchCase>(&parent)) {
         record(option->getSubStmt());

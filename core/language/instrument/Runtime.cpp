@@ -41,6 +41,28 @@ std::string runtimeFor(const ProgramEdits& edits)
     define("TAG_LEFT_OUT", Tag::LeftOut);
     define("TAG_STORED", Tag::Stored);
     define("TAG_BYTES", Tag::Bytes);
+    define("PROFILES", program.instruments == Instruments::Profile);
+    if (program.instruments == Instruments::Profile) {
+        const ProfileLayout profile(program);
+        define("PARTS", profile.start);
+        define("PART_WORDS", profile.words);
+        define("COUNTS_EVERY", CountsEvery);
+        define("FIRST_SITE", FirstSite);
+        define("IS_SAMPLED", IsSampled);
+        define("SITES", profile.sites);
+        define("SITE_BOUNDS", profile.bounds);
+        define("COUNTS", profile.counts);
+        define("COUNT_COPIES", countCopies);
+        define("LANES", profile.lanes);
+        define("LANE_WORDS", LaneWords);
+        define("LANE_STEPS", profile.steps);
+        define("WARP", warpLanes);
+        define("DEPTH_SHIFT", depthShift);
+        define("OFFSET_SHIFT", offsetShift);
+        text +=
+#include "profile.cl.inc"
+            ;
+    }
     return text +
 #include "runtime.cl.inc"
         ;

@@ -8,6 +8,8 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/MathExtras.h>
 
+#include <set>
+
 namespace kernlathe {
 namespace {
 

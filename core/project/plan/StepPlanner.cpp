@@ -146,6 +146,8 @@ private:
         launch.global = sizesOf(table, key::global, names);
         launch.local = sizesOf(table, key::local, names);
         launch.offset = sizesOf(table, key::offset, names);
+        if (const Value* flops = table.find(key::flops))
+            launch.flops = formulaOf(*flops, stepNames(), key::flops);
         for (size_t i = 0; i < values.size(); ++i)
             launch.arguments.push_back(planArgument(*values[i], kernel.parameters[i], m_plan, names, m_scope));
         applyRequiredGroup(kernel, launch);

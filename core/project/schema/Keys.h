@@ -19,6 +19,7 @@ inline constexpr const char* expect = "expect";
 inline constexpr const char* file = "file";
 inline constexpr const char* fill = "fill";
 inline constexpr const char* filter = "filter";
+inline constexpr const char* flops = "flops";
 inline constexpr const char* format = "format";
 inline constexpr const char* formula = "formula";
 inline constexpr const char* global = "global";

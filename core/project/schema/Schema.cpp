@@ -65,6 +65,7 @@ constexpr auto keyRules = std::to_array<KeyRule>({
     {Section::Step, key::global, Holds::Expression, KeyGroup::None, true},
     {Section::Step, key::local, Holds::Expression, KeyGroup::None, true},
     {Section::Step, key::offset, Holds::Expression, KeyGroup::None, true},
+    {Section::Step, key::flops, Holds::Expression, KeyGroup::None, true},
     {Section::Step, key::args, Holds::Table, KeyGroup::None, true},
     {Section::Step, key::repeat, Holds::Expression},
     {Section::Step, key::swap, Holds::Expression},

@@ -66,7 +66,10 @@ InstrumentedJob::InstrumentedJob(Job plain, Instruments instruments, const Devic
     Plan& plan = m_job.plan;
     plan.code = m_program->code;
     plan.code.options = withoutWarnings(plan.code.options);
-    const Shape shape{scalarType(Scalar::ULong), {record::Layout(*m_program).end}};
+    const Shape shape{scalarType(Scalar::ULong),
+                      {instruments == Instruments::Profile
+                           ? record::ProfileLayout(*m_program).partOf(m_program->kernels.size())
+                           : record::Layout(*m_program).end}};
     const MemoryPtr memory = context.runner().allocator()(shape.bytes());
     m_record = {.name = "(the record)", .shape = shape, .initial = memory, .result = memory};
     changeLaunches(plan.steps, [this](Launch& launch) { addArguments(launch); });
@@ -86,6 +89,20 @@ void InstrumentedJob::addArguments(Launch& launch) const
                              .kind = Argument::Kind::Local,
                              .localBytes = Formula::ofSize(2 * m_program->sinkBytes)});
     arguments.insert(arguments.end(), bounded, valueOfSize(16));
+}
+
+void InstrumentedJob::startProfile(uint64_t kernel, const Question::Sampling& sampling) const
+{
+    using namespace record;
+    const ProfileLayout layout(*m_program);
+    std::byte* part = m_record.initial->data() + layout.partOf(kernel) * sizeof(uint64_t);
+    std::memset(part, 0, layout.lanes * sizeof(uint64_t));
+    for (uint64_t lane = layout.lanes; lane < layout.words; lane += LaneWords + layout.steps)
+        std::memset(part + lane * sizeof(uint64_t), 0, LaneWords * sizeof(uint64_t));
+    std::array<uint64_t, ProfileWords> header{};
+    header[CountsEvery] = sampling.countsEvery;
+    header[FirstSite] = sampling.firstSite;
+    std::memcpy(part, header.data(), sizeof header);
 }
 
 const Report& InstrumentedJob::run(const Question& question)
@@ -113,6 +130,10 @@ const Report& InstrumentedJob::run(const Question& question)
 
     Plan& plan = m_job.plan;
     plan.observation = {plan.data.size() - 1, {}, 0, question.watch};
+    for (const auto& [kernel, sampling] : question.samplings) {
+        startProfile(plan.observation->pieces.size(), sampling);
+        plan.observation->pieces[kernel] = sampling.pieces;
+    }
     plan.lastLaunch = question.lastLaunch;
     if (question.recorded) {
         plan.observation->launch = question.recorded->launch;

@@ -26,6 +26,14 @@ struct Question {
     uint64_t wantedWrite = UINT64_MAX;
     /// For a second run, in which the lowest work-item of each fault alone gives its details.
     bool refinesFaults = false;
+
+    /// For a profile, of one of the program's kernels. See record::ProfileWord.
+    struct Sampling {
+        uint64_t pieces = 0;
+        uint64_t countsEvery = 1;
+        uint64_t firstSite = 0;
+    };
+    std::map<std::string, Sampling> samplings; ///< The record has the kernels' parts in this order.
 };
 
 /// A job whose program reports on itself. All of its functions throw an Error if the caller stops them.
@@ -52,6 +60,7 @@ public:
 
 private:
     void addArguments(Launch& launch) const;
+    void startProfile(uint64_t kernel, const Question::Sampling& sampling) const;
     std::string firstDifference(const std::vector<Expectation>& expectations) const;
 
     const Device& m_device;
