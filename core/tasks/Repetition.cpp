@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace kernlathe {
 namespace {
@@ -64,16 +63,35 @@ void renewInputs(const Plan& plan)
     }
 }
 
+Job withoutResults(const Job& job)
+{
+    Job bare{job.plan, job.program, job.switches};
+    for (Data& data : bare.plan.data)
+        data.result = nullptr;
+    return bare;
+}
+
 uint64_t Rotation::setsFor(const Plan& plan, const Device& device, double kernelMs)
 {
-    constexpr double longestMs = 50;
+    // So long takes a slow device of its kind to stream more than its cache holds.
+    const double longestMs = device.type == DeviceType::Gpu ? 3 : 50;
     constexpr double mostSets = 32;
     const uint64_t room = std::min(bytes, device.globalBytes / 8);
     const auto affordable = static_cast<uint64_t>(std::clamp(longestMs / std::max(kernelMs, 1e-3), 1.0, mostSets));
     return std::min(room / std::max<uint64_t>(bytesOf(plan), 1) + 1, affordable);
 }
 
-Rotation::Rotation(const Job& job, const Device& device, uint64_t sets, const Allocator& allocate)
+MemoryPtr Rotation::Copies::of(const MemoryPtr& original, const std::string& name)
+{
+    Copy& copy = m_copies[name];
+    if (copy.original != original) {
+        copy = {original, m_allocate(original->size())};
+        std::ranges::copy(original->bytes(), copy.memory->data());
+    }
+    return copy.memory;
+}
+
+Rotation::Rotation(const Job& job, const Device& device, uint64_t sets, Copies& copies)
     : m_job{inOnePiece(job.plan, device), job.program, job.switches}, m_sets(sets)
 {
     Plan& plan = m_job.plan;
@@ -88,13 +106,24 @@ Rotation::Rotation(const Job& job, const Device& device, uint64_t sets, const Al
         for (Data data : first.data) {
             data.name = fmt::format("{} (set {})", data.name, set + 1);
             data.result = nullptr;
-            if (data.initial && (device.worksInPlace() || data.mode == MemoryMode::ZeroCopy)) {
-                const MemoryPtr original = std::exchange(data.initial, allocate(data.shape.bytes()));
-                std::ranges::copy(original->bytes(), data.initial->data());
-            }
+            if (data.initial && (device.worksInPlace() || data.mode == MemoryMode::ZeroCopy))
+                data.initial = copies.of(data.initial, data.name);
             plan.data.push_back(std::move(data));
         }
     }
+}
+
+KernelTotals Rotation::totalsOf(const Report& report) const
+{
+    KernelTotals totals = report.totals;
+    for (auto& [kernel, total] : totals) {
+        for (uint64_t* count : {&total.launches, &total.pieces, &total.bytes, &total.items, &total.groups})
+            *count /= m_sets;
+        total.ms /= static_cast<double>(m_sets);
+        if (total.flops)
+            *total.flops /= static_cast<double>(m_sets);
+    }
+    return totals;
 }
 
 } // namespace kernlathe

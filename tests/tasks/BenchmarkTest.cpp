@@ -87,7 +87,8 @@ private Q_SLOTS:
     {
         Report report;
         const Job job = m_bench.projects.plan(m_bench.project(m_steps, m_project), m_bench.device(), {}, report);
-        Job rotated = Rotation(job, m_bench.device(), 3, m_bench.runner.allocator()).job();
+        Rotation::Copies copies(m_bench.runner.allocator());
+        Job rotated = Rotation(job, m_bench.device(), 3, copies).job();
         QCOMPARE(rotated.plan.data.size(), 9U);
         QVERIFY(rotated.plan.data[0].initial != rotated.plan.data[6].initial);
         rotated.plan.data[8].result = job.plan.data[2].result;

@@ -4,6 +4,7 @@
 #include "app/cli/Reports.h"
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
+#include "core/tasks/bench/Against.h"
 #include "core/tasks/bench/Benchmark.h"
 
 #include <fmt/core.h>
@@ -34,6 +35,8 @@ void sayTimes(const BenchmarkResult& result, Console& console)
     console.say(fmt::format("With the data already on the device, {} over {} of data:",
                             counted(result.onDevice.count, "run"), counted(result.sets, "set")));
     row("kernel", result.onDevice);
+    for (const auto& [kernel, total] : result.kernels.size() > 1 ? result.kernels : KernelTotals())
+        console.say(fmt::format("  {:<9}{:11.4f} ms  in {}", "", total.ms, kernel));
     console.say("  " + bandwidthText(result));
 }
 
@@ -70,6 +73,8 @@ public:
             "--quick", [this] { m_request.measuresDevice = false; },
             "Do not measure the device's peak and transfer rates");
         flags.addText("--trace", "FILE", m_request.tracePath, "Write the last run's timeline as a Chrome trace");
+        flags.addText("--against", "OTHER", m_otherPath,
+                      "Also time another project or .cl file in turns with this one");
         flags.addUntuned(options);
     }
 
@@ -77,6 +82,7 @@ public:
     {
         console.json = toJson(BenchmarkResult{{Status::BadInput}});
         m_request.project = m_project.load();
+        const std::optional<Project> other = m_otherPath.empty() ? std::nullopt : std::optional(otherFlags().load());
         m_request.device = m_device.open(context, console);
         m_request.saveAs = byName(m_project.outputs);
         const BenchmarkResult result = m_project.inferAndRun(m_request, m_request.device, context, console);
@@ -87,10 +93,38 @@ public:
         sayTimes(result, console);
         if (result.rates)
             sayTransfers(*result.rates, m_request.device, console);
-        return Status::Ok;
+        return other ? timeAgainst(*other, result.report, context, console) : Status::Ok;
     }
 
 private:
+    /// The other version gets the same flags, unless only one of the two is a bare file.
+    ProjectFlags otherFlags() const
+    {
+        ProjectFlags flags = m_project;
+        flags.path = m_otherPath;
+        return flags.isBareFile() == m_project.isBareFile() ? flags : ProjectFlags{m_otherPath};
+    }
+
+    Status timeAgainst(const Project& other, const Report& shown, const TaskContext& context, Console& console) const
+    {
+        AgainstRequest request{m_request.project, m_request.device, other};
+        Console unseen(true);
+        AgainstResult result{otherFlags().infer(request.other, request.device, context, unseen)};
+        if (result.report.status == Status::Ok)
+            result = runTask(request, context);
+        console.json["against"] = toJson(result).at("against");
+        Diagnostics all = shown.diagnostics;
+        merge(all, result.report.diagnostics);
+        console.report({all.begin() + std::ssize(shown.diagnostics), all.end()});
+        if (result.report.status != Status::Ok)
+            return result.report.status;
+        console.say("Timed in turns, with 99% confidence intervals:");
+        console.say("  kernel   " + verdictText(result.kernels, m_otherPath));
+        console.say("  total    " + verdictText(result.total, m_otherPath));
+        return Status::Ok;
+    }
+
+    std::string m_otherPath;
     DeviceFlags m_device;
     ProjectFlags m_project;
     BenchmarkRequest m_request;

@@ -116,15 +116,23 @@ private:
     void timeOnDevice(const Job& job)
     {
         const uint64_t sets = Rotation::setsFor(job.plan, m_device, m_result.kernel.median);
-        const Rotation rotation(job, m_device, sets, m_runner.allocator());
+        Rotation::Copies copies(m_runner.allocator());
+        const Rotation rotation(job, m_device, sets, copies);
         std::vector<double> samples;
+        std::map<std::string, std::vector<double>> byKernel;
         repeat(
             rotation.job(), "the kernels alone", std::min<uint64_t>(m_request.warmUps, 1), [] {},
             [&](const Report& report, bool isWarmUp) {
-                if (!isWarmUp)
-                    samples.push_back(rotation.kernelMsOf(report));
+                if (isWarmUp)
+                    return;
+                samples.push_back(rotation.kernelMsOf(report));
                 m_result.kernelBytes = report.kernelBytes / sets;
+                m_result.kernels = rotation.totalsOf(report);
+                for (const auto& [kernel, total] : m_result.kernels)
+                    byKernel[kernel].push_back(total.ms);
             });
+        for (auto& [kernel, total] : m_result.kernels)
+            total.ms = Spread::of(byKernel[kernel]).median;
         m_result.onDevice = Spread::of(std::move(samples));
         m_result.sets = sets;
         m_result.mayBeCached = sets * bytesOf(job.plan) < 100 * limits::MiB;
@@ -162,6 +170,8 @@ void addFigures(const BenchmarkResult& result, Json& json)
                          {"bytes", result.kernelBytes},
                          {"gb_per_s", gigabytes(result.bandwidth())},
                          {"may_be_cached", result.mayBeCached}};
+    for (const auto& [kernel, total] : result.kernels)
+        json["on_device"]["by_kernel_ms"][kernel] = total.ms;
     json["peak_gb_per_s"] = result.rates ? gigabytes(result.rates->peak) : Json();
     Json& transfers = json["transfers"] = Json::array();
     for (const TransferRate& rate : result.rates.value_or(DeviceRates{}).transfers)

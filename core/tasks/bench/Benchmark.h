@@ -25,8 +25,9 @@ struct BenchmarkResult {
     Spread kernel;
     Spread download;
     Spread total;
-    Spread onDevice;   ///< The kernels' time with the data on the device; see Rotation.
-    uint64_t sets = 0; ///< Of that Rotation.
+    Spread onDevice;      ///< The kernels' time with the data on the device; see Rotation.
+    uint64_t sets = 0;    ///< Of that Rotation.
+    KernelTotals kernels; ///< Of one of its sets, with the median of each kernel's time.
     uint64_t kernelBytes = 0;
     bool mayBeCached = false; ///< All the sets together may fit in a cache.
     std::optional<DeviceRates> rates;

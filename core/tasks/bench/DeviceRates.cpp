@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <cmath>
 
 namespace kernlathe {
 namespace {
@@ -32,6 +33,32 @@ constexpr const char* transferProject = R"(
 data.a = { type = "ulong", count = "bytes / 8", random = { seed = 1 } }
 data.b = { like = "a", overwritten = true }
 step = [{ kernel = "copy4", global = 1, args = { from = "a", to = "b" } }])";
+
+constexpr const char* arithmeticSource = R"(
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+#define STEP a = a * m + s; b = b * m + s; c = c * m + s; d = d * m + s; e = e * m + s; f = f * m + s; g = g * m + s; h = h * m + s;
+kernel void chains(global TYPE* to, float seed, int rounds)
+{
+    const TYPE m = seed, s = 1 - seed;
+    TYPE a = to[0] + (float)get_global_id(0), b = a + 1, c = a + 2, d = a + 3, e = a + 4, f = a + 5, g = a + 6, h = a + 7;
+    for (int i = 0; i < rounds; ++i) { STEP STEP STEP STEP }
+    to[1 + get_global_id(0) % 4096] = a + b + c + d + e + f + g + h;
+}
+kernel void nothing(global TYPE* to) {}
+)";
+constexpr uint64_t flopsInRound = 64;
+
+constexpr const char* chainsProject = R"(
+program.defines.TYPE = "{0}"
+data.a = {{ type = "{0}", count = 4097 }}
+step = [{{ kernel = "chains", repeat = 4, global = {1}, args = {{ to = "a", seed = 0.999, rounds = {2} }} }}])";
+
+constexpr const char* nothingProject = R"(
+program.defines.TYPE = "float"
+data.a = { type = "float", count = 2 }
+step = [{ kernel = "nothing", repeat = 15, global = 1, args = { to = "a" } }])";
 
 class RateMeter {
 public:
@@ -80,7 +107,45 @@ public:
             rates.transfers.push_back({MemoryMode::ZeroCopy});
     }
 
+    /// A CPU needs vectors to reach its peak, and which length suits it depends on its registers.
+    double measureFlops(Scalar scalar)
+    {
+        const uint64_t widest = 64 / sizeOf(scalar);
+        double peak = 0;
+        for (const uint64_t lanes : m_device.type == DeviceType::Cpu ? Extent{widest / 2, widest} : Extent{1})
+            peak = std::max(peak, flopsOf(lanes == 1 ? scalarType(scalar) : vectorType(scalar, lanes)));
+        return peak;
+    }
+
+    double measureLaunch()
+    {
+        std::vector<double> times;
+        for (const Span& span : run(jobOf(nothingProject, {}, {}, arithmeticSource)).spans) {
+            if (span.kind == Span::Kind::Kernel)
+                times.push_back(span.ms);
+        }
+        return Spread::of(times).median;
+    }
+
 private:
+    /// The work grows until a launch takes long enough to time. A simulator never gets far.
+    double flopsOf(const Type& type)
+    {
+        constexpr double enoughMs = 4;
+        constexpr uint64_t mostRounds = 1024;
+        constexpr uint64_t mostWork = uint64_t{1} << 28;
+        for (uint64_t work = 1;; work *= 4) {
+            const uint64_t rounds = std::min(work, mostRounds);
+            const uint64_t items = 256 * (work / rounds);
+            const std::string toml = fmt::format(fmt::runtime(chainsProject), type.name, items, rounds);
+            double ms = HUGE_VAL;
+            for (const Span& span : run(jobOf(toml, {}, {}, arithmeticSource)).spans)
+                ms = span.kind == Span::Kind::Kernel ? std::min(ms, span.ms) : ms;
+            if (ms >= enoughMs || work == mostWork)
+                return perSecond(items * rounds * flopsInRound * type.count, ms);
+        }
+    }
+
     TransferRate rateOf(const Job& job)
     {
         constexpr int repetitions = 5;
@@ -96,12 +161,12 @@ private:
         return {route.mode, route.window, Spread::of(up).median, Spread::of(down).median};
     }
 
-    Job jobOf(std::string_view toml, Bytes size, const Wanted& wanted)
+    Job jobOf(std::string_view toml, Bytes size, const Wanted& wanted, const char* source = ratesSource)
     {
         Project project = parseProject(
             fmt::format("format = 1\nprogram.sources = ['kernlathe-rates.cl']\nparams.bytes = {}{}", size.count, toml),
             "");
-        project.unsaved[canonicalPath("kernlathe-rates.cl")] = ratesSource;
+        project.unsaved[canonicalPath("kernlathe-rates.cl")] = source;
         Report report;
         Job job;
         reporting(report, [&] { job = m_projects.plan(project, m_device, wanted, report, m_runOptions); });
@@ -122,6 +187,15 @@ private:
     ProjectRunner m_projects{m_runner}; ///< Its own, so that the user's data stays cached.
 };
 
+/// "23.4 G".
+std::string prefixed(double rate)
+{
+    const auto [unit, prefix] = rate >= 999.5e9   ? std::pair(1e12, 'T')
+                                : rate >= 999.5e6 ? std::pair(1e9, 'G')
+                                                  : std::pair(1e6, 'M');
+    return fmt::format("{:.3g} {}", rate / unit, prefix);
+}
+
 } // namespace
 
 DeviceRates measureRates(const Device& device, Runner& runner, const RunOptions& runOptions)
@@ -135,12 +209,23 @@ DeviceRates measureRates(const Device& device, Runner& runner, const RunOptions&
     return rates;
 }
 
+DevicePeaks measurePeaks(const Device& device, Runner& runner, const RunOptions& runOptions)
+{
+    DeviceRates rates;
+    RateMeter meter(device, runner, runOptions);
+    meter.measurePeak(rates);
+    return {rates.peak, meter.measureFlops(Scalar::Float),
+            device.has("cl_khr_fp64") ? meter.measureFlops(Scalar::Double) : 0, meter.measureLaunch()};
+}
+
+std::string flopsText(double flopsPerSecond)
+{
+    return prefixed(flopsPerSecond) + "FLOP/s";
+}
+
 std::string rateText(double bytesPerSecond)
 {
-    const auto [unit, name] = bytesPerSecond >= 999.5e9   ? std::pair(1e12, "TB")
-                              : bytesPerSecond >= 999.5e6 ? std::pair(1e9, "GB")
-                                                          : std::pair(1e6, "MB");
-    return fmt::format("{:.3g} {}/s", bytesPerSecond / unit, name);
+    return prefixed(bytesPerSecond) + "B/s";
 }
 
 std::string shareText(double rate, double peak)

@@ -20,8 +20,20 @@ struct DeviceRates {
     std::vector<TransferRate> transfers; ///< None on a driver that is listed as hanging.
 };
 
-/// Throws an Error if a run fails, or is stopped.
+/// The roofs of a roofline.
+struct DevicePeaks {
+    double bandwidth = 0;   ///< As DeviceRates::peak.
+    double flops = 0;       ///< In a second, by independent chains of multiply-adds.
+    double doubleFlops = 0; ///< 0 for a device without doubles.
+    double launchMs = 0;    ///< Of a kernel that does nothing.
+};
+
+/// These two throw an Error if a run fails, or is stopped.
 DeviceRates measureRates(const Device& device, Runner& runner, const RunOptions& runOptions);
+DevicePeaks measurePeaks(const Device& device, Runner& runner, const RunOptions& runOptions);
+
+/// "41.2 GFLOP/s", or "58.9 TFLOP/s".
+std::string flopsText(double flopsPerSecond);
 
 /// "23.4 GB/s", or "2.77 TB/s".
 std::string rateText(double bytesPerSecond);
