@@ -67,6 +67,27 @@ private Q_SLOTS:
         }
     }
 
+    void aBareFileIsProfiledAndTimedAgainstAnother()
+    {
+        const QJsonObject profile = jsonOf(cli("profile copy.cl --in src=in.png --json"));
+        QCOMPARE(profile["kernels"][0]["name"], "copy");
+        QCOMPARE(profile["kernels"][0]["launches"], 1);
+        QCOMPARE(profile["lines"][0]["executions"], 15);
+        QCOMPARE(profile["findings"][0]["id"], "too-few-items");
+        VERIFY_HAS(cli("profile broken.cl --in src=in.png").errors, "scr");
+
+        m_folder.write("slow.cl",
+                       "kernel void copy(global const uchar4* src, global uchar4* dst) { for (volatile int i = 0; "
+                       "i < 1000000; ++i) {} dst[get_global_id(0)] = src[get_global_id(0)]; }");
+        const QJsonValue against =
+            jsonOf(cli("bench copy.cl --in src=in.png --quick --against slow.cl --json")).value("against");
+        QCOMPARE(against["verdict"], "faster");
+        QVERIFY(1 < against["low"].toDouble() && against["low"].toDouble() < against["ratio"].toDouble() &&
+                against["ratio"].toDouble() < against["high"].toDouble());
+        QCOMPARE(cli("bench copy.cl --in src=in.png --quick --against broken.cl").code, 3);
+        VERIFY_HAS(cli("bench copy.cl --in src=in.png --against absent.klathe").errors, "absent.klathe");
+    }
+
     void eachRefusedCaseIsRefused()
     {
         const std::map<QString, std::vector<const char*>> wanted{

@@ -1,8 +1,11 @@
 #include "core/tasks/tune/Tuner.h"
 
+#include "core/tasks/tune/Winner.h"
 #include "tests/support/Support.h"
 
 #include <QDirIterator>
+
+#include <fmt/core.h>
 
 using namespace kernlathe;
 using namespace kernlathe::test;
@@ -48,6 +51,40 @@ class TunerTest : public QObject {
         return joined(names, " ");
     }
 
+    /// "0 right, 2 wrong", by the value of the one parameter.
+    static std::string verdictsByValue(const TuneResult& tuning)
+    {
+        std::map<double, std::string> sorted;
+        for (const Trial& trial : tuning.trials)
+            sorted[trial.choice.parameters.begin()->second.asReal()] = outcomeName(trial);
+        std::vector<std::string> parts;
+        for (const auto& [value, verdict] : sorted)
+            parts.push_back(fmt::format("{} {}", value, verdict));
+        return joined(parts);
+    }
+
+    static std::string winnerOf(const TuneResult& tuning)
+    {
+        return tuning.winner ? toString(tuning.trials.at(*tuning.winner).choice) : "none";
+    }
+
+    static std::vector<Number> upTo(int count)
+    {
+        std::vector<Number> list(count);
+        std::ranges::generate(list, [next = 0]() mutable { return Number::ofSigned(next++); });
+        return list;
+    }
+
+    /// Searches a space whose times are given by a function, with no device.
+    static std::vector<Trial> simulate(TuningSpace& space, size_t most,
+                                       const std::function<Trial(const Choice&)>& trialOf)
+    {
+        std::vector<Trial> trials{trialOf(space.start())};
+        while (!space.isExhausted() && trials.size() < most)
+            std::ranges::transform(space.next(trials, 6), std::back_inserter(trials), trialOf);
+        return trials;
+    }
+
     std::string usedBy(const std::string& source, const std::string& project, const RunOptions& runOptions = {},
                        std::string_view device = "pocl")
     {
@@ -58,18 +95,38 @@ class TunerTest : public QObject {
 private Q_SLOTS:
     void initTestCase() { qputenv("XDG_CACHE_HOME", m_cache.path().c_str()); }
 
-    void init() { QDir(m_cache.path("kernlathe/tuning").c_str()).removeRecursively(); }
+    void init()
+    {
+        for (const char* folder : {"kernlathe/tuning", "kernlathe/searches"})
+            QDir(m_cache.path(folder).c_str()).removeRecursively();
+    }
 
+    void onlyARightChoiceWinsAndFailuresAreSurvived_data()
+    {
+        QTest::addColumn<int>("workers");
+        QTest::newRow("one worker") << 1;
+        QTest::newRow("three") << 3;
+    }
     void onlyARightChoiceWinsAndFailuresAreSurvived()
     {
-        const std::string project = waysProject("0, 2, 3, 4, 1, 5, 6", "[tune]\nrequire = 'way < 6'");
+        QFETCH(int, workers);
+        // The second rule needs a plan, and the first does not.
+        const std::string project =
+            waysProject("0, 2, 3, 4, 1, 5, 6, 7", "[tune]\nrequire = ['way != 6', 'way != a.count - 57']");
         QCOMPARE(usedBy(m_ways, project), "as written"); // The cold build stays out of the short time limit.
-        const TuneResult tuning = search(m_ways, project, 300, {.timeoutSeconds = 5});
+        const TuneResult tuning = m_bench.perform(TuneRequest{.project = m_bench.project(m_ways, project),
+                                                              .device = m_bench.device(),
+                                                              .budgetSeconds = 300,
+                                                              .workers = static_cast<uint64_t>(workers)},
+                                                  {.timeoutSeconds = 5});
         VERIFY_STATUS(tuning.report, Ok);
-        QCOMPARE(verdictsOf(tuning), "right wrong crashed timed-out right wrong refused");
-        VERIFY_HAS(tuning.trials[1].why, "'b' differs in 64 of 64");
-        VERIFY_HAS(tuning.trials[6].why, "way < 6");
-        QCOMPARE(tuning.winner, 4U);
+        QCOMPARE(verdictsByValue(tuning), "0 right, 1 right, 2 wrong, 3 crashed, 4 timed-out, 5 wrong");
+        VERIFY_HAS(std::ranges::find(tuning.trials, Trial::Outcome::Wrong, &Trial::outcome)->why,
+                   "'b' differs in 64 of 64");
+        QCOMPARE(tuning.ruledOut.count, 2U);
+        QCOMPARE(tuning.workers, static_cast<uint64_t>(workers));
+        QCOMPARE(winnerOf(tuning), "way = 1");
+        QVERIFY(tuning.gain() > 2);
         QVERIFY(tuning.isExhaustive);
         QCOMPARE(usedBy(m_ways, project), "way = 1");
     }
@@ -119,16 +176,85 @@ private Q_SLOTS:
     void theBudgetEndsAChoiceThatHangs()
     {
         search(m_ways, waysProject("0"));
-        const TuneResult tuning = search(m_ways, waysProject("4, 1"), 3);
+        const TuneResult tuning = search(m_ways, waysProject("4"), 3);
         VERIFY_STATUS(tuning.report, Ok);
         QVERIFY2(verdictsOf(tuning) == "right unfinished" || verdictsOf(tuning) == "right", verdictsOf(tuning).c_str());
         QCOMPARE(tuning.winner, 0U);
-        VERIFY_HAS(summaryOf(tuning), "the budget ended before all were tried");
+        VERIFY_HAS(summaryOf(tuning), "The budget ended before all were tried");
+    }
+
+    void aSearchThatWasStoppedGoesOnWhereItEnded()
+    {
+        const std::string project = waysProject("0, 1, 2, 5");
+        const std::stop_source stop;
+        TuneRequest request{m_bench.project(m_ways, project), m_bench.device(), 300};
+        request.workers = 1;
+        request.onTrial = [&](const TuneResult& soFar) { soFar.trials.size() == 3 && stop.request_stop(); };
+        VERIFY_STATUS(m_bench.perform(request, {.stop = stop.get_token()}).report, Cancelled);
+        size_t tried = 0;
+        request.onTrial = [&](const TuneResult&) { ++tried; };
+        TuneRequest other = request;
+        setParameter(other.project, "rounds", Value::ofSize(1));
+        QCOMPARE(m_bench.perform(other).resumed, 0U);
+
+        tried = 0;
+        const TuneResult tuning = m_bench.perform(request);
+        QCOMPARE(tuning.resumed, 2U);
+        QCOMPARE(tried, 2U);
+        QCOMPARE(verdictsByValue(tuning), "0 right, 1 right, 2 wrong, 5 wrong");
+        QCOMPARE(winnerOf(tuning), "way = 1");
+        QVERIFY(tuning.isExhaustive);
+        QCOMPARE(m_bench.perform(request).resumed, 0U);
+    }
+
+    void theWinnerIsWrittenIntoTheProjectAndGivenAsFlags()
+    {
+        m_bench.folder.write("w.cl", R"(kernel void k(global int* b) {
+            for (volatile int round = 0; round < (get_local_size(0) != 2) * 1000000 + (WAY == 0) * 1000000; ++round) {}
+            b[get_global_id(0)] = 1; })");
+        const auto textWith = [](const std::string& value, const std::string& local) {
+            return "format = 1 # Mine.\r\nprogram.sources = ['w.cl']\r\nprogram.defines = { WAY = '{way}', NOTE = "
+                   "\"it's $x\" }\r\n"
+                   "params.way = { value = " +
+                   value +
+                   ", tune = [0, 1] }\r\ndata.b.count = 4\r\n[[step]]\r\nkernel = 'k'\r\nglobal = 4\r\nargs.b = "
+                   "'b'\r\n" +
+                   local;
+        };
+        const std::string path = m_bench.folder.write("w.klathe", textWith("0", ""));
+        const TuneResult tuning = m_bench.perform(TuneRequest{
+            .project = loadProject(path), .device = m_bench.device(), .budgetSeconds = 300, .writes = true});
+        VERIFY_STATUS(tuning.report, Ok);
+        QCOMPARE(m_bench.folder.read("w.klathe"), textWith("1", "local = [2]\r\n"));
+        QCOMPARE(tuning.flags, R"(-DWAY=1 '-DNOTE=it'\''s $x')");
+
+        TuneRequest bare{
+            .project = bareProject(m_bench.folder.path("w.cl")), .device = m_bench.device(), .writes = true};
+        VERIFY_HAS(describe(m_bench.perform(bare).report.diagnostics), "no project to write");
+    }
+
+    void localSizesAreTriedOnlyWhereTheTimeGoesAndWrittenOnlyWhereTheyFit()
+    {
+        const Project project =
+            m_bench.project("kernel void a(global int* b) { *b = 1; } kernel void c(global int* b) { *b = 1; } kernel "
+                            "void d(global int* b) { *b = 1; }",
+                            "[data.b]\ncount = 1\n[[step]]\nkernel = 'a'\nglobal = 4\nargs.b = 'b'\n[[step]]\nkernel = "
+                            "'c'\nrepeat = 2\nglobal = '4 + iteration'\nargs.b = 'b'\n"
+                            "[[step]]\nkernel = 'd'\nglobal = 4\nargs.b = 'b'");
+        Report report;
+        const Job job = m_bench.projects.plan(project, m_bench.device(), {}, report);
+        report = m_bench.runner.execute(job, m_bench.device());
+        report.timings.kernelMs = 100;
+        report.totals = {{"a", {.ms = 19}}, {"c", {.ms = 80}}, {"d", {.ms = 1}}};
+        const LocalSizes sizes = localSizesFor(job.plan, m_bench.device(), report);
+        QCOMPARE(sizes.size(), 2U);
+        QCOMPARE(sizes[0].first + sizes[1].first, "ca");
+        QCOMPARE(toString(writablePart({{}, {{"a", {2}}, {"c", {2}}}}, {}, project, job)), "local size of a = 2");
     }
 
     void aStoppedSearchChangesNothing()
     {
-        const std::string project = waysProject("0, 1, 4");
+        const std::string project = waysProject("0, 1, 2");
         const std::stop_source stop;
         const TuneResult tuning = m_bench.perform(
             TuneRequest{m_bench.project(m_ways, project), m_bench.device(), 300, false,
@@ -141,8 +267,9 @@ private Q_SLOTS:
     void expectationsCanOverruleTheProjectsOwnValues()
     {
         const TuneResult tuning = search(m_ways, waysProject("0, 1, 2", "[expect.b]\nformula = 'i + 1'"));
-        QCOMPARE(verdictsOf(tuning), "wrong wrong right");
-        QCOMPARE(tuning.winner, 2U);
+        QCOMPARE(verdictsByValue(tuning), "0 wrong, 1 wrong, 2 right");
+        QCOMPARE(winnerOf(tuning), "way = 2");
+        QVERIFY(!tuning.gain());
         const TuneResult hopeless = search(m_ways, waysProject("0, 1", "[expect.b]\nfill = 99"));
         VERIFY_STATUS(hopeless.report, Mismatch);
         VERIFY_HAS(describe(hopeless.report.diagnostics), "none of 2 choices was right");
@@ -156,7 +283,7 @@ private Q_SLOTS:
             "[params]\ne = { value = 0, tune = [1e-6, 1e-3] }\n[data]\nt.count = '1 + (e > 0)'\nb.count = 1\n"
             "[[step]]\nkernel = 'first'\nglobal = 't.count'\nlocal = 1\nargs = { t = 't', e = 'e' }\n"
             "[[step]]\nkernel = 'last'\nglobal = 1\nlocal = 1\nargs = { t = 't', b = 'b' }\n";
-        QCOMPARE(verdictsOf(search(source, project)), "right right wrong");
+        QCOMPARE(verdictsByValue(search(source, project)), "0 right, 1e-06 right, 0.001 wrong");
         QCOMPARE(verdictsOf(search(source, project + "[tune]\nabs = 0.01\ngoal = 'total'")), "right right right");
         QCOMPARE(verdictsOf(search(source, project + "[tune]\nulp = 0", 300, {}, "rusticl")), "right wrong wrong");
     }
@@ -175,28 +302,46 @@ private Q_SLOTS:
         VERIFY_HAS(describe(varying.report.diagnostics), "two runs of the project differ");
     }
 
-    void theSpaceGivesEachChoiceOnce()
+    void theSpaceGivesEachAllowedChoiceOnce()
     {
-        const auto numbers = [](int count) {
-            std::vector<Number> list(count);
-            std::ranges::generate(list, [next = 0]() mutable { return Number::ofSigned(next++); });
-            return list;
-        };
-        TuningSpace space({{"a", Number::ofSigned(1), numbers(4)}, {"b", {}, numbers(5)}, {"c", {}, numbers(6)}});
-        std::vector<Trial> trials;
+        const Formula rule = Formula::apply(Formula::Op::NotEqual, {Formula::ofVariable(2), Formula::ofSize(3)});
+        TuningSpace space({{"a", Number::ofSigned(1), upTo(4)}, {"b", {}, upTo(5)}, {"c", {}, upTo(6)}}, {rule}, 1);
         std::set<std::string> seen;
-        size_t bestAt = 0;
-        for (std::optional<Choice> choice = space.start(); choice; choice = space.next(trials)) {
-            QVERIFY(seen.insert(toString(*choice)).second);
-            double ms = 20;
-            for (const auto& [name, value] : choice->parameters)
-                ms -= value.asReal();
-            bestAt = ms == 8 && choice->locals.empty() ? trials.size() : bestAt;
-            trials.push_back({.choice = *choice, .ms = Spread::of({ms}), .locals = {{"k", {{1}, {2}}}}});
+        const std::vector<Trial> trials = simulate(space, SIZE_MAX, [&](const Choice& choice) {
+            seen.insert(toString(choice));
+            return Trial{.choice = choice,
+                         .ms = Spread::of({20 - choice.parameters.at("a").asReal()}),
+                         .locals = {{"k", {{1}, {2}}}}};
+        });
+        QCOMPARE(trials.size(), 4U * 5 * 5 * 3);
+        QCOMPARE(seen.size(), trials.size());
+        QCOMPARE(space.ruledOut().count, 4U * 5);
+        VERIFY_HAS(refusalOf([&] { TuningSpace(std::vector<Tunable>(10, {"a", {}, upTo(10)}), {}, 1); }), "limit");
+
+        const TuningSpace large(std::vector<Tunable>(8, {"a", {}, upTo(10)}), {rule}, 1);
+        QVERIFY(large.ruledOut().isEstimate && large.ruledOut().count > 9'000'000 &&
+                large.ruledOut().count < 11'000'000);
+    }
+
+    void theSearchLeavesALocalBest()
+    {
+        // The project's own values are the best of their valley. A deeper one needs two values to change at once.
+        const auto trialOf = [](const Choice& choice) {
+            const auto value = [&](const char* name) { return choice.parameters.at(name).asReal(); };
+            const bool isDeep = value("a") >= 4 && value("b") >= 4;
+            double ms = isDeep ? 5 : 10 + value("a") + value("b");
+            for (const char* name : {"c", "d", "e", "f"})
+                ms += std::abs(value(name) - (isDeep ? 3 : 0));
+            return Trial{.choice = choice, .ms = Spread::of({ms})};
+        };
+        for (uint32_t seed = 0; seed < 10; ++seed) {
+            std::vector<Tunable> tunables;
+            for (const char* name : {"a", "b", "c", "d", "e", "f"})
+                tunables.push_back({name, {}, upTo(6)});
+            TuningSpace space(tunables, {}, seed);
+            const std::vector<Trial> trials = simulate(space, 400, trialOf); // Of 46,656.
+            QCOMPARE(trials[ranking(trials)[0]].ms.median, 5.0);
         }
-        QCOMPARE(seen.size(), 4U * 5 * 6 * 3);
-        QVERIFY(bestAt > 0 && bestAt < 14);
-        VERIFY_HAS(refusalOf([&] { TuningSpace(std::vector<Tunable>(10, {"a", {}, numbers(10)})); }), "limit");
     }
 
     void expressionsKnowTheDevice()

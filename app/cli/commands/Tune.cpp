@@ -2,20 +2,48 @@
 #include "app/cli/DeviceFlags.h"
 #include "app/cli/ProjectFlags.h"
 #include "app/cli/Reports.h"
+#include "core/base/Text.h"
 #include "core/tasks/tune/Tuner.h"
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace kernlathe::cli {
 namespace {
 
-void sayTrial(const Trial& trial, bool isFirst, Console& console)
+std::string choiceText(const TuneResult& tuning, size_t index)
 {
-    const std::string choice = toString(trial.choice) + (isFirst && !trial.choice.isEmpty() ? " (as written)" : "");
-    if (trial.outcome == Trial::Outcome::Right)
-        console.say(fmt::format("{:10.4f} ms  {}", trial.ms.median, choice));
-    else
+    const Choice& choice = tuning.trials[index].choice;
+    return toString(choice) + (index == 0 && !choice.isEmpty() ? " (as written)" : "");
+}
+
+/// Shows a choice only if it is the fastest so far, or is not right.
+void sayLastTrial(const TuneResult& soFar, double& fastestMs, Console& console)
+{
+    const Trial& trial = soFar.trials.back();
+    const std::string choice = choiceText(soFar, soFar.trials.size() - 1);
+    if (!trial.isRight()) {
         console.say(fmt::format("{:>13}  {}: {}", outcomeName(trial), choice, trial.why));
+    } else if (trial.ms.median < fastestMs) {
+        fastestMs = trial.ms.median;
+        console.say(fmt::format("{:10.4f} ms  {}", trial.ms.median, choice));
+    }
+    console.progress(counted(soFar.trials.size(), "choice") + " tried");
+}
+
+void sayWinner(const TuneResult& tuning, bool isWritten, const std::string& path, Console& console)
+{
+    console.say("The fastest choices:");
+    for (size_t place = 1; const size_t index : topTen(tuning))
+        console.say(
+            fmt::format("{:3}.{:10.4f} ms  {}", place++, tuning.trials[index].ms.median, choiceText(tuning, index)));
+    console.say(summaryOf(tuning));
+    if (!tuning.flags.empty())
+        console.say("As flags: " + tuning.flags);
+    if (isWritten)
+        console.say(tuning.writable.isEmpty() ? path + " stays as it is."
+                                              : fmt::format("Wrote {} into {}.", toString(tuning.writable), path));
 }
 
 class TuneCommand final : public Command {
@@ -27,6 +55,10 @@ public:
         m_device.addTo(flags, options);
         m_project.addWithLaunchTo(flags);
         flags.addSeconds("--budget", m_request.budgetSeconds, "How long to search (default 30)");
+        flags.addSwitch("--restart", m_request.restarts, "Do not go on with an earlier search that was cut short");
+        flags.addSwitch("--write", m_request.writes, "Put the winner into the project's file");
+        flags.addCount("--workers", m_request.workers, 1, 64,
+                       "Build so many choices at once (default: one for each core)");
         flags.addSwitch("--forget", m_request.forgets, "Do not search, but drop the winner");
     }
 
@@ -35,13 +67,12 @@ public:
         console.json = toJson(TuneResult{});
         m_request.project = m_project.load();
         m_request.device = m_device.open(context, console);
-        m_request.onTrial = [&](const TuneResult& soFar) {
-            sayTrial(soFar.trials.back(), soFar.trials.size() == 1, console);
-        };
+        double fastestMs = HUGE_VAL;
+        m_request.onTrial = [&](const TuneResult& soFar) { sayLastTrial(soFar, fastestMs, console); };
         const TuneResult result = m_project.inferAndRun(m_request, m_request.device, context, console);
         showRemarks(result.report, console);
         if (result.winner)
-            console.say(summaryOf(result));
+            sayWinner(result, m_request.writes && result.report.status == Status::Ok, m_project.path, console);
         else if (result.report.status == Status::Ok)
             console.say(fmt::format("Later runs on {} use the project as it is written.", m_request.device.name));
         return result.report.status;

@@ -1,5 +1,6 @@
 #include "core/project/plan/Tunables.h"
 
+#include "core/base/Limits.h"
 #include "core/base/Refuse.h"
 #include "core/project/plan/Pack.h"
 #include "core/toml/Toml.h"
@@ -51,6 +52,44 @@ TuningTerms tuningTermsOf(const Project& project, Scope& scope)
     if (const Value* table = project.root.find(key::tune))
         note(formatValue(*table));
     return terms;
+}
+
+std::vector<Formula> rulesOver(const std::vector<Tunable>& tunables, const Project& project, Scope& scope)
+{
+    int depth = 0;
+    std::map<std::string, Formula, std::less<>> known;
+    Names names;
+    names.sizeOf = [](std::string_view) -> uint64_t { refuse({}, "it needs the program."); };
+    names.value = [&](std::string_view name) {
+        if (const auto found = known.find(name); found != known.end())
+            return found->second;
+        const Value* parameter = project.root.find(Path{key::params, std::string(name)});
+        if (!parameter && name.starts_with("device.") && !project.root.find(Path{key::data, "device"}))
+            return scope.names().value(name);
+        if (!parameter || ++depth > limits::dependencyDepth)
+            refuse({}, "it needs a plan.");
+        const Formula formula =
+            formulaOf(parameter->isTable() ? *parameter->find(key::value) : *parameter, names, name);
+        --depth;
+        return known[std::string(name)] = formula;
+    };
+    for (size_t i = 0; i < tunables.size(); ++i) {
+        const Number::Kind kind = tunables[i].value.kind;
+        // A variable has one kind, and the kind decides what a division gives.
+        if (std::ranges::count(tunables[i].candidates, kind, &Number::kind) != std::ssize(tunables[i].candidates))
+            return {};
+        known[tunables[i].name] = Formula::ofVariable(i, kind);
+    }
+    std::vector<Formula> formulas;
+    const Value* rules = project.root.find(Path{key::tune, key::require});
+    for (const Value& rule : rules ? rules->asList() : std::span<const Value>()) {
+        try {
+            formulas.push_back(formulaOf(rule, names, "require"));
+        } catch (const Error&) {
+            depth = 0; // The planner tests this rule, and reports any mistake in it.
+        }
+    }
+    return formulas;
 }
 
 Project withChoice(Project project, const Choice& choice)

@@ -1,13 +1,13 @@
 #include "core/tasks/tune/Tuner.h"
 
 #include "core/base/Deadline.h"
+#include "core/base/FileWriter.h"
 #include "core/base/Refuse.h"
-#include "core/base/Text.h"
-#include "core/compat/Recovery.h"
 #include "core/runner/TuningCache.h"
-#include "core/tasks/ReferenceOutputs.h"
-#include "core/tasks/Repetition.h"
-#include "core/tasks/ReportJson.h"
+#include "core/tasks/tune/Finals.h"
+#include "core/tasks/tune/SavedSearch.h"
+#include "core/tasks/tune/Winner.h"
+#include "core/tasks/tune/WorkerPool.h"
 
 #include <cmath>
 
@@ -16,210 +16,184 @@ namespace {
 
 class Tuner {
 public:
-    Tuner(const TuneRequest& request, TuningTerms terms, const TaskContext& context, TuneResult& tuning)
-        : m_project(request.project), m_device(request.device), m_terms(std::move(terms)), m_space(m_terms.tunables),
-          m_projects(context.projects), m_runner(context.runner()), m_runOptions(context.quietOptions()),
-          m_tuning(tuning), m_reference(m_runner.allocator())
+    Tuner(const TuneRequest& request, const TuningTerms& terms, const TaskContext& context, TuneResult& tuning)
+        : m_request(request), m_terms(terms), m_context(context), m_options(context.quietOptions()), m_tuning(tuning),
+          m_space(terms.tunables, terms.rules, std::random_device()()), m_saved(request.project, request.device, terms),
+          m_first(request.project, request.device, terms, context.projects), m_pool(m_first, request.device)
     {
-        tuning.goal = m_terms.goal;
+        tuning.goal = terms.goal;
     }
 
-    void run(double budgetSeconds, const std::function<void(const TuneResult&)>& onTrial)
+    void run()
     {
-        constexpr double searchShare = 0.85;
-        const std::stop_token stop = m_runOptions.stop;
-        const Stopwatch watch;
-        tryAsWritten();
-        onTrial(m_tuning);
+        Candidate asWritten = tryAsWritten();
+        m_request.onTrial(m_tuning);
+        resume();
 
         // A choice that is slow to build needs time, but one that hangs must not use up the budget. A choice that fails
         // is not retried with workarounds, since the choice itself is the likely cause.
-        m_runOptions.timeoutSeconds =
-            std::min(m_runOptions.timeoutSeconds, std::max({5.0, budgetSeconds / 5, m_longestRunMs / 200}));
-        m_runOptions.recovers = false;
-        {
-            const Deadline deadline(budgetSeconds * searchShare - watch.ms() / 1000, stop);
-            m_runOptions.stop = deadline.token();
-            search(onTrial);
-        }
-        const Deadline deadline(budgetSeconds - watch.ms() / 1000, stop);
-        m_runOptions.stop = deadline.token();
-        retimeFastest();
-        throwIfStopped(stop);
-        pickWinner();
+        m_options.timeoutSeconds = std::min(m_options.timeoutSeconds,
+                                            std::max({5.0, m_request.budgetSeconds / 5, m_first.longestRunMs() / 200}));
+        m_options.recovers = false;
+        search();
+        const TuningSpace::RuledOut ruledOut = m_space.ruledOut();
+        m_tuning.ruledOut = {m_tuning.ruledOut.count + ruledOut.count, ruledOut.isEstimate};
+        save();
+        throwIfStopped(m_options.stop);
+
+        m_context.onStage("timing the fastest choices in turns");
+        const Candidate winner = holdFinals(m_tuning, std::move(asWritten), m_first, secondsLeft(), m_options);
+        if (m_tuning.isExhaustive)
+            m_saved.forget();
+        else
+            save();
+        keep(winner);
     }
 
 private:
-    void tryAsWritten()
+    double secondsLeft() const { return m_request.budgetSeconds - m_watch.ms() / 1000; }
+
+    void warn(const std::string& message)
     {
-        Report report;
-        Trial& first = m_tuning.trials.emplace_back(attempt({}, report));
+        merge(m_tuning.report.diagnostics, {{{m_request.project.path}, Severity::Warning, message}});
+    }
+
+    Candidate tryAsWritten()
+    {
+        Candidate candidate = m_first.prepare({}, m_options);
+        m_first.warmUp(candidate, m_options);
+        m_first.screen(candidate, HUGE_VAL, m_options);
+        Trial& first = m_tuning.trials.emplace_back(candidate.trial);
         first.choice = m_space.start();
-        m_tuning.report.workarounds = report.workarounds;
+        m_tuning.report.workarounds = candidate.report.workarounds;
         // If the project has expectations, they can still verify other choices when its own values fail.
-        if (first.outcome != Trial::Outcome::Right &&
-            (first.status == Status::Cancelled || m_project.root.membersOf(key::expect).empty())) {
-            if (first.outcome == Trial::Outcome::Wrong && m_reference.hasReference())
+        if (!first.isRight() &&
+            (first.status == Status::Cancelled || m_request.project.root.membersOf(key::expect).empty())) {
+            if (first.outcome == Trial::Outcome::Wrong && m_first.hasReference())
                 throw Error(Status::Mismatch,
                             "two runs of the project differ, so no choice can be verified. Look for a "
                             "race, or give [tune] a tolerance. " +
                                 first.why);
-            merge(m_tuning.report.diagnostics, report.diagnostics);
-            m_tuning.report.status = report.status;
+            merge(m_tuning.report.diagnostics, candidate.report.diagnostics);
+            m_tuning.report.status = candidate.report.status;
             throw Error(first.status, first.why);
         }
-        if (first.outcome == Trial::Outcome::Right && first.locals.empty() && m_space.start().isEmpty())
-            m_tuning.report.diagnostics.push_back(
-                {{m_project.path},
-                 Severity::Warning,
-                 "there is nothing to tune: no parameter has a tune list, and every launch has its local size."});
+        if (first.isRight() && first.locals.empty() && m_space.start().isEmpty())
+            warn("there is nothing to tune: no parameter has a tune list, and every launch that takes time has its "
+                 "local size.");
+        return candidate;
     }
 
-    void search(const std::function<void(const TuneResult&)>& onTrial)
+    void resume()
     {
-        while (const std::optional<Choice> choice = m_space.next(m_tuning.trials)) {
-            if (m_runOptions.stop.stop_requested())
-                return;
-            Report report;
-            m_tuning.trials.push_back(attempt(*choice, report));
-            onTrial(m_tuning);
+        for (Trial& trial : m_request.restarts ? std::vector<Trial>() : m_saved.load()) {
+            if (m_space.take(trial.choice))
+                m_tuning.trials.push_back(std::move(trial));
         }
-        m_tuning.isExhaustive = m_tuning.trials.back().outcome != Trial::Outcome::Unfinished;
+        m_tuning.resumed = m_tuning.trials.size() - 1;
     }
 
-    /// The fastest of many noisy times is partly luck. So the best few and the project as written are timed again, in
-    /// turns.
-    void retimeFastest()
+    void save()
     {
-        constexpr size_t rounds = 3;
-        std::vector<Trial>& trials = m_tuning.trials;
-        m_finalists = ranking(trials);
-        m_finalists.resize(std::min<size_t>(m_finalists.size(), 3));
-        if (trials[0].outcome == Trial::Outcome::Right && std::ranges::count(m_finalists, 0) == 0)
-            m_finalists.push_back(0);
-        m_fastestMs = HUGE_VAL;
-        std::map<size_t, std::vector<double>> samples;
-        for (size_t round = 0; round < rounds && m_finalists.size() > 1; ++round) {
-            for (const size_t index : m_finalists) {
-                Report report;
-                const Trial again = attempt(index == 0 ? Choice{} : trials[index].choice, report, &samples[index]);
-                if (again.outcome == Trial::Outcome::Unfinished)
-                    return;
-                if (again.outcome != Trial::Outcome::Right)
-                    trials[index] = {trials[index].choice, again.outcome, again.status, again.why};
-            }
-            for (const size_t index : m_finalists)
-                trials[index].ms = Spread::of(samples[index]);
-        }
-    }
-
-    void pickWinner()
-    {
-        constexpr double worthwhile = 0.98;
-        const std::vector<Trial>& trials = m_tuning.trials;
-        const std::vector<size_t> best = ranking(trials);
-        if (best.empty())
-            throw Error(Status::Mismatch, fmt::format("none of {} was right. As written: {}",
-                                                      counted(trials.size(), "choice"), trials[0].why));
-        const auto finalist = std::ranges::find_first_of(best, m_finalists);
-        size_t winner = finalist != best.end() ? *finalist : best[0];
-        if (trials[0].outcome == Trial::Outcome::Right && trials[winner].ms.median > worthwhile * trials[0].ms.median)
-            winner = 0;
-        keepWinner(m_device, m_terms, winner == 0 ? Choice{} : trials[winner].choice);
-        m_tuning.winner = winner;
-    }
-
-    /// Adds its times to `earlier`, if that is given.
-    Trial attempt(const Choice& choice, Report& report, std::vector<double>* earlier = nullptr)
-    {
-        Trial trial{choice};
-        m_runOptions.choice = choice;
         try {
-            Job job;
-            reporting(report,
-                      [&] { job = m_projects.plan(m_project, m_device, {.allOutputs = true}, report, m_runOptions); });
-            throwIfFailed(report);
-            verify(job, report);
-            std::vector<double> own;
-            std::vector<double>& samples = earlier ? *earlier : own;
-            time(job, trial, report, samples);
-            trial.ms = Spread::of(samples);
-            m_fastestMs = std::min(m_fastestMs, earlier ? HUGE_VAL : trial.ms.median);
+            m_saved.save(m_tuning.trials);
         } catch (const Error& error) {
-            static const std::map<Status, Trial::Outcome> outcomes{{Status::Mismatch, Trial::Outcome::Wrong},
-                                                                   {Status::BadInput, Trial::Outcome::Refused},
-                                                                   {Status::Cancelled, Trial::Outcome::Unfinished}};
-            trial.status = error.status();
-            trial.outcome = outcomes.contains(trial.status) ? outcomes.at(trial.status) : Trial::Outcome::Failed;
-            trial.why = trial.status == Status::Cancelled ? "it was stopped before its end." : error.what();
+            warn(fmt::format("the search cannot be resumed: {}", error.what()));
         }
-        return trial;
+        m_sinceSave = {};
     }
 
-    void execute(const Job& job, Report& report)
+    /// The finals need about so many runs of the project as written, and some builds.
+    double secondsForFinals() const
     {
-        const Stopwatch watch;
-        report = m_runner.execute(job, m_device, m_runOptions);
-        throwIfFailed(report);
-        m_longestRunMs = std::max(m_longestRunMs, watch.ms());
+        constexpr double runs = 40;
+        const double budget = m_request.budgetSeconds;
+        const double needed = runs * m_tuning.trials[0].ms.median / 1000 + 3 * m_first.secondsToPrepare();
+        return std::min(std::max({0.1 * budget, 1.5, needed}), 0.5 * budget);
     }
 
-    void verify(const Job& job, Report& report)
+    uint64_t workersWanted() const
     {
-        if (job.outputs.empty())
-            refuse({}, "the steps write no data, so no choice can be verified.");
-        execute(m_reference.checkedJob(job), report);
-        if (m_reference.hasReference())
+        if (m_request.workers != 0)
+            return m_request.workers;
+        // Many contexts at once are just what hangs some drivers.
+        if (!m_context.runner().diagnose(m_request.device).hangWarning.empty())
+            return 1;
+        uint64_t locals = 1;
+        for (const auto& [kernel, groups] : m_tuning.trials[0].locals)
+            locals += groups.size();
+        // A GPU's driver builds nothing for another local size. A worker pays only if it gets a few builds.
+        const uint64_t builds = m_space.combinations() * (m_request.device.type == DeviceType::Cpu ? locals : 1);
+        return std::clamp<uint64_t>(builds / 4, 1, WorkerPool::affordable(m_first, m_request.device));
+    }
+
+    void search()
+    {
+        const double reserve = secondsForFinals();
+        const Deadline building(secondsLeft() - 0.7 * reserve, m_options.stop);
+        const auto isLate = [&] { return secondsLeft() < reserve || m_options.stop.stop_requested(); };
+        bool isWhole = true;
+        while (!isLate() && !m_space.isExhausted()) {
+            if (m_first.hasReference() && !std::exchange(m_hasGrown, true))
+                m_pool.growTo(workersWanted());
+            const std::vector<Choice> choices = m_space.next(m_tuning.trials, m_pool.roundSize());
+            if (choices.empty())
+                continue;
+            const std::vector<size_t> best = ranking(m_tuning.trials);
+            std::vector<Trial> trials =
+                m_pool.tryAll(choices, best.empty() ? HUGE_VAL : m_tuning.trials[best[0]].ms.median, m_options, isLate,
+                              building.token());
+            isWhole = isWhole && trials.size() == choices.size() &&
+                      std::ranges::count(trials, Trial::Outcome::Unfinished, &Trial::outcome) == 0;
+            m_tuning.workers = m_pool.size();
+            std::ranges::for_each(trials, [this](Trial& trial) { add(std::move(trial)); });
+            if (m_sinceSave.ms() > 2000)
+                save();
+        }
+        m_tuning.isExhaustive = isWhole && m_space.isExhausted();
+    }
+
+    void add(Trial trial)
+    {
+        if (trial.outcome == Trial::Outcome::RuledOut) {
+            ++m_tuning.ruledOut.count;
             return;
-        m_reference.trust(job, m_terms.tolerance);
-        execute(m_reference.checkedJob(job), report);
-        m_sets = Rotation::setsFor(job.plan, m_device, report.timings.kernelMs);
-    }
-
-    void time(const Job& job, Trial& trial, Report& report, std::vector<double>& samples)
-    {
-        constexpr int mostSamples = 7;
-        constexpr double longestMs = 150;
-        const bool isTotal = m_terms.goal == TuningTerms::Goal::Total;
-        std::optional<Rotation> rotation;
-        const Job timed = isTotal ? Job{job.plan, job.program, job.switches}
-                                  : rotation.emplace(job, m_device, m_sets, m_runner.allocator()).job();
-        trial.locals = localSizesFor(timed.plan, m_device, report.kernels);
-        execute(timed, report);
-        const Stopwatch watch;
-        for (int sample = 0; sample < mostSamples; ++sample) {
-            if (isTotal)
-                renewInputs(timed.plan);
-            execute(timed, report);
-            samples.push_back(isTotal ? report.timings.totalMs : rotation->kernelMsOf(report));
-            if (samples.back() > 2 * m_fastestMs || (sample >= 2 && watch.ms() > longestMs))
-                break;
         }
+        m_tuning.trials.push_back(std::move(trial));
+        m_request.onTrial(m_tuning);
     }
 
-    const Project& m_project;
-    const Device& m_device;
-    TuningTerms m_terms;
-    TuningSpace m_space;
-    ProjectRunner& m_projects;
-    Runner& m_runner;
-    RunOptions m_runOptions;
-    TuneResult& m_tuning;
-    ReferenceOutputs m_reference;
-    uint64_t m_sets = 1;
-    double m_fastestMs = HUGE_VAL;
-    double m_longestRunMs = 0;
-    std::vector<size_t> m_finalists;
-};
+    void keep(const Candidate& winner)
+    {
+        const Choice& choice = winner.trial.choice;
+        keepWinner(m_request.device, m_terms, choice);
+        m_tuning.flags = flagsOf(winner.timed.program->sources.defines);
+        m_tuning.writable = writablePart(choice, m_space.start(), m_request.project, winner.timed);
+        if (!m_request.writes)
+            return;
+        for (const auto& [kernel, local] : choice.locals) {
+            if (!m_tuning.writable.locals.contains(kernel))
+                warn(fmt::format(
+                    "the local size of '{}' is not written, because it may not divide the range of each launch.{}",
+                    kernel, m_tuning.writable.isEmpty() ? "" : " Tune again to have later runs use one."));
+        }
+        if (!m_tuning.writable.isEmpty())
+            writeWinner(m_request.project.path, m_tuning.writable);
+    }
 
-Json trialJson(const Trial& trial)
-{
-    Json json = toJson(trial.choice);
-    json["result"] = outcomeName(trial);
-    json["ms"] = trial.outcome == Trial::Outcome::Right ? Json(trial.ms.median) : Json();
-    json["reason"] = trial.why;
-    return json;
-}
+    const TuneRequest& m_request;
+    const TuningTerms& m_terms;
+    const TaskContext& m_context;
+    RunOptions m_options;
+    TuneResult& m_tuning;
+    Stopwatch m_watch;
+    Stopwatch m_sinceSave;
+    TuningSpace m_space;
+    SavedSearch m_saved;
+    TrialRunner m_first;
+    WorkerPool m_pool;
+    bool m_hasGrown = false;
+};
 
 } // namespace
 
@@ -227,42 +201,20 @@ TuneResult runTask(const TuneRequest& request, const TaskContext& context)
 {
     TuneResult result;
     reporting(result.report, [&] {
+        if (request.writes && request.project.path.empty())
+            refuse({}, "a bare source file has no project to write the winner into.");
+        if (request.writes)
+            checkWritable(request.project.path);
         const TuningTerms terms =
             context.projects.tuningTerms(request.project, request.device, result.report, context.options);
-        if (request.forgets)
+        if (request.forgets) {
             keepWinner(request.device, terms, {});
-        else
-            Tuner(request, terms, context, result).run(request.budgetSeconds, request.onTrial);
+            SavedSearch(request.project, request.device, terms).forget();
+        } else {
+            Tuner(request, terms, context, result).run();
+        }
     });
     return result;
-}
-
-Json toJson(const TuneResult& result)
-{
-    Json json{{"winner", result.winner ? trialJson(result.trials.at(*result.winner)) : Json()},
-              {"candidates", Json::array()},
-              {"goal", goalNames.at(static_cast<size_t>(result.goal))},
-              {"exhaustive", result.isExhaustive}};
-    for (const Trial& trial : result.trials)
-        json["candidates"].push_back(trialJson(trial));
-    return taskJson(result.report, deviceJson(result.report, json));
-}
-
-std::string summaryOf(const TuneResult& tuning)
-{
-    const Trial& first = tuning.trials.at(0);
-    const Trial& winner = tuning.trials.at(tuning.winner.value_or(0));
-    const std::string scope =
-        fmt::format("{} of {}{}", ranking(tuning.trials).size(), counted(tuning.trials.size(), "choice"),
-                    tuning.isExhaustive ? " gave the right output"
-                                        : " gave the right output, and the budget ended before all were tried");
-    if (&winner == &first)
-        return fmt::format("Nothing beats the project as written, at {:.4g} ms ({}).", first.ms.median, scope);
-    const std::string gain =
-        first.outcome == Trial::Outcome::Right
-            ? fmt::format(", {:.2f} times as fast as the project as written", first.ms.median / winner.ms.median)
-            : "";
-    return fmt::format("Later runs use {}: {:.4g} ms{} ({}).", toString(winner.choice), winner.ms.median, gain, scope);
 }
 
 } // namespace kernlathe

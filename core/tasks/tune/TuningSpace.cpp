@@ -2,94 +2,14 @@
 
 #include "core/base/Limits.h"
 #include "core/base/Refuse.h"
-#include "core/model/Pieces.h"
 
 #include <cmath>
-#include <utility>
 
 namespace kernlathe {
-namespace {
 
-/// For each power of two, the largest divisor that is no larger.
-std::set<uint64_t> sidesFor(uint64_t global, uint64_t most)
+TuningSpace::TuningSpace(std::vector<Tunable> tunables, std::vector<Formula> rules, uint32_t seed)
+    : m_tunables(std::move(tunables)), m_rules(std::move(rules)), m_random(seed)
 {
-    std::set<uint64_t> sides;
-    for (uint64_t power = 1; power <= most; power *= 2) {
-        uint64_t side = std::min(power, global);
-        while (global % side != 0)
-            --side;
-        sides.insert(side);
-    }
-    return sides;
-}
-
-std::vector<Extent> groupsFor(const Extent& global, const Device& device, uint64_t largest)
-{
-    constexpr size_t kept = 24;
-    std::vector<Extent> groups(1);
-    for (size_t dimension = 0; dimension < global.size(); ++dimension) {
-        for (const Extent& group : std::exchange(groups, {})) {
-            const uint64_t most = std::min(device.groupSides.at(dimension), largest / countOf(group));
-            for (const uint64_t side : sidesFor(global[dimension], most))
-                groups.emplace_back(group).push_back(side);
-        }
-    }
-    // Most kernels are fastest with about 200 work-items that are neighbours in memory. On a CPU, a kernel with long
-    // loops may be fastest in work-groups of one.
-    const auto oddness = [&](const Extent& group) {
-        const auto items = static_cast<double>(countOf(group));
-        if (items == 1 && device.type == DeviceType::Cpu)
-            return 2.0;
-        return std::abs(std::log2(items / 200)) + std::log2(items / static_cast<double>(group[0])) / 2;
-    };
-    std::ranges::stable_sort(groups, {}, oddness);
-    groups.resize(std::min(groups.size(), kept));
-    return groups;
-}
-
-} // namespace
-
-LocalSizes localSizesFor(const Plan& plan, const Device& device, const KernelLimitsByName& kernels)
-{
-    LocalSizes sizes;
-    forEachLaunch(plan.steps, [&](const Launch& launch) {
-        if (!launch.local.empty() || sizes.contains(launch.kernel) || !kernels.contains(launch.kernel))
-            return;
-        std::vector<Number> variables = initialVariables();
-        if (launch.split)
-            variables[variable::chunkLength] = Number::ofSize(Pieces(plan, launch, *launch.split, device).at(0).length);
-        const KernelLimits& kernel = kernels.at(launch.kernel);
-        try {
-            sizes[launch.kernel] = groupsFor(checkedRange(launch, variables, device, &kernel, plan.code).global, device,
-                                             std::min(kernel.groupSize, device.groupSize));
-        } catch (const Error&) {
-            return; // A launch that is never made in its first iteration.
-        }
-    });
-    return sizes;
-}
-
-std::string_view outcomeName(const Trial& trial)
-{
-    static constexpr std::array<std::string_view, 5> names{"right", "wrong", "refused", "", "unfinished"};
-    return trial.outcome == Trial::Outcome::Failed ? statusName(trial.status)
-                                                   : names.at(static_cast<size_t>(trial.outcome));
-}
-
-std::vector<size_t> ranking(const std::vector<Trial>& trials)
-{
-    std::vector<size_t> right;
-    for (size_t i = 0; i < trials.size(); ++i) {
-        if (trials[i].outcome == Trial::Outcome::Right)
-            right.push_back(i);
-    }
-    std::ranges::stable_sort(right, {}, [&](size_t i) { return trials[i].ms.median; });
-    return right;
-}
-
-TuningSpace::TuningSpace(std::vector<Tunable> tunables) : m_tunables(std::move(tunables))
-{
-    std::erase_if(m_tunables, [](const Tunable& each) { return each.candidates.empty(); });
     for (const Tunable& tunable : m_tunables) {
         m_start.parameters[tunable.name] = tunable.value;
         m_combinations *= tunable.candidates.size();
@@ -97,39 +17,178 @@ TuningSpace::TuningSpace(std::vector<Tunable> tunables) : m_tunables(std::move(t
             refuse({}, "the tune lists make more than {} combinations, which is the limit.",
                    limits::tuningCombinations);
     }
-    isNew(m_start);
+    m_firstVisit = m_random() % m_combinations;
+    take(m_start);
 }
 
-std::optional<Choice> TuningSpace::next(const std::vector<Trial>& trials)
+TuningSpace::Point TuningSpace::pointOf(const Choice& choice) const
 {
-    const std::vector<size_t> best = ranking(trials);
-    std::optional<Choice> choice =
-        otherParameter({best.empty() ? m_start.parameters : trials[best[0]].choice.parameters});
-    if (!choice && !best.empty())
-        choice = otherLocal(trials[best[0]]);
-    if (!choice)
-        choice = anyCombination();
-    for (size_t i = 0; !choice && i < best.size(); ++i) {
-        if (trials[best[i]].choice.locals.empty())
-            choice = otherLocal(trials[best[i]]);
+    Point point;
+    for (const Tunable& tunable : m_tunables)
+        point.push_back(choice.parameters.at(tunable.name));
+    return point;
+}
+
+TuningSpace::Point TuningSpace::pointAt(uint64_t visit) const
+{
+    // A stride that is a prime above the limit visits each combination once, and spreads the early ones evenly.
+    constexpr uint64_t stride = 2'654'435'761;
+    static_assert(stride > limits::tuningCombinations);
+    uint64_t rest = (m_firstVisit + visit) * stride % m_combinations;
+    Point point;
+    point.reserve(m_tunables.size());
+    for (const Tunable& tunable : m_tunables) {
+        point.push_back(tunable.candidates[rest % tunable.candidates.size()]);
+        rest /= tunable.candidates.size();
     }
+    return point;
+}
+
+Choice TuningSpace::choiceOf(const Point& point) const
+{
+    Choice choice;
+    for (size_t i = 0; i < point.size(); ++i)
+        choice.parameters[m_tunables[i].name] = point[i];
     return choice;
 }
 
-std::optional<Choice> TuningSpace::otherParameter(Choice from)
+/// One past the candidates for the project's own value, if that is not among them.
+size_t TuningSpace::positionOf(size_t tunable, Number value) const
 {
-    for (size_t left = m_tunables.size(); left > 0; --left, m_varied = (m_varied + 1) % m_tunables.size()) {
-        const Tunable& tunable = m_tunables[m_varied];
-        Number& value = from.parameters[tunable.name];
-        const Number own = value;
-        for (const Number candidate : tunable.candidates) {
-            value = candidate;
-            if (isNew(from))
-                return from;
-        }
-        value = own;
+    const std::vector<Number>& candidates = m_tunables[tunable].candidates;
+    return static_cast<size_t>(std::ranges::find(candidates, value) - candidates.begin());
+}
+
+bool TuningSpace::isAllowed(const Point& point) const
+{
+    try {
+        return std::ranges::all_of(m_rules, [&](const Formula& rule) { return rule.evaluate(point).isTrue(); });
+    } catch (const Error&) {
+        return true; // Its trial will name the mistake, such as a division by zero.
     }
-    return std::nullopt;
+}
+
+TuningSpace::RuledOut TuningSpace::ruledOut() const
+{
+    constexpr uint64_t mostCounted = uint64_t{1} << 20;
+    const uint64_t looks = m_combinations <= mostCounted ? m_combinations : mostCounted / 8;
+    if (m_rules.empty())
+        return {};
+    uint64_t broken = 0;
+    for (uint64_t visit = 0; visit < looks; ++visit)
+        broken += isAllowed(pointAt(visit)) ? 0 : 1;
+    return {broken * m_combinations / looks, looks < m_combinations};
+}
+
+std::vector<Choice> TuningSpace::next(const std::vector<Trial>& trials, size_t count)
+{
+    const std::vector<size_t> best = ranking(trials);
+    const Evidence evidence = evidenceOf(trials, best);
+    // Until there is something to learn from, half of the choices are drawn at random.
+    const uint64_t drawsEvery = best.size() < 4 * m_tunables.size() ? 2 : 5;
+    std::vector<Choice> choices;
+    for (size_t ranked = 0; choices.size() < count; ++m_turn) {
+        std::optional<Choice> choice;
+        if (m_turn % 3 == 2 && !best.empty())
+            choice = otherLocal(trials[best[0]]);
+        if (!choice && m_turn % drawsEvery != 1 && m_visited < m_combinations)
+            choice = bred(evidence);
+        if (!choice)
+            choice = anyCombination();
+        for (; !choice && ranked < best.size(); ranked += choice ? 0 : 1) {
+            if (ranked == 0 || trials[best[ranked]].choice.locals.empty())
+                choice = otherLocal(trials[best[ranked]]);
+        }
+        if (!choice)
+            break;
+        choices.push_back(std::move(*choice));
+    }
+    m_isExhausted = choices.empty() && m_visited == m_combinations;
+    return choices;
+}
+
+TuningSpace::Evidence TuningSpace::evidenceOf(const std::vector<Trial>& trials, const std::vector<size_t>& best) const
+{
+    constexpr double leastEffect = 0.03;
+    Evidence evidence;
+    for (const size_t index : best) {
+        if (const Point point = pointOf(trials[index].choice);
+            evidence.fastest.size() < std::clamp<size_t>(best.size() / 6, 3, 24) &&
+            std::ranges::count(evidence.fastest, point) == 0)
+            evidence.fastest.push_back(point);
+    }
+    if (evidence.fastest.empty())
+        evidence.fastest.push_back(pointOf(m_start));
+    for (size_t i = 0; i < m_tunables.size(); ++i) {
+        const size_t values = m_tunables[i].candidates.size() + 1;
+        std::vector<double> amongFastest(values, 0.5);
+        std::vector<double> amongAll(values, 0.5 * static_cast<double>(trials.size()) /
+                                                 static_cast<double>(evidence.fastest.size()));
+        std::vector<double> leastMs(values, HUGE_VAL);
+        for (const Point& point : evidence.fastest)
+            ++amongFastest[positionOf(i, point[i])];
+        for (const Trial& trial : trials) {
+            const size_t value = positionOf(i, trial.choice.parameters.at(m_tunables[i].name));
+            ++amongAll[value];
+            leastMs[value] = std::min(leastMs[value], trial.isRight() ? std::max(trial.ms.median, 1e-6) : HUGE_VAL);
+        }
+        std::vector<double>& merits = evidence.merits.emplace_back();
+        std::ranges::transform(amongFastest, amongAll, std::back_inserter(merits),
+                               [](double fast, double all) { return std::log(fast / all); });
+        // A parameter of a kernel that takes little of the time gives about the same best time with each value.
+        leastMs.pop_back();
+        const auto [least, greatest] = std::ranges::minmax(leastMs);
+        const double effect = greatest < HUGE_VAL ? std::log(greatest / least) : 1;
+        evidence.effects.push_back(values > 2 ? std::clamp(effect, leastEffect, 8 * leastEffect) : leastEffect / 100);
+    }
+    return evidence;
+}
+
+TuningSpace::Point TuningSpace::childOf(const Evidence& evidence)
+{
+    const auto chance = [this](double share) { return std::bernoulli_distribution(share)(m_random); };
+    const auto parent = [&]() -> const Point& {
+        return evidence.fastest[std::geometric_distribution<size_t>(0.25)(m_random) % evidence.fastest.size()];
+    };
+    Point child = parent();
+    if (chance(0.3)) {
+        const Point& other = parent();
+        for (size_t i = 0; i < child.size(); ++i)
+            child[i] = chance(0.5) ? child[i] : other[i];
+    }
+    std::discrete_distribution<size_t> byEffect(evidence.effects.begin(), evidence.effects.end());
+    for (bool changes = true; changes; changes = chance(0.5)) {
+        const size_t i = byEffect(m_random);
+        const std::vector<Number>& candidates = m_tunables[i].candidates;
+        const size_t neighbour = positionOf(i, child[i]) + 1 - (chance(0.5) ? 2 : 0);
+        child[i] =
+            candidates[chance(0.5) && neighbour < candidates.size() ? neighbour : m_random() % candidates.size()];
+    }
+    return child;
+}
+
+std::optional<Choice> TuningSpace::bred(const Evidence& evidence)
+{
+    constexpr int mostTries = 200;
+    constexpr int siblings = 4;
+    std::optional<Choice> best;
+    double bestMerit = -HUGE_VAL;
+    for (int tries = 0, found = 0; !m_tunables.empty() && tries < mostTries && found < siblings; ++tries) {
+        const Point child = childOf(evidence);
+        if (!isAllowed(child) || m_given.contains(toString(choiceOf(child))))
+            continue;
+        ++found;
+        double merit = 0;
+        for (size_t i = 0; i < child.size(); ++i)
+            merit += evidence.merits[i][positionOf(i, child[i])];
+        if (merit > bestMerit) {
+            bestMerit = merit;
+            best = choiceOf(child);
+        }
+    }
+    if (best)
+        take(*best);
+    return best;
 }
 
 std::optional<Choice> TuningSpace::otherLocal(const Trial& from)
@@ -138,7 +197,7 @@ std::optional<Choice> TuningSpace::otherLocal(const Trial& from)
         Choice choice = from.choice;
         for (const Extent& group : groups) {
             choice.locals[kernel] = group;
-            if (isNew(choice))
+            if (take(choice))
                 return choice;
         }
     }
@@ -147,18 +206,11 @@ std::optional<Choice> TuningSpace::otherLocal(const Trial& from)
 
 std::optional<Choice> TuningSpace::anyCombination()
 {
-    // A stride that is a prime above the limit visits each combination once, and spreads the early ones evenly.
-    constexpr uint64_t stride = 2'654'435'761;
-    static_assert(stride > limits::tuningCombinations);
-    while (m_visited < m_combinations) {
-        Choice choice;
-        uint64_t rest = m_visited++ * stride % m_combinations;
-        for (const Tunable& tunable : m_tunables) {
-            choice.parameters[tunable.name] = tunable.candidates[rest % tunable.candidates.size()];
-            rest /= tunable.candidates.size();
-        }
-        if (isNew(choice))
-            return choice;
+    // The caller looks at its budget between calls.
+    constexpr uint64_t mostLooks = 200'000;
+    for (const uint64_t end = std::min(m_visited + mostLooks, m_combinations); m_visited < end;) {
+        if (const Point point = pointAt(m_visited++); isAllowed(point) && take(choiceOf(point)))
+            return choiceOf(point);
     }
     return std::nullopt;
 }

@@ -1,69 +1,72 @@
 #pragma once
 
-#include "core/model/Preflight.h"
 #include "core/project/plan/Tunables.h"
-#include "core/statistics/Spread.h"
+#include "core/tasks/tune/Trial.h"
+
+#include <random>
 
 namespace kernlathe {
 
-/// Local sizes to try, by kernel, the likeliest first.
-using LocalSizes = std::map<std::string, std::vector<Extent>>;
-
-/// For the launches that state none. Each divides its launch's range, and is within the device's and the kernel's
-/// limits.
-LocalSizes localSizesFor(const Plan& plan, const Device& device, const KernelLimitsByName& kernels);
-
-/// What became of one choice.
-struct Trial {
-    enum class Outcome : uint8_t {
-        Right,
-        Wrong,     ///< Its output is wrong.
-        Refused,   ///< A rule of the project or a limit of the device forbids it. Nothing was launched.
-        Failed,    ///< It did not build, crashed or hung.
-        Unfinished ///< The budget ran out.
-    };
-
-    Choice choice; ///< With every tunable parameter.
-    Outcome outcome = Outcome::Right;
-    Status status = Status::Ok;
-    std::string why; ///< If it is not right.
-    Spread ms;
-    LocalSizes locals; ///< The local sizes that could be tried with its parameters.
-};
-
-/// "right", "wrong", "refused", "unfinished", or the name of a failure's status.
-std::string_view outcomeName(const Trial& trial);
-
-/// The indices of the trials whose output was right, the fastest first.
-std::vector<size_t> ranking(const std::vector<Trial>& trials);
-
-/// Says what to try next. The most promising choices come first, in case the budget cuts the search short:
-/// 1. the best choice so far, with one parameter changed;
-/// 2. the local sizes of the best choice;
-/// 3. all other combinations of parameters;
-/// 4. their local sizes.
+/// Says what to try next, and never the same choice twice. The most promising ones come first, in case the budget cuts
+/// the search short:
+/// - Most are bred from the fastest choices so far. Of several such children, the one is taken whose values the fast
+///   choices have most often.
+/// - One in five is drawn from the whole space, so the search does not stay with the first good family that it finds.
+/// - One in three is the fastest choice with another local size, while there are any.
 class TuningSpace {
 public:
-    /// Throws an Error past the limit of combinations.
-    explicit TuningSpace(std::vector<Tunable> tunables);
+    struct RuledOut {
+        uint64_t count = 0;
+        bool isEstimate = false; ///< From a sample, in a space of more than a million combinations.
+    };
+
+    /// `rules` are as TuningTerms has them. Throws an Error past the limit of combinations.
+    TuningSpace(std::vector<Tunable> tunables, std::vector<Formula> rules, uint32_t seed);
 
     /// The values that the project has.
     const Choice& start() const { return m_start; }
+    uint64_t combinations() const { return m_combinations; }
+    RuledOut ruledOut() const;
 
-    /// Returns nothing once every choice has been tried.
-    std::optional<Choice> next(const std::vector<Trial>& trials);
+    /// For a choice that an earlier search has tried. Returns false if it is known already.
+    bool take(const Choice& choice) { return m_given.insert(toString(choice)).second; }
+
+    /// At most `count` choices. It may give none although some remain, where the rules allow very few.
+    std::vector<Choice> next(const std::vector<Trial>& trials, size_t count);
+    /// Whether the last call of next() found that every choice has been tried.
+    bool isExhausted() const { return m_isExhausted; }
 
 private:
-    bool isNew(const Choice& choice) { return m_given.insert(toString(choice)).second; }
-    std::optional<Choice> otherParameter(Choice from);
+    /// A value for each tunable.
+    using Point = std::vector<Number>;
+
+    /// What the trials say of each tunable.
+    struct Evidence {
+        std::vector<Point> fastest;              ///< In order.
+        std::vector<std::vector<double>> merits; ///< For each of its candidates.
+        std::vector<double> effects;             ///< How much the time depends on it.
+    };
+
+    Point pointOf(const Choice& choice) const;
+    Point pointAt(uint64_t visit) const;
+    Choice choiceOf(const Point& point) const;
+    size_t positionOf(size_t tunable, Number value) const;
+    bool isAllowed(const Point& point) const;
+    Evidence evidenceOf(const std::vector<Trial>& trials, const std::vector<size_t>& best) const;
+    Point childOf(const Evidence& evidence);
+    std::optional<Choice> bred(const Evidence& evidence);
     std::optional<Choice> otherLocal(const Trial& from);
     std::optional<Choice> anyCombination();
 
     std::vector<Tunable> m_tunables;
+    std::vector<Formula> m_rules;
+    std::mt19937 m_random;
     Choice m_start;
     uint64_t m_combinations = 1;
-    size_t m_varied = 0; ///< The parameter whose values are being gone through.
+    uint64_t m_firstVisit = 0;
     uint64_t m_visited = 0;
+    uint64_t m_turn = 0;
+    bool m_isExhausted = false;
     std::set<std::string> m_given;
 };
 

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/tasks/ReferenceOutputs.h"
+#include "core/tasks/Repetition.h"
+#include "core/tasks/tune/Trial.h"
+
+namespace kernlathe {
+
+/// A choice that has been built and verified, and can be timed if its trial is right.
+struct Candidate {
+    Trial trial;
+    Job timed;
+    Report report; ///< Of its planning, or of its last run that was verified.
+};
+
+/// Builds, verifies and times choices in one worker.
+class TrialRunner {
+public:
+    /// The arguments must outlive it.
+    TrialRunner(const Project& project, const Device& device, const TuningTerms& terms, ProjectRunner& projects);
+    /// One for another worker, that holds choices against the same outputs.
+    TrialRunner(const TrialRunner& first, ProjectRunner& projects);
+
+    /// The outputs of the first choice that is right become the reference for all others. That choice runs twice.
+    bool hasReference() const { return m_reference.hasReference(); }
+    /// The memory that timing a choice takes, once there is a reference.
+    uint64_t bytes() const { return m_bytes; }
+    double longestRunMs() const { return m_longestRunMs; }
+    /// What prepare() has taken on average.
+    double secondsToPrepare() const { return m_preparingMs / 1000 / std::max(m_prepared, 1); }
+
+    // These three never throw an Error. They fail the trial instead, and pass over one that has failed.
+
+    Candidate prepare(const Choice& choice, RunOptions options);
+    /// Afterwards, a run builds and allocates nothing.
+    void warmUp(Candidate& candidate, const RunOptions& options);
+    /// Gives the trial its time. It gets fewer runs the further it is behind `fastestMs`.
+    void screen(Candidate& candidate, double fastestMs, const RunOptions& options);
+
+    /// Throws an Error if the run fails.
+    double timeOnce(const Candidate& candidate, const RunOptions& options);
+
+private:
+    Report execute(const Job& job, const RunOptions& options);
+    void verify(const Job& job, Report& report, const RunOptions& options);
+
+    const Project& m_project;
+    const Device& m_device;
+    const TuningTerms& m_terms;
+    ProjectRunner& m_projects;
+    ReferenceOutputs m_reference;
+    Rotation::Copies m_copies;
+    uint64_t m_sets = 1;
+    uint64_t m_bytes = 0;
+    double m_longestRunMs = 0;
+    double m_preparingMs = 0;
+    int m_prepared = 0;
+    Choice m_lastRun;
+};
+
+} // namespace kernlathe
