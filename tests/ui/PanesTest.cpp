@@ -355,12 +355,18 @@ private Q_SLOTS:
         QCOMPARE(choices->topLevelItem(0)->text(1), "winner");
         auto* plot = ui.find<TuningPlot>();
         const auto pointOf = [&](size_t trial) { return plot->pointOf(trial).value_or(QPointF()).toPoint(); };
-        QVERIFY(pointOf(0).y() < pointOf(1).y());
-        QCOMPARE(plot->grab().toImage().pixelColor(pointOf(1)), goodColour(plot->palette()));
-        QTest::mouseClick(plot, Qt::LeftButton, {}, pointOf(2));
+        const size_t winner = choices->topLevelItem(0)->data(0, Qt::UserRole).toULongLong();
+        QVERIFY(pointOf(0).y() < pointOf(winner).y());
+        QCOMPARE(plot->grab().toImage().pixelColor(pointOf(winner)), goodColour(plot->palette()));
+        QTest::mouseClick(plot, Qt::LeftButton, {}, pointOf(3 - winner));
         VERIFY_HAS(choices->currentItem()->text(3).toStdString(), "'b' differs");
         ui.run();
         VERIFY_HAS(ui.label("status"), "Tuned: way = 1");
+
+        ui.click("writeWinner");
+        WAIT_FOR(ui.label("status").starts_with("Ran in") && ui.lastRun().tuned.isEmpty());
+        VERIFY_HAS(ui.window->session().document.contents(), "way = { value = 1, tune = [0, 1, 2] }");
+        ui.window->session().document.undo();
 
         ui.trigger("forgetTuning");
         WAIT_FOR(choices->topLevelItemCount() == 0);

@@ -3,6 +3,7 @@
 #include "ui/editor/Assistant.h"
 #include "ui/editor/DebugMarks.h"
 #include "ui/editor/FindBar.h"
+#include "ui/editor/HeatMargin.h"
 #include "ui/widgets/Text.h"
 
 #include <QTabWidget>
@@ -85,6 +86,7 @@ OpenSource& EditorTabs::add(const OpenSource::Text& file)
     connect(editor, &QsciScintilla::textChanged, &m_session, &Session::noteSourceEdit);
     connect(editor, &QsciScintilla::modificationChanged, &m_session.files, &FileSync::refresh);
     connect(new Assistant(*editor, m_symbols), &Assistant::linkClicked, this, &EditorTabs::goToDefinition);
+    new HeatMargin(*editor, m_session);
     m_session.files.refresh();
     return *editor;
 }

@@ -3,6 +3,8 @@
 #include "ui/session/BasicTasks.h"
 #include "ui/session/Session.h"
 
+#include <QScopedValueRollback>
+
 namespace kernlathe::ui {
 
 Scheduler::Scheduler(Session& session) : m_session(session)
@@ -232,6 +234,8 @@ void Scheduler::takeOutcome(const TaskQueue::Outcome& outcome)
                              m_sinceOutline.ms() < 250;
         if (!isKnown)
             takeOutline(outcome);
+        const QScopedValueRollback shown(m_projectOfResult,
+                                         outcome.adapted ? &*outcome.adapted : &outcome.entry.from.project);
         if (task.work)
             showResult(task, outcome.report);
     }

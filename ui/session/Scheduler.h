@@ -45,6 +45,9 @@ public:
     /// Whether the problems on show were found in the texts that the editors have now.
     bool areProblemsCurrent() const;
 
+    /// While a task shows its result: the project as that task had it. Otherwise null.
+    const Project* projectOfResult() const { return m_projectOfResult; }
+
     /// See TaskQueue::deliver.
     void deliver(std::function<void()> act) { m_queue.deliver(std::move(act)); }
 
@@ -86,6 +89,7 @@ private:
     std::map<std::string, std::string> m_problemsAreOf; ///< The unsaved texts that the problems were found in.
     std::shared_ptr<const Program> m_program;
     std::map<std::string, std::string> m_programIsOf; ///< The unsaved texts that it was read from.
+    const Project* m_projectOfResult = nullptr;
     Stopwatch m_sinceAnswer;
     bool m_hasOutline = false;
     bool m_hasRunByHand = false;

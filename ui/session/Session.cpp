@@ -35,8 +35,17 @@ void Session::noteEdit()
 
 void Session::noteSourceEdit()
 {
+    setHeat({});
     scheduler.noteSourceEdit();
     noteEdit();
+}
+
+void Session::setHeat(std::vector<LineProfile> lines)
+{
+    if (lines.empty() && m_heat.empty())
+        return;
+    m_heat = std::move(lines);
+    Q_EMIT heatChanged();
 }
 
 void Session::clear()
@@ -45,6 +54,7 @@ void Session::clear()
     player.reset();
     for (OpenSource* source : editors().all())
         editors().close(*source);
+    setHeat({});
     Q_EMIT cleared();
     problems.show({});
     setStatus({});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/tasks/profile/Profile.h"
 #include "ui/session/Debugger.h"
 #include "ui/session/FileSync.h"
 #include "ui/session/Player.h"
@@ -45,6 +46,10 @@ public:
     QString bandwidthOf(const Report& report) const;
     void setPeakBandwidth(const std::string& device, double peak) { m_peaks[device] = peak; }
 
+    /// The lines of the last profile, with canonical paths. An edit of a source drops them.
+    const std::vector<LineProfile>& heat() const { return m_heat; }
+    void setHeat(std::vector<LineProfile> lines);
+
     Disk disk;
     Settings settings{disk};
     Document document{disk};
@@ -69,6 +74,7 @@ Q_SIGNALS:
     /// The form that has this key of the project is to show it.
     void keyWanted(const kernlathe::Path& path);
 
+    void heatChanged();
     void checkWanted();
     /// A run has outputs to look at.
     void outputsReady(const kernlathe::Report& report);
@@ -83,6 +89,7 @@ private:
     Editors* m_editors = nullptr;
     uint64_t m_editCount = 0;
     std::map<std::string, double> m_peaks;
+    std::vector<LineProfile> m_heat;
 };
 
 } // namespace kernlathe::ui

@@ -46,7 +46,9 @@ RunsView::RunsView(const Workbench& workbench)
                         tr("Total"), tr("Build"), tr("First launch"), tr("Bytes up"), tr("Bytes down"),
                         tr("Newly pinned"), tr("Memory"), tr("Device"), tr("Project"), tr("Kernels"), tr("Tuned")})),
       m_timeline(new Timeline(this)), m_summary(plainLabel(this, "spread")),
+      m_verdict(plainLabel(this, "baselineVerdict")),
       m_buttons{toolButton(this, "pinBaseline", tr("Pin as Baseline"), [this] { pinBaseline(); }),
+                toolButton(this, "againstBaseline", tr("Time Against Baseline"), [this] { timeAgainstBaseline(); }),
                 toolButton(this, "timingCsv", tr("CSV…"), [this] { exportCsv(); }),
                 toolButton(this, "timingTrace", tr("Trace…"), [this] { exportTrace(); })}
 {
@@ -63,7 +65,9 @@ RunsView::RunsView(const Workbench& workbench)
     layout->setContentsMargins(2, 0, 2, 0);
     layout->setSpacing(2);
     layout->addWidget(halves, 1);
-    layout->addWidget(sideBySide(this, {m_summary, m_buttons[0], m_buttons[1], m_buttons[2]}));
+    layout->addWidget(m_verdict);
+    layout->addWidget(sideBySide(this, {m_summary, m_buttons[0], m_buttons[1], m_buttons[2], m_buttons[3]}));
+    m_verdict->hide();
     connect(m_runs, &QTreeWidget::currentItemChanged, this, &RunsView::showChosen);
     showChosen();
 
@@ -71,6 +75,10 @@ RunsView::RunsView(const Workbench& workbench)
     m_showSoon.setInterval(1000);
     connect(&m_showSoon, &QTimer::timeout, this, &RunsView::showRuns);
     connect(&m_session, &Session::runTimed, this, &RunsView::addRun);
+    connect(&m_session, &Session::edited, m_verdict, &QWidget::hide);
+    workbench.commands.add(
+        {Menu::Run, 112}, "timeAgainstBaseline", tr("Time &Against Baseline"), tr("Ctrl+Shift+A"),
+        [this] { timeAgainstBaseline(); }, [this] { return m_session.isOpen() && m_history.baseline != 0; });
     const auto hasRuns = [this] { return !m_history.records().empty(); };
     workbench.commands.add(
         {Menu::File, 170}, "exportCsv", tr("Export Timings as CS&V…"), {}, [this] { exportCsv(); }, hasRuns);
@@ -82,6 +90,12 @@ void RunsView::addRun(const Report& report)
 {
     const Project& project = m_session.document.project();
     m_history.add(report, (project.path.empty() ? tr("Untitled") : nameOfFile(project.path)).toStdString());
+    const Project* ran = m_session.scheduler.projectOfResult();
+    m_versions[m_history.records().front().number] = {
+        .other = ran ? *ran : project, .otherSource = report.writtenSource, .otherChoice = report.tuned};
+    if (m_versions.size() > m_history.records().size())
+        m_versions.erase(
+            std::ranges::find_if(m_versions, [this](const auto& entry) { return entry.first != m_history.baseline; }));
     // A pane that is behind another is still visible to Qt, but has nowhere to paint.
     if (visibleRegion().isEmpty())
         return;
@@ -101,7 +115,24 @@ const RunRecord* RunsView::chosen() const
 void RunsView::pinBaseline()
 {
     m_history.baseline = chosen()->number == m_history.baseline ? 0 : chosen()->number;
+    m_verdict->hide();
     showRuns();
+    Q_EMIT m_session.stateChanged();
+}
+
+void RunsView::timeAgainstBaseline()
+{
+    const std::string other = tr("run %1").arg(m_history.baseline).toStdString();
+    m_session.scheduler.start(
+        taskOf("against", m_versions.at(m_history.baseline), [this, other](const AgainstResult& result) {
+            if (result.report.status != Status::Ok)
+                return QString();
+            const QString kernels = tr("Kernels: %1").arg(toQt(verdictText(result.kernels, other)));
+            m_verdict->setText(kernels + '\n' + tr("Host to host: %1").arg(toQt(verdictText(result.total, other))));
+            m_verdict->show();
+            return kernels;
+        }));
+    Q_EMIT wanted();
 }
 
 void RunsView::showRuns()
@@ -124,6 +155,7 @@ void RunsView::showChosen()
     const RunRecord* record = chosen();
     for (QToolButton* button : m_buttons)
         button->setEnabled(record != nullptr);
+    m_buttons[1]->setEnabled(m_history.baseline != 0);
     if (!record)
         return;
     m_timeline->setSpans(record->report.spans, record->report.timings.totalMs);

@@ -1,9 +1,12 @@
 #include "ui/panes/timing/TuningView.h"
 
+#include "core/tasks/tune/Winner.h"
 #include "ui/panes/timing/TuningPlot.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
 
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QHeaderView>
 #include <QSpinBox>
 #include <QSplitter>
@@ -15,7 +18,10 @@ namespace kernlathe::ui {
 TuningView::TuningView(const Workbench& workbench)
     : m_session(workbench.session),
       m_choices(flatTable(this, "choices", tr("Choices"), {tr("ms"), tr("Result"), tr("Choice"), tr("Why")})),
-      m_plot(new TuningPlot(this)), m_summary(plainLabel(this, "tuningSummary")), m_budget(new QSpinBox(this))
+      m_plot(new TuningPlot(this)), m_summary(plainLabel(this, "tuningSummary")), m_budget(new QSpinBox(this)),
+      m_write(toolButton(this, "writeWinner", tr("Write into Project"), [this] { writeWinner(); })),
+      m_copyFlags(toolButton(this, "copyFlags", tr("Copy as -D Flags"),
+                             [this] { QGuiApplication::clipboard()->setText(m_flags); }))
 {
     m_summary->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     m_summary->setMinimumWidth(1);
@@ -37,7 +43,7 @@ TuningView::TuningView(const Workbench& workbench)
     layout->setContentsMargins(2, 0, 2, 0);
     layout->setSpacing(2);
     layout->addWidget(halves, 1);
-    layout->addWidget(sideBySide(this, {m_summary, m_budget}));
+    layout->addWidget(sideBySide(this, {m_summary, m_write, m_copyFlags, m_budget}));
 
     connect(m_choices, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* row) {
         m_plot->setChosen(row ? std::optional<size_t>(row->data(0, Qt::UserRole).toULongLong()) : std::nullopt);
@@ -52,15 +58,32 @@ TuningView::TuningView(const Workbench& workbench)
 
     connect(&m_session, &Session::cleared, this, &TuningView::clear);
     workbench.commands.add(
-        {Menu::Run, 120}, "tune", tr("&Tune"), tr("Ctrl+Shift+F5"), [this] { start(false); }, m_session.whenOpen());
+        {Menu::Run, 120}, "tune", tr("&Tune"), tr("Ctrl+Shift+F5"), [this] { start({}); }, m_session.whenOpen());
     workbench.commands.add(
-        {Menu::Run, 130}, "forgetTuning", tr("&Forget the Tuning"), {}, [this] { start(true); }, m_session.whenOpen());
+        {Menu::Run, 125}, "tuneAnew", tr("T&une from the Start"), {}, [this] { start({.restarts = true}); },
+        m_session.whenOpen());
+    workbench.commands.add(
+        {Menu::Run, 130}, "forgetTuning", tr("&Forget the Tuning"), {}, [this] { start({.forgets = true}); },
+        m_session.whenOpen());
 }
 
-void TuningView::start(bool forgets)
+void TuningView::writeWinner()
 {
+    try {
+        m_session.document.rebuild([this](Project& project) { applyWinner(project, m_writable); });
+        m_session.setStatus(tr("The project now has %1.").arg(toQt(toString(m_writable))));
+        m_write->setEnabled(false);
+    } catch (const Error& error) {
+        m_session.setStatus(tr("It failed: %1").arg(toQt(error.what())));
+    }
+}
+
+void TuningView::start(TuneRequest request)
+{
+    const bool forgets = request.forgets;
     Scheduler& scheduler = m_session.scheduler;
-    const auto onTrial = [this, &scheduler, throttle = Throttle()](const TuneResult& soFar) mutable {
+    request.budgetSeconds = m_budget->value();
+    request.onTrial = [this, &scheduler, throttle = Throttle()](const TuneResult& soFar) mutable {
         if (!throttle.passes())
             return;
         scheduler.deliver([this, soFar] {
@@ -69,8 +92,6 @@ void TuningView::start(bool forgets)
             showTuning(soFar, status);
         });
     };
-    const TuneRequest request{
-        .budgetSeconds = static_cast<double>(m_budget->value()), .forgets = forgets, .onTrial = onTrial};
     scheduler.start(taskOf(forgets ? "forgetTuning" : "tune", request,
                            [this, forgets](const TuneResult& tuning) { return showResult(tuning, forgets); }));
     if (!forgets)
@@ -101,6 +122,10 @@ void TuningView::showTuning(const TuneResult& tuning, const QString& summary)
     m_summary->setText(summary);
     m_summary->setToolTip(plainTip(summary));
     m_plot->setTuning(tuning);
+    m_writable = tuning.writable;
+    m_flags = toQt(tuning.flags);
+    m_write->setEnabled(!m_writable.isEmpty());
+    m_copyFlags->setEnabled(!m_flags.isEmpty());
     std::vector<size_t> order = ranking(tuning.trials);
     for (const bool isRefused : {false, true}) {
         for (size_t i = 0; i < tuning.trials.size(); ++i) {

@@ -7,6 +7,7 @@
 
 class QLabel;
 class QSpinBox;
+class QToolButton;
 class QTreeWidget;
 
 namespace kernlathe::ui {
@@ -24,7 +25,8 @@ Q_SIGNALS:
     void wanted();
 
 private:
-    void start(bool forgets);
+    void start(TuneRequest request);
+    void writeWinner();
     /// Returns the status line.
     QString showResult(const TuneResult& tuning, bool forgets);
     void showTuning(const TuneResult& tuning, const QString& summary);
@@ -35,6 +37,10 @@ private:
     TuningPlot* m_plot;
     QLabel* m_summary;
     QSpinBox* m_budget;
+    QToolButton* m_write;
+    QToolButton* m_copyFlags;
+    Choice m_writable;
+    QString m_flags;
 };
 
 } // namespace kernlathe::ui
