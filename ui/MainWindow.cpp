@@ -28,6 +28,7 @@ QToolButton* steadyButtonFor(QAction& action, QToolBar& bar)
     QToolButton* button =
         toolButton(&bar, action.objectName() + "Button", action.iconText(), [&action] { action.trigger(); });
     button->setIcon(action.icon());
+    button->setToolTip(action.toolTip());
     button->setIconSize(bar.iconSize());
     button->setToolButtonStyle(bar.toolButtonStyle());
     button->setAutoRaise(true);
@@ -107,7 +108,7 @@ void MainWindow::layOutToolBar()
     bar->addWidget(steadyButtonFor(*findChild<QAction*>("stop"), *bar));
     repeat({"live"});
     bar->addSeparator();
-    repeat({"benchmark", "tune", "check", "compare"});
+    repeat({"benchmark", "profile", "tune", "check", "compare"});
 }
 
 void MainWindow::layOutStatusBar()
