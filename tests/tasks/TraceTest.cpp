@@ -182,6 +182,7 @@ private Q_SLOTS:
         QCOMPARE(focusOf(first("x = x / root(4.5f - x);")), "work-item 4 in 0, 2: makes a NaN or an infinity");
         VERIFY_HAS(focusOf(first("float2 v = x; v.y /= x - 7;")), "work-item 6 in 0, 5: makes");
         VERIFY_HAS(first("x = max(best, x) + NAN;").remark, "No arithmetic made a NaN");
+        VERIFY_HAS(first("x = max(best, x) + NAN;").remark, "Not tested are ++ and --");
     }
 
     void aLongRecordKeepsItsStartAndItsEnd()

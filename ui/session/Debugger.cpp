@@ -142,8 +142,9 @@ void Debugger::startAtElement(const std::string& data, uint64_t index, const std
 {
     // A comparison numbers devices of the same name, and its first is the chosen one.
     std::optional<Device> other;
-    for (const Device& device : m_session.devices.chosenFirst()) {
-        if (!otherDevice.empty() && otherDevice.starts_with(device.name) && device != m_session.devices.chosen())
+    for (int number = 0; const Device& device : m_session.devices.chosenFirst()) {
+        const std::string numbered = device.name + " (" + std::to_string(++number) + ")";
+        if ((otherDevice == device.name || otherDevice == numbered) && device != m_session.devices.chosen())
             other = device;
     }
     start(WriterOfElement{data, {index}, m_session.player.lastLaunch()}, other);

@@ -24,7 +24,8 @@ void addNotInstrumented(const Diagnostics& gaps, std::vector<Gap>& to)
                       fmt::format("{} ({}:{}).", sentence, each.place.file, each.place.line), each.place});
     }
     if (gaps.size() > mostNamed)
-        to.push_back({Gap::Reason::NotInstrumented, fmt::format("Nor are {} more.", gaps.size() - mostNamed)});
+        to.push_back({Gap::Reason::NotInstrumented,
+                      fmt::format("Further places that are not instrumented: {}.", gaps.size() - mostNamed)});
 }
 
 /// The device has seen every work-item, so its report of a line takes the place of Oclgrind's.

@@ -8,8 +8,13 @@ namespace kernlathe {
 Report runForTest(const Job& job, std::optional<Instruments> instruments, const Device& device,
                   const TaskContext& context)
 {
-    if (!instruments || job.plan.code.text.empty())
-        return context.runner().execute(job, device, context.options);
+    if (!instruments || job.plan.code.text.empty()) {
+        Report plain = context.runner().execute(job, device, context.options);
+        if (instruments)
+            plain.diagnostics.push_back(
+                {{}, Severity::Warning, "a project with only binaries cannot be instrumented, so it ran as it is."});
+        return plain;
+    }
     InstrumentedJob instrumented(job, *instruments, device, context);
     const WorkItem first{{0, 0, 0}};
     Report report = instrumented.run({.recorded = first, .lastLaunch = UINT32_MAX});

@@ -79,8 +79,11 @@ public:
         run({});
         const std::optional<WorkItem> item = firstNonFiniteOf(m_job);
         if (!item) {
-            m_result.remark = "No arithmetic made a NaN or an infinity from finite numbers. Any in the results come "
-                              "from the inputs, from a constant, or from bits that are read as a float.";
+            m_result.remark = fmt::format(
+                "No arithmetic{} made a NaN or an infinity from finite numbers. Not tested are ++ and --, sums across "
+                "a group, and the rounding of vstore_half and write_imagef. One in the results may also come from the "
+                "inputs, from a constant, or from bits that are read as a float.",
+                m_job.program()->gaps.empty() ? "" : " of the instrumented code");
             return;
         }
         record({item});
