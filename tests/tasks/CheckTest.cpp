@@ -45,6 +45,13 @@ private Q_SLOTS:
         VERIFY_HAS(errorsOf(m_bench.perform(CheckRequest{project, simulator}, tuned)), "b[999]");
     }
 
+    void aSmallCheckNamesTheFirstRace()
+    {
+        // The first group is slow, so on another thread the later ones would overtake it.
+        const std::string body = "for (volatile int n = 0; n < (i == 0) * 20000; ++n) {} b[i] = b[min(i + 1, 7)];";
+        VERIFY_HAS(errorsOf(checked(body, "global = 8\nlocal = 1")), "work-item 1 and work-item 0 read and write b[1]");
+    }
+
     void aFaultIsFoundAtItsLine_data()
     {
         QTest::addColumn<QString>("body");

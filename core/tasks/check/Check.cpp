@@ -53,18 +53,16 @@ Plan withShortenedData(Plan plan)
     return plan;
 }
 
-/// Whether a launch has so many work-items that even the simplest kernel could not be checked whole in time.
-bool hasLargeRange(const Plan& plan)
+uint64_t largestRangeOf(const Plan& plan)
 {
-    constexpr uint64_t largest = 200'000;
-    bool found = false;
+    uint64_t largest = 0;
     forEachLaunch(plan.steps, [&](const Launch& launch) {
         Extent sides;
         for (const Formula& side : launch.global)
             sides.push_back(side.usesVariables() ? 1 : side.evaluate().asCount().value_or(1));
-        found = found || countOf(sides) > largest;
+        largest = std::max(largest, countOf(sides));
     });
-    return found;
+    return largest;
 }
 
 bool usesImages(const Plan& plan)
@@ -119,7 +117,12 @@ void chooseGroups(Plan& plan, const Program& program, CheckPasses& passes)
 /// Returns whether only some work-groups ran.
 bool checkAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
 {
-    CheckOptions checkOptions;
+    // With more work-items, even the simplest kernel could not be checked whole in time.
+    constexpr uint64_t mostItems = 200'000;
+    // Threads gain little on so few, and would make it a matter of chance which work-items a report names.
+    constexpr uint64_t fewItems = 256;
+    const uint64_t items = largestRangeOf(plan);
+    CheckOptions checkOptions{.inOrder = items <= fewItems};
     if (usesImages(plan) || plan.code.form != Code::Form::Source) {
         checkOptions.uninitialised = false;
         passes.addGap(
@@ -130,7 +133,7 @@ bool checkAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
     checkOptions.races = bytesOf(plan) <= (isFull ? physicalMemory().count / 2 / shadowBytes : raceBytes);
     if (isFull) {
         passes.findFaults(plan, checkOptions);
-    } else if (checkOptions.races && !hasLargeRange(plan) && passes.findFaults(plan, checkOptions, wholeSeconds)) {
+    } else if (checkOptions.races && items <= mostItems && passes.findFaults(plan, checkOptions, wholeSeconds)) {
         return false;
     } else {
         passes.addGap(

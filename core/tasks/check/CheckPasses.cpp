@@ -216,7 +216,7 @@ void CheckPasses::recheckUninitialised(std::vector<Fault>& faults, Plan plan, Ch
     if (copiesStructs)
         audit.emplace(plan);
     checkOptions.races = false;
-    checkOptions.inOrder = m_features.hasExchanges;
+    checkOptions.inOrder = checkOptions.inOrder || m_features.hasExchanges;
     Pass again = runPass(plan, checkOptions, 0);
     if (again.failure) {
         demoteToWarnings(faults, isUninitialised,
