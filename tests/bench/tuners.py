@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Holds `tune` against Kernel Tuner's genetic search, with cold caches. Needs kernel_tuner and PyOpenCL.
 
+It tunes convolve.cl and, given its sources, CLBlast's Xgemm.
 Kernel Tuner gets --seconds for each search, and Kernlathe a third of that. Each winner is timed again by `bench`.
 """
 
@@ -89,7 +90,7 @@ def kernel_tuner_search(space, n, seconds, folder):
 
     def in_turn(self, func, gpu_args, instance, *more, **named):
         nonlocal start
-        with open(folder / "turn", "w") as lock:
+        with open(folder.parent / "turn", "w") as lock:
             asked = time.monotonic()
             fcntl.flock(lock, fcntl.LOCK_EX)
             start += time.monotonic() - asked
@@ -97,7 +98,8 @@ def kernel_tuner_search(space, n, seconds, folder):
         if time.monotonic() - start > seconds:
             raise KeyboardInterrupt
         if isinstance(result.get("time"), float):
-            measured.append((result["time"], {name: int(instance.params[name]) for name in space.lists}))
+            choice = {name: int(instance.params[name]) for name in space.lists}
+            measured.append((result["time"], choice, time.monotonic() - start))
         return result
 
     DeviceInterface.benchmark = in_turn
@@ -110,7 +112,8 @@ def kernel_tuner_search(space, n, seconds, folder):
         )  # fmt: skip
     except KeyboardInterrupt:
         pass
-    return len({str(choice) for _, choice in measured}), min(measured, key=lambda each: each[0])[1], seconds
+    counts = {end: len({str(choice) for _, choice, at in measured if at <= end}) for end in (seconds / 3, seconds)}
+    return counts, min(measured, key=lambda each: each[0])[1]
 
 
 def kernlathe(options, verb, folder, *more, cache="warm"):
@@ -125,38 +128,48 @@ def kernlathe(options, verb, folder, *more, cache="warm"):
 def kernlathe_search(options, folder, number):
     start = time.monotonic()
     result = kernlathe(options, "tune", folder, "--budget", str(options.seconds / 3), cache=f"cold{number}")
-    return sum(each["ms"] is not None for each in result["candidates"]), result["winner"]["params"], time.monotonic() - start
+    count = sum(each["ms"] is not None for each in result["candidates"])
+    return {time.monotonic() - start: count}, result["winner"]["params"]
 
 
-def compare(space, options, folder):
-    def report(tuner, searches):
-        times = []
-        for count, winner, seconds in searches:
-            settings = [f"--set={name}={value}" for name, value in winner.items()]
-            timed = kernlathe(options, "bench", folder, "--quick", "--runs", "15", "--untuned", *settings)
-            times.append(timed["on_device"]["kernel_ms"]["median"])
-            print(f"{space.kernel:9} {tuner:13} {count:4} choices in {seconds:4.1f} s, winner {times[-1]:.4f} ms", flush=True)
-        print(f"{space.kernel:9} {tuner:13} median {statistics.median(times):.4f} ms", flush=True)
+def report(options, folder, tuner, searches):
+    times = []
+    for counts, winner in searches:
+        settings = [f"--set={name}={value}" for name, value in winner.items()]
+        timed = kernlathe(options, "bench", folder, "--quick", "--runs", "15", "--untuned", *settings)
+        times.append(timed["on_device"]["kernel_ms"]["median"])
+        measured = ", ".join(f"{count} choices in {seconds:.1f} s" for seconds, count in counts.items())
+        print(f"{folder.name:9} {tuner:13} {measured}; winner {times[-1]:.4f} ms", flush=True)
+    print(f"{folder.name:9} {tuner:13} median {statistics.median(times):.4f} ms", flush=True)
 
-    write_project(space, options.size, folder)
-    report("Kernlathe", (kernlathe_search(options, folder, number) for number in range(options.searches)))
-    with multiprocessing.Pool(options.searches if options.side_by_side else 1, maxtasksperchild=1) as pool:
-        searches = pool.starmap(kernel_tuner_search, [(space, options.size, options.seconds, folder)] * options.searches, 1)
-    report("Kernel Tuner", searches)
+
+def compare(spaces, options, root):
+    numbers = range(options.searches)
+    for space in spaces:
+        folder = root / space.kernel
+        folder.mkdir()
+        write_project(space, options.size, folder)
+        report(options, folder, "Kernlathe", (kernlathe_search(options, folder, number) for number in numbers))
+    jobs = [(space, options.size, options.seconds, root / space.kernel) for space in spaces for _ in numbers]
+    with multiprocessing.Pool(len(jobs) if options.side_by_side else 1, maxtasksperchild=1) as pool:
+        searches = iter(pool.starmap(kernel_tuner_search, jobs, 1))
+    for space in spaces:
+        report(options, root / space.kernel, "Kernel Tuner", [next(searches) for _ in numbers])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cli", help="kernlathe-cli")
-    parser.add_argument("--clblast", type=Path, help="CLBlast's sources, to tune its Xgemm instead of convolve.cl")
+    parser.add_argument("--clblast", type=Path, help="the folder of CLBlast's sources")
     parser.add_argument("--size", type=int, default=2048)
     parser.add_argument("--seconds", type=float, default=45)
     parser.add_argument("--searches", type=int, default=3)
     parser.add_argument("--side-by-side", action="store_true", help="run Kernel Tuner's searches at once, on a core each")
     options = parser.parse_args()
     os.environ.update(CUDA_CACHE_DISABLE="1", POCL_KERNEL_CACHE="0", PYOPENCL_NO_CACHE="1")
+    spaces = [xgemm(options.clblast, options.size)] if options.clblast else []
     with tempfile.TemporaryDirectory() as folder:
-        compare(xgemm(options.clblast, options.size) if options.clblast else convolve(options.size), options, Path(folder))
+        compare([*spaces, convolve(options.size)], options, Path(folder))
 
 
 if __name__ == "__main__":

@@ -31,8 +31,8 @@ Candidate TrialRunner::prepare(const Choice& choice, RunOptions options)
         candidate.timed = m_terms.goal == TuningTerms::Goal::Total
                               ? Job{job.plan, job.program, job.switches, {}, {}, {}, job.tuned}
                               : Rotation(withoutResults(job), m_device, m_sets, m_copies).job();
-        m_preparingMs += watch.ms();
-        ++m_prepared;
+        // The first also starts the driver, so it counts only until there is a second.
+        m_preparingMs = watch.ms() + (++m_prepared > 2 ? m_preparingMs : 0);
     } catch (const Error& error) {
         // A build that failed has said why in its report.
         if (report.finished())

@@ -27,7 +27,7 @@ public:
     uint64_t bytes() const { return m_bytes; }
     double longestRunMs() const { return m_longestRunMs; }
     /// What prepare() has taken on average.
-    double secondsToPrepare() const { return m_preparingMs / 1000 / std::max(m_prepared, 1); }
+    double secondsToPrepare() const { return m_preparingMs / 1000 / std::max(m_prepared - 1, 1); }
 
     // These three never throw an Error. They fail the trial instead, and pass over one that has failed.
 

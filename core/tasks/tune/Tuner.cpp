@@ -10,6 +10,7 @@
 #include "core/tasks/tune/WorkerPool.h"
 
 #include <cmath>
+#include <future>
 
 namespace kernlathe {
 namespace {
@@ -36,8 +37,6 @@ public:
                                             std::max({5.0, m_request.budgetSeconds / 5, m_first.longestRunMs() / 200}));
         m_options.recovers = false;
         search();
-        const TuningSpace::RuledOut ruledOut = m_space.ruledOut();
-        m_tuning.ruledOut = {m_tuning.ruledOut.count + ruledOut.count, ruledOut.isEstimate};
         save();
         throwIfStopped(m_options.stop);
 
@@ -60,7 +59,10 @@ private:
 
     Candidate tryAsWritten()
     {
+        // Counting a large space takes about as long as the first build.
+        std::future<TuningSpace::RuledOut> ruledOut = std::async(std::launch::async, &TuningSpace::ruledOut, &m_space);
         Candidate candidate = m_first.prepare({}, m_options);
+        m_tuning.ruledOut = ruledOut.get();
         m_first.warmUp(candidate, m_options);
         m_first.screen(candidate, HUGE_VAL, m_options);
         Trial& first = m_tuning.trials.emplace_back(candidate.trial);
@@ -129,11 +131,11 @@ private:
 
     void search()
     {
-        const double reserve = secondsForFinals();
-        const Deadline building(secondsLeft() - 0.7 * reserve, m_options.stop);
+        double reserve = secondsForFinals();
         const auto isLate = [&] { return secondsLeft() < reserve || m_options.stop.stop_requested(); };
         bool isWhole = true;
-        while (!isLate() && !m_space.isExhausted()) {
+        for (; !isLate() && !m_space.isExhausted(); reserve = secondsForFinals()) {
+            const Deadline building(secondsLeft() - 0.7 * reserve, m_options.stop);
             if (m_first.hasReference() && !std::exchange(m_hasGrown, true))
                 m_pool.growTo(workersWanted());
             const std::vector<Choice> choices = m_space.next(m_tuning.trials, m_pool.roundSize());
