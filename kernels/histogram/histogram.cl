@@ -64,7 +64,7 @@ kernel void histogram(global const uchar* restrict src, global uint* dst, ulong 
     for (int value = id; value < 256; value += get_local_size(0)) {
         uint sum = 0;
         UNROLLED for (int copy = 0; copy < COPIES; ++copy)
-            sum += counts[value * COPIES + (copy + id) % COPIES];
+            sum += counts[value * COPIES + (copy + id * COPIES / 32) % COPIES];
         if (sum != 0)
             atomic_add(dst + value, sum);
     }
