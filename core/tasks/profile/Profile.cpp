@@ -83,14 +83,17 @@ private:
         }
     }
 
-    /// NVIDIA's driver tells them in the log of a build, but not of one that it has cached.
+    /// NVIDIA's driver tells them in the log of a build, but not if it has cached the same PTX. So each build gets an
+    /// empty kernel with a new name.
     std::map<std::string, uint64_t> registersOf(const Job& job) const
     {
         if (!m_device.has("cl_nv_compiler_options"))
             return {};
         Job build{{job.plan.code}, job.program, job.switches};
-        build.plan.code.options += fmt::format(" -cl-nv-verbose -DKERNLATHE_BUILD={}",
-                                               std::chrono::system_clock::now().time_since_epoch().count());
+        build.plan.code.options += " -cl-nv-verbose";
+        if (build.plan.code.form == Code::Form::Source)
+            build.plan.code.text += fmt::format("\n__kernel void kernlathe_{}(void) {{}}\n",
+                                                std::chrono::system_clock::now().time_since_epoch().count());
         return registersIn(m_context.runner().execute(build, m_device, m_context.options).buildLog);
     }
 
