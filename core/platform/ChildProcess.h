@@ -32,6 +32,8 @@ public:
     int id() const { return m_id; }
     bool isRunning() const;
     Bytes residentMemory() const;
+    /// This also holds for the processes that it has started.
+    void setSuspended(bool isSuspended) const;
 
     /// Waits at most that long for the stream, and returns whether it is ready. Output that arrives meanwhile goes to
     /// the listeners.

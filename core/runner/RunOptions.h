@@ -5,6 +5,8 @@
 
 namespace kernlathe {
 
+class Pause;
+
 /// The limits and choices that a caller sets for building and running.
 struct RunOptions {
     double timeoutSeconds = 60;         ///< For each build and each launch.
@@ -14,6 +16,8 @@ struct RunOptions {
     Switches switches;                  ///< These override the project's own [workarounds].
     bool recovers = true;               ///< A run that fails is tried again, if a workaround may cure it.
     std::optional<Choice> choice;       ///< Used instead of the tuner's cached winner. An empty one ignores the tuner.
+    /// While it is wanted, the worker is suspended as soon as that leaves the device idle. No time limit runs then.
+    Pause* pause = nullptr;
 
     /// These options, with a project's switches wherever they have none of their own.
     RunOptions withDefaults(const Switches& ofProject) const

@@ -2,7 +2,7 @@
 """Holds `tune` against Kernel Tuner's genetic search, with cold caches. Needs kernel_tuner and PyOpenCL.
 
 It tunes convolve.cl and, given its sources, CLBlast's Xgemm.
-Kernel Tuner gets --seconds for each search, and Kernlathe a third of that. Each winner is timed again by `bench`.
+Kernel Tuner gets --seconds for each search, and Kernlathe a third of that with its start and its end. Each winner is timed again by `bench`.
 """
 
 import argparse
@@ -17,6 +17,8 @@ import time
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
+
+START_AND_END = 2.5  # The seconds that listing the devices and ending 16 workers add to a budget on an NVIDIA GPU.
 
 
 @dataclass
@@ -127,7 +129,7 @@ def kernlathe(options, verb, folder, *more, cache="warm"):
 
 def kernlathe_search(options, folder, number):
     start = time.monotonic()
-    result = kernlathe(options, "tune", folder, "--budget", str(options.seconds / 3), cache=f"cold{number}")
+    result = kernlathe(options, "tune", folder, "--budget", str(options.seconds / 3 - START_AND_END), cache=f"cold{number}")
     count = sum(each["ms"] is not None for each in result["candidates"])
     return {time.monotonic() - start: count}, result["winner"]["params"]
 

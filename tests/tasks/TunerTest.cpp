@@ -1,11 +1,15 @@
 #include "core/tasks/tune/Tuner.h"
 
+#include "core/base/Pause.h"
 #include "core/tasks/tune/Winner.h"
 #include "tests/support/Support.h"
 
 #include <QDirIterator>
 
 #include <fmt/core.h>
+
+#include <fstream>
+#include <future>
 
 using namespace kernlathe;
 using namespace kernlathe::test;
@@ -83,6 +87,18 @@ class TunerTest : public QObject {
         while (!space.isExhausted() && trials.size() < most)
             std::ranges::transform(space.next(trials, 6), std::back_inserter(trials), trialOf);
         return trials;
+    }
+
+    static int suspendedChildren()
+    {
+        const std::string wanted = fmt::format(") T {} ", QCoreApplication::applicationPid());
+        int count = 0;
+        for (const QString& process : QDir("/proc").entryList({"[0-9]*"})) {
+            std::string status;
+            std::getline(std::ifstream("/proc/" + process.toStdString() + "/stat"), status);
+            count += status.find(wanted) == std::string::npos ? 0 : 1;
+        }
+        return count;
     }
 
     std::string usedBy(const std::string& source, const std::string& project, const RunOptions& runOptions = {},
@@ -181,6 +197,42 @@ private Q_SLOTS:
         QVERIFY2(verdictsOf(tuning) == "right unfinished" || verdictsOf(tuning) == "right", verdictsOf(tuning).c_str());
         QCOMPARE(tuning.winner, 0U);
         VERIFY_HAS(summaryOf(tuning), "The budget ended before all were tried");
+    }
+
+    void aSlowChoiceHoldsUpNoOther()
+    {
+        // The worker that hangs can hold five of the other twenty.
+        std::string list = "0, 4";
+        for (int way = 6; way < 26; ++way)
+            list += ", " + std::to_string(way);
+        const std::stop_source stop;
+        TuneRequest request{m_bench.project(m_ways, waysProject(list)), m_bench.device(), 300};
+        request.workers = 3;
+        request.onTrial = [&](const TuneResult& soFar) { soFar.trials.size() == 16 && stop.request_stop(); };
+        const TuneResult tuning = m_bench.perform(request, {.stop = stop.get_token()});
+        QVERIFY(ranking(tuning.trials).size() >= 16);
+        QVERIFY2(verdictsOf(tuning).find("timed-out") == std::string::npos, verdictsOf(tuning).c_str());
+    }
+
+    void aPausedWorkerUsesNoProcessorAndNoneOfItsTimeLimit()
+    {
+        const std::string project = waysProject("0").replace(waysProject("0").find("value = 0"), 9, "value = 4");
+        QCOMPARE(usedBy(m_ways, waysProject("0")), "as written"); // The cold build stays out of the short time limit.
+        Pause pause;
+        RunOptions options{.timeoutSeconds = 1, .recovers = false, .pause = &pause};
+        options.progress = [&](const Progress& progress) {
+            if (progress.phase == Progress::Phase::Running)
+                pause.setWanted(true);
+        };
+        std::future<Report> run = std::async([&] { return m_bench.run(m_ways, project, "pocl", options); });
+        const std::shared_ptr<void> resume(nullptr, [&](void*) { pause.setWanted(false); });
+        QTRY_COMPARE_WITH_TIMEOUT(pause.held(), 1U, 60'000);
+        QTRY_COMPARE(suspendedChildren(), 1);
+        QVERIFY(run.wait_for(std::chrono::milliseconds(1500)) == std::future_status::timeout);
+        pause.setWanted(false);
+        QVERIFY(run.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout);
+        const Report report = run.get();
+        VERIFY_STATUS(report, TimedOut);
     }
 
     void aSearchThatWasStoppedGoesOnWhereItEnded()

@@ -15,6 +15,8 @@ namespace {
 std::string choiceText(const TuneResult& tuning, size_t index)
 {
     const Choice& choice = tuning.trials[index].choice;
+    if (index > 0 && tuning.winner == index)
+        return toString(choice) + " (the winner in turns)";
     return toString(choice) + (index == 0 && !choice.isEmpty() ? " (as written)" : "");
 }
 

@@ -148,6 +148,12 @@ Bytes ChildProcess::residentMemory() const
     return {resident * static_cast<uint64_t>(::sysconf(_SC_PAGESIZE))};
 }
 
+void ChildProcess::setSuspended(bool isSuspended) const
+{
+    if (m_id != 0)
+        ::kill(-m_id, isSuspended ? SIGSTOP : SIGCONT);
+}
+
 bool ChildProcess::waitFor(Stream::Direction direction, int ms)
 {
     const short events = direction == Stream::Direction::In ? POLLIN : POLLOUT;

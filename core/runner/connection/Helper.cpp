@@ -83,11 +83,24 @@ void Helper::waitFor(Stream::Direction direction, Exchange& exchange)
     if (!isRunning())
         throwDeath(limits);
     throwIfLate(exchange);
+    if (limits.pause && limits.pause->isWanted())
+        sitOut(*limits.pause, exchange);
+}
+
+void Helper::sitOut(Pause& pause, Exchange& exchange)
+{
+    const Stopwatch watch;
+    m_process.setSuspended(true);
+    // A last message may say that it has gone on to something else.
+    if (!m_process.waitFor(Stream::Direction::In, 1))
+        pause.sitOut(exchange.limits.stop);
+    m_process.setSuspended(false);
+    exchange.pausedMs += watch.ms();
 }
 
 void Helper::throwIfLate(const Exchange& exchange) const
 {
-    if (exchange.waited.ms() > exchange.limits.seconds * 1000)
+    if (exchange.waited.ms() - exchange.pausedMs > exchange.limits.seconds * 1000)
         throw Error(Status::TimedOut, fmt::format("{} was still {} after {:g} s, and was stopped.", m_title,
                                                   exchange.limits.activity, exchange.limits.seconds));
 }

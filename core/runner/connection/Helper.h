@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/Pause.h"
 #include "core/platform/ChildProcess.h"
 #include "core/protocol/Messages.h"
 
@@ -15,6 +16,7 @@ struct WaitLimits {
     std::stop_token stop;
     std::string adviceOnCrash;
     double busyWaitMs = 0; ///< For this long the caller polls without sleeping, since waking up would delay the answer.
+    Pause* pause = nullptr; ///< The helper is suspended while it is wanted.
 };
 
 /// One of Kernlathe's helper processes, as the runner sees it. It is killed when this object goes.
@@ -46,11 +48,13 @@ private:
         const WaitLimits& limits;
         Stopwatch waited;
         std::optional<Bytes> memoryAtStart;
+        double pausedMs = 0;
     };
 
     template <typename Transfer>
     auto supervised(Exchange& exchange, Transfer transfer);
     void waitFor(Stream::Direction direction, Exchange& exchange);
+    void sitOut(Pause& pause, Exchange& exchange);
     void throwIfLate(const Exchange& exchange) const;
     [[noreturn]] void throwDeath(const WaitLimits& waitLimits);
     void addPrinted(std::string_view text);

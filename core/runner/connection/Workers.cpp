@@ -71,6 +71,9 @@ message::Outcome runInWorker(WorkerConnection& worker, const Plan& plan, const D
         }
         reached = *progress;
         waitLimits = waitLimitsFor(reached, runOptions, dataBytes);
+        // A GPU would go on with its commands.
+        if (device.type == DeviceType::Cpu || reached.phase == Progress::Phase::Building)
+            waitLimits.pause = runOptions.pause;
         if (runOptions.progress)
             runOptions.progress(*progress);
     }

@@ -33,6 +33,7 @@ Candidate TrialRunner::prepare(const Choice& choice, RunOptions options)
                               : Rotation(withoutResults(job), m_device, m_sets, m_copies).job();
         // The first also starts the driver, so it counts only until there is a second.
         m_preparingMs = watch.ms() + (++m_prepared > 2 ? m_preparingMs : 0);
+        m_secondsToPrepare = m_preparingMs / 1000 / std::max(m_prepared - 1, 1);
     } catch (const Error& error) {
         // A build that failed has said why in its report.
         if (report.finished())

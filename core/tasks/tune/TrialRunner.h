@@ -4,6 +4,8 @@
 #include "core/tasks/Repetition.h"
 #include "core/tasks/tune/Trial.h"
 
+#include <atomic>
+
 namespace kernlathe {
 
 /// A choice that has been built and verified, and can be timed if its trial is right.
@@ -26,8 +28,8 @@ public:
     /// The memory that timing a choice takes, once there is a reference.
     uint64_t bytes() const { return m_bytes; }
     double longestRunMs() const { return m_longestRunMs; }
-    /// What prepare() has taken on average.
-    double secondsToPrepare() const { return m_preparingMs / 1000 / std::max(m_prepared - 1, 1); }
+    /// What prepare() has taken on average. Any thread may ask.
+    double secondsToPrepare() const { return m_secondsToPrepare; }
 
     // These three never throw an Error. They fail the trial instead, and pass over one that has failed.
 
@@ -55,6 +57,7 @@ private:
     double m_longestRunMs = 0;
     double m_preparingMs = 0;
     int m_prepared = 0;
+    std::atomic<double> m_secondsToPrepare = 0;
     Choice m_lastRun;
 };
 

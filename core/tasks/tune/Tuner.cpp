@@ -133,26 +133,41 @@ private:
     {
         double reserve = secondsForFinals();
         const auto isLate = [&] { return secondsLeft() < reserve || m_options.stop.stop_requested(); };
-        bool isWhole = true;
-        for (; !isLate() && !m_space.isExhausted(); reserve = secondsForFinals()) {
-            const Deadline building(secondsLeft() - 0.7 * reserve, m_options.stop);
-            if (m_first.hasReference() && !std::exchange(m_hasGrown, true))
+        size_t open = 0; // Choices that have no verdict.
+        // Builds that were stopped cannot go on, so a search that is late stays so.
+        for (;; reserve = isLate() ? reserve : secondsForFinals()) {
+            if (!m_hasGrown && m_first.hasReference() && !isLate()) {
+                m_hasGrown = true;
                 m_pool.growTo(workersWanted());
-            const std::vector<Choice> choices = m_space.next(m_tuning.trials, m_pool.roundSize());
-            if (choices.empty())
-                continue;
-            const std::vector<size_t> best = ranking(m_tuning.trials);
-            std::vector<Trial> trials =
-                m_pool.tryAll(choices, best.empty() ? HUGE_VAL : m_tuning.trials[best[0]].ms.median, m_options, isLate,
-                              building.token());
-            isWhole = isWhole && trials.size() == choices.size() &&
-                      std::ranges::count(trials, Trial::Outcome::Unfinished, &Trial::outcome) == 0;
-            m_tuning.workers = m_pool.size();
-            std::ranges::for_each(trials, [this](Trial& trial) { add(std::move(trial)); });
-            if (m_sinceSave.ms() > 2000)
-                save();
+            }
+            const bool wasLate = isLate();
+            const std::vector<Choice> choices =
+                wasLate ? std::vector<Choice>() : m_space.next(m_tuning.trials, m_pool.roundSize());
+            open += choices.size();
+            if (!choices.empty() || !m_pool.isIdle()) {
+                open -= runRound(choices, isLate, secondsLeft() - 0.7 * reserve);
+            } else if (wasLate || m_space.isExhausted()) {
+                m_tuning.isExhaustive = !wasLate && open == 0;
+                return;
+            }
         }
-        m_tuning.isExhaustive = isWhole && m_space.isExhausted();
+    }
+
+    /// Returns how many choices it has decided.
+    size_t runRound(const std::vector<Choice>& choices, const std::function<bool()>& isLate, double secondsToBuild)
+    {
+        const Deadline building(secondsToBuild, m_options.stop);
+        const std::vector<size_t> best = ranking(m_tuning.trials);
+        const double fastestMs = best.empty() ? HUGE_VAL : m_tuning.trials[best[0]].ms.median;
+        size_t decided = 0;
+        for (Trial& trial : m_pool.runRound(choices, fastestMs, m_options, isLate, building.token())) {
+            decided += trial.outcome == Trial::Outcome::Unfinished ? 0 : 1;
+            m_tuning.workers = m_pool.size();
+            add(std::move(trial));
+        }
+        if (m_sinceSave.ms() > 2000)
+            save();
+        return decided;
     }
 
     void add(Trial trial)

@@ -6,10 +6,26 @@
 
 #include <QThread>
 
-#include <atomic>
-#include <future>
+#include <cmath>
 
 namespace kernlathe {
+
+WorkerPool::WorkerPool(TrialRunner& first, const Device& device) : m_first(first), m_device(device)
+{
+    m_members.push_back({&first, nullptr, true});
+}
+
+WorkerPool::~WorkerPool()
+{
+    m_stop.request_stop();
+    // A driver takes a while to let go of its device, so all end at once.
+    std::vector<std::jthread> ending;
+    for (Member& member : m_members)
+        ending.emplace_back([&member] {
+            member.work = {};
+            member.further.reset();
+        });
+}
 
 uint64_t WorkerPool::affordable(const TrialRunner& first, const Device& device)
 {
@@ -24,19 +40,36 @@ uint64_t WorkerPool::affordable(const TrialRunner& first, const Device& device)
 
 void WorkerPool::growTo(uint64_t workers)
 {
-    while (size() < workers)
-        m_further.emplace_back(m_first);
+    while (size() < workers) {
+        Member& member = m_members.emplace_back();
+        member.further = std::make_unique<Further>(m_first);
+        member.trials = &member.further->trials;
+    }
 }
 
-WorkerPool::~WorkerPool()
+bool WorkerPool::Member::isBusy() const
 {
-    // A driver takes a while to let go of its device, so all end at once.
-    std::vector<std::jthread> ending;
-    while (!m_further.empty()) {
-        std::list<Member> one;
-        one.splice(one.end(), m_further, m_further.begin());
-        ending.emplace_back([member = std::move(one)]() mutable { member.clear(); });
-    }
+    return work.valid() && work.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+}
+
+size_t WorkerPool::busy() const
+{
+    return static_cast<size_t>(std::ranges::count_if(m_members, &Member::isBusy));
+}
+
+size_t WorkerPool::roundSize() const
+{
+    // The search learns only between rounds, so one should last about a second.
+    const double each = size() == 1 ? 1 : std::clamp(std::round(1 / m_first.secondsToPrepare()), 1.0, 3.0);
+    const size_t wanted = static_cast<size_t>(each) * (size() - busy());
+    const std::scoped_lock lock(m_mutex);
+    return std::max(wanted, m_waiting.size() + 1) - m_waiting.size();
+}
+
+bool WorkerPool::isIdle() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_waiting.empty() && std::ranges::none_of(m_members, [](const Member& each) { return each.work.valid(); });
 }
 
 /// A device may allow only one process. That must not count against a choice.
@@ -44,7 +77,7 @@ bool WorkerPool::open(Member& member, const RunOptions& options) const
 {
     if (!member.hasDevice) {
         const Report report =
-            member.runner.execute({{{Code::Form::Source, "kernel void nothing(void) {}"}}}, m_device, options);
+            member.further->runner.execute({{{Code::Form::Source, "kernel void nothing(void) {}"}}}, m_device, options);
         member.hasDevice = report.status == Status::Ok;
         if (report.status != Status::Ok)
             log().info("The tuner does without a further worker: {}", symptomOf(report));
@@ -52,47 +85,82 @@ bool WorkerPool::open(Member& member, const RunOptions& options) const
     return member.hasDevice.value_or(false);
 }
 
-std::vector<Trial> WorkerPool::tryAll(const std::vector<Choice>& choices, double fastestMs, const RunOptions& options,
-                                      const std::function<bool()>& isLate, const std::stop_token& stopBuilding)
+std::optional<Choice> WorkerPool::takeChoice()
+{
+    const std::scoped_lock lock(m_mutex);
+    if (m_waiting.empty())
+        return std::nullopt;
+    Choice choice = std::move(m_waiting.front());
+    m_waiting.pop_front();
+    return choice;
+}
+
+std::vector<Candidate> WorkerPool::build(Member& member, const RunOptions& options)
 {
     // A worker keeps eight programs.
     constexpr size_t mostHeld = 6;
-    RunOptions building = options;
-    building.stop = stopBuilding;
-    std::vector<std::pair<TrialRunner*, Candidate>> built(choices.size());
-    std::atomic<size_t> taken = 0;
-    const auto work = [&](TrialRunner& runner) {
-        std::vector<size_t> own;
-        while (own.size() < mostHeld && !isLate() && own.emplace_back(taken++) < choices.size())
-            built[own.back()] = {&runner, runner.prepare(choices[own.back()], building)};
-        // A choice that crashes takes the programs of the earlier ones with it, so this comes last.
-        for (const size_t index : own) {
-            if (index < choices.size())
-                runner.warmUp(built[index].second, building);
-        }
-    };
-    std::vector<std::future<void>> further;
-    for (Member& member : m_further)
-        further.push_back(std::async(std::launch::async, [&] {
-            if (open(member, building))
-                work(member.trials);
-        }));
-    work(m_first);
-    std::ranges::for_each(further, &std::future<void>::get);
-    m_further.remove_if([](const Member& member) { return member.hasDevice == false; });
-
-    std::vector<Trial> trials;
-    for (size_t i = 0; i < choices.size() && (built[i].first || !isLate()); ++i) {
-        auto& [runner, candidate] = built[i];
-        // There were fewer workers than it seemed.
-        if (!runner) {
-            built[i] = {&m_first, m_first.prepare(choices[i], building)};
-            m_first.warmUp(candidate, building);
-        }
-        runner->screen(candidate, fastestMs, options);
-        fastestMs = std::min(fastestMs, candidate.trial.isRight() ? candidate.trial.ms.median : HUGE_VAL);
-        trials.push_back(std::move(candidate.trial));
+    std::vector<Candidate> built;
+    while (built.size() < mostHeld && open(member, options)) {
+        const std::optional<Choice> choice = takeChoice();
+        if (!choice)
+            break;
+        built.push_back(member.trials->prepare(*choice, options));
     }
+    // A choice that crashes takes the programs of the earlier ones with it, so this comes last.
+    for (Candidate& candidate : built)
+        member.trials->warmUp(candidate, options);
+    return built;
+}
+
+/// Once only `few` workers are busy, those get a third as long again.
+void WorkerPool::waitUntilFew(size_t few, const std::function<bool()>& isLate)
+{
+    double endMs = HUGE_VAL;
+    for (const Stopwatch watch; watch.ms() < endMs;) {
+        if (isLate()) {
+            const std::scoped_lock lock(m_mutex);
+            m_waiting.clear();
+        }
+        const auto member = std::ranges::find_if(m_members, &Member::isBusy);
+        if (member == m_members.end())
+            return;
+        member->work.wait_for(std::chrono::milliseconds(5));
+        if (busy() <= few)
+            endMs = std::min(endMs, watch.ms() * 4 / 3);
+    }
+}
+
+std::vector<Trial> WorkerPool::runRound(const std::vector<Choice>& choices, double fastestMs, const RunOptions& options,
+                                        const std::function<bool()>& isLate, const std::stop_token& stopBuilding)
+{
+    const std::stop_callback passOn(stopBuilding, [this] { m_stop.request_stop(); });
+    RunOptions building = options;
+    building.stop = m_stop.get_token();
+    building.pause = &m_pause;
+    const size_t few = choices.empty() ? std::max<size_t>(busy(), 1) - 1 : size() / 2;
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_waiting.insert(m_waiting.end(), choices.begin(), choices.end());
+    }
+    for (Member& member : m_members) {
+        if (!member.work.valid())
+            member.work = std::async(std::launch::async, &WorkerPool::build, this, std::ref(member), building);
+    }
+    waitUntilFew(few, isLate);
+
+    m_pause.setWanted(true);
+    while (m_pause.held() < busy())
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    std::vector<Trial> trials;
+    for (Member& member : m_members) {
+        for (Candidate& candidate : member.isBusy() ? std::vector<Candidate>() : member.work.get()) {
+            member.trials->screen(candidate, fastestMs, options);
+            fastestMs = std::min(fastestMs, candidate.trial.isRight() ? candidate.trial.ms.median : HUGE_VAL);
+            trials.push_back(std::move(candidate.trial));
+        }
+    }
+    m_pause.setWanted(false);
+    m_members.remove_if([](const Member& member) { return !member.work.valid() && member.hasDevice == false; });
     return trials;
 }
 

@@ -1,17 +1,21 @@
 #pragma once
 
+#include "core/base/Pause.h"
 #include "core/tasks/tune/TrialRunner.h"
 
+#include <deque>
+#include <future>
 #include <list>
 
 namespace kernlathe {
 
 /// Tries choices in rounds. First several workers, each with a front end of its own, build and verify them at the same
-/// time. Then all are idle, while the choices are timed one by one where they were built.
+/// time. Then the choices are timed one by one where they were built. A worker that takes much longer than the others
+/// is suspended meanwhile, and its choices are timed in a later round.
 class WorkerPool {
 public:
-    /// `first` must outlive it.
-    WorkerPool(TrialRunner& first, const Device& device) : m_first(first), m_device(device) {}
+    /// `first` must outlive it, and is free for other work only while the pool is idle.
+    WorkerPool(TrialRunner& first, const Device& device);
     ~WorkerPool();
     WorkerPool(const WorkerPool&) = delete;
     WorkerPool& operator=(const WorkerPool&) = delete;
@@ -20,30 +24,50 @@ public:
     /// round.
     static uint64_t affordable(const TrialRunner& first, const Device& device);
     void growTo(uint64_t workers);
-    uint64_t size() const { return m_further.size() + 1; }
-    /// Enough choices for one round to keep all workers busy.
-    size_t roundSize() const { return m_further.empty() ? 1 : 3 * size(); }
+    uint64_t size() const { return m_members.size(); }
+    /// Enough choices to keep the workers busy for one round.
+    size_t roundSize() const;
+    /// No choice is waiting or under way.
+    bool isIdle() const;
 
-    /// Gives the trials in the order of their choices. It starts no choice once `isLate` says so, and stops those under
-    /// way on `stopBuilding`. Those that were not started have no trial.
-    std::vector<Trial> tryAll(const std::vector<Choice>& choices, double fastestMs, const RunOptions& options,
-                              const std::function<bool()>& isLate, const std::stop_token& stopBuilding);
+    /// Adds the choices, and gives the trials that one round has ended. It waits for half of the workers or, with no
+    /// choices to add, for one that is busy. Once `isLate` says so, choices that are not started are dropped.
+    /// `stopBuilding` ends all building for good.
+    std::vector<Trial> runRound(const std::vector<Choice>& choices, double fastestMs, const RunOptions& options,
+                                const std::function<bool()>& isLate, const std::stop_token& stopBuilding);
 
 private:
-    struct Member {
-        explicit Member(const TrialRunner& first) : trials(first, projects) {}
+    /// What a further worker needs of its own.
+    struct Further {
+        explicit Further(const TrialRunner& first) : trials(first, projects) {}
 
         Runner runner;
         ProjectRunner projects{runner};
         TrialRunner trials;
+    };
+
+    struct Member {
+        TrialRunner* trials = nullptr;
+        std::unique_ptr<Further> further; ///< Null for the first.
         std::optional<bool> hasDevice;
+        std::future<std::vector<Candidate>> work; ///< Valid from its start until its choices are timed.
+
+        bool isBusy() const;
     };
 
     bool open(Member& member, const RunOptions& options) const;
+    std::optional<Choice> takeChoice();
+    std::vector<Candidate> build(Member& member, const RunOptions& options);
+    size_t busy() const;
+    void waitUntilFew(size_t few, const std::function<bool()>& isLate);
 
     TrialRunner& m_first;
     const Device& m_device;
-    std::list<Member> m_further;
+    std::list<Member> m_members;
+    mutable std::mutex m_mutex;
+    std::deque<Choice> m_waiting; ///< Under the mutex.
+    std::stop_source m_stop;
+    Pause m_pause;
 };
 
 } // namespace kernlathe
