@@ -55,6 +55,7 @@ class ProfileTest : public QObject {
     static std::string executionsOf(const ProfileResult& profile)
     {
         std::vector<std::string> parts;
+        parts.reserve(profile.lines.size());
         for (const LineProfile& line : profile.lines)
             parts.push_back(fmt::format("{}:{}", line.place.line, line.executions));
         return joined(parts, " ");

@@ -62,6 +62,7 @@ class TunerTest : public QObject {
         for (const Trial& trial : tuning.trials)
             sorted[trial.choice.parameters.begin()->second.asReal()] = outcomeName(trial);
         std::vector<std::string> parts;
+        parts.reserve(sorted.size());
         for (const auto& [value, verdict] : sorted)
             parts.push_back(fmt::format("{} {}", value, verdict));
         return joined(parts);

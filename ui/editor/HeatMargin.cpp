@@ -21,8 +21,10 @@ QString shortCount(uint64_t count)
 {
     auto value = static_cast<double>(count);
     QString prefixes = " kMGTPE";
-    for (; value >= 999.5; value /= 1000)
+    while (value >= 999.5) {
+        value /= 1000;
         prefixes.remove(0, 1);
+    }
     return QLocale().toString(value, 'f', value < 9.95 && count >= 1000 ? 1 : 0) + prefixes.left(1).trimmed();
 }
 

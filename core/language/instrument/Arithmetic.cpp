@@ -19,12 +19,6 @@ struct Cost {
     uint32_t flops = 0;
 };
 
-clang::QualType laneTypeOf(clang::QualType type)
-{
-    const auto* vector = type->getAs<clang::VectorType>();
-    return vector ? vector->getElementType() : type;
-}
-
 bool isDouble(clang::QualType type)
 {
     return laneTypeOf(type)->isSpecificBuiltinType(clang::BuiltinType::Double);

@@ -231,4 +231,10 @@ std::string asIdentifier(std::string_view text)
     return joined(words, "_");
 }
 
+clang::QualType laneTypeOf(clang::QualType type)
+{
+    const auto* vector = type->getAs<clang::VectorType>();
+    return vector ? vector->getElementType() : type;
+}
+
 } // namespace kernlathe

@@ -69,4 +69,7 @@ std::string nameAtFileScope(clang::QualType record);
 /// "__global struct Body" gives "global_struct_Body".
 std::string asIdentifier(std::string_view text);
 
+/// The type itself, unless it is a vector.
+clang::QualType laneTypeOf(clang::QualType type);
+
 } // namespace kernlathe

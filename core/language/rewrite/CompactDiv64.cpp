@@ -23,12 +23,6 @@ constexpr const char* routine = R"(__attribute__((noinline)) ulong2 kernlathe_di
 }
 )";
 
-clang::QualType laneTypeOf(clang::QualType type)
-{
-    const auto* vector = type->getAs<clang::VectorType>();
-    return vector ? vector->getElementType() : type;
-}
-
 unsigned lanesOf(clang::QualType type)
 {
     const auto* vector = type->getAs<clang::VectorType>();

@@ -92,19 +92,19 @@ public:
     void findDivergence()
     {
         constexpr double worthwhileIdleness = 0.15;
-        double slots = 0;
-        std::map<uint32_t, double> idleSlots;
+        double laneTime = 0;
+        std::map<uint32_t, double> idleTime;
         for (const SiteCount& each : m_counts.sites) {
             const double cost = each.site->role == Site::Role::Copy ? 0 : 1.0 + each.site->arithmetic.operations;
-            slots += cost * static_cast<double>(each.executions);
+            laneTime += cost * static_cast<double>(each.executions);
             for (const auto& [branch, lanes] : each.sample.idleLanes) {
-                idleSlots[branch] += cost * each.scaled(lanes);
-                slots += cost * each.scaled(lanes);
+                idleTime[branch] += cost * each.scaled(lanes);
+                laneTime += cost * each.scaled(lanes);
             }
         }
         for (const SiteCount& branch : m_counts.sites) {
             const Site::Role role = branch.site->role;
-            const double share = idleSlots[branch.index] / slots;
+            const double share = idleTime[branch.index] / laneTime;
             if ((role != Site::Role::Branch && role != Site::Role::Loop) || share < worthwhileIdleness)
                 continue;
             const std::string cost = fmt::format(
