@@ -71,13 +71,16 @@ bool TuningSpace::isAllowed(const Point& point) const
 TuningSpace::RuledOut TuningSpace::ruledOut() const
 {
     constexpr uint64_t mostCounted = uint64_t{1} << 20;
-    const uint64_t looks = m_combinations <= mostCounted ? m_combinations : mostCounted / 8;
+    constexpr uint64_t sampled = mostCounted / 8;
+    const uint64_t looks = m_combinations <= mostCounted ? m_combinations : sampled;
     if (m_rules.empty())
         return {};
     uint64_t broken = 0;
     for (uint64_t visit = 0; visit < looks; ++visit)
         broken += isAllowed(pointAt(visit)) ? 0 : 1;
-    return {broken * m_combinations / looks, looks < m_combinations};
+    if (m_combinations <= mostCounted)
+        return {broken};
+    return {broken * m_combinations / sampled, true};
 }
 
 std::vector<Choice> TuningSpace::next(const std::vector<Trial>& trials, size_t count)
