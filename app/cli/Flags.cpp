@@ -126,6 +126,17 @@ void Flags::addUntuned(RunOptions& options)
     addSwitch("--untuned", [&options] { options.choice = Choice{}; }, "Ignore what tune has found");
 }
 
+void Flags::addStreaming(RunOptions& options)
+{
+    const auto take = [&options](const std::string& word) {
+        const auto* position = std::ranges::find(streamingNames, lowered(trimmed(word)));
+        if (position == streamingNames.end())
+            refuse({}, "--stream takes on, off or auto, not '{}'.", word);
+        options.streaming = static_cast<Streaming>(position - streamingNames.begin());
+    };
+    addText("--stream", "on|off|auto", take, "Whether a launch that has no split is done in pieces");
+}
+
 void Flags::require(const std::string& flag)
 {
     m_command.get_option(flag)->required();

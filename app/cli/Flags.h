@@ -44,6 +44,8 @@ public:
     void addWorkarounds(RunOptions& options);
     /// --untuned.
     void addUntuned(RunOptions& options);
+    /// --stream.
+    void addStreaming(RunOptions& options);
 
     void require(const std::string& flag);
     /// Sets `isGiven` during parsing.

@@ -32,6 +32,8 @@ void showRemarks(const Report& report, Console& console)
     showWorkarounds(report, console);
     if (!report.tuned.isEmpty())
         console.say("Tuned: " + toString(report.tuned));
+    if (report.streamedPieces > 0)
+        console.say(fmt::format("Streamed in {}.", counted(report.streamedPieces, "piece")));
 }
 
 } // namespace kernlathe::cli

@@ -3,6 +3,8 @@
 #include "core/language/Analysis.h"
 #include "core/language/binary/Compile.h"
 #include "core/language/instrument/Instrument.h"
+#include "core/language/optimise/Footprints.h"
+#include "core/language/optimise/Optimise.h"
 #include "core/language/parse/Dialect.h"
 #include "core/language/rewrite/Rewrite.h"
 #include "core/protocol/Parent.h"
@@ -18,6 +20,12 @@ int main()
         } else if (const auto* wanted = std::get_if<message::Instrument>(&request)) {
             parent.send(instrument(wanted->code, clangArguments(wanted->sources, wanted->device), wanted->instruments,
                                    wanted->kernels, wanted->device.type == DeviceType::Cpu));
+        } else if (auto* tuned = std::get_if<message::Optimise>(&request)) {
+            parent.send(
+                optimiseKernels(std::move(tuned->code), clangArguments(tuned->sources, tuned->device), tuned->kernels));
+        } else if (auto* cut = std::get_if<message::FindFootprints>(&request)) {
+            parent.send(footprintsOf(cut->written, std::move(cut->running), clangArguments(cut->sources, cut->device),
+                                     cut->facts, cut->pieces));
         } else if (const auto* build = std::get_if<message::Compile>(&request)) {
             parent.send(compileToSpir(build->code, build->sources, build->device));
         } else {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/Number.h"
+#include "core/model/Recipe.h"
 #include "core/model/Shape.h"
 
 #include <map>
@@ -10,9 +11,10 @@ namespace kernlathe {
 /// One way to run a project, of those that the tuner chooses from. An empty one is the project as it is written.
 struct Choice {
     std::map<std::string, Number> parameters;
-    std::map<std::string, Extent> locals; ///< By kernel, for launches that have no local size.
+    std::map<std::string, Extent> locals;   ///< By kernel, for launches that have no local size.
+    std::map<std::string, Recipe> rewrites; ///< By kernel.
 
-    bool isEmpty() const { return parameters.empty() && locals.empty(); }
+    bool isEmpty() const { return parameters.empty() && locals.empty() && rewrites.empty(); }
     bool operator==(const Choice&) const = default;
 };
 

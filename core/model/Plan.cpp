@@ -35,7 +35,7 @@ void addUsage(const Plan& plan, const std::vector<Step>& steps, bool repeated, s
                     each.overwritten = !repeats && overwrites(launch, argument, plan.data[argument.data]);
                 each.access = each.access | argument.possibleAccess();
                 each.isConstant = each.isConstant || argument.isConstant;
-                if (launch.split && std::ranges::count(launch.split->cut, argument.data) > 0)
+                if (launch.cuts(argument.data))
                     each.cutLaunches += repeats ? 2 : 1;
                 else
                     each.whole = true;
@@ -61,10 +61,24 @@ void forEachStep(const std::vector<Step>& steps, const std::function<void(const 
 
 } // namespace
 
+bool Launch::cuts(size_t data) const
+{
+    return (split && std::ranges::count(split->cut, data) > 0) ||
+           (stream && stream->pieces.at(0).windows.contains(data));
+}
+
 bool Launch::usesTunedLocal(const Extent& range, uint64_t most) const
 {
     const auto divides = [](uint64_t side, uint64_t whole) { return side != 0 && whole % side == 0; };
     return local.empty() && std::ranges::equal(tunedLocal, range, divides) && countOf(tunedLocal) <= groupLimit(most);
+}
+
+uint64_t largestWindow(const StreamPlan& stream, size_t data)
+{
+    uint64_t largest = 0;
+    for (const StreamPlan::Part& piece : stream.pieces)
+        largest = std::max(largest, piece.windows.at(data).loaded.size());
+    return largest;
 }
 
 Argument dataArgument(const Parameter& parameter, size_t data, uint64_t elementBytes)

@@ -4,6 +4,7 @@
 #include "core/model/Formula.h"
 #include "core/model/Observation.h"
 #include "core/model/Program.h"
+#include "core/model/Recipe.h"
 #include "core/model/Shape.h"
 
 namespace kernlathe {
@@ -76,6 +77,35 @@ struct Split {
     std::vector<size_t> cut; ///< The data that is cut. All of it has the same rows, or the same count.
 };
 
+/// When a launch with no Split is done in pieces, if the analysis proves that it can be.
+enum class Streaming : uint8_t {
+    Auto, ///< Where that pays, or the data is too large for the device.
+    Always,
+    Never,
+    IfNeeded ///< Only for data that is too large.
+};
+
+inline constexpr std::array<std::string_view, 3> streamingNames{"auto", "on", "off"};
+
+/// How such a launch is done in pieces. Each piece has its own ids, and a window of each data that is cut.
+///
+/// The kernel has a further `ulong` parameter for each pointer into global memory: the byte at which its window starts.
+struct StreamPlan {
+    struct Window {
+        Interval loaded;
+        Interval saved; ///< The piece's own share of those bytes. The shares of all pieces make up the data.
+    };
+
+    struct Part {
+        std::vector<Interval> ids; ///< Of the range's last dimension, counted from its offset. Each is one launch.
+        std::map<size_t, Window> windows; ///< By the index of the data.
+    };
+
+    std::vector<Part> pieces;
+    std::map<size_t, size_t> starts; ///< By the index of such a further argument, that of its data.
+    bool keepsInputs = false; ///< The windows are put together on the device, so the next run need not upload them.
+};
+
 struct Launch {
     std::string kernel;
     Place place;
@@ -87,6 +117,12 @@ struct Launch {
     uint64_t largestGroup = 0;    ///< Without `local`, work-groups are chosen no larger than this, if it is not 0.
     Extent tunedLocal;            ///< The tuner's choice. It replaces a missing `local` if it divides the range.
     std::optional<Formula> flops; ///< Of the whole launch, as the project states them.
+    std::optional<Recipe> recipe; ///< The tuner's rewrites of its kernel. The runner applies them.
+    Streaming streaming = Streaming::Auto;
+    std::optional<StreamPlan> stream; ///< The runner works it out.
+
+    /// Whether its pieces each get only a part of that data.
+    bool cuts(size_t data) const;
 
     /// Whether tunedLocal fits that range, where the driver allows `most` work-items in a group.
     bool usesTunedLocal(const Extent& range, uint64_t most) const;
@@ -94,6 +130,9 @@ struct Launch {
     /// The most work-items that a group may be given, where the driver allows `most`.
     uint64_t groupLimit(uint64_t most) const { return largestGroup != 0 && largestGroup < most ? largestGroup : most; }
 };
+
+/// In bytes.
+uint64_t largestWindow(const StreamPlan& stream, size_t data);
 
 /// One number that `until` reads from the device.
 struct UntilRead {

@@ -145,7 +145,10 @@ private:
     {
         withErrorPlace(launch.place, fmt::format("kernel '{}'", launch.kernel), [&] {
             if (!launch.split) {
-                checkCall(launch, variables, [](size_t, const Shape& whole) { return whole; });
+                checkCall(launch, variables, [&](size_t data, const Shape& whole) {
+                    return launch.cuts(data) ? Shape{scalarType(Scalar::UChar), {largestWindow(*launch.stream, data)}}
+                                             : whole;
+                });
                 return;
             }
             const Split& split = *launch.split;

@@ -12,6 +12,14 @@ FailureCause causeOf(const Error& error)
     return ofDriver ? ofDriver->cause() : FailureCause{};
 }
 
+uint64_t Report::kernelBytes() const
+{
+    uint64_t bytes = 0;
+    for (const auto& [kernel, total] : totals)
+        bytes += total.bytes;
+    return bytes;
+}
+
 void Report::add(Span span)
 {
     constexpr size_t mostSpans = 1000;

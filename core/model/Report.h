@@ -106,7 +106,7 @@ struct Report {
     uint64_t bytesDownloaded = 0;
     uint64_t bytesPinned = 0; ///< Only what this run had to pin.
     KernelTotals totals;
-    uint64_t kernelBytes = 0; ///< The bytes of all the totals.
+    uint64_t streamedPieces = 0; ///< Of a launch that was streamed unasked.
     uint64_t launches = 0;
     uint64_t wholeLaunches = 0; ///< As Plan::lastLaunch counts them.
     std::string lastKernel;
@@ -138,6 +138,9 @@ struct Report {
         cause = causeOf(error);
         diagnostics.push_back(error.diagnostic());
     }
+
+    /// The bytes of all the totals.
+    uint64_t kernelBytes() const;
 
     /// Adds its time to the timings too.
     void add(Span span);

@@ -10,6 +10,15 @@ namespace kernlathe {
 /// Elements along one to three dimensions, width first.
 using Extent = std::vector<uint64_t>;
 
+/// A part of one dimension of a range, or of some data's bytes.
+struct Interval {
+    uint64_t begin = 0;
+    uint64_t end = 0;
+
+    uint64_t size() const { return end - begin; }
+    bool operator==(const Interval&) const = default;
+};
+
 /// "320x240".
 std::string toString(const Extent& extent);
 /// The product of the dimensions; it saturates instead of overflowing.

@@ -203,6 +203,18 @@ void Placements::placeResident(Slot& slot)
 
 void Placements::placeStreamed(Slot& slot)
 {
+    const Session& session = m_memory.session;
+    const Data& data = *slot.data;
+    bool gathers = false;
+    forEachLaunch(m_run.plan.steps,
+                  [&](const Launch& launch) { gathers = launch.stream && launch.stream->keepsInputs; });
+    // A run that changes its context or skips pieces would leave gaps.
+    if (gathers && data.initial && !data.isUpdated() && !slot.usage.overwritten && !liesInPlace(data, session.facts) &&
+        session.remedies.contextLife == 0 && session.remedies.finishedPieces == 0) {
+        const StorePtr& old = slot.kept->pristine;
+        const bool fits = old && old->size() == data.shape.bytes() && !slot.kept->pristineWraps && !old->isConstant();
+        slot.gathered = fits ? old : makeStore(slot, data.shape.bytes(), nullptr, false);
+    }
     MemoryPtr scratch = std::move(slot.kept->scratch);
     *slot.kept = {};
     if (!writes(slot.usage.access))
@@ -295,46 +307,63 @@ void Placements::dropSpares()
         slot.sparePieces.clear();
 }
 
-Store& Placements::loadPiece(size_t data, uint64_t offset, uint64_t size, const Lane* lane)
+Store& Placements::loadPiece(size_t data, const StreamPlan::Window& window, uint64_t capacity, const Lane* lane)
 {
     Slot& slot = m_slots.at(data);
-    // A store of the piece's own size has its guard bytes in the right place. Only the ends differ in size.
-    const PieceStores::key_type key(size, lane ? lane->index : 0, writes(slot.usage.access));
+    // A store of a split piece's own size has its guard bytes in the right place. Only the ends differ in size.
+    const PieceStores::key_type key(capacity, lane ? lane->index : 0, writes(slot.usage.access));
     StorePtr& piece = slot.kept->pieces[key];
     if (!piece) {
         const auto spare = slot.sparePieces.extract(key);
         piece = spare && spare.mapped()->isConstant() == slot.usage.isConstant
                     ? spare.mapped()
-                    : makeStore(slot, size, nullptr, writes(slot.usage.access));
+                    : makeStore(slot, capacity, nullptr, writes(slot.usage.access));
         watch(slot, *piece);
     }
+    const auto& [loaded, share] = window;
+    const cl::CommandQueue& queue = lane ? lane->queue : m_memory.session.queue;
+    if (loaded.size() == 0)
+        return *piece;
     if (slot.store)
-        m_memory.session.queue.enqueueCopyBuffer(slot.store->buffer(Access::Read), piece->bufferToReplace(), offset, 0,
-                                                 size);
+        queue.enqueueCopyBuffer(slot.store->buffer(Access::Read), piece->bufferToReplace(), loaded.begin, 0,
+                                loaded.size());
     else if (slot.current)
-        m_memory.transfers.move(Span::Kind::Upload, {slot.current, offset, 0, size}, piece->bufferToReplace(),
-                                slot.route, m_run, lane);
+        m_memory.transfers.move(Span::Kind::Upload, {slot.current, loaded.begin, 0, loaded.size()},
+                                piece->bufferToReplace(), slot.route, m_run, lane);
     else if (!slot.usage.overwritten)
-        m_memory.zeros.fill(lane ? lane->queue : m_memory.session.queue, piece->bufferToReplace(), size, m_run.report);
+        m_memory.zeros.fill(queue, piece->bufferToReplace(), loaded.size(), m_run.report);
+    if (slot.gathered && share.size() > 0) {
+        // No two queues may write one buffer at the same time.
+        const std::vector<cl::Event> earlier(slot.gathering() ? 1 : 0, slot.gathering);
+        queue.enqueueCopyBuffer(piece->buffer(Access::Read), slot.gathered->bufferToReplace(),
+                                share.begin - loaded.begin, share.begin, share.size(), &earlier, &slot.gathering);
+    }
     return *piece;
 }
 
-void Placements::savePiece(size_t data, Store& piece, uint64_t skipped, uint64_t offset, uint64_t size,
-                           const Lane* lane)
+void Placements::savePiece(size_t data, Store& piece, const StreamPlan::Window& window, const Lane* lane)
 {
     const Slot& slot = m_slots.at(data);
+    const auto& [loaded, share] = window;
+    const uint64_t skipped = share.begin - loaded.begin;
     if (slot.store)
         m_memory.session.queue.enqueueCopyBuffer(piece.buffer(Access::Read), slot.store->buffer(Access::Write), skipped,
-                                                 offset, size);
-    else
-        m_memory.transfers.move(Span::Kind::Download, {slot.own, offset, skipped, size}, piece.buffer(Access::Read),
-                                slot.route, m_run, lane);
+                                                 share.begin, share.size());
+    else if (share.size() > 0)
+        m_memory.transfers.move(Span::Kind::Download, {slot.own, share.begin, skipped, share.size()},
+                                piece.buffer(Access::Read), slot.route, m_run, lane);
 }
 
-void Placements::piecesSaved(size_t data)
+void Placements::endPieces(size_t data, bool wereSaved)
 {
     Slot& slot = m_slots.at(data);
-    slot.current = slot.own;
+    if (wereSaved)
+        slot.current = slot.own;
+    if (!slot.gathered)
+        return;
+    slot.gathering.wait();
+    slot.kept->pristine = std::move(slot.gathered);
+    slot.kept->revision = slot.data->initial->revision();
 }
 
 void Placements::keepState()

@@ -41,7 +41,7 @@ struct DeviceMemory {
 };
 
 /// Where each piece of a plan's data is during one run. Data is *resident* on the device, or it is *streamed*:
-/// it stays on the host, and only the pieces of split launches visit the device.
+/// it stays on the host, and only the pieces of launches visit the device.
 class Placements {
 public:
     /// Pins and allocates what the last run did not leave behind.
@@ -68,12 +68,12 @@ public:
     /// Drops what only the last run used.
     void dropSpares();
 
-    /// A store that holds those bytes of the data.
-    Store& loadPiece(size_t data, uint64_t offset, uint64_t size, const Lane* lane);
-    /// Puts `size` bytes from `skipped` on in the piece back into the data, at `offset`.
-    void savePiece(size_t data, Store& piece, uint64_t skipped, uint64_t offset, uint64_t size, const Lane* lane);
-    /// Called when all pieces of the data have been saved.
-    void piecesSaved(size_t data);
+    /// A store of `capacity` bytes that starts with the window's.
+    Store& loadPiece(size_t data, const StreamPlan::Window& window, uint64_t capacity, const Lane* lane);
+    /// Puts the piece's own share back into the data.
+    void savePiece(size_t data, Store& piece, const StreamPlan::Window& window, const Lane* lane);
+    /// Called when all pieces of the data have been done.
+    void endPieces(size_t data, bool wereSaved);
 
 private:
     struct Slot {
@@ -85,6 +85,8 @@ private:
         MemoryPtr current;       ///< Of streamed data: its contents now; null for zeros.
         MemoryPtr own;           ///< Of streamed data: where its pieces are saved.
         PieceStores sparePieces; ///< Those of the last run that this one has not used yet.
+        StorePtr gathered;       ///< Of streamed data: where its first contents are put together for the next run.
+        cl::Event gathering;     ///< The last copy into that.
     };
 
     void placeResident(Slot& slot);

@@ -6,9 +6,9 @@
 #include "core/model/LaunchMark.h"
 #include "core/offload/Addresses.h"
 #include "core/offload/Observer.h"
+#include "core/offload/Totals.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace kernlathe {
 namespace {
@@ -50,6 +50,8 @@ struct View {
     Store* store = nullptr;
     Shape shape;
     bool written = false;
+    StreamPlan::Window window;
+    uint64_t capacity = 0; ///< The size of its store.
 };
 
 using Views = std::map<size_t, View>;
@@ -149,76 +151,111 @@ private:
     void launch(const Launch& launch, std::vector<Number>& variables)
     {
         renewIfOld();
-        countLaunch(launch, variables);
+        countLaunch(launch, variables, m_run.report.totals);
         if (launch.split)
-            launchPieces(launch, *launch.split, variables);
+            launchSplit(launch, variables);
+        else if (launch.stream)
+            launchStream(launch, *launch.stream, variables);
         else
             enqueue(launch, variables, {}, nullptr);
         ++m_run.report.wholeLaunches;
         m_run.report.lastKernel = launch.kernel;
     }
 
-    void countLaunch(const Launch& launch, std::span<const Number> variables)
-    {
-        KernelTotal& total = m_run.report.totals[launch.kernel];
-        const std::optional<double> before = total.launches++ == 0 ? 0.0 : total.flops;
-        const double flops = launch.flops ? launch.flops->evaluate(variables).asReal() : 0;
-        if (!(flops >= 0 && flops < HUGE_VAL))
-            refuse({}, "flops is {}, and must be a finite number of 0 or more.", flops);
-        total.flops = before && launch.flops ? std::optional(*before + flops) : std::nullopt;
-    }
-
-    void countPiece(const Launch& launch, const Range& range, std::span<const Number> variables, const Views& views)
-    {
-        KernelTotal& total = m_run.report.totals[launch.kernel];
-        uint64_t groups = range.local.empty() || (total.pieces > 0 && total.groups == 0) ? 0 : 1;
-        for (size_t i = 0; i < range.local.size(); ++i)
-            groups *= (range.global[i] + range.local[i] - 1) / range.local[i];
-        total.groups = groups == 0 ? 0 : total.groups + groups;
-        total.items += countOf(range.global);
-        ++total.pieces;
-        uint64_t localBytes = 0;
-        for (const Argument& argument : launch.arguments) {
-            if (argument.kind == Argument::Kind::Local)
-                localBytes += evaluateCount(argument.localBytes, variables, argument.name, 1);
-        }
-        total.localBytes = std::max(total.localBytes, localBytes);
-        const uint64_t bytes = trafficOf(launch, views);
-        total.bytes += bytes;
-        m_run.report.kernelBytes += bytes;
-    }
-
-    void launchPieces(const Launch& launch, const Split& split, std::vector<Number>& variables)
+    void launchSplit(const Launch& launch, std::vector<Number>& variables)
     {
         const Pieces& pieces = m_run.pieces.at(&launch);
+        Views views = viewsOf(launch);
+        const auto choose = [&](uint64_t index) {
+            if (m_observer)
+                m_observer->notePiece(pieces, index);
+            const Piece piece = pieces.at(index);
+            variables[variable::chunkStart] = Number::ofSize(piece.start);
+            variables[variable::chunkLength] = Number::ofSize(piece.length);
+            for (auto& [data, view] : views) {
+                const Shape& whole = m_run.plan.data[data].shape;
+                const uint64_t unit = pieces.unitBytes(whole);
+                view.shape = pieces.shapeOf(whole, piece);
+                view.capacity = view.shape.bytes();
+                view.window = {{piece.start * unit, piece.start * unit + view.capacity},
+                               {piece.keptStart * unit, (piece.keptStart + piece.keptLength) * unit}};
+            }
+        };
+        const auto launchPiece = [&](uint64_t, const Lane* lane) { enqueue(launch, variables, views, lane); };
+        if (pieces.count() > 1) {
+            launchPieces(launch, pieces.count(), views, choose, launchPiece);
+            return;
+        }
+        choose(0);
+        for (auto& [data, view] : views)
+            view.store = &m_placements.whole(data);
+        launchPiece(0, nullptr);
+    }
+
+    void launchStream(const Launch& launch, const StreamPlan& stream, const std::vector<Number>& variables)
+    {
+        Views views = viewsOf(launch);
+        for (auto& [data, view] : views)
+            view.capacity = largestWindow(stream, data);
+        const auto choose = [&](uint64_t index) {
+            for (auto& [data, view] : views)
+                view.window = stream.pieces[index].windows.at(data);
+        };
+        Launch part = launch;
+        part.offset.resize(launch.global.size(), Formula::ofSize(0));
+        const uint64_t first = evaluateCount(part.offset.back(), variables, "offset", 0);
+        const auto launchPiece = [&](uint64_t index, const Lane* lane) {
+            for (const auto& [argument, data] : stream.starts) {
+                const uint64_t start = views.contains(data) ? views[data].window.loaded.begin : 0;
+                std::ranges::copy(std::as_bytes(std::span(&start, 1)), part.arguments.at(argument).value.bytes.begin());
+            }
+            const std::vector<Interval>& parts = stream.pieces[index].ids;
+            for (const Interval& ids : parts) {
+                // The totals count the piece's bytes once.
+                for (auto& [data, view] : views)
+                    view.shape = {scalarType(Scalar::UChar), {&ids == parts.data() ? view.window.saved.size() : 0}};
+                part.offset.back() = Formula::constant(Number::ofUnsigned(first + ids.begin));
+                part.global.back() = Formula::ofSize(ids.size());
+                enqueue(part, variables, views, lane);
+            }
+        };
+        launchPieces(launch, stream.pieces.size(), views, choose, launchPiece);
+        m_run.report.streamedPieces = stream.pieces.size();
+        m_run.report.launches = 1;
+    }
+
+    static Views viewsOf(const Launch& launch)
+    {
         Views views;
+        for (const Argument& argument : launch.arguments) {
+            if (argument.usesData() && launch.cuts(argument.data))
+                views[argument.data].written |= writes(argument.possibleAccess());
+        }
+        return views;
+    }
+
+    /// `choose` sets the views for a piece.
+    void launchPieces(const Launch& launch, uint64_t count, Views& views, const std::function<void(uint64_t)>& choose,
+                      const std::function<void(uint64_t, const Lane*)>& launchPiece)
+    {
         // The pieces of an instrumented launch share one record.
         bool overlaps = !m_session.remedies.hostClock && !m_observer;
         bool mayResume = !m_program.hasVariables;
         for (const Argument& argument : launch.arguments) {
-            const bool isCut = argument.usesData() && std::ranges::count(split.cut, argument.data) > 0;
-            if (isCut)
-                views[argument.data].written |= writes(argument.possibleAccess());
-            else if (argument.kind == Argument::Kind::Buffer)
+            const bool isCut = argument.usesData() && views.contains(argument.data);
+            const bool isWritten = argument.usesData() && writes(argument.possibleAccess());
+            if (!isCut && argument.kind == Argument::Kind::Buffer)
                 m_placements.whole(argument.data).buffer(Access::Read);
-            mayResume = mayResume && !(argument.usesData() && writes(argument.possibleAccess()) &&
-                                       !m_placements.keepsPieces(argument.data));
-            // Image objects are kept up to date on the main queue.
+            mayResume = mayResume && !(isWritten && !m_placements.keepsPieces(argument.data));
+            // Image objects are kept up to date on the main queue. No two queues may write one buffer.
             overlaps = overlaps && argument.kind != Argument::Kind::Image &&
-                       (!isCut || m_placements.canOverlap(argument.data));
-        }
-        if (pieces.count() == 1) {
-            choosePiece(pieces, 0, views, variables);
-            for (auto& [data, view] : views)
-                view.store = &m_placements.whole(data);
-            enqueue(launch, variables, views, nullptr);
-            return;
+                       (isCut ? m_placements.canOverlap(argument.data) : !(isWritten && launch.stream));
         }
         settle();
         m_session.queue.finish();
 
         std::set<Store*> earlier; // Those that only pieces before the last have written.
-        for (uint64_t index = 0; index < pieces.count(); ++index) {
+        for (uint64_t index = 0; index < count; ++index) {
             if (m_pieces++ < m_session.remedies.finishedPieces && mayResume) {
                 m_backlog.endPiece();
                 continue;
@@ -227,22 +264,19 @@ private:
             const size_t turn = index % m_session.lanes.size();
             const Lane own{turn, m_session.lanes[turn], m_backlog};
             const Lane* lane = overlaps ? &own : nullptr;
-            const Piece piece = choosePiece(pieces, index, views, variables);
+            choose(index);
             for (auto& [data, view] : views) {
-                const uint64_t offset = piece.start * pieces.unitBytes(m_run.plan.data[data].shape);
                 if (view.store && view.written)
                     earlier.insert(view.store);
-                view.store = &m_placements.loadPiece(data, offset, view.shape.bytes(), lane);
+                view.store = &m_placements.loadPiece(data, view.window, view.capacity, lane);
                 earlier.erase(view.store);
             }
-            enqueue(launch, variables, views, lane);
+            launchPiece(index, lane);
             if (!lane)
                 settle();
             for (const auto& [data, view] : views) {
-                const uint64_t unit = pieces.unitBytes(m_run.plan.data[data].shape);
                 if (view.written)
-                    m_placements.savePiece(data, *view.store, (piece.keptStart - piece.start) * unit,
-                                           piece.keptStart * unit, piece.keptLength * unit, lane);
+                    m_placements.savePiece(data, *view.store, view.window, lane);
             }
             m_backlog.endPiece();
             own.queue.flush();
@@ -251,42 +285,8 @@ private:
         m_backlog.settleAllButLastPiece();
         std::ranges::for_each(earlier, &Store::overrun);
         settle();
-        for (const auto& [data, view] : views) {
-            if (view.written)
-                m_placements.piecesSaved(data);
-        }
-    }
-
-    Piece choosePiece(const Pieces& pieces, uint64_t index, Views& views, std::vector<Number>& variables)
-    {
-        if (m_observer)
-            m_observer->notePiece(pieces, index);
-        const Piece piece = pieces.at(index);
-        variables[variable::chunkStart] = Number::ofSize(piece.start);
-        variables[variable::chunkLength] = Number::ofSize(piece.length);
-        for (auto& [data, view] : views)
-            view.shape = pieces.shapeOf(m_run.plan.data[data].shape, piece);
-        return piece;
-    }
-
-    uint64_t trafficOf(const Launch& launch, const Views& views) const
-    {
-        uint64_t bytes = 0;
-        const std::vector<Argument>& arguments = launch.arguments;
-        for (auto each = arguments.begin(); each != arguments.end(); ++each) {
-            if (!each->usesData())
-                continue;
-            // Data that is passed twice counts once.
-            Access counted = Access::None;
-            for (auto earlier = arguments.begin(); earlier != each; ++earlier)
-                counted = earlier->usesData() && earlier->data == each->data ? counted | earlier->access : counted;
-            const Shape& shape =
-                views.contains(each->data) ? views.at(each->data).shape : m_run.plan.data[each->data].shape;
-            const int passes =
-                (reads(each->access) && !reads(counted) ? 1 : 0) + (writes(each->access) && !writes(counted) ? 1 : 0);
-            bytes += shape.count() * shape.element.size * passes;
-        }
-        return bytes;
+        for (const auto& [data, view] : views)
+            m_placements.endPieces(data, view.written);
     }
 
     void enqueue(const Launch& launch, std::span<const Number> variables, const Views& views, const Lane* lane)
@@ -303,7 +303,11 @@ private:
             report.use(Workaround::DeviceGroupLimit);
         if (range.local.empty())
             range.local = localSizeFor(launch, range.global, limits);
-        countPiece(launch, range, variables, views);
+        const auto bytesSeen = [&](size_t data) {
+            const Shape& shape = views.contains(data) ? views.at(data).shape : m_run.plan.data[data].shape;
+            return shape.count() * shape.element.size;
+        };
+        countPiece(launch, range, variables, bytesSeen, report.totals);
         const bool isFirst = m_program.launched.insert(launch.kernel).second;
         m_run.report.reached.isFirstLaunch = isFirst;
         if (m_backlog.isEmpty() || !views.empty() || isFirst)

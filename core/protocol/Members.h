@@ -74,7 +74,23 @@ KERNLATHE_MEMBERS(Sampler, normalized, address, linear)
 KERNLATHE_MEMBERS(Argument, name, kind, value, data, access, isAccessProven, isConstant, fillsOwnElement, image,
                   normalized, localBytes, sampler)
 KERNLATHE_MEMBERS(Split, byRows, halo, chunk, cut)
-KERNLATHE_MEMBERS(Launch, kernel, place, global, local, offset, arguments, split, largestGroup, tunedLocal, flops)
+KERNLATHE_MEMBERS(Interval, begin, end)
+KERNLATHE_MEMBERS(StreamPlan::Window, loaded, saved)
+KERNLATHE_MEMBERS(StreamPlan::Part, ids, windows)
+KERNLATHE_MEMBERS(StreamPlan, pieces, starts, keepsInputs)
+KERNLATHE_MEMBERS(Recipe, isTiled, tile, isStrided, run, group, hasInterior, isWide, unroll, restricts, selects, fixesAll,
+                  constants)
+KERNLATHE_MEMBERS(Tiling, recipe, dimensions, extent, items, isFolded, box)
+KERNLATHE_MEMBERS(ArgumentFacts, value, bytes, firstSharer)
+KERNLATHE_MEMBERS(LaunchFacts, kernel, global, offset, arguments)
+KERNLATHE_MEMBERS(KernelRecipe, facts, recipe)
+KERNLATHE_MEMBERS(OptimisedKernel, name, refusal, tiling, constants, isReadable, obstacle, extent, hasInterior,
+                  hasBuiltIns, hasOtherIntegers, rounds, narrowestAccess)
+KERNLATHE_MEMBERS(Optimised, code, kernels)
+KERNLATHE_MEMBERS(ArgumentFootprint, isSize, isWritten, touched)
+KERNLATHE_MEMBERS(Footprints, refusal, code, arguments)
+KERNLATHE_MEMBERS(Launch, kernel, place, global, local, offset, arguments, split, largestGroup, tunedLocal, flops, recipe,
+                  streaming, stream)
 KERNLATHE_MEMBERS(UntilRead, data, element, leaf)
 KERNLATHE_MEMBERS(Step, place, launches, steps, reset, repeat, swap, until, untilText, untilReads)
 KERNLATHE_MEMBERS(Remedies, pinLimit, lowersPinLimit, contextLife, finishedPieces, hostClock, fillByKernelFrom,
@@ -93,16 +109,18 @@ KERNLATHE_MEMBERS(WorkaroundUse, which, reason)
 KERNLATHE_MEMBERS(Placement, name, mode, window)
 KERNLATHE_MEMBERS(Progress, phase, subject, launches, isFirstLaunch, contextAge, finishedPieces)
 KERNLATHE_MEMBERS(FailureCause, openClCode, openClCall, death, lastOutput, lacksMemory, lacksKernel, lacksState)
-KERNLATHE_MEMBERS(Choice, parameters, locals)
+KERNLATHE_MEMBERS(Choice, parameters, locals, rewrites)
 KERNLATHE_MEMBERS(Array, shape, memory)
 KERNLATHE_MEMBERS(Report, status, diagnostics, cause, device, buildLog, buildOptions, printed, timings, bytesUploaded,
-                  bytesDownloaded, bytesPinned, totals, kernelBytes, launches, wholeLaunches, lastKernel, observed, rebuilt,
+                  bytesDownloaded, bytesPinned, totals, streamedPieces, launches, wholeLaunches, lastKernel, observed, rebuilt,
                   spans, clock, kernels, imageFormats,
                   assembly, placements, workarounds, tuned, loweredPinLimit, reached, overcome, source, writtenSource,
                   inputs, outputs, expected)
 KERNLATHE_MEMBERS(Analyse, sources, device, textOnly)
 KERNLATHE_MEMBERS(Rewrite, code, sources, device, workarounds, capsLoops)
 KERNLATHE_MEMBERS(Instrument, code, sources, device, instruments, kernels)
+KERNLATHE_MEMBERS(Optimise, code, sources, device, kernels)
+KERNLATHE_MEMBERS(FindFootprints, written, running, sources, device, facts, pieces)
 KERNLATHE_MEMBERS(Compile, code, sources, device)
 KERNLATHE_MEMBERS(ListDevices, library)
 KERNLATHE_MEMBERS(Attach, id, size)

@@ -104,6 +104,7 @@ void describe(const T* /*which*/, std::string& layout)
         describeType(static_cast<const Formula::Op*>(nullptr));
     } else if constexpr (Map<T>) {
         layout += 'm';
+        describeType(static_cast<const typename T::key_type*>(nullptr));
         describeType(static_cast<const typename T::mapped_type*>(nullptr));
     } else if constexpr (Optional<T> || Sequence<T>) {
         layout += Optional<T> ? 'o' : Text<T> ? 't' : 's';
@@ -191,7 +192,7 @@ private:
                 read(value.emplace());
         } else if constexpr (Map<T>) {
             for (auto left = next<uint64_t>(); left > 0; --left)
-                read(value[next<std::string>()]);
+                read(value[next<typename T::key_type>()]);
         } else if constexpr (Resizable<T>) {
             value.clear();
             for (auto left = next<uint64_t>(); left > 0; --left)

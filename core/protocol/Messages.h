@@ -2,6 +2,7 @@
 
 #include "core/model/Device.h"
 #include "core/model/Instrumented.h"
+#include "core/model/Optimised.h"
 #include "core/model/Report.h"
 
 #include <variant>
@@ -37,6 +38,28 @@ struct Instrument {
     std::vector<std::string> kernels;
 
     bool operator==(const Instrument&) const = default;
+};
+
+/// To the front end; answered by Optimised.
+struct Optimise {
+    Code code;
+    Sources sources;
+    Device device;
+    std::vector<KernelRecipe> kernels;
+
+    bool operator==(const Optimise&) const = default;
+};
+
+/// To the front end; answered by Footprints.
+struct FindFootprints {
+    Code written;
+    Code running;
+    Sources sources;
+    Device device;
+    LaunchFacts facts;
+    std::vector<Interval> pieces;
+
+    bool operator==(const FindFootprints&) const = default;
 };
 
 /// To the front end; answered by a Binary, which is SPIR of the device's width.
@@ -110,8 +133,9 @@ struct Failure {
     FailureCause cause;
 };
 
-using Any = std::variant<Analyse, Program, Rewrite, Rewritten, Instrument, Instrumented, Compile, Binary, ListDevices,
-                         DeviceList, Attach, Allocate, Block, Fetch, Printed, Execute, Progress, Outcome, Failure>;
+using Any = std::variant<Analyse, Program, Rewrite, Rewritten, Instrument, Instrumented, Optimise, Optimised,
+                         FindFootprints, Footprints, Compile, Binary, ListDevices, DeviceList, Attach, Allocate, Block,
+                         Fetch, Printed, Execute, Progress, Outcome, Failure>;
 
 std::string encode(const Any& message);
 

@@ -135,18 +135,21 @@ Job ProjectRunner::plan(const Project& project, const Device& device, const Want
         Choice choice = runOptions.choice.value_or(Choice{});
         if (!runOptions.choice && hasWinners(device))
             choice = winnerOf(device, tuningTermsOf(project, written));
+        if (!runOptions.rewrites)
+            choice.rewrites.clear();
         const Device limited = withPatchedLimits(device, m_runner.diagnose(device, runOptions.switches).decisions);
+        const auto checkFit = [&](const Job& job) { m_runner.checkFit(job, limited, runOptions); };
         if (!choice.isEmpty()) {
             const Project chosen = withChoice(project, choice);
             Scope scope(chosen, device, analyse, m_cache, runOptions.stop);
             // A rule of [tune] may name a parameter that has changed since the winner was found.
             const std::string rule = brokenRule(chosen, scope);
             if (rule.empty())
-                return withChoice(planProject(chosen, limited, wanted, scope, m_cache), choice);
+                return withChoice(planProject(chosen, limited, wanted, scope, m_cache, checkFit), choice);
             if (runOptions.choice)
                 throw BrokenRule(rule);
         }
-        Job job = planProject(project, limited, wanted, written, m_cache);
+        Job job = planProject(project, limited, wanted, written, m_cache, checkFit);
         append(job.warnings, warningsOfBrokenRules(project, written));
         return job;
     };

@@ -16,6 +16,8 @@ struct RunOptions {
     Switches switches;                  ///< These override the project's own [workarounds].
     bool recovers = true;               ///< A run that fails is tried again, if a workaround may cure it.
     std::optional<Choice> choice;       ///< Used instead of the tuner's cached winner. An empty one ignores the tuner.
+    bool rewrites = true; ///< Off, that choice's rewrites are left out, so that all runs on the user's own lines.
+    std::optional<Streaming> streaming; ///< Used instead of what the steps say.
     /// While it is wanted, the worker is suspended as soon as that leaves the device idle. No time limit runs then.
     Pause* pause = nullptr;
 

@@ -2,12 +2,16 @@
 
 #include "core/base/Refuse.h"
 #include "core/compat/DeviceChoice.h"
+#include "core/compat/PatchedPlan.h"
+#include "core/compat/Recovery.h"
 #include "core/model/BuildOptions.h"
 #include "core/platform/System.h"
 #include "core/runner/DriverProber.h"
 #include "core/runner/OfflineCompiler.h"
 #include "core/runner/ProgramReader.h"
 #include "core/runner/RetryingRun.h"
+#include "core/runner/RewrittenPlan.h"
+#include "core/runner/Streamer.h"
 #include "core/runner/connection/Frontend.h"
 #include "core/runner/connection/Workers.h"
 
@@ -15,7 +19,8 @@ namespace kernlathe {
 
 Runner::Runner()
     : m_frontend(std::make_unique<Frontend>()), m_workers(std::make_unique<Workers>(defaultTransport())),
-      m_prober(std::make_unique<DriverProber>(*m_frontend, *m_workers))
+      m_prober(std::make_unique<DriverProber>(*m_frontend, *m_workers)),
+      m_streamer(std::make_unique<Streamer>(*m_frontend))
 {
 }
 
@@ -103,13 +108,50 @@ const Allocator& Runner::allocator() const
     return m_workers->allocator();
 }
 
+Optimised Runner::optimise(const Job& job, const Device& device, const RunOptions& runOptions)
+{
+    const std::scoped_lock turn(m_turn);
+    RewrittenPlan rewritten = rewrittenPlanOf(job, device, runOptions, *m_prober, *m_frontend);
+    return {std::move(rewritten.plan.code), std::move(rewritten.kernels)};
+}
+
+void Runner::checkFit(const Job& job, const Device& device, const RunOptions& runOptions)
+{
+    const std::scoped_lock turn(m_turn);
+    m_streamer->checkFit(job, device, runOptions);
+}
+
+Report Runner::runRewritten(const Job& job, const Device& device, const RunOptions& runOptions)
+{
+    const auto run = [&](const Plan& plan) {
+        return runWithRetries(plan, job.program.get(), device, runOptions, *m_prober, *m_frontend, *m_workers);
+    };
+    RewrittenPlan rewritten = rewrittenPlanOf(job, device, runOptions, *m_prober, *m_frontend);
+    const std::optional<Plan> streamed = m_streamer->stream(
+        job, rewritten, withPatchedLimits(device, m_prober->lastKnown(device, runOptions.switches).decisions),
+        runOptions);
+    Report report = run(streamed ? *streamed : rewritten.plan);
+    if (report.status == Status::BuildFailed && runOptions.recovers &&
+        (streamed || rewritten.plan.code != job.plan.code)) {
+        rewritten = {job.plan, job.tuned};
+        rewritten.tuned.rewrites.clear();
+        rewritten.notes = {{{},
+                            Severity::Note,
+                            "the kernels run as they are written, because the driver does not build their new code: " +
+                                symptomOf(report)}};
+        report = run(job.plan);
+    }
+    report.tuned = std::move(rewritten.tuned);
+    append(report.diagnostics, rewritten.notes);
+    return report;
+}
+
 Report Runner::execute(const Job& job, const Device& device, const RunOptions& runOptions)
 {
     std::unique_lock turn(m_turn);
-    Report report = runWithRetries(job.plan, job.program.get(), device, runOptions.withDefaults(job.switches),
-                                   *m_prober, *m_frontend, *m_workers);
+    Report report{.device = device.name};
+    reporting(report, [&] { report = runRewritten(job, device, runOptions.withDefaults(job.switches)); });
     turn.unlock();
-    report.tuned = job.tuned;
     merge(report.diagnostics, job.warnings);
     if (const std::shared_ptr<const Program>& program = job.program)
         report.writtenSource = {program, program->writtenText.empty() ? &program->code.text : &program->writtenText};
@@ -136,7 +178,10 @@ Plan Runner::patchedPlan(const Job& job, const Device& device, Report& report, c
 {
     const std::scoped_lock turn(m_turn);
     merge(report.diagnostics, job.warnings);
-    return patchedPlanFor(job.plan, job.program.get(), device, runOptions.withDefaults(job.switches), *m_prober,
+    const RewrittenPlan rewritten = rewrittenPlanOf(job, device, runOptions, *m_prober, *m_frontend);
+    report.tuned = rewritten.tuned;
+    append(report.diagnostics, rewritten.notes);
+    return patchedPlanFor(rewritten.plan, job.program.get(), device, runOptions.withDefaults(job.switches), *m_prober,
                           *m_frontend, *m_workers, report);
 }
 

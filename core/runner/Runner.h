@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/Instrumented.h"
+#include "core/model/Optimised.h"
 #include "core/project/plan/Planner.h"
 #include "core/runner/Diagnosis.h"
 #include "core/runner/RunOptions.h"
@@ -11,6 +12,7 @@ namespace kernlathe {
 
 class DriverProber;
 class Frontend;
+class Streamer;
 class Workers;
 
 /// The way to Clang and to the drivers. Both work in helper processes, so nothing that they or a kernel do can harm the
@@ -51,19 +53,28 @@ public:
                                                    Instruments instruments, const std::vector<std::string>& kernels,
                                                    const RunOptions& runOptions = {});
 
+    /// What becomes of the job's kernels that have a recipe. Nothing is run but probes.
+    Optimised optimise(const Job& job, const Device& device, const RunOptions& runOptions = {});
+    /// Throws an Error unless the job's plan suits the device, whole or streamed. Its data needs no memory yet.
+    void checkFit(const Job& job, const Device& device, const RunOptions& runOptions = {});
+
     /// For all memory of the jobs that are given to execute().
     const Allocator& allocator() const;
-    /// Runs the job under the workarounds that the driver needs, and checks its expectations. The user's rules count as
-    /// they were at the last call of compile() or diagnose().
+    /// Runs the job with its rewrites and under the workarounds that the driver needs, and checks its expectations. The
+    /// user's rules count as they were at the last call of compile() or diagnose().
     Report execute(const Job& job, const Device& device, const RunOptions& runOptions = {});
-    /// The plan that execute() would give the driver, with all workarounds applied. Only probes are run.
+    /// The plan that execute() would give the driver, with all rewrites and workarounds applied, but not streamed. Only
+    /// probes are run.
     Plan patchedPlan(const Job& job, const Device& device, Report& report, const RunOptions& runOptions = {});
 
 private:
+    Report runRewritten(const Job& job, const Device& device, const RunOptions& runOptions);
+
     std::mutex m_turn;
     std::unique_ptr<Frontend> m_frontend;
     std::unique_ptr<Workers> m_workers;
     std::unique_ptr<DriverProber> m_prober;
+    std::unique_ptr<Streamer> m_streamer;
 };
 
 } // namespace kernlathe

@@ -58,6 +58,17 @@ Choice winnerOf(const Device& device, const TuningTerms& terms)
             for (const Value& side : local.asList())
                 winner.locals[local.name].push_back(side.number.bits);
         }
+        for (const Value& rewrite : root.membersOf("rewrite")) {
+            Extent numbers;
+            for (const Value& number : rewrite.asList())
+                numbers.push_back(number.number.bits);
+            Recipe& recipe = winner.rewrites[rewrite.name] = recipeFrom(numbers);
+            recipe.constants.emplace();
+        }
+        for (const Value& kernel : root.membersOf("constant")) {
+            for (const Value& constant : kernel.items)
+                winner.rewrites.at(kernel.name).constants.value()[constant.name] = constant.number.asSigned();
+        }
         return winner;
     } catch (const Error& error) {
         log().warn("A tuning result for {} is dropped: {}", device.name, error.what());
@@ -79,6 +90,11 @@ void keepWinner(const Device& device, const TuningTerms& terms, const Choice& wi
         body += fmt::format("params.{} = '{}'\n", formatKey(name), toLiteral(value));
     for (const auto& [kernel, local] : winner.locals)
         body += fmt::format("local.{} = {}\n", formatKey(kernel), formatValue(Value::ofSizes(local)));
+    for (const auto& [kernel, recipe] : winner.rewrites) {
+        body += fmt::format("rewrite.{} = {}\n", formatKey(kernel), formatValue(Value::ofSizes(numbersOf(recipe))));
+        for (const auto& [name, value] : recipe.constants.value())
+            body += fmt::format("constant.{}.{} = {}\n", formatKey(kernel), formatKey(name), value);
+    }
     writeFile(path, withChecksum(body), Durability::Cache);
 }
 

@@ -50,7 +50,7 @@ Summary summaryOfChunk(std::span<const double> numbers)
 }
 
 /// Which of that many equal parts of the interval holds the number; `parts` if none does.
-size_t partOf(Interval interval, double number, size_t parts)
+size_t partOf(AxisRange interval, double number, size_t parts)
 {
     const double share = interval.shareOf(number);
     return share >= 0 && share <= 1 ? std::min(static_cast<size_t>(share * static_cast<double>(parts)), parts - 1)
@@ -91,7 +91,7 @@ Summary summaryOf(const Array& array, const std::stop_token& stop)
     return summary;
 }
 
-Interval intervalAround(const Summary& summary, double margin)
+AxisRange intervalAround(const Summary& summary, double margin)
 {
     // Beyond this, the length of an interval could overflow.
     constexpr double largest = 1e307;
@@ -135,7 +135,7 @@ uint64_t elementIn(const Series& series, const Column& column, double number)
     return best;
 }
 
-std::vector<uint64_t> binsOf(const Series& series, Interval interval, size_t bins, const std::stop_token& stop)
+std::vector<uint64_t> binsOf(const Series& series, AxisRange interval, size_t bins, const std::stop_token& stop)
 {
     std::vector<uint64_t> counts(bins + 1);
     Chunk numbers;
@@ -148,7 +148,7 @@ std::vector<uint64_t> binsOf(const Series& series, Interval interval, size_t bin
     return counts;
 }
 
-Dots dotsOf(const Series& xs, const Series& ys, Interval across, Interval up, size_t columns, size_t rows,
+Dots dotsOf(const Series& xs, const Series& ys, AxisRange across, AxisRange up, size_t columns, size_t rows,
             const std::stop_token& stop)
 {
     Dots found;

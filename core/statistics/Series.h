@@ -38,7 +38,7 @@ Summary summaryOf(const Series& series, uint64_t begin, uint64_t end, const std:
 Summary summaryOf(const Array& array, const std::stop_token& stop = {});
 
 /// An interval on an axis. It is never empty.
-struct Interval {
+struct AxisRange {
     double from = 0;
     double to = 1;
 
@@ -49,7 +49,7 @@ struct Interval {
 };
 
 /// One that holds the summary's finite numbers, with that share of their range added at each end.
-Interval intervalAround(const Summary& summary, double margin);
+AxisRange intervalAround(const Summary& summary, double margin);
 
 /// Neighbouring elements that are drawn as one.
 struct Column {
@@ -66,7 +66,7 @@ std::vector<Column> columnsOf(const Series& series, uint64_t begin, uint64_t end
 uint64_t elementIn(const Series& series, const Column& column, double number);
 
 /// How many numbers lie in each of that many equal parts of the interval.
-std::vector<uint64_t> binsOf(const Series& series, Interval interval, size_t bins, const std::stop_token& stop = {});
+std::vector<uint64_t> binsOf(const Series& series, AxisRange interval, size_t bins, const std::stop_token& stop = {});
 
 struct Dot {
     double x = 0;
@@ -80,7 +80,7 @@ struct Dots {
 };
 
 /// The first point in each cell that has any, of a grid over those intervals.
-Dots dotsOf(const Series& xs, const Series& ys, Interval across, Interval up, size_t columns, size_t rows,
+Dots dotsOf(const Series& xs, const Series& ys, AxisRange across, AxisRange up, size_t columns, size_t rows,
             const std::stop_token& stop = {});
 
 } // namespace kernlathe

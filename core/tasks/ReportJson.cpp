@@ -16,7 +16,11 @@ Json toJson(const Diagnostics& diagnostics)
 
 Json toJson(const Choice& choice)
 {
-    Json json{{"params", Json::object()}, {"local", choice.locals}};
+    Json json{{"params", Json::object()}, {"local", choice.locals}, {"rewrites", Json::array()}};
+    for (const auto& [kernel, recipe] : choice.rewrites) {
+        for (const std::string& phrase : phrasesOf(recipe))
+            json["rewrites"].push_back(kernel + ": " + phrase);
+    }
     for (const auto& [name, value] : choice.parameters) {
         Json& number = json["params"][name];
         if (value.kind == Number::Kind::Real)
@@ -57,6 +61,7 @@ Json runJson(const Report& report, const Json& own)
     json["bytes_uploaded"] = report.bytesUploaded;
     json["bytes_downloaded"] = report.bytesDownloaded;
     json["launches"] = report.launches;
+    json["streamed_pieces"] = report.streamedPieces;
     json["build_log"] = report.buildLog;
     json["memory"] = Json::array();
     for (const Placement& placement : report.placements)

@@ -35,6 +35,14 @@ struct TaskContext {
         quiet.progress = {};
         return quiet;
     }
+
+    /// For a task that speaks of the user's own lines.
+    TaskContext withoutRewrites() const
+    {
+        TaskContext plain = *this;
+        plain.options.rewrites = false;
+        return plain;
+    }
 };
 
 template <typename Request>

@@ -1,5 +1,5 @@
-// Times sepia on 7680x4320 RGB from host memory to host memory, beside plain host code and the bus's own limit.
-// Usage: bench-host-to-host [DEVICE [CHECKOUT]]
+// Times sepia on 7680x4320 RGB, and a Gaussian on as many gray pixels, from host memory to host memory, beside plain
+// host code and the bus's own limit. Usage: bench-host-to-host [DEVICE [CHECKOUT]]
 
 #include "core/base/Files.h"
 #include "core/base/Parallel.h"
@@ -22,14 +22,17 @@ using namespace kernlathe;
 
 namespace {
 
-constexpr uint64_t pixels = uint64_t{7680} * 4320;
+constexpr int64_t width = 7680;
+constexpr int64_t height = 4320;
+constexpr uint64_t pixels = width * height;
 constexpr uint64_t size = 3 * pixels;
 constexpr int warmUps = 2;
 constexpr int repetitions = 21;
 
-void fillWithNoise(std::byte* image, uint64_t round)
+void fillWithNoise(const Memory& memory, uint64_t round)
 {
-    forBlocks(size / 8, 1 << 18, [&](uint64_t word, uint64_t end) {
+    std::byte* image = memory.data();
+    forBlocks(memory.size() / 8, 1 << 18, [&](uint64_t word, uint64_t end) {
         std::mt19937_64 random(round * size + word);
         for (; word < end; ++word) {
             const uint64_t bits = random();
@@ -38,7 +41,7 @@ void fillWithNoise(std::byte* image, uint64_t round)
     });
 }
 
-void verify(const std::byte* input, const std::byte* output)
+void verifySepia(const std::byte* input, const std::byte* output)
 {
     static constexpr std::array<std::array<int, 3>, 3> thousandths{{{393, 769, 189}, {349, 686, 168}, {272, 534, 131}}};
     forBlocks(size, 3 << 18, [&](uint64_t i, uint64_t end) {
@@ -52,19 +55,36 @@ void verify(const std::byte* input, const std::byte* output)
     });
 }
 
+void verifyGauss(const std::byte* input, const std::byte* output)
+{
+    static constexpr std::array weights{1, 4, 6, 4, 1};
+    forBlocks(pixels, 1 << 18, [&](uint64_t i, uint64_t end) {
+        for (; i < end; ++i) {
+            int sum = 128;
+            for (int64_t tap = 0; tap < 25; ++tap) {
+                const auto x = std::clamp<int64_t>(static_cast<int64_t>(i) % width + tap % 5 - 2, 0, width - 1);
+                const auto y = std::clamp<int64_t>(static_cast<int64_t>(i) / width + tap / 5 - 2, 0, height - 1);
+                sum += weights[tap % 5] * weights[tap / 5] * static_cast<int>(input[y * width + x]);
+            }
+            if (sum >> 8 != static_cast<int>(output[i]))
+                throw Error(Status::Mismatch, fmt::format("byte {} of the Gaussian is wrong.", i));
+        }
+    });
+}
+
 /// One way from an input to an output.
 struct Way {
     std::string name;
     MemoryPtr input;
     MemoryPtr output;
     std::function<double()> run; ///< Returns the time that the executor reports, if there is one.
-    bool computes = true;
+    void (*verify)(const std::byte*, const std::byte*) = verifySepia; ///< Null for a ceiling.
     std::vector<double> wall;
     std::vector<double> inner;
 
     void timeOnce(int round)
     {
-        fillWithNoise(input->data(), round);
+        fillWithNoise(*input, round);
         input->touch();
         const Stopwatch watch;
         const double innerMs = run();
@@ -72,7 +92,7 @@ struct Way {
             wall.push_back(watch.ms());
             inner.push_back(innerMs);
         }
-        if (computes)
+        if (verify)
             verify(input->data(), output->data());
     }
 };
@@ -104,45 +124,60 @@ Way plainHost(const Session& session, const std::string& source)
 }
 
 /// An upload and a download of pinned memory at once, with no kernel.
-Way ceiling(const Session& session)
+Way ceiling(const Session& session, uint64_t bytes)
 {
-    const auto input = std::make_shared<Pin>(session, allocateShared(size));
-    const auto output = std::make_shared<Pin>(session, allocateShared(size));
+    const auto input = std::make_shared<Pin>(session, allocateShared(bytes));
+    const auto output = std::make_shared<Pin>(session, allocateShared(bytes));
     return {"Ceiling", input->memory(), output->memory(),
-            [=, &session, up = session.allocate(size), down = session.allocate(size)] {
+            [=, &session, up = session.allocate(bytes), down = session.allocate(bytes)] {
                 const auto& lanes = session.lanes;
-                lanes[0].enqueueWriteBuffer(up, CL_FALSE, 0, size, input->memory()->data());
+                lanes[0].enqueueWriteBuffer(up, CL_FALSE, 0, bytes, input->memory()->data());
                 lanes[0].flush();
-                lanes[1].enqueueReadBuffer(down, CL_FALSE, 0, size, output->memory()->data());
+                lanes[1].enqueueReadBuffer(down, CL_FALSE, 0, bytes, output->memory()->data());
                 lanes[1].finish();
                 lanes[0].finish();
                 return 0.0;
             },
-            false};
+            nullptr};
 }
 
 /// The sepia example at this size.
-Job sepiaJob(Runner& runner, const Device& device, const std::string& checkout, bool isSplit)
+Project sepiaExample(const std::string& checkout)
 {
     Project project = loadProject(checkout + "/kernels/sepia/sepia.klathe");
     project.root.erase({"data", "src", "file"});
     project.root.set({"data", "src", "size"}, Value::typed("7680, 4320"));
     project.root.set({"data", "src", "fill"}, Value::ofSize(0));
-    if (!isSplit)
-        project.root.erase({"step", "0", "split"});
-    Report report;
-    return ProjectRunner(runner).plan(project, device, {{"dst"}}, report, {.choice = Choice{}});
+    return project;
 }
 
-Way throughWorker(const std::string& name, const Device& device, const std::string& checkout, bool isSplit)
+Project naturalProject(const std::string& checkout, const std::string& kernel, const std::string& stream)
+{
+    return parseProject(fmt::format(R"(format = 1
+        program.sources = ["natural.cl"]
+        data.src = {{ pixels = "{}", size = [7680, 4320], fill = 0 }}
+        data.dst.like = "src"
+        [[step]]
+        kernel = "{}"
+        stream = "{}"
+        global = [7680, 4320]
+        args = {{ src = "src", dst = "dst", width = 7680, height = 4320 }})",
+                                    kernel == "sepia" ? "rgb8" : "gray8", kernel, stream),
+                        checkout + "/tests/cases/natural.klathe");
+}
+
+Way throughWorker(const std::string& name, const Device& device, const Project& project)
 {
     const auto runner = std::make_shared<Runner>();
-    const Job job = sepiaJob(*runner, device, checkout, isSplit);
-    return {name, job.plan.data[0].initial, job.plan.data[1].result, [=] {
+    Report planning;
+    const Job job = ProjectRunner(*runner).plan(project, device, {{"dst"}}, planning, {.choice = Choice{}});
+    return {name, job.plan.data[0].initial, job.plan.data[1].result,
+            [=] {
                 const Report report = runner->execute(job, device);
                 throwIfFailed(report);
                 return report.timings.totalMs;
-            }};
+            },
+            bytesOf(job.plan) == 2 * size ? verifySepia : verifyGauss};
 }
 
 /// Through the public library, on arrays that Kernlathe has not allocated, with the plain host code's kernel.
@@ -159,28 +194,38 @@ Way throughOffload(const Device& device, const std::string& source)
             }};
 }
 
+/// The first way is the ceiling. Each is held against it round by round.
+void timeInTurns(std::vector<Way> ways)
+{
+    for (int round = 0; round < warmUps + repetitions; ++round) {
+        for (Way& way : ways)
+            way.timeOnce(round);
+    }
+    for (const Way& way : ways) {
+        std::vector<double> ratios;
+        std::ranges::transform(way.wall, ways[0].wall, std::back_inserter(ratios), std::divides());
+        const Spread ms = Spread::of(way.wall);
+        const double inner = Spread::of(way.inner).median;
+        fmt::print("{:<30}{:7.3f} ms ({:.3f} to {:.3f}), {:.2f} x the ceiling{}\n", way.name, ms.median, ms.least,
+                   ms.greatest, Spread::of(ratios).median, inner > 0 ? fmt::format(", total_ms {:.3f}", inner) : "");
+    }
+}
+
 void compare(const std::string& deviceName, const std::string& checkout)
 {
     const Device device = chooseDevice(Runner().listDevices(), deviceName);
     const Session session(positionHere(device));
     const std::string source = readSource(checkout + "/tests/cases/sepia.cl");
-    std::vector ways{plainHost(session, source), ceiling(session), throughWorker("Worker", device, checkout, true),
-                     throughWorker("Worker, without split", device, checkout, false), throughOffload(device, source)};
-    for (int round = 0; round < warmUps + repetitions; ++round) {
-        for (Way& way : ways)
-            way.timeOnce(round);
-    }
+    const auto natural = [&](const std::string& kernel, const std::string& stream) {
+        return throughWorker(fmt::format("Natural {}, stream {}", kernel, stream), device,
+                             naturalProject(checkout, kernel, stream));
+    };
     fmt::print("{}, driver {}: medians of {} verified runs, each on new input\n", device.name, device.driver,
                repetitions);
-    const double plain = Spread::of(ways[0].wall).median;
-    const double limit = Spread::of(ways[1].wall).median;
-    for (const Way& way : ways) {
-        const Spread ms = Spread::of(way.wall);
-        const double inner = Spread::of(way.inner).median;
-        fmt::print("{:<26}{:7.3f} ms ({:.3f} to {:.3f}), {:.2f} x as fast as plain, {:.2f} x the ceiling{}\n", way.name,
-                   ms.median, ms.least, ms.greatest, plain / ms.median, ms.median / limit,
-                   inner > 0 ? fmt::format(", total_ms {:.3f}", inner) : "");
-    }
+    timeInTurns({ceiling(session, size), natural("sepia", "auto"), natural("sepia", "off"), plainHost(session, source),
+                 throughWorker("The example, with split", device, sepiaExample(checkout)),
+                 throughOffload(device, source)});
+    timeInTurns({ceiling(session, pixels), natural("gauss", "auto"), natural("gauss", "off")});
 }
 
 } // namespace

@@ -129,7 +129,7 @@ def kernlathe(options, verb, folder, *more, cache="warm"):
 
 def kernlathe_search(options, folder, number):
     start = time.monotonic()
-    result = kernlathe(options, "tune", folder, "--budget", str(options.seconds / 3 - START_AND_END), cache=f"cold{number}")
+    result = kernlathe(options, "tune", folder, "--no-rewrites", "--budget", str(options.seconds / 3 - START_AND_END), cache=f"cold{number}")
     count = sum(each["ms"] is not None for each in result["candidates"])
     return {time.monotonic() - start: count}, result["winner"]["params"]
 

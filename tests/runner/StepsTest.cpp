@@ -234,7 +234,7 @@ private Q_SLOTS:
                     "[expect.b]\nformula = 'min(i + 1, %1 - 1) & 127'\n[[step]]\nkernel = 'next'\nglobal = 'a.count'\n"
                     "args = { in = 'a', out = 'b', n = 'a.count' }\n")
                 .arg(bench.device().allocationBytes + 1001);
-        VERIFY_HAS(describe(bench.run(m_source, toml.toStdString()).diagnostics),
+        VERIFY_HAS(describe(bench.run(m_source, toml.toStdString() + "stream = 'off'").diagnostics),
                    "1001 more than the device's largest allocation");
         const Report report = bench.run(m_source, toml.toStdString() + "split = { by = 'elements', halo = 1 }");
         VERIFY_STATUS(report, Ok);

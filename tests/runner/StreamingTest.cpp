@@ -77,7 +77,7 @@ private Q_SLOTS:
         QCOMPARE(report.bytesPinned, 2U * pinned);
         QCOMPARE(report.bytesUploaded, 4U * 3'000'017);
         QCOMPARE(report.bytesDownloaded, report.bytesUploaded);
-        QCOMPARE(report.kernelBytes, 2 * report.bytesUploaded);
+        QCOMPARE(report.kernelBytes(), 2 * report.bytesUploaded);
         VERIFY_STATUS(bench.run(m_triple, projectWith(route.toStdString(), route.toStdString(), "")), Ok);
     }
 

@@ -43,7 +43,10 @@ class TunerTest : public QObject {
     TuneResult search(const std::string& source, const std::string& project, double seconds = 300,
                       const RunOptions& runOptions = {}, std::string_view device = "pocl")
     {
-        return m_bench.perform(TuneRequest{m_bench.project(source, project), m_bench.device(device), seconds},
+        return m_bench.perform(TuneRequest{.project = m_bench.project(source, project),
+                                           .device = m_bench.device(device),
+                                           .budgetSeconds = seconds,
+                                           .rewrites = false},
                                runOptions);
     }
 

@@ -381,6 +381,27 @@ private Q_SLOTS:
         WAIT_FOR(ui.label("tuningSummary").starts_with("Stopped"));
     }
 
+    void tuningShowsTheGainAndTheDiffOfARewrite()
+    {
+        // With `way` as a constant, the loop comes to nothing, so the verdict does not depend on the machine's load.
+        const Driver ui;
+        open(ui,
+             "kernel void k(global uint* b, uint way) { uint v = *b;\n"
+             "for (int i = 0; i < 20000000; ++i) v = v * way % 1000003 * way; atomic_xchg(b, v); }",
+             "[data.b]\ncount = 1\nfill = 5\n[[step]]\nkernel = 'k'\nglobal = 1\nlocal = 1\nargs = { b = 'b', way = 0 "
+             "}\n");
+        ui.find<QSpinBox>("tuningBudget")->setValue(600);
+        ui.trigger("tune");
+        WAIT_FOR(ui.label("tuningSummary").starts_with("Later runs use k rewritten"));
+        VERIFY_HAS(ui.label("tuningSummary"), "times as fast as the project as written");
+        VERIFY_HAS(ui.problems(), "it calls atomic_xchg");
+        const auto* diff = ui.find<QPlainTextEdit>("rewrites");
+        QVERIFY(diff->isVisible());
+        VERIFY_HAS(diff->toPlainText().toStdString(), "+ // It holds for a range of 1, with way = 0.");
+        ui.run();
+        VERIFY_HAS(ui.label("status"), "Tuned: k rewritten");
+    }
+
     void aCheckAndALintLeadToTheirLines()
     {
         const Driver ui;

@@ -15,6 +15,8 @@ QString statusOfRun(const Report& report, const Session& session)
                          .arg(ms.kernelMs, 0, 'f', 2)
                          .arg(ms.downloadMs, 0, 'f', 2)
                          .arg(toQt(report.device), session.bandwidthOf(report));
+    if (report.streamedPieces > 0)
+        status = Session::tr("%1. Streamed in %2 pieces").arg(status).arg(report.streamedPieces);
     if (!report.tuned.isEmpty())
         status = Session::tr("%1. Tuned: %2").arg(status, toQt(toString(report.tuned)));
     if (report.status == Status::Mismatch)

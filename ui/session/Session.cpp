@@ -85,7 +85,7 @@ void Session::apply(const Fix& fix)
 
 QString Session::bandwidthOf(const Report& report) const
 {
-    const double rate = perSecond(report.kernelBytes, report.timings.kernelMs);
+    const double rate = perSecond(report.kernelBytes(), report.timings.kernelMs);
     const auto peak = m_peaks.find(report.device);
     if (peak == m_peaks.end() || peak->second == 0)
         return toQt(rateText(rate));

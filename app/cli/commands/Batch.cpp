@@ -67,6 +67,7 @@ public:
         flags.addCount("--jobs", m_request.threads, 1, 256,
                        "Files that are under way at once (default: by cores and memory)");
         flags.addUntuned(options);
+        flags.addStreaming(options);
     }
 
     Status run(const TaskContext& context, Console& console) override

@@ -76,6 +76,7 @@ public:
         flags.addText("--against", "OTHER", m_otherPath,
                       "Also time another project or .cl file in turns with this one");
         flags.addUntuned(options);
+        flags.addStreaming(options);
     }
 
     Status run(const TaskContext& context, Console& console) override

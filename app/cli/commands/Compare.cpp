@@ -57,6 +57,7 @@ public:
                 "--" + key, "NUMBER", [this, key](const std::string& text) { setTolerance(key, text); },
                 "A tolerance, as in [expect]");
         flags.addUntuned(options);
+        flags.addStreaming(options);
     }
 
     Status run(const TaskContext& context, Console& console) override

@@ -32,6 +32,7 @@ public:
                              "Save data after each frame, as FILE with a number");
         flags.addSwitch("--show-source", m_showsSource, "Print the text that the driver got, after all workarounds");
         flags.addUntuned(options);
+        flags.addStreaming(options);
     }
 
     Status run(const TaskContext& context, Console& console) override

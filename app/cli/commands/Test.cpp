@@ -1,6 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/DeviceFlags.h"
 #include "app/cli/Reports.h"
+#include "core/base/Text.h"
 #include "core/tasks/test/TestRun.h"
 
 #include <fmt/core.h>
@@ -18,6 +19,7 @@ public:
         flags.addTexts("PATH", "TEXT", m_paths, "Files, and folders to search");
         flags.require("PATH");
         flags.addChoice("--instrumented", m_kinds, m_instruments, "Run the programs as check or trace would");
+        flags.addSwitch("--rewritten", m_rewrites, "Run the programs with all of the tuner's rewrites that apply");
     }
 
     Status run(const TaskContext& context, Console& console) override
@@ -27,6 +29,7 @@ public:
         request.device = m_device.open(context, console);
         if (!m_instruments.empty())
             request.instruments = static_cast<Instruments>(std::ranges::find(m_kinds, m_instruments) - m_kinds.begin());
+        request.rewrites = m_rewrites;
         size_t shown = 0;
         request.onFile = [&](const FileResult& file) {
             static constexpr std::array labels{"PASS", "FAIL", "SKIP"};
@@ -39,6 +42,14 @@ public:
         console.json = toJson(result);
         console.say(fmt::format("{} passed, {} failed, {} skipped", result.count(Outcome::Passed),
                                 result.count(Outcome::Failed), result.count(Outcome::Skipped)));
+        uint64_t cases = 0;
+        uint64_t rewritten = 0;
+        for (const FileResult& file : result.files) {
+            cases += file.cases;
+            rewritten += file.rewritten;
+        }
+        if (m_rewrites)
+            console.say(fmt::format("Kernels were rewritten in {} of {}.", rewritten, counted(cases, "case")));
         console.report(diagnosticsAfter(shown, result.report));
         return result.report.status;
     }
@@ -47,6 +58,7 @@ private:
     DeviceFlags m_device;
     std::vector<std::string> m_paths;
     std::string m_instruments;
+    bool m_rewrites = false;
     const std::vector<std::string> m_kinds{"bounds", "trace", "first-nan"};
 };
 

@@ -50,7 +50,7 @@ void sayWinner(const TuneResult& tuning, bool isWritten, const std::string& path
 
 class TuneCommand final : public Command {
 public:
-    TuneCommand() : Command("tune", "Find the fastest local sizes and tune parameters, for later runs") {}
+    TuneCommand() : Command("tune", "Find the fastest rewrites, local sizes and tune parameters, for later runs") {}
 
     void addFlags(Flags& flags) override
     {
@@ -61,6 +61,8 @@ public:
         flags.addSwitch("--write", m_request.writes, "Put the winner into the project's file");
         flags.addCount("--workers", m_request.workers, 1, 64,
                        "Build so many choices at once (default: one for each core)");
+        flags.addSwitch("--no-rewrites", [this] { m_request.rewrites = false; }, "Do not try rewrites of the kernels");
+        flags.addSwitch("--diff", m_showsDiff, "Print what the winner's rewrites change");
         flags.addSwitch("--forget", m_request.forgets, "Do not search, but drop the winner");
     }
 
@@ -73,6 +75,8 @@ public:
         m_request.onTrial = [&](const TuneResult& soFar) { sayLastTrial(soFar, fastestMs, console); };
         const TuneResult result = m_project.inferAndRun(m_request, m_request.device, context, console);
         showRemarks(result.report, console);
+        if (m_showsDiff && !result.diff.empty())
+            console.say(trimmed(result.diff));
         if (result.winner)
             sayWinner(result, m_request.writes && result.report.status == Status::Ok, m_project.path, console);
         else if (result.report.status == Status::Ok)
@@ -84,6 +88,7 @@ private:
     DeviceFlags m_device;
     ProjectFlags m_project;
     TuneRequest m_request;
+    bool m_showsDiff = false;
 };
 
 } // namespace

@@ -72,7 +72,7 @@ private:
 };
 
 using Visit = std::function<void(clang::ASTContext&)>;
-using Watch = std::function<void(clang::Preprocessor&)>;
+using Watcher = std::function<void(clang::Preprocessor&)>;
 
 class Consumer final : public clang::ASTConsumer {
 public:
@@ -85,7 +85,7 @@ private:
 
 class Action final : public clang::ASTFrontendAction {
 public:
-    Action(Visit visit, Watch watch) : m_visit(std::move(visit)), m_watch(std::move(watch)) {}
+    Action(Visit visit, Watcher watch) : m_visit(std::move(visit)), m_watch(std::move(watch)) {}
 
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                           llvm::StringRef /*file*/) override
@@ -96,7 +96,7 @@ public:
 
 private:
     Visit m_visit;
-    Watch m_watch;
+    Watcher m_watch;
 };
 
 /// Without this header Clang takes `float4` for `int` and carries on, so it is compiled in.
@@ -148,7 +148,7 @@ ParseResult parse(const Code& code, const std::vector<std::string>& arguments, c
 }
 
 ParseResult parseWatching(const Code& code, const std::vector<std::string>& arguments, const Visit& visit,
-                          const Watch& watch)
+                          const Watcher& watch)
 {
     // Clang is built without exceptions, so none may pass through it.
     std::exception_ptr failure;

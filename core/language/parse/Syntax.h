@@ -49,6 +49,15 @@ struct Bounds {
     __int128 high = 0;
 
     bool within(const Bounds& other) const { return low >= other.low && high <= other.high; }
+    __int128 count() const { return high - low + 1; }
+    /// The values of either.
+    Bounds join(const Bounds& other) const { return {std::min(low, other.low), std::max(high, other.high)}; }
+    /// The values of both. If there are none, no work-item has such a value, and any bounds will do.
+    Bounds meet(const Bounds& other) const
+    {
+        const Bounds both{std::max(low, other.low), std::min(high, other.high)};
+        return both.low <= both.high ? both : other;
+    }
 };
 
 Bounds boundsOfType(clang::QualType integer, const clang::ASTContext& context);

@@ -46,16 +46,16 @@ Packed boundOf(const Value* given, bool isGreatest, const Type& element, const N
     return packed;
 }
 
-Recipe randomRecipe(const Value& random, const Shape& shape, const Names& names, const std::string& name)
+ContentsRule randomRule(const Value& random, const Shape& shape, const Names& names, const std::string& name)
 {
-    Recipe recipe{Recipe::Kind::Random, shape};
+    ContentsRule rule{ContentsRule::Kind::Random, shape};
     if (const Value* seed = random.find(key::seed))
-        recipe.seed = countOf(*seed, names, "seed", 0);
-    recipe.packed = boundOf(random.find(key::min), false, shape.element, names, fmt::format("the min of {}", name));
-    recipe.greatest = boundOf(random.find(key::max), true, shape.element, names, fmt::format("the max of {}", name));
+        rule.seed = countOf(*seed, names, "seed", 0);
+    rule.packed = boundOf(random.find(key::min), false, shape.element, names, fmt::format("the min of {}", name));
+    rule.greatest = boundOf(random.find(key::max), true, shape.element, names, fmt::format("the max of {}", name));
     for (const Leaf& leaf : leavesOf(shape.element)) {
-        const Number least = load(leaf.scalar, recipe.packed.bytes.data() + leaf.offset);
-        const Number greatest = load(leaf.scalar, recipe.greatest.bytes.data() + leaf.offset);
+        const Number least = load(leaf.scalar, rule.packed.bytes.data() + leaf.offset);
+        const Number greatest = load(leaf.scalar, rule.greatest.bytes.data() + leaf.offset);
         if (!Formula::apply(Formula::Op::LessEqual, {Formula::constant(least), Formula::constant(greatest)})
                  .evaluate()
                  .isTrue() ||
@@ -63,22 +63,22 @@ Recipe randomRecipe(const Value& random, const Shape& shape, const Names& names,
             refuse(random.place(), "{} cannot be drawn from {} to {}.", name, toString(least, leaf.scalar),
                    toString(greatest, leaf.scalar));
     }
-    return recipe;
+    return rule;
 }
 
-Recipe valuesRecipe(const Value& values, const Shape& shape, const Names& names, const std::string& name)
+ContentsRule valuesRule(const Value& values, const Shape& shape, const Names& names, const std::string& name)
 {
     if (!values.isArray())
         refuse(values.place(), "values takes an array, with one entry for each element.");
     if (values.items.size() != shape.count())
         refuse(values.place(), "values has {} entries, and '{}' has {}.", values.items.size(), name,
                counted(shape.count(), "element"));
-    Recipe recipe{Recipe::Kind::Values, shape};
+    ContentsRule rule{ContentsRule::Kind::Values, shape};
     for (size_t i = 0; i < values.items.size(); ++i) {
         const Packed element = pack(values.items[i], shape.element, names, fmt::format("{}[{}]", name, i));
-        recipe.packed.bytes.insert(recipe.packed.bytes.end(), element.bytes.begin(), element.bytes.end());
+        rule.packed.bytes.insert(rule.packed.bytes.end(), element.bytes.begin(), element.bytes.end());
     }
-    return recipe;
+    return rule;
 }
 
 /// Calls `make(element, variables)` for each element, with `i`, `x`, `y` and `z` set.
@@ -109,16 +109,16 @@ void forElements(const Array& array, const std::stop_token& stop, Make make)
     forBlocks(shape.count(), 1 + (1 << 18) / shape.element.size, makeBlock, stop);
 }
 
-void generate(const Recipe& recipe, const Array& array, const std::stop_token& stop)
+void generate(const ContentsRule& rule, const Array& array, const std::stop_token& stop)
 {
     using Variables = std::span<const Number>;
-    const Packed& packed = recipe.packed;
+    const Packed& packed = rule.packed;
     const uint64_t size = array.shape.element.size;
-    if (recipe.kind == Recipe::Kind::Formula) {
+    if (rule.kind == ContentsRule::Kind::Formula) {
         forElements(array, stop, [&](std::byte* to, Variables variables) { packed.writeTo(to, variables); });
         return;
     }
-    if (recipe.kind == Recipe::Kind::Values) {
+    if (rule.kind == ContentsRule::Kind::Values) {
         forElements(array, stop, [&](std::byte* to, Variables variables) {
             std::memcpy(to, packed.bytes.data() + variables[variable::index].bits * size, size);
         });
@@ -129,10 +129,10 @@ void generate(const Recipe& recipe, const Array& array, const std::stop_token& s
     ranges.reserve(leaves.size());
     for (const Leaf& leaf : leaves)
         ranges.emplace_back(load(leaf.scalar, packed.bytes.data() + leaf.offset),
-                            load(leaf.scalar, recipe.greatest.bytes.data() + leaf.offset));
+                            load(leaf.scalar, rule.greatest.bytes.data() + leaf.offset));
     forElements(array, stop, [&](std::byte* to, Variables variables) {
         for (size_t i = 0; i < leaves.size(); ++i) {
-            const uint64_t bits = splitMix64(recipe.seed, variables[variable::index].bits * leaves.size() + i);
+            const uint64_t bits = splitMix64(rule.seed, variables[variable::index].bits * leaves.size() + i);
             std::ignore =
                 store(drawn(bits, ranges[i].first, ranges[i].second), leaves[i].scalar, to + leaves[i].offset);
         }
@@ -141,7 +141,7 @@ void generate(const Recipe& recipe, const Array& array, const std::stop_token& s
 
 } // namespace
 
-std::optional<Recipe> recipeOf(const Value& table, const Shape& shape, const Names& names)
+std::optional<ContentsRule> contentsRuleOf(const Value& table, const Shape& shape, const Names& names)
 {
     Names constants = names;
     constants.value = [&](std::string_view name) {
@@ -151,22 +151,23 @@ std::optional<Recipe> recipeOf(const Value& table, const Shape& shape, const Nam
         return formula;
     };
     if (const Value* values = table.find(key::values))
-        return valuesRecipe(*values, shape, constants, table.name);
+        return valuesRule(*values, shape, constants, table.name);
     if (const Value* random = table.find(key::random))
-        return randomRecipe(*random, shape, constants, table.name);
+        return randomRule(*random, shape, constants, table.name);
     const Value* formula = table.find(key::formula);
     if (const Value* entry = formula ? formula : table.find(key::fill))
-        return Recipe{Recipe::Kind::Formula, shape, "", "",
-                      pack(*entry, shape.element, formula ? names : constants, table.name)};
+        return ContentsRule{ContentsRule::Kind::Formula, shape, "", "",
+                            pack(*entry, shape.element, formula ? names : constants, table.name)};
     return std::nullopt;
 }
 
-const DataCache::Entry& DataCache::contents(const std::string& key, const Recipe& recipe, const std::stop_token& stop)
+const DataCache::Entry& DataCache::contents(const std::string& key, const ContentsRule& rule,
+                                            const std::stop_token& stop)
 {
     m_used.insert(key);
     MemoryPtr spare;
     if (const auto known = m_contents.find(key); known != m_contents.end()) {
-        if (known->second.recipe == recipe && known->second.revision == known->second.array.memory->revision())
+        if (known->second.rule == rule && known->second.revision == known->second.array.memory->revision())
             return known->second;
         spare = std::move(known->second.array.memory);
         m_contents.erase(known);
@@ -182,17 +183,17 @@ const DataCache::Entry& DataCache::contents(const std::string& key, const Recipe
         return memory;
     };
 
-    Entry entry{recipe};
-    if (recipe.kind == Recipe::Kind::File) {
-        ReadRequest request{std::nullopt, std::nullopt, recipe.shape.rowAlign, allocate, stop, recipe.expectsRounding};
-        if (recipe.shape.element.kind != Type::Kind::Opaque)
-            request.element = recipe.shape.element;
-        if (!recipe.shape.extent.empty())
-            request.extent = recipe.shape.extent;
-        entry.array = readData(recipe.file, request, entry.warnings);
+    Entry entry{rule};
+    if (rule.kind == ContentsRule::Kind::File) {
+        ReadRequest request{std::nullopt, std::nullopt, rule.shape.rowAlign, allocate, stop, rule.expectsRounding};
+        if (rule.shape.element.kind != Type::Kind::Opaque)
+            request.element = rule.shape.element;
+        if (!rule.shape.extent.empty())
+            request.extent = rule.shape.extent;
+        entry.array = readData(rule.file, request, entry.warnings);
     } else {
-        entry.array = makeArray(recipe.shape, allocate);
-        generate(recipe, entry.array, stop);
+        entry.array = makeArray(rule.shape, allocate);
+        generate(rule, entry.array, stop);
     }
     entry.array.memory->touch();
     entry.revision = entry.array.memory->revision();

@@ -8,8 +8,8 @@
 
 namespace kernlathe {
 
-/// All that decides some data's contents. Equal recipes give equal bytes.
-struct Recipe {
+/// All that decides some data's contents. Equal rules give equal bytes.
+struct ContentsRule {
     enum class Kind : uint8_t { File, Values, Formula, Random };
 
     Kind kind = Kind::Formula;
@@ -21,18 +21,18 @@ struct Recipe {
     uint64_t seed = 0;
     bool expectsRounding = false; ///< File only; see ReadRequest.
 
-    bool operator==(const Recipe&) const = default;
+    bool operator==(const ContentsRule&) const = default;
 };
 
 /// From the one of `values`, `fill`, `formula` and `random` that the table has; nothing if it has none.
 /// `names` are those of a formula.
-std::optional<Recipe> recipeOf(const Value& table, const Shape& shape, const Names& names);
+std::optional<ContentsRule> contentsRuleOf(const Value& table, const Shape& shape, const Names& names);
 
 /// Keeps contents and result memory from run to run, so that what did not change is not made, pinned or uploaded again.
 class DataCache {
 public:
     struct Entry {
-        Recipe recipe;
+        ContentsRule rule;
         Array array;
         Warnings warnings;
         uint64_t revision = 0;
@@ -40,7 +40,7 @@ public:
 
     explicit DataCache(Allocator allocate) : m_allocate(std::move(allocate)) {}
 
-    const Entry& contents(const std::string& key, const Recipe& recipe, const std::stop_token& stop);
+    const Entry& contents(const std::string& key, const ContentsRule& rule, const std::stop_token& stop);
     /// Memory of that size, with any contents. It is that of the last call, unless someone still holds it.
     MemoryPtr result(const std::string& key, uint64_t size);
 

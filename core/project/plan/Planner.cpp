@@ -101,7 +101,8 @@ Bytes pinOf(const Value& table, const Shape& shape, const Names& names)
     return elements == all ? Bytes{} : elements * each;
 }
 
-Job planProject(const Project& project, const Device& device, const Wanted& wanted, Scope& scope, DataCache& cache)
+Job planProject(const Project& project, const Device& device, const Wanted& wanted, Scope& scope, DataCache& cache,
+                const std::function<void(const Job&)>& checkFit)
 {
     Job job{{}, scope.sharedProgram(), switchesOf(project)};
     Plan& plan = job.plan;
@@ -120,7 +121,10 @@ Job planProject(const Project& project, const Device& device, const Wanted& want
         results.insert(scope.indexOf(name, {project.path}));
     for (const Value& table : project.root.membersOf(key::expect))
         results.insert(scope.indexOf(table.name, table.place()));
-    checkPlan(plan, device);
+    if (checkFit)
+        checkFit(job);
+    else
+        checkPlan(plan, device);
 
     const std::vector<Usage> usage = usageOf(plan);
     for (size_t i = 0; i < plan.data.size(); ++i) {

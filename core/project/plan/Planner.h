@@ -27,7 +27,9 @@ struct Job {
 };
 
 /// Resolves the project for that device. All that can be wrong with its sizes is found before contents are made.
-Job planProject(const Project& project, const Device& device, const Wanted& wanted, Scope& scope, DataCache& cache);
+/// `checkFit` then takes the place of checkPlan(), if it is given.
+Job planProject(const Project& project, const Device& device, const Wanted& wanted, Scope& scope, DataCache& cache,
+                const std::function<void(const Job&)>& checkFit = {});
 
 /// What `abs`, `rel` and `ulp` of that table say.
 Tolerance toleranceOf(const Value& table, const Names& names);

@@ -400,13 +400,13 @@ Array Scope::readFile(const Value& file, const Shape& wanted, const std::string&
         return {wanted, held->second.memory};
     }
     const std::string path = m_project.resolve(file);
-    const Recipe recipe{.kind = Recipe::Kind::File,
-                        .shape = wanted,
-                        .file = path,
-                        .stamp = fileStamp(path),
-                        .expectsRounding = expectsRounding};
+    const ContentsRule rule{.kind = ContentsRule::Kind::File,
+                            .shape = wanted,
+                            .file = path,
+                            .stamp = fileStamp(path),
+                            .expectsRounding = expectsRounding};
     const DataCache::Entry& entry =
-        *withErrorPlace(file.place(), "", [&] { return &m_cache.contents(cacheKey, recipe, m_stop); });
+        *withErrorPlace(file.place(), "", [&] { return &m_cache.contents(cacheKey, rule, m_stop); });
     for (const std::string& warning : entry.warnings)
         warnings.push_back({file.place(), Severity::Warning, warning});
     return entry.array;
@@ -416,12 +416,12 @@ Array Scope::contentsOf(const Value& table, const Shape& shape, const std::strin
 {
     if (const Value* file = table.find(key::file))
         return readFile(*file, shape, cacheKey, expectsRounding);
-    const std::optional<Recipe> recipe = recipeOf(table, shape, names({true}));
-    if (!recipe)
+    const std::optional<ContentsRule> rule = contentsRuleOf(table, shape, names({true}));
+    if (!rule)
         return {shape};
     const Value* formula = table.find(key::formula);
     return withErrorPlace((formula ? *formula : table).place(), "",
-                          [&] { return m_cache.contents(cacheKey, *recipe, m_stop).array; });
+                          [&] { return m_cache.contents(cacheKey, *rule, m_stop).array; });
 }
 
 Array Scope::contentsOf(size_t index)

@@ -148,6 +148,8 @@ private:
         launch.offset = sizesOf(table, key::offset, names);
         if (const Value* flops = table.find(key::flops))
             launch.flops = formulaOf(*flops, stepNames(), key::flops);
+        if (const Value* stream = table.find(key::stream))
+            launch.streaming = static_cast<Streaming>(stream->asChoice(streamingNames));
         for (size_t i = 0; i < values.size(); ++i)
             launch.arguments.push_back(planArgument(*values[i], kernel.parameters[i], m_plan, names, m_scope));
         applyRequiredGroup(kernel, launch);

@@ -105,6 +105,8 @@ Job withChoice(Job job, const Choice& choice)
     changeLaunches(job.plan.steps, [&](Launch& launch) {
         if (const auto local = choice.locals.find(launch.kernel); local != choice.locals.end())
             launch.tunedLocal = local->second;
+        if (const auto recipe = choice.rewrites.find(launch.kernel); recipe != choice.rewrites.end())
+            launch.recipe = recipe->second;
     });
     return job;
 }

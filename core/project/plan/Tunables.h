@@ -41,7 +41,7 @@ std::vector<Formula> rulesOver(const std::vector<Tunable>& tunables, const Proje
 /// The project with the choice's parameters.
 Project withChoice(Project project, const Choice& choice);
 
-/// The job, which was planned with the choice's parameters, with its local sizes too.
+/// The job, which was planned with the choice's parameters, with its local sizes and rewrites too.
 Job withChoice(Job job, const Choice& choice);
 
 /// The first rule of `[tune] require` that is not met; empty if all are.

@@ -57,6 +57,7 @@ inline constexpr const char* split = "split";
 inline constexpr const char* standard = "standard";
 inline constexpr const char* step = "step";
 inline constexpr const char* steps = "steps";
+inline constexpr const char* stream = "stream";
 inline constexpr const char* swap = "swap";
 inline constexpr const char* tune = "tune";
 inline constexpr const char* type = "type";

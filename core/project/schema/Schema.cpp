@@ -73,6 +73,7 @@ constexpr auto keyRules = std::to_array<KeyRule>({
     {Section::Step, key::until, Holds::Expression},
     {Section::Step, key::reset, Holds::Expression, KeyGroup::Action},
     {Section::Step, key::split, Holds::Table, KeyGroup::None, true},
+    {Section::Step, key::stream, Holds::Word, KeyGroup::None, true},
 
     {Section::Split, key::by, Holds::Word},
     {Section::Split, key::halo, Holds::Expression},

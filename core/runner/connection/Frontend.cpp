@@ -10,6 +10,8 @@ namespace kernlathe {
 namespace {
 
 constexpr size_t keptAnswers = 4;
+/// As many as a worker keeps programs.
+constexpr size_t keptRewrites = 8;
 
 bool isCurrent(const Program& program)
 {
@@ -75,10 +77,12 @@ std::shared_ptr<const Answer> Frontend::askOnce(const Request& request,
                                                 const RunOptions& runOptions)
 {
     const auto known = std::ranges::find_if(answers, [&](const auto& entry) { return entry.first == request; });
-    if (known != answers.end())
+    if (known != answers.end()) {
+        answers.splice(answers.begin(), answers, known);
         return known->second;
+    }
     auto answer = std::make_shared<const Answer>(ask<Answer>(request, runOptions));
-    if (answers.size() >= keptAnswers)
+    if (answers.size() >= keptRewrites)
         answers.pop_back();
     return answers.emplace_front(request, std::move(answer)).second;
 }
@@ -92,6 +96,24 @@ std::shared_ptr<const Instrumented> Frontend::instrument(const message::Instrume
                                                          const RunOptions& runOptions)
 {
     return askOnce(request, m_instrumented, runOptions);
+}
+
+std::shared_ptr<const Optimised> Frontend::optimise(const message::Optimise& request, const RunOptions& runOptions)
+{
+    return askOnce(request, m_optimised, runOptions);
+}
+
+std::shared_ptr<const Footprints> Frontend::findFootprints(const message::FindFootprints& request,
+                                                           const RunOptions& runOptions)
+{
+    auto& [last, answer] = m_footprints;
+    for (size_t i = 0; answer && i < std::min(answer->arguments.size(), request.facts.arguments.size()); ++i) {
+        if (!answer->arguments[i].isSize)
+            last.facts.arguments.at(i).value = request.facts.arguments[i].value;
+    }
+    if (!answer || last != request)
+        m_footprints = {request, std::make_shared<const Footprints>(ask<Footprints>(request, runOptions))};
+    return answer;
 }
 
 Binary Frontend::compile(const message::Compile& request, const RunOptions& runOptions)

@@ -20,9 +20,13 @@ public:
     /// Replaces the remembered answer for those sources, once the driver has corrected it.
     void amend(const Sources& sources, const Device& device, std::shared_ptr<const Program> program);
 
-    /// These three throw an Error if Clang fails.
+    /// These throw an Error if Clang fails.
     std::shared_ptr<const Rewritten> rewrite(const message::Rewrite& request, const RunOptions& runOptions);
     std::shared_ptr<const Instrumented> instrument(const message::Instrument& request, const RunOptions& runOptions);
+    std::shared_ptr<const Optimised> optimise(const message::Optimise& request, const RunOptions& runOptions);
+    /// The last answer also serves a request that differs only in values which that answer does not depend on.
+    std::shared_ptr<const Footprints> findFootprints(const message::FindFootprints& request,
+                                                     const RunOptions& runOptions);
     Binary compile(const message::Compile& request, const RunOptions& runOptions);
 
 private:
@@ -44,6 +48,8 @@ private:
     std::list<Entry> m_answers;
     std::list<std::pair<message::Rewrite, std::shared_ptr<const Rewritten>>> m_rewrites;
     std::list<std::pair<message::Instrument, std::shared_ptr<const Instrumented>>> m_instrumented;
+    std::list<std::pair<message::Optimise, std::shared_ptr<const Optimised>>> m_optimised;
+    std::pair<message::FindFootprints, std::shared_ptr<const Footprints>> m_footprints;
 };
 
 } // namespace kernlathe

@@ -126,7 +126,7 @@ private:
                 if (isWarmUp)
                     return;
                 samples.push_back(rotation.kernelMsOf(report));
-                m_result.kernelBytes = report.kernelBytes / sets;
+                m_result.kernelBytes = report.kernelBytes() / sets;
                 m_result.kernels = rotation.totalsOf(report);
                 for (const auto& [kernel, total] : m_result.kernels)
                     byKernel[kernel].push_back(total.ms);

@@ -213,8 +213,9 @@ std::map<std::string, std::vector<std::string>> coverageOf(const CheckResult& ch
 
 } // namespace
 
-CheckResult runTask(const CheckRequest& request, const TaskContext& context)
+CheckResult runTask(const CheckRequest& request, const TaskContext& given)
 {
+    const TaskContext context = given.withoutRewrites();
     constexpr double weekSeconds = 7 * 86400;
     const Device& device = request.device;
     const bool isSimulator = device.platform == "Oclgrind";

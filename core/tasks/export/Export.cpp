@@ -5,6 +5,7 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/tasks/Repetition.h"
+#include "core/tasks/ReportJson.h"
 #include "core/tasks/export/HostSteps.h"
 
 #include <filesystem>
@@ -20,7 +21,6 @@ constexpr std::string_view pythonHost =
     ;
 constexpr std::string_view cppBuild =
 #include "build.cmake.inc"
-#include "core/tasks/ReportJson.h"
     ;
 
 constexpr std::string_view cppMain = R"(
@@ -218,7 +218,7 @@ ExportResult runTask(const ExportRequest& request, const TaskContext& context)
         Job job = context.projects.plan(request.project, device, {.allOutputs = true}, report, context.options);
         job.plan = inOnePiece(job.plan, device);
         job.plan = context.runner().patchedPlan(job, device, report, context.options);
-        report.tuned = job.tuned;
+        job.tuned = report.tuned;
         const Exporter exporter(job, device, report.workarounds, request.language);
         writeFiles(exporter.files, request, outputCheckOf(request.project, job.program.get()));
         for (const auto& [name, bytes] : exporter.files)

@@ -149,8 +149,9 @@ Json kernelJson(const KernelProfile& kernel)
 
 } // namespace
 
-ProfileResult runTask(const ProfileRequest& request, const TaskContext& context)
+ProfileResult runTask(const ProfileRequest& request, const TaskContext& given)
 {
+    const TaskContext context = given.withoutRewrites();
     BenchmarkResult timed = runTask(
         BenchmarkRequest{.project = request.project, .device = request.device, .warmUps = 1, .measuresDevice = false},
         context);

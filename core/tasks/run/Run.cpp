@@ -21,7 +21,7 @@ Report withEarlierFrames(Report earlier, Report last)
                                    &Timings::totalMs, &Timings::firstLaunchMs})
         last.timings.*time += earlier.timings.*time;
     for (uint64_t Report::* count : {&Report::bytesUploaded, &Report::bytesDownloaded, &Report::bytesPinned,
-                                     &Report::kernelBytes, &Report::launches})
+                                     &Report::streamedPieces, &Report::launches})
         last.*count += earlier.*count;
     if (const size_t before = earlier.printed.size(); before <= mostPrinted) {
         earlier.printed += last.printed;

@@ -4,6 +4,7 @@
 #include "core/base/Limits.h"
 #include "core/base/Refuse.h"
 #include "core/project/import/PiglitProject.h"
+#include "core/tasks/test/AllRewrites.h"
 #include "core/tasks/test/InstrumentedRun.h"
 
 #include <QRegularExpression>
@@ -58,6 +59,8 @@ void runPiglitCase(const PiglitTest& test, const ProjectBuilder& start, const Pr
         // buffers.
         job.warnings.clear();
         job.plan.toleratesOverrun = true;
+        if (request.rewrites)
+            job = withAllRewrites(std::move(job), device, {context.projects, runOptions});
         report = runForTest(job, request.instruments, device, {context.projects, runOptions});
     });
     if (test.expectsFailure && report.status == Status::Mismatch)

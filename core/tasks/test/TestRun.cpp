@@ -5,6 +5,7 @@
 #include "core/base/Refuse.h"
 #include "core/project/import/PiglitFile.h"
 #include "core/tasks/ReportJson.h"
+#include "core/tasks/test/AllRewrites.h"
 #include "core/tasks/test/InstrumentedRun.h"
 #include "core/tasks/test/PiglitRun.h"
 
@@ -40,7 +41,9 @@ FileResult runFile(const std::string& path, const TestRequest& request, const Ta
         const TaskContext quiet{context.projects, context.quietOptions()};
         const Job job = context.projects.plan(loadProject(path), request.device,
                                               {.allWritten = request.instruments.has_value()}, report, quiet.options);
-        report = withPreparation(report, runForTest(job, request.instruments, request.device, quiet));
+        report =
+            withPreparation(report, runForTest(request.rewrites ? withAllRewrites(job, request.device, quiet) : job,
+                                               request.instruments, request.device, quiet));
         logReport(report);
     });
     result.add(report);
@@ -55,6 +58,7 @@ void FileResult::add(const Report& report, std::string_view caseName)
         status = report.status;
         outcome = Outcome::Failed;
     }
+    rewritten += report.tuned.rewrites.empty() ? 0 : 1;
     for (const WorkaroundUse& use : report.workarounds)
         workarounds.insert(use.which);
     for (Diagnostic diagnostic : report.diagnostics) {

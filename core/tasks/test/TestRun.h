@@ -15,7 +15,8 @@ struct FileResult {
     std::string reason;         ///< Why it was skipped.
     Diagnostics diagnostics;
     std::set<Workaround> workarounds;
-    uint64_t cases = 0; ///< How many were run. A project counts as one, and so does a piglit file that only builds.
+    uint64_t cases = 0;     ///< How many were run. A project counts as one, and so does a piglit file that only builds.
+    uint64_t rewritten = 0; ///< Those of them in which a kernel was rewritten.
 
     /// Takes the report's status and errors, and those warnings that are not the compiler's.
     void add(const Report& report, std::string_view caseName = {});
@@ -26,6 +27,7 @@ struct TestRequest {
     Device device;
     std::function<void(const FileResult&)> onFile = [](const FileResult&) {};
     std::optional<Instruments> instruments; ///< Tests the driver with instrumented programs.
+    bool rewrites = false;                  ///< Tests it with the tuner's rewrites.
 };
 
 struct TestResult {

@@ -257,8 +257,9 @@ Json accessesAsJson(const std::vector<TracedAccess>& accesses)
 
 } // namespace
 
-TraceResult runTask(const TraceRequest& request, const TaskContext& context)
+TraceResult runTask(const TraceRequest& request, const TaskContext& given)
 {
+    const TaskContext context = given.withoutRewrites();
     TraceResult result{{.device = request.device.name}};
     reporting(result.report, [&] {
         Tracer tracer(request, request.device, context, result);

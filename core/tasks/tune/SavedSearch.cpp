@@ -33,9 +33,12 @@ void SavedSearch::save(std::span<const Trial> trials) const
             const Number value = trial.choice.parameters.at(tunable.name);
             values.push_back({value.kind, value.bits});
         }
+        std::map<std::string, Extent> rewrites;
+        for (const auto& [kernel, recipe] : trial.choice.rewrites)
+            rewrites[kernel] = numbersOf(recipe);
         const Spread& ms = trial.ms;
         list.push_back({values, trial.choice.locals, trial.outcome, trial.status, trial.why, ms.count, ms.median,
-                        ms.least, ms.greatest, trial.locals});
+                        ms.least, ms.greatest, trial.locals, rewrites});
     }
     writeFile(m_path, withChecksum(list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)),
               Durability::Cache);
@@ -57,6 +60,8 @@ std::vector<Trial> SavedSearch::load() const
                                                      saved.at(9)});
             for (size_t i = 0; i < m_terms.tunables.size(); ++i)
                 trial.choice.parameters[m_terms.tunables[i].name] = {saved.at(0).at(i).at(0), saved.at(0).at(i).at(1)};
+            for (const auto& [kernel, numbers] : saved.at(10).get<std::map<std::string, Extent>>())
+                trial.choice.rewrites[kernel] = recipeFrom(numbers);
         }
     } catch (const std::exception& error) {
         log().warn("An earlier search is dropped: {}", error.what());

@@ -17,6 +17,8 @@ TrialRunner::TrialRunner(const TrialRunner& first, ProjectRunner& projects)
 {
     m_reference = first.m_reference;
     m_sets = first.m_sets;
+    m_bitsChoice = first.m_bitsChoice;
+    m_bits = first.m_bits;
 }
 
 Candidate TrialRunner::prepare(const Choice& choice, RunOptions options)
@@ -26,7 +28,13 @@ Candidate TrialRunner::prepare(const Choice& choice, RunOptions options)
     options.choice = choice;
     const Stopwatch watch;
     try {
+        if (!choice.rewrites.empty())
+            provideBits({choice.parameters, choice.locals}, report, options);
         const Job job = m_projects.plan(m_project, m_device, {.allOutputs = true}, report, options);
+        for (const OptimisedKernel& kernel : m_projects.runner().optimise(job, m_device, options).kernels) {
+            if (kernel.refusal)
+                refuse({}, "'{}' cannot be rewritten so, because {}", kernel.name, kernel.refusal->message);
+        }
         verify(job, report, options);
         candidate.timed = m_terms.goal == TuningTerms::Goal::Total
                               ? Job{job.plan, job.program, job.switches, {}, {}, {}, job.tuned}
@@ -62,14 +70,39 @@ void TrialRunner::verify(const Job& job, Report& report, const RunOptions& optio
 {
     if (job.outputs.empty())
         refuse({}, "the steps write no data, so no choice can be verified.");
-    throwIfFailed(report = execute(m_reference.checkedJob(job), options));
+    Job checked = m_reference.checkedJob(job);
+    if (!job.tuned.rewrites.empty())
+        checked.expectations = m_bits;
+    throwIfFailed(report = execute(checked, options));
     if (m_reference.hasReference())
         return;
     m_reference.trust(job, m_terms.tolerance);
+    if (m_keepsFirstBits)
+        keepBits(job);
     throwIfFailed(report = execute(m_reference.checkedJob(job), options));
     if (m_terms.goal == TuningTerms::Goal::Kernel)
         m_sets = Rotation::setsFor(job.plan, m_device, report.timings.kernelMs);
-    m_bytes = m_sets * bytesOf(job.plan);
+}
+
+void TrialRunner::keepBits(const Job& job)
+{
+    m_bits = expectationsFrom({job.plan}, m_terms.tolerance.value_or(Tolerance{}));
+    if (m_terms.tolerance)
+        m_bits.insert(m_bits.end(), job.expectations.begin(), job.expectations.end());
+    m_bitsChoice = job.tuned;
+    for (const Tunable& tunable : m_terms.tunables)
+        m_bitsChoice.parameters.try_emplace(tunable.name, tunable.value);
+}
+
+void TrialRunner::provideBits(const Choice& choice, Report& report, RunOptions options)
+{
+    if (!m_bits.empty() && m_bitsChoice == choice)
+        return;
+    options.choice = choice;
+    const Job job = m_projects.plan(m_project, m_device, {.allOutputs = true}, report, options);
+    verify(job, report, options);
+    keepBits(job);
+    report.outputs.clear();
 }
 
 void TrialRunner::warmUp(Candidate& candidate, const RunOptions& options)

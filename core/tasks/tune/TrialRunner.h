@@ -25,8 +25,8 @@ public:
 
     /// The outputs of the first choice that is right become the reference for all others. That choice runs twice.
     bool hasReference() const { return m_reference.hasReference(); }
-    /// The memory that timing a choice takes, once there is a reference.
-    uint64_t bytes() const { return m_bytes; }
+    /// Rewrites must give the very bits that the choice gives without them. This has those of the first choice kept.
+    void expectRewrites() { m_keepsFirstBits = true; }
     double longestRunMs() const { return m_longestRunMs; }
     /// What prepare() has taken on average. Any thread may ask.
     double secondsToPrepare() const { return m_secondsToPrepare; }
@@ -45,6 +45,8 @@ public:
 private:
     Report execute(const Job& job, const RunOptions& options);
     void verify(const Job& job, Report& report, const RunOptions& options);
+    void keepBits(const Job& job);
+    void provideBits(const Choice& choice, Report& report, RunOptions options);
 
     const Project& m_project;
     const Device& m_device;
@@ -53,7 +55,9 @@ private:
     ReferenceOutputs m_reference;
     Rotation::Copies m_copies;
     uint64_t m_sets = 1;
-    uint64_t m_bytes = 0;
+    bool m_keepsFirstBits = false;
+    Choice m_bitsChoice; ///< The one without rewrites whose outputs m_bits are.
+    std::vector<Expectation> m_bits;
     double m_longestRunMs = 0;
     double m_preparingMs = 0;
     int m_prepared = 0;

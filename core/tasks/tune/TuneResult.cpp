@@ -53,6 +53,7 @@ Json toJson(const TuneResult& result)
         {"gain", gain ? Json(*gain) : Json()},
         {"gain_interval", result.winner > 0 && result.ratio ? Json{result.ratio->low, result.ratio->high} : Json()},
         {"flags", result.flags},
+        {"diff", result.diff},
         {"top", Json::array()},
         {"candidates", Json::array()},
         {"ruled_out", result.ruledOut.count},

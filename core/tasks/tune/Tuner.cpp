@@ -3,6 +3,7 @@
 #include "core/base/Deadline.h"
 #include "core/base/FileWriter.h"
 #include "core/base/Refuse.h"
+#include "core/editor/LineDiff.h"
 #include "core/runner/TuningCache.h"
 #include "core/tasks/tune/Finals.h"
 #include "core/tasks/tune/SavedSearch.h"
@@ -23,6 +24,9 @@ public:
           m_first(request.project, request.device, terms, context.projects), m_pool(m_first, request.device)
     {
         tuning.goal = terms.goal;
+        // The pieces' code would be one more build, and its time is not what counts.
+        if (terms.goal == TuningTerms::Goal::Kernel && !m_options.streaming)
+            m_options.streaming = Streaming::IfNeeded;
     }
 
     void run()
@@ -61,9 +65,11 @@ private:
     {
         // Counting a large space takes about as long as the first build.
         std::future<TuningSpace::RuledOut> ruledOut = std::async(std::launch::async, &TuningSpace::ruledOut, &m_space);
+        std::vector<OptimisedKernel> kernels = survey();
         Candidate candidate = m_first.prepare({}, m_options);
         m_tuning.ruledOut = ruledOut.get();
         m_first.warmUp(candidate, m_options);
+        m_pool.waitUntilStarted();
         m_first.screen(candidate, HUGE_VAL, m_options);
         Trial& first = m_tuning.trials.emplace_back(candidate.trial);
         first.choice = m_space.start();
@@ -80,16 +86,68 @@ private:
             m_tuning.report.status = candidate.report.status;
             throw Error(first.status, first.why);
         }
-        if (first.isRight() && first.locals.empty() && m_space.start().isEmpty())
+        const bool hasRewrites = addRewrites(std::move(kernels), candidate.report);
+        if (first.isRight() && first.locals.empty() && m_space.start().isEmpty() && !hasRewrites)
             warn("there is nothing to tune: no parameter has a tune list, and every launch that takes time has its "
                  "local size.");
         return candidate;
     }
 
+    /// Asks what rewrites can do for each kernel. For a large space, it starts the further workers.
+    std::vector<OptimisedKernel> survey()
+    {
+        RunOptions options = m_options;
+        options.choice = Choice{};
+        std::vector<OptimisedKernel> kernels;
+        Report ignored; // The first trial meets the same mistakes.
+        reporting(ignored, [&] {
+            Job job =
+                m_context.projects.plan(m_request.project, m_request.device, {.allOutputs = true}, ignored, options);
+            m_affordable = WorkerPool::affordable(job.plan, m_request.device);
+            changeLaunches(job.plan.steps, [](Launch& launch) { launch.recipe = Recipe{}; });
+            if (m_request.rewrites)
+                kernels = m_context.runner().optimise(job, m_request.device, options).kernels;
+        });
+        m_mayTile =
+            std::ranges::any_of(kernels, [](const OptimisedKernel& each) { return !each.refusal && !each.obstacle; });
+        if (!kernels.empty())
+            m_first.expectRewrites();
+        // On a CPU they start at once, and would only take cores from the first.
+        if (m_request.device.type != DeviceType::Cpu)
+            m_pool.growTo(workersWanted(), m_options);
+        return kernels;
+    }
+
+    /// For the kernels that take enough of the time. Says why the others of those get few rewrites, or none.
+    bool addRewrites(std::vector<OptimisedKernel> kernels, const Report& run)
+    {
+        const auto msOf = [&](const OptimisedKernel& kernel) {
+            return run.totals.contains(kernel.name) ? run.totals.at(kernel.name).ms : 0;
+        };
+        std::erase_if(kernels, [&](const OptimisedKernel& each) {
+            return msOf(each) < (1 - 1 / Ratio::allowance) * run.timings.kernelMs;
+        });
+        std::ranges::stable_sort(kernels, std::greater(), msOf);
+        bool hasAny = false;
+        for (OptimisedKernel& kernel : kernels) {
+            if (const std::optional<Diagnostic>& why = kernel.refusal ? kernel.refusal : kernel.obstacle)
+                m_tuning.report.diagnostics.push_back(
+                    {why->place, Severity::Note,
+                     fmt::format("'{}' {}, because {}", kernel.name,
+                                 kernel.refusal ? "is not rewritten" : "gets no coarsening and no interior",
+                                 why->message)});
+            if (kernel.refusal)
+                continue;
+            hasAny = true;
+            m_space.addRewrites({std::move(kernel), m_request.device});
+        }
+        return hasAny;
+    }
+
     void resume()
     {
         for (Trial& trial : m_request.restarts ? std::vector<Trial>() : m_saved.load()) {
-            if (m_space.take(trial.choice))
+            if ((m_request.rewrites || trial.choice.rewrites.empty()) && m_space.take(trial.choice))
                 m_tuning.trials.push_back(std::move(trial));
         }
         m_tuning.resumed = m_tuning.trials.size() - 1;
@@ -110,7 +168,8 @@ private:
     {
         constexpr double runs = 40;
         const double budget = m_request.budgetSeconds;
-        const double needed = runs * m_tuning.trials[0].ms.median / 1000 + 3 * m_first.secondsToPrepare();
+        const double needed =
+            runs * m_tuning.trials[0].ms.median / 1000 + (m_pool.hasRehearser() ? 1 : 3) * m_first.secondsToPrepare();
         return std::min(std::max({0.1 * budget, 1.5, needed}), 0.5 * budget);
     }
 
@@ -122,11 +181,11 @@ private:
         if (!m_context.runner().diagnose(m_request.device).hangWarning.empty())
             return 1;
         uint64_t locals = 1;
-        for (const auto& [kernel, groups] : m_tuning.trials[0].locals)
+        for (const auto& [kernel, groups] : m_tuning.trials.empty() ? LocalSizes() : m_tuning.trials[0].locals)
             locals += groups.size();
         // A GPU's driver builds nothing for another local size. A worker pays only if it gets a few builds.
         const uint64_t builds = m_space.combinations() * (m_request.device.type == DeviceType::Cpu ? locals : 1);
-        return std::clamp<uint64_t>(builds / 4, 1, WorkerPool::affordable(m_first, m_request.device));
+        return m_mayTile ? m_affordable : std::clamp<uint64_t>(builds / 4, 1, m_affordable);
     }
 
     void search()
@@ -138,7 +197,7 @@ private:
         for (;; reserve = isLate() ? reserve : secondsForFinals()) {
             if (!m_hasGrown && m_first.hasReference() && !isLate()) {
                 m_hasGrown = true;
-                m_pool.growTo(workersWanted());
+                m_pool.growTo(workersWanted(), m_options);
             }
             const bool wasLate = isLate();
             const std::vector<Choice> choices =
@@ -157,10 +216,8 @@ private:
     size_t runRound(const std::vector<Choice>& choices, const std::function<bool()>& isLate, double secondsToBuild)
     {
         const Deadline building(secondsToBuild, m_options.stop);
-        const std::vector<size_t> best = ranking(m_tuning.trials);
-        const double fastestMs = best.empty() ? HUGE_VAL : m_tuning.trials[best[0]].ms.median;
         size_t decided = 0;
-        for (Trial& trial : m_pool.runRound(choices, fastestMs, m_options, isLate, building.token())) {
+        for (Trial& trial : m_pool.runRound(choices, m_tuning.trials, m_options, isLate, building.token())) {
             decided += trial.outcome == Trial::Outcome::Unfinished ? 0 : 1;
             m_tuning.workers = m_pool.size();
             add(std::move(trial));
@@ -182,10 +239,13 @@ private:
 
     void keep(const Candidate& winner)
     {
-        const Choice& choice = winner.trial.choice;
+        Choice choice = winner.trial.choice;
+        choice.rewrites = winner.report.tuned.rewrites;
         keepWinner(m_request.device, m_terms, choice);
         m_tuning.flags = flagsOf(winner.timed.program->sources.defines);
         m_tuning.writable = writablePart(choice, m_space.start(), m_request.project, winner.timed);
+        if (!choice.rewrites.empty())
+            keepRewrites(winner, choice);
         if (!m_request.writes)
             return;
         for (const auto& [kernel, local] : choice.locals) {
@@ -196,6 +256,20 @@ private:
         }
         if (!m_tuning.writable.isEmpty())
             writeWinner(m_request.project.path, m_tuning.writable);
+    }
+
+    void keepRewrites(const Candidate& winner, const Choice& choice)
+    {
+        const Device& device = m_request.device;
+        m_tuning.diff = lineDiff(winner.timed.plan.code.text,
+                                 m_context.runner().optimise(winner.timed, device, m_options).code.text);
+        if (m_tuning.writable.isEmpty())
+            return;
+        // Rewrites stand in no file, so they must outlast the writing of the rest.
+        Project written = m_request.project;
+        applyWinner(written, m_tuning.writable);
+        Report ignored;
+        keepWinner(device, m_context.projects.tuningTerms(written, device, ignored, m_options), choice);
     }
 
     const TuneRequest& m_request;
@@ -209,6 +283,8 @@ private:
     SavedSearch m_saved;
     TrialRunner m_first;
     WorkerPool m_pool;
+    uint64_t m_affordable = 1;
+    bool m_mayTile = false;
     bool m_hasGrown = false;
 };
 

@@ -20,6 +20,7 @@ struct TuneResult {
     std::optional<Ratio> ratio;
     Choice writable;   ///< See writablePart.
     std::string flags; ///< The program's defines under the winner.
+    std::string diff;  ///< What its rewrites change in the one text that the driver gets.
 
     /// 1 if the project as written wins. Unset if that is not right.
     std::optional<double> gain() const;
@@ -34,12 +35,13 @@ struct TuneRequest {
     bool restarts = false; ///< Do not go on with a search that its budget or the user has ended.
     bool writes = false;   ///< Put the winner into the project's file.
     uint64_t workers = 0;  ///< That build at the same time. 0 for as many as the machine can afford.
+    bool rewrites = true;  ///< Try rewrites of the kernels too.
 };
 
-/// Searches the project's `tune` parameters and its missing local sizes for the fastest choice. A choice counts only if
-/// each output meets its expectation or, without one, equals that of the project as written. It wins only if it beats
-/// that project when the two are timed in turns. The first trial, and the first pairs of those turns, always run to
-/// their end. Everything else ends within the budget.
+/// Searches the project's `tune` parameters, its missing local sizes and rewrites of its kernels for the fastest
+/// choice. A choice counts only if each output meets its expectation or, without one, equals that of the project as
+/// written. It wins only if it beats that project when the two are timed in turns. The first trial, and the first pairs
+/// of those turns, always run to their end. Everything else ends within the budget.
 TuneResult runTask(const TuneRequest& request, const TaskContext& context);
 
 Json toJson(const TuneResult& result);

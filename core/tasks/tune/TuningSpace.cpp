@@ -92,14 +92,19 @@ std::vector<Choice> TuningSpace::next(const std::vector<Trial>& trials, size_t c
     std::vector<Choice> choices;
     for (size_t ranked = 0; choices.size() < count; ++m_turn) {
         std::optional<Choice> choice;
-        if (m_turn % 3 == 2 && !best.empty())
+        if ((m_turn % 4 == 3) != m_tunables.empty())
+            choice = otherRecipe(trials, best);
+        if (!choice && m_turn % 3 == 2 && !best.empty())
             choice = otherLocal(trials[best[0]]);
         if (!choice && m_turn % drawsEvery != 1 && m_visited < m_combinations)
             choice = bred(evidence);
         if (!choice)
             choice = anyCombination();
+        if (!choice)
+            choice = otherRecipe(trials, best);
         for (; !choice && ranked < best.size(); ranked += choice ? 0 : 1) {
-            if (ranked == 0 || trials[best[ranked]].choice.locals.empty())
+            if (const Choice& from = trials[best[ranked]].choice;
+                ranked == 0 || (from.locals.empty() && from.rewrites.empty()))
                 choice = otherLocal(trials[best[ranked]]);
         }
         if (!choice)
@@ -198,9 +203,49 @@ std::optional<Choice> TuningSpace::otherLocal(const Trial& from)
 {
     for (const auto& [kernel, groups] : from.locals) {
         Choice choice = from.choice;
+        if (choice.rewrites.contains(kernel) && choice.rewrites.at(kernel).isTiled)
+            continue;
         for (const Extent& group : groups) {
             choice.locals[kernel] = group;
             if (take(choice))
+                return choice;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Choice> TuningSpace::otherRecipe(const std::vector<Trial>& trials, const std::vector<size_t>& best)
+{
+    constexpr size_t mostParents = 3;
+    const auto firstNew = [&](const Choice& from, const std::string& kernel,
+                              const std::vector<Recipe>& recipes) -> std::optional<Choice> {
+        for (const Recipe& recipe : recipes) {
+            Choice choice = from;
+            choice.rewrites[kernel] = recipe;
+            if (recipe.isTiled)
+                choice.locals.erase(kernel);
+            if (take(choice))
+                return choice;
+        }
+        return std::nullopt;
+    };
+    // Other parameters are first tried without rewrites. The best of them then get those of the fastest choice.
+    const auto plain = std::ranges::find_if(best, [&](size_t index) { return trials[index].choice.rewrites.empty(); });
+    if (plain != best.end()) {
+        Choice crossed = trials[best[0]].choice;
+        crossed.parameters = trials[*plain].choice.parameters;
+        if (!crossed.rewrites.empty() && take(crossed))
+            return crossed;
+    }
+    for (size_t rank = 0; rank < std::min(best.size(), mostParents); ++rank) {
+        const Choice& from = trials[best[rank]].choice;
+        for (size_t tried = 0; tried < m_recipes.size(); ++tried) {
+            const RecipeSpace& space = m_recipes[m_recipeTurn++ % m_recipes.size()];
+            const auto own = from.rewrites.find(space.kernel());
+            std::optional<Choice> choice = rank == 0 ? firstNew(from, space.kernel(), space.starts()) : std::nullopt;
+            if (!choice && own != from.rewrites.end())
+                choice = firstNew(from, space.kernel(), space.neighboursOf(own->second));
+            if (choice)
                 return choice;
         }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/project/plan/Tunables.h"
+#include "core/tasks/tune/RecipeSpace.h"
 #include "core/tasks/tune/Trial.h"
 
 #include <random>
@@ -13,6 +14,7 @@ namespace kernlathe {
 ///   choices have most often.
 /// - One in five is drawn from the whole space, so the search does not stay with the first good family that it finds.
 /// - One in three is the fastest choice with another local size, while there are any.
+/// - One in four is a fast choice with other rewrites of a kernel. Without parameters, three in four are.
 class TuningSpace {
 public:
     struct RuledOut {
@@ -27,6 +29,9 @@ public:
     const Choice& start() const { return m_start; }
     uint64_t combinations() const { return m_combinations; }
     RuledOut ruledOut() const;
+
+    /// The kernel that takes longest should come first.
+    void addRewrites(RecipeSpace recipes) { m_recipes.push_back(std::move(recipes)); }
 
     /// For a choice that an earlier search has tried. Returns false if it is known already.
     bool take(const Choice& choice) { return m_given.insert(toString(choice)).second; }
@@ -56,10 +61,13 @@ private:
     Point childOf(const Evidence& evidence);
     std::optional<Choice> bred(const Evidence& evidence);
     std::optional<Choice> otherLocal(const Trial& from);
+    std::optional<Choice> otherRecipe(const std::vector<Trial>& trials, const std::vector<size_t>& best);
     std::optional<Choice> anyCombination();
 
     std::vector<Tunable> m_tunables;
     std::vector<Formula> m_rules;
+    std::vector<RecipeSpace> m_recipes;
+    size_t m_recipeTurn = 0;
     std::mt19937 m_random;
     Choice m_start;
     uint64_t m_combinations = 1;

@@ -34,7 +34,7 @@ bool alwaysDivides(const Launch& launch, const Extent& local)
 
 Choice writablePart(const Choice& winner, const Choice& start, const Project& project, const Job& job)
 {
-    Choice part = winner;
+    Choice part{winner.parameters, winner.locals};
     std::erase_if(part.parameters, [&](const auto& entry) { return start.parameters.at(entry.first) == entry.second; });
     std::erase_if(part.locals, [&](const auto& entry) { return stepsWithoutLocal(project, entry.first).empty(); });
     forEachLaunch(job.plan.steps, [&](const Launch& launch) {

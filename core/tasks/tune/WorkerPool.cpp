@@ -7,12 +7,13 @@
 #include <QThread>
 
 #include <cmath>
+#include <thread>
 
 namespace kernlathe {
 
 WorkerPool::WorkerPool(TrialRunner& first, const Device& device) : m_first(first), m_device(device)
 {
-    m_members.push_back({&first, nullptr, true});
+    m_members.push_back({&first});
 }
 
 WorkerPool::~WorkerPool()
@@ -22,29 +23,44 @@ WorkerPool::~WorkerPool()
     std::vector<std::jthread> ending;
     for (Member& member : m_members)
         ending.emplace_back([&member] {
+            member.start = {};
             member.work = {};
             member.further.reset();
         });
 }
 
-uint64_t WorkerPool::affordable(const TrialRunner& first, const Device& device)
+uint64_t WorkerPool::affordable(const Plan& plan, const Device& device)
 {
     constexpr uint64_t mostWorkers = 16;
     // Clang, the driver's compiler and its context take about so much.
     constexpr uint64_t ownBytes = 512 * limits::MiB;
-    const uint64_t each = 2 * first.bytes() + ownBytes;
+    const uint64_t each = 2 * Rotation::setsFor(plan, device, 0) * bytesOf(plan) + ownBytes;
     const uint64_t room =
         std::min(physicalMemory().count, device.sharesHostMemory ? UINT64_MAX : device.globalBytes) / 3;
     return std::clamp<uint64_t>(std::min<uint64_t>(QThread::idealThreadCount(), room / each), 1, mostWorkers);
 }
 
-void WorkerPool::growTo(uint64_t workers)
+void WorkerPool::growTo(uint64_t workers, const RunOptions& options)
 {
     while (size() < workers) {
-        Member& member = m_members.emplace_back();
-        member.further = std::make_unique<Further>(m_first);
-        member.trials = &member.further->trials;
+        Member& member = m_members.emplace_back(Member{.further = std::make_unique<Further>()});
+        RunOptions starting = options;
+        starting.stop = m_stop.get_token();
+        member.start = std::async(std::launch::async, [this, &member, starting, stop = options.stop] {
+            const std::stop_callback passOn(stop, [this] { m_stop.request_stop(); });
+            // A device may allow only one process. That must not count against a choice.
+            const Report report = member.further->runner.execute(
+                {{{Code::Form::Source, "kernel void nothing(void) {}"}}}, m_device, starting);
+            if (report.status != Status::Ok)
+                log().info("The tuner does without a further worker: {}", symptomOf(report));
+            return report.status == Status::Ok;
+        });
     }
+}
+
+void WorkerPool::waitUntilStarted()
+{
+    m_members.remove_if([](Member& member) { return member.start.valid() && !member.start.get(); });
 }
 
 bool WorkerPool::Member::isBusy() const
@@ -60,7 +76,8 @@ size_t WorkerPool::busy() const
 size_t WorkerPool::roundSize() const
 {
     // The search learns only between rounds, so one should last about a second.
-    const double each = size() == 1 ? 1 : std::clamp(std::round(1 / m_first.secondsToPrepare()), 1.0, 3.0);
+    const double each =
+        size() == 1 ? 1 : std::clamp(std::round(1 / m_first.secondsToPrepare()), hasRehearser() ? 2.0 : 1.0, 3.0);
     const size_t wanted = static_cast<size_t>(each) * (size() - busy());
     const std::scoped_lock lock(m_mutex);
     return std::max(wanted, m_waiting.size() + 1) - m_waiting.size();
@@ -70,19 +87,6 @@ bool WorkerPool::isIdle() const
 {
     const std::scoped_lock lock(m_mutex);
     return m_waiting.empty() && std::ranges::none_of(m_members, [](const Member& each) { return each.work.valid(); });
-}
-
-/// A device may allow only one process. That must not count against a choice.
-bool WorkerPool::open(Member& member, const RunOptions& options) const
-{
-    if (!member.hasDevice) {
-        const Report report =
-            member.further->runner.execute({{{Code::Form::Source, "kernel void nothing(void) {}"}}}, m_device, options);
-        member.hasDevice = report.status == Status::Ok;
-        if (report.status != Status::Ok)
-            log().info("The tuner does without a further worker: {}", symptomOf(report));
-    }
-    return member.hasDevice.value_or(false);
 }
 
 std::optional<Choice> WorkerPool::takeChoice()
@@ -100,7 +104,7 @@ std::vector<Candidate> WorkerPool::build(Member& member, const RunOptions& optio
     // A worker keeps eight programs.
     constexpr size_t mostHeld = 6;
     std::vector<Candidate> built;
-    while (built.size() < mostHeld && open(member, options)) {
+    while (built.size() < mostHeld) {
         const std::optional<Choice> choice = takeChoice();
         if (!choice)
             break;
@@ -130,37 +134,70 @@ void WorkerPool::waitUntilFew(size_t few, const std::function<bool()>& isLate)
     }
 }
 
-std::vector<Trial> WorkerPool::runRound(const std::vector<Choice>& choices, double fastestMs, const RunOptions& options,
-                                        const std::function<bool()>& isLate, const std::stop_token& stopBuilding)
+void WorkerPool::startWork(const std::vector<Trial>& soFar, const RunOptions& options, bool isLate)
+{
+    constexpr size_t leaders = 4;
+    constexpr size_t mostRehearsed = 7;
+    RunOptions building = options;
+    building.pause = &m_pause;
+    for (Member& member : m_members) {
+        if (member.further && !member.trials)
+            member.trials = &member.further->trials.emplace(m_first, member.further->projects);
+    }
+    const std::vector<size_t> best = ranking(soFar, &Spread::least);
+    Member& first = m_members.front();
+    for (size_t rank = 0; hasRehearser() && !isLate && !first.work.valid() && rank < std::min(best.size(), leaders);
+         ++rank) {
+        const Choice& choice = soFar[best[rank]].choice;
+        if (best[rank] == 0 || std::ranges::count(m_rehearsed, choice) > 0)
+            continue;
+        m_rehearsed.push_front(choice);
+        m_rehearsed.resize(std::min(m_rehearsed.size(), mostRehearsed));
+        first.work = std::async(std::launch::async, [this, choice, building] {
+            m_first.prepare(choice, building);
+            return std::vector<Candidate>();
+        });
+    }
+    building.stop = m_stop.get_token();
+    const std::scoped_lock lock(m_mutex);
+    size_t waiting = m_waiting.size();
+    for (Member& member : m_members) {
+        if (waiting == 0 || member.work.valid() || (&member == &first && hasRehearser()))
+            continue;
+        --waiting;
+        member.work = std::async(std::launch::async, &WorkerPool::build, this, std::ref(member), building);
+    }
+}
+
+std::vector<Trial> WorkerPool::runRound(const std::vector<Choice>& choices, const std::vector<Trial>& soFar,
+                                        const RunOptions& options, const std::function<bool()>& isLate,
+                                        const std::stop_token& stopBuilding)
 {
     const std::stop_callback passOn(stopBuilding, [this] { m_stop.request_stop(); });
-    RunOptions building = options;
-    building.stop = m_stop.get_token();
-    building.pause = &m_pause;
+    waitUntilStarted();
     const size_t few = choices.empty() ? std::max<size_t>(busy(), 1) - 1 : size() / 2;
     {
         const std::scoped_lock lock(m_mutex);
         m_waiting.insert(m_waiting.end(), choices.begin(), choices.end());
     }
-    for (Member& member : m_members) {
-        if (!member.work.valid())
-            member.work = std::async(std::launch::async, &WorkerPool::build, this, std::ref(member), building);
-    }
+    startWork(soFar, options, isLate());
     waitUntilFew(few, isLate);
 
+    const std::vector<size_t> best = ranking(soFar);
+    double fastestMs = best.empty() ? HUGE_VAL : soFar[best[0]].ms.median;
     m_pause.setWanted(true);
     while (m_pause.held() < busy())
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
     std::vector<Trial> trials;
     for (Member& member : m_members) {
-        for (Candidate& candidate : member.isBusy() ? std::vector<Candidate>() : member.work.get()) {
+        for (Candidate& candidate :
+             member.isBusy() || !member.work.valid() ? std::vector<Candidate>() : member.work.get()) {
             member.trials->screen(candidate, fastestMs, options);
             fastestMs = std::min(fastestMs, candidate.trial.isRight() ? candidate.trial.ms.median : HUGE_VAL);
             trials.push_back(std::move(candidate.trial));
         }
     }
     m_pause.setWanted(false);
-    m_members.remove_if([](const Member& member) { return !member.work.valid() && member.hasDevice == false; });
     return trials;
 }
 

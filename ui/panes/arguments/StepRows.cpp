@@ -85,14 +85,16 @@ void ArgumentsPane::addLaunch(QTreeWidgetItem* row, const Path& step)
                                     .arg(device.groupSize)
                                     .arg(toQt(toString(Extent(device.groupSides.begin(), device.groupSides.end())))));
     });
-    const bool hasMore =
-        std::ranges::any_of(std::array{key::offset, key::repeat, key::swap, key::until, key::split, key::flops},
-                            [&](const char* name) { return root().find(extended(step, name)); });
+    const bool hasMore = std::ranges::any_of(
+        std::array{key::offset, key::repeat, key::swap, key::until, key::split, key::stream, key::flops},
+        [&](const char* name) { return root().find(extended(step, name)); });
     QTreeWidgetItem* more = addRow(row, {tr("Repeat, offset and split")}, nullptr, hasMore);
     more->setFirstColumnSpanned(true);
     addRepetition(more, step);
     addRow(more, {tr("Offset")}, textField(extended(step, key::offset), "0"));
     addSplit(more, step);
+    addRow(more, {tr("Stream")},
+           choiceField(extended(step, key::stream), {streamingNames.begin(), streamingNames.end()}, true));
     addRow(more, {tr("Flops")}, textField(extended(step, key::flops), tr("counted by the profile")));
 }
 

@@ -57,7 +57,7 @@ QImage sparklineOf(const Array& array, const std::stop_token& stop)
     Summary all;
     for (const Column& column : columns)
         all.add(column.summary);
-    const Interval up = intervalAround(all, 0.1);
+    const AxisRange up = intervalAround(all, 0.1);
     const double width = static_cast<double>(image.width()) / static_cast<double>(columns.size());
     const auto yOf = [&](double number) { return (1 - std::clamp(up.shareOf(number), 0.0, 1.0)) * image.height(); };
     QPainter painter(&image);

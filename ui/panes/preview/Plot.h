@@ -28,8 +28,8 @@ struct Plot {
 
 /// The part of a plot that is in view. An axis that is unset fits the data.
 struct PlotZoom {
-    std::optional<Interval> across;
-    std::optional<Interval> up;
+    std::optional<AxisRange> across;
+    std::optional<AxisRange> up;
 };
 
 /// A plot, reduced to what a certain number of pixels can show of it.
@@ -42,9 +42,9 @@ struct PlotMarks {
     };
 
     Plot plot;
-    Interval across;
-    Interval up;
-    Interval binned; ///< What a histogram's bins cover.
+    AxisRange across;
+    AxisRange up;
+    AxisRange binned; ///< What a histogram's bins cover.
     std::vector<OfCurve> curves;
 };
 
@@ -54,8 +54,8 @@ PlotMarks marksOf(const Plot& plot, const PlotZoom& zoom, QSize pixels, const st
 /// Where the numbers of a plot lie on a page.
 struct PlotAxes {
     QRectF area;
-    Interval across;
-    Interval up;
+    AxisRange across;
+    AxisRange up;
 
     QPointF pointOf(double x, double y) const;
     double xAt(QPointF point) const { return across.at((point.x() - area.left()) / area.width()); }

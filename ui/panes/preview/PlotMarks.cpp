@@ -16,7 +16,7 @@ Summary summaryOfAll(const Plot& plot, Series Curve::* axis, const std::stop_tok
 void findColumns(PlotMarks& marks, const PlotZoom& zoom, int width, const std::stop_token& stop)
 {
     const auto count = static_cast<double>(marks.plot.curves.at(0).y.count);
-    marks.across = zoom.across.value_or(Interval{-0.5, count - 0.5});
+    marks.across = zoom.across.value_or(AxisRange{-0.5, count - 0.5});
     // One more element on each side, so that the line runs on to the edges.
     const auto begin = static_cast<uint64_t>(std::clamp(std::floor(marks.across.from), 0.0, count - 1));
     const auto end = static_cast<uint64_t>(std::clamp(std::ceil(marks.across.to) + 1, 1.0, count));
@@ -53,7 +53,7 @@ void findBins(PlotMarks& marks, const PlotZoom& zoom, int width, const std::stop
         bins = std::ceil(values / each);
         marks.binned = {first - 0.5, first - 0.5 + bins * each};
     }
-    marks.across = zoom.across.value_or(Interval{marks.binned.at(-0.02), marks.binned.at(1.02)});
+    marks.across = zoom.across.value_or(AxisRange{marks.binned.at(-0.02), marks.binned.at(1.02)});
     uint64_t highest = 1;
     for (size_t i = 0; i < curves.size(); ++i) {
         marks.curves.push_back({.bins = binsOf(curves[i].y, marks.binned, static_cast<size_t>(bins), stop),

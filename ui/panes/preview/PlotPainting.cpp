@@ -19,7 +19,7 @@ QColor colourOfCurve(const PlotMarks& marks, size_t curve, const QPalette& palet
 }
 
 /// Round numbers in the interval, about that many.
-std::vector<double> ticksIn(Interval interval, double wanted, bool areWhole)
+std::vector<double> ticksIn(AxisRange interval, double wanted, bool areWhole)
 {
     const double rough = interval.length() / std::max(wanted, 1.0);
     const double power = std::pow(10, std::floor(std::log10(rough)));
@@ -35,7 +35,7 @@ std::vector<double> ticksIn(Interval interval, double wanted, bool areWhole)
 }
 
 /// With as many digits as tell the ticks of that interval apart.
-QString tickText(double number, Interval interval)
+QString tickText(double number, AxisRange interval)
 {
     const double digits = std::log10(std::max(std::abs(interval.from), std::abs(interval.to)) / interval.length()) + 3;
     return QString::number(number, 'g', std::clamp(qRound(digits), std::abs(number) < 1e7 ? 7 : 3, 16));

@@ -10,7 +10,7 @@ namespace kernlathe::ui {
 namespace {
 
 /// Nearer than this, doubles cannot tell the pixels apart.
-bool canBeShown(Interval interval)
+bool canBeShown(AxisRange interval)
 {
     return std::isfinite(interval.length()) && interval.length() > std::max(1e-12 * std::abs(interval.from), 1e-300);
 }
@@ -88,8 +88,8 @@ void PlotView::askForMarks()
 
 PlotAxes PlotView::axes() const
 {
-    return {plotAreaIn(size(), fontMetrics()), m_zoom.across.value_or(m_marks ? m_marks->across : Interval{}),
-            m_zoom.up.value_or(m_marks ? m_marks->up : Interval{})};
+    return {plotAreaIn(size(), fontMetrics()), m_zoom.across.value_or(m_marks ? m_marks->across : AxisRange{}),
+            m_zoom.up.value_or(m_marks ? m_marks->up : AxisRange{})};
 }
 
 void PlotView::fit()
@@ -106,7 +106,7 @@ void PlotView::goTo(uint64_t index)
     update();
 }
 
-void PlotView::setZoom(Interval across, Interval up)
+void PlotView::setZoom(AxisRange across, AxisRange up)
 {
     if (!m_plot || !canBeShown(across) || !canBeShown(up))
         return;
@@ -124,8 +124,8 @@ void PlotView::setZoom(Interval across, Interval up)
 void PlotView::zoomAt(QPointF fixed, double factor)
 {
     const PlotAxes now = axes();
-    const auto scaled = [&](Interval interval, double centre) {
-        return Interval{centre + (interval.from - centre) / factor, centre + (interval.to - centre) / factor};
+    const auto scaled = [&](AxisRange interval, double centre) {
+        return AxisRange{centre + (interval.from - centre) / factor, centre + (interval.to - centre) / factor};
     };
     if (m_marks)
         setZoom(scaled(now.across, now.xAt(fixed)), scaled(now.up, now.yAt(fixed)));

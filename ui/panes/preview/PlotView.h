@@ -50,7 +50,7 @@ private:
     void askForMarks();
     void zoomAt(QPointF fixed, double factor);
     void panBy(QPointF pixels);
-    void setZoom(Interval across, Interval up);
+    void setZoom(AxisRange across, AxisRange up);
     void hover(QPointF position);
     void paintPage(QPainter& painter) const;
     void paintMarked(QPainter& painter) const;

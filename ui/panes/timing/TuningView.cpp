@@ -3,6 +3,7 @@
 #include "core/tasks/tune/Winner.h"
 #include "ui/panes/timing/TuningPlot.h"
 #include "ui/widgets/Controls.h"
+#include "ui/widgets/DiffPane.h"
 #include "ui/widgets/Text.h"
 
 #include <QClipboard>
@@ -10,6 +11,7 @@
 #include <QHeaderView>
 #include <QSpinBox>
 #include <QSplitter>
+#include <QTabWidget>
 #include <QTreeWidget>
 #include <QVBoxLayout>
 
@@ -18,7 +20,9 @@ namespace kernlathe::ui {
 TuningView::TuningView(const Workbench& workbench)
     : m_session(workbench.session),
       m_choices(flatTable(this, "choices", tr("Choices"), {tr("ms"), tr("Result"), tr("Choice"), tr("Why")})),
-      m_plot(new TuningPlot(this)), m_summary(plainLabel(this, "tuningSummary")), m_budget(new QSpinBox(this)),
+      m_plot(new TuningPlot(this)),
+      m_diff(new DiffPane(tr("What the winner's rewrites change in the source appears here."), this)),
+      m_details(new QTabWidget(this)), m_summary(plainLabel(this, "tuningSummary")), m_budget(new QSpinBox(this)),
       m_write(toolButton(this, "writeWinner", tr("Write into Project"), [this] { writeWinner(); })),
       m_copyFlags(toolButton(this, "copyFlags", tr("Copy as -D Flags"),
                              [this] { QGuiApplication::clipboard()->setText(m_flags); }))
@@ -37,7 +41,12 @@ TuningView::TuningView(const Workbench& workbench)
 
     auto* halves = new QSplitter(this);
     halves->addWidget(m_choices);
-    halves->addWidget(m_plot);
+    m_diff->setObjectName("rewrites");
+    m_details->setTabPosition(QTabWidget::East);
+    m_details->setDocumentMode(true);
+    m_details->addTab(m_plot, tr("Plot"));
+    m_details->addTab(m_diff, tr("Diff"));
+    halves->addWidget(m_details);
     halves->setSizes({1000, 1000});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(2, 0, 2, 0);
@@ -112,7 +121,8 @@ QString TuningView::showResult(const TuneResult& tuning, bool forgets)
 
 void TuningView::clear()
 {
-    showTuning({}, tr("Tune (Ctrl+Shift+F5) tries local sizes and the parameters' tune lists. Later runs on the "
+    showTuning({}, tr("Tune (Ctrl+Shift+F5) tries rewrites of the kernels, local sizes and the parameters' tune lists. "
+                      "Later runs on the "
                       "device use the fastest choice whose output is right."));
 }
 
@@ -122,6 +132,8 @@ void TuningView::showTuning(const TuneResult& tuning, const QString& summary)
     m_summary->setText(summary);
     m_summary->setToolTip(plainTip(summary));
     m_plot->setTuning(tuning);
+    m_diff->showText(tuning.diff);
+    m_details->setCurrentIndex(tuning.diff.empty() ? 0 : 1);
     m_writable = tuning.writable;
     m_flags = toQt(tuning.flags);
     m_write->setEnabled(!m_writable.isEmpty());

@@ -7,14 +7,16 @@
 
 class QLabel;
 class QSpinBox;
+class QTabWidget;
 class QToolButton;
 class QTreeWidget;
 
 namespace kernlathe::ui {
 
+class DiffPane;
 class TuningPlot;
 
-/// The choices of the last search, the fastest first and as a plot, and the budget of the next.
+/// The choices of the last search, the fastest first and as a plot, the winner's rewrites, and the budget of the next.
 class TuningView : public QWidget {
     Q_OBJECT
 
@@ -35,6 +37,8 @@ private:
     Session& m_session;
     QTreeWidget* m_choices;
     TuningPlot* m_plot;
+    DiffPane* m_diff;
+    QTabWidget* m_details;
     QLabel* m_summary;
     QSpinBox* m_budget;
     QToolButton* m_write;

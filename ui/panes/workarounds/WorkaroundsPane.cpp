@@ -4,12 +4,11 @@
 #include "core/editor/LineDiff.h"
 #include "core/tasks/doctor/Doctor.h"
 #include "ui/widgets/Controls.h"
+#include "ui/widgets/DiffPane.h"
 #include "ui/widgets/Text.h"
-#include "ui/widgets/TextPane.h"
 #include "ui/widgets/Theme.h"
 
 #include <QHeaderView>
-#include <QSyntaxHighlighter>
 #include <QTreeWidget>
 
 namespace kernlathe::ui {
@@ -17,28 +16,11 @@ namespace {
 
 constexpr int rankColumn = 4;
 
-class DiffColours final : public QSyntaxHighlighter {
-public:
-    explicit DiffColours(QTextDocument* document) : QSyntaxHighlighter(document) {}
-
-protected:
-    void highlightBlock(const QString& text) override
-    {
-        // Translucent, so that they suit a light and a dark background.
-        QTextCharFormat format;
-        if (text.startsWith('+') || text.startsWith('-'))
-            format.setBackground(text.startsWith('+') ? QColor(46, 160, 67, 60) : QColor(248, 81, 73, 60));
-        else
-            format.setForeground(QColor(128, 134, 142));
-        setFormat(0, static_cast<int>(text.size()), format);
-    }
-};
-
 } // namespace
 
 WorkaroundsPane::WorkaroundsPane(const Workbench& workbench)
     : m_document(workbench.session.document), m_list(new QTreeWidget(this)),
-      m_diff(new TextPane(tr("What workarounds change in the source appears here."), this))
+      m_diff(new DiffPane(tr("What workarounds change in the source appears here."), this))
 {
     m_list->setAccessibleName(tr("Workarounds"));
     m_list->setColumnCount(rankColumn + 1);
@@ -48,8 +30,6 @@ WorkaroundsPane::WorkaroundsPane(const Workbench& workbench)
     m_list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     m_list->header()->setSectionResizeMode(3, QHeaderView::Stretch);
     m_diff->setObjectName("diff");
-    m_diff->setLineWrapMode(QPlainTextEdit::NoWrap);
-    new DiffColours(m_diff->document());
     setSizes({1100, 1000});
     for (const Workaround workaround : allWorkarounds()) {
         const std::string id(idOf(workaround));
