@@ -108,6 +108,7 @@ Placements::Placements(DeviceMemory& memory, Run& run) : m_memory(memory), m_run
         return !findNamed(plan.data, entry.first) || wrapsOthers(entry.second.pristine) ||
                wrapsOthers(entry.second.working);
     });
+    forEachLaunch(plan.steps, [this](const Launch& launch) { m_stream = launch.stream ? &*launch.stream : m_stream; });
     const uint64_t allBytes = bytesOf(plan);
     const std::vector<Usage> usage = usageIn(run);
     m_slots.reserve(usage.size());
@@ -205,11 +206,8 @@ void Placements::placeStreamed(Slot& slot)
 {
     const Session& session = m_memory.session;
     const Data& data = *slot.data;
-    bool gathers = false;
-    forEachLaunch(m_run.plan.steps,
-                  [&](const Launch& launch) { gathers = launch.stream && launch.stream->keepsInputs; });
     // A run that changes its context or skips pieces would leave gaps.
-    if (gathers && data.initial && !data.isUpdated() && !slot.usage.overwritten && !liesInPlace(data, session.facts) &&
+    if (m_stream && m_stream->keepsInputs && data.initial && !data.isUpdated() && !slot.usage.overwritten && !liesInPlace(data, session.facts) &&
         session.remedies.contextLife == 0 && session.remedies.finishedPieces == 0) {
         const StorePtr& old = slot.kept->pristine;
         const bool fits = old && old->size() == data.shape.bytes() && !slot.kept->pristineWraps && !old->isConstant();
@@ -311,13 +309,15 @@ Store& Placements::loadPiece(size_t data, const StreamPlan::Window& window, uint
 {
     Slot& slot = m_slots.at(data);
     // A store of a split piece's own size has its guard bytes in the right place. Only the ends differ in size.
-    const PieceStores::key_type key(capacity, lane ? lane->index : 0, writes(slot.usage.access));
+    // The writes of a StreamPlan are proven to stay in their windows.
+    const bool isGuarded = writes(slot.usage.access) && !m_stream;
+    const PieceStores::key_type key(capacity, lane ? lane->index : 0, isGuarded);
     StorePtr& piece = slot.kept->pieces[key];
     if (!piece) {
         const auto spare = slot.sparePieces.extract(key);
         piece = spare && spare.mapped()->isConstant() == slot.usage.isConstant
                     ? spare.mapped()
-                    : makeStore(slot, capacity, nullptr, writes(slot.usage.access));
+                    : makeStore(slot, capacity, nullptr, isGuarded);
         watch(slot, *piece);
     }
     const auto& [loaded, share] = window;

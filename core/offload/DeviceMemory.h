@@ -99,6 +99,7 @@ private:
 
     DeviceMemory& m_memory;
     Run& m_run;
+    const StreamPlan* m_stream = nullptr; ///< Only a plan of one launch has one.
     std::vector<Slot> m_slots;
 };
 
