@@ -32,6 +32,7 @@ LaunchFacts factsOf(const Plan& plan, const Kernel& kernel);
 struct KernelRecipe {
     LaunchFacts facts;
     Recipe recipe;
+    uint64_t loopCap = 0; ///< The driver stops a work-item's loops after so many rounds in total, unless it is 0.
 
     bool operator==(const KernelRecipe&) const = default;
 };

@@ -207,8 +207,9 @@ void Placements::placeStreamed(Slot& slot)
     const Session& session = m_memory.session;
     const Data& data = *slot.data;
     // A run that changes its context or skips pieces would leave gaps.
-    if (m_stream && m_stream->keepsInputs && data.initial && !data.isUpdated() && !slot.usage.overwritten && !liesInPlace(data, session.facts) &&
-        session.remedies.contextLife == 0 && session.remedies.finishedPieces == 0) {
+    if (m_stream && m_stream->keepsInputs && data.initial && !data.isUpdated() && !slot.usage.overwritten &&
+        !liesInPlace(data, session.facts) && session.remedies.contextLife == 0 &&
+        session.remedies.finishedPieces == 0) {
         const StorePtr& old = slot.kept->pristine;
         const bool fits = old && old->size() == data.shape.bytes() && !slot.kept->pristineWraps && !old->isConstant();
         slot.gathered = fits ? old : makeStore(slot, data.shape.bytes(), nullptr, false);

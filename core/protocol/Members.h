@@ -83,7 +83,7 @@ KERNLATHE_MEMBERS(Recipe, isTiled, tile, isStrided, run, group, hasInterior, isW
 KERNLATHE_MEMBERS(Tiling, recipe, dimensions, extent, items, isFolded, box)
 KERNLATHE_MEMBERS(ArgumentFacts, value, bytes, firstSharer)
 KERNLATHE_MEMBERS(LaunchFacts, kernel, global, offset, arguments)
-KERNLATHE_MEMBERS(KernelRecipe, facts, recipe)
+KERNLATHE_MEMBERS(KernelRecipe, facts, recipe, loopCap)
 KERNLATHE_MEMBERS(OptimisedKernel, name, refusal, tiling, constants, isReadable, obstacle, extent, hasInterior,
                   hasBuiltIns, hasOtherIntegers, rounds, narrowestAccess)
 KERNLATHE_MEMBERS(Optimised, code, kernels)

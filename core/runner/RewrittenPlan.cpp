@@ -22,22 +22,23 @@ std::string keepConstants(const Kernel& kernel, const std::map<std::string, int6
     return "";
 }
 
-/// A new work-item does the work of several, so it comes nearer to the driver's limits.
-std::string limitPassedBy(const Recipe& recipe, const Kernel& kernel, const Device& device,
-                          const RunOptions& runOptions, DriverProber& prober)
+/// A CPU keeps the private memory of a whole group on one stack.
+bool overflowsStack(const Recipe& recipe, const Kernel& kernel, const Device& device)
 {
-    constexpr uint64_t mostPrivateBytes = 2 * limits::MiB;
+    constexpr uint64_t mostBytes = 2 * limits::MiB;
     const uint64_t inGroup = recipe.items() / recipe.run * recipe.group[0] * recipe.group[1] * recipe.group[2];
-    if (recipe.isTiled && device.type == DeviceType::Cpu && kernel.privateBytes > mostPrivateBytes / inGroup)
-        return "its groups would need too much private memory.";
+    return recipe.isTiled && device.type == DeviceType::Cpu && kernel.privateBytes > mostBytes / inGroup;
+}
+
+/// The driver is asked only if the recipe makes loops, or adds those of several work-items together.
+uint64_t loopCapFor(const Recipe& recipe, const Kernel& kernel, const Device& device, const RunOptions& runOptions,
+                    DriverProber& prober)
+{
     if (recipe.items() == 1 || (recipe.run == 1 && kernel.loopRounds == 0))
-        return "";
+        return 0;
     const std::vector<FeatureProbe> probes = allProbes(device);
     prober.ensureProbed(*findNamed(probes, "loops"), device, runOptions);
-    const uint64_t cap = prober.lastKnown(device, runOptions.switches).findings.loopCap;
-    if (cap != 0 && kernel.loopRounds >= cap / (2 * recipe.items()))
-        return fmt::format("this driver stops a work-item's loops after {} iterations in total.", cap);
-    return "";
+    return prober.lastKnown(device, runOptions.switches).findings.loopCap;
 }
 
 void retile(Launch& launch, const Tiling& tiling)
@@ -80,11 +81,13 @@ RewrittenPlan rewrittenPlanOf(const Job& job, const Device& device, const RunOpt
         const Kernel& kernel = job.program->kernelNamed(name, {});
         LaunchFacts facts = factsOf(job.plan, kernel);
         std::string why = recipe.constants ? keepConstants(kernel, *recipe.constants, facts) : "";
-        why = why.empty() ? limitPassedBy(recipe, kernel, device, runOptions, prober) : why;
+        if (overflowsStack(recipe, kernel, device))
+            why = "its groups would need too much private memory.";
         if (doubt || !why.empty())
             result.kernels.push_back({name, doubt.value_or(Diagnostic{kernel.place, Severity::Note, why})});
         else
-            request.kernels.push_back({std::move(facts), recipe});
+            request.kernels.push_back(
+                {std::move(facts), recipe, loopCapFor(recipe, kernel, device, runOptions, prober)});
     }
     if (!request.kernels.empty()) {
         const std::shared_ptr<const Optimised> optimised = frontend.optimise(request, runOptions);

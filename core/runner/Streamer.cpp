@@ -109,11 +109,12 @@ public:
     }
 
 private:
-    /// The first upload and the last download overlap with nothing, so pieces should be short.
+    /// The first upload and the last download overlap with nothing, but each piece takes a GPU driver 0.1 ms to
+    /// enqueue.
     std::vector<Interval> piecesOf(uint64_t length) const
     {
         constexpr uint64_t fewest = 4;
-        constexpr uint64_t usual = 16;
+        constexpr uint64_t usual = 10;
         uint64_t largest = 0;
         for (const auto& [data, access] : accessesOf(m_launch))
             largest = std::max(largest, m_plan.data[data].shape.bytes());
@@ -179,6 +180,8 @@ bool pays(const Plan& plan, const std::function<bool(size_t)>& isCut)
         const Data& data = plan.data[i];
         // Pieces that write to one buffer cannot overlap, and those of an output that nobody wants should not travel.
         if (writes(usage[i].access) && usage[i].isOutput && !(isCut(i) && data.result))
+            return false;
+        if (data.mode == MemoryMode::Pageable || data.mode == MemoryMode::ZeroCopy)
             return false;
         up += isCut(i) && data.initial && !usage[i].overwritten && usage[i].access != Access::None ? data.shape.bytes()
                                                                                                    : 0;

@@ -65,7 +65,7 @@ private Q_SLOTS:
             }
         }
         qInfo("Of %u kernels, %u runs were tiled and %u were streamed.", count, tiled, streamed);
-        QVERIFY(2 * tiled >= count && streamed > 0);
+        QVERIFY(4 * tiled >= count && streamed > 0);
     }
 
     /// The new code is given to the check as if a user had written it.

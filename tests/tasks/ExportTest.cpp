@@ -80,6 +80,28 @@ private Q_SLOTS:
         verifyExports(Simulation{}, project);
     }
 
+    void aWinnersRewritesAreExportedAndUsedInBatches()
+    {
+        // With `n` as a constant, the loop comes to nothing, so the verdict does not depend on the machine's load.
+        const Simulation simulation;
+        write(simulation,
+              "kernel void k(global const uint* a, global uint* b, uint n) { uint v = a[0];\n"
+              "for (int j = 0; j < 1000000; ++j) v = v * n % 1000003 * n;\n"
+              "b[get_global_id(0)] = v + a[get_group_id(0)]; }",
+              "[data]\na = { values = [5, 6, 7] }\nb = { like = 'a' }\n[[step]]\nkernel = 'k'\nglobal = 3\nlocal = 1\n"
+              "args = { a = 'a', b = 'b', n = 0 }\n");
+        const Simulation::Answer tuned = simulation.cli("tune p.klathe --budget 300");
+        QVERIFY2(!tuned.json["winner"]["rewrites"].toArray().isEmpty(), tuned.text.c_str());
+        verifyExports(simulation, "p.klathe");
+        VERIFY_HAS(simulation.folder.read("cpp/data/program.cl"), "Rewritten by Kernlathe");
+
+        simulation.folder.write("in/one.csv", "1\n2\n3\n");
+        const Simulation::Answer batch = simulation.cli("batch p.klathe --in a=in --out b=out --format csv");
+        QVERIFY2(batch.json["tuned"]["rewrites"] == tuned.json["winner"]["rewrites"], batch.text.c_str());
+        QCOMPARE(simulation.folder.read("out/one.csv"), "1\n2\n3\n");
+        QVERIFY(simulation.cli("check p.klathe").json["tuned"].isNull());
+    }
+
     void expressionsAndValuesKeepTheirMeaning()
     {
         const Simulation simulation;

@@ -32,8 +32,9 @@ public:
         std::optional<Diagnostic> obstacle;          ///< Why its work-items cannot be given to others.
         std::optional<Wide> rowLength;               ///< A constant that the first id is divided by.
         std::set<uint64_t> rounds;                   ///< Of the counted loops.
-        bool hasBuiltIns = false;                    ///< That Settings::selects would change.
-        bool asksForRange = false;                   ///< It calls get_global_size or get_global_offset.
+        double allRounds = 0;      ///< The most that the loops of the new code make together. It can be infinite.
+        bool hasBuiltIns = false;  ///< That Settings::selects would change.
+        bool asksForRange = false; ///< It calls get_global_size or get_global_offset.
     };
 
     Evaluator(const Subject& subject, Unknowns& unknowns, Names& names, Settings settings);
@@ -107,6 +108,8 @@ private:
     std::optional<Counter> counterOf(const clang::Expr* test, const clang::Stmt* body, const clang::Expr* step);
     std::optional<Wide> stepOf(const clang::Expr& step);
     void executeRound(const clang::Stmt* body);
+    /// The lines of a loop that makes at most so many rounds.
+    Listing loopBlock(double rounds, const std::function<void()>& work);
     void unrollLoop(Wide rounds, const clang::Stmt* body, const clang::Expr* step);
     void countLoop(const Counter& counter, const clang::Stmt* body, const clang::Expr* step);
 
@@ -194,6 +197,7 @@ private:
     int m_depth = 0;
     int m_openJumps = 0;
     int m_nesting = 0;
+    double m_repeats = 1; ///< How often the current line may run.
     size_t m_fullLoops = 0;
     uint64_t m_work = 0;
 };

@@ -84,6 +84,15 @@ void Evaluator::executeRound(const clang::Stmt* body)
     m_continues.pop_back();
 }
 
+Listing Evaluator::loopBlock(double rounds, const std::function<void()>& work)
+{
+    const double outer = std::exchange(m_repeats, m_repeats * (rounds + 1));
+    m_findings.allRounds += m_repeats;
+    Listing lines = block(work);
+    m_repeats = outer;
+    return lines;
+}
+
 void Evaluator::unrollLoop(Wide rounds, const clang::Stmt* body, const clang::Expr* step)
 {
     m_breaks.emplace_back();
@@ -122,7 +131,7 @@ void Evaluator::countLoop(const Counter& counter, const clang::Stmt* body, const
     const int jumpsBefore = m_openJumps;
     // A break also skips the variable's last value, so it is a goto.
     m_breaks.emplace_back();
-    Listing lines = block([&] {
+    Listing lines = loopBlock(static_cast<double>(rounds), [&] {
         moveTo({0, {{round, 1}}});
         executeRound(body);
     });
@@ -164,7 +173,8 @@ void Evaluator::executeLoop(const clang::Expr* test, const clang::Stmt* body, co
         sayBlock(fmt::format("if (!{})", condition.value.as(Rank::Prefix)), {{"break;"}});
     };
     m_breaks.push_back({"break;"});
-    Listing lines = block([&] {
+    const double most = counter ? static_cast<double>(std::max<Wide>(counter->bounds.count(), 0)) : HUGE_VAL;
+    Listing lines = loopBlock(most, [&] {
         if (!testsLast)
             leaveUnless();
         if (counter && m_state.isReachable) {

@@ -102,8 +102,9 @@ Tiling tilingOf(const Subject& subject, const Survey& survey, const Recipe& reci
     return tiling;
 }
 
-void rewriteKernel(const Subject& subject, const Recipe& recipe, TokenEdits& edits, OptimisedKernel& result)
+void rewriteKernel(const Subject& subject, const KernelRecipe& wanted, TokenEdits& edits, OptimisedKernel& result)
 {
+    const Recipe& recipe = wanted.recipe;
     const clang::FunctionDecl& kernel = *subject.kernel;
     checkPragmas(subject);
     if (!edits.canReplace(kernel.getLocation()) || !edits.canWrap(kernel.getBody()->getSourceRange()))
@@ -113,6 +114,12 @@ void rewriteKernel(const Subject& subject, const Recipe& recipe, TokenEdits& edi
     describe(subject, survey, result);
     if (recipe.isTiled && result.obstacle)
         throw Error(Status::BadInput, result.obstacle->message, result.obstacle->place);
+
+    if (wanted.loopCap != 0 && recipe.items() > 1 &&
+        2 * static_cast<double>(recipe.items()) * (survey.mostRounds() + 1) >= static_cast<double>(wanted.loopCap))
+        subject.refuseAt(
+            kernel.getLocation(),
+            fmt::format("this driver stops a work-item's loops after {} iterations in total.", wanted.loopCap));
 
     Evaluator::Settings settings = survey.settings;
     settings.unroll = recipe.unroll;
@@ -170,7 +177,7 @@ Optimised optimiseKernels(Code code, const std::vector<std::string>& arguments,
         OptimisedKernel& result = optimised.kernels.emplace_back(OptimisedKernel{wanted.facts.kernel});
         result.refusal = optimise::editKernel(optimised.code, arguments, wanted.facts,
                                               [&](const optimise::Subject& subject, TokenEdits& edits) {
-                                                  optimise::rewriteKernel(subject, wanted.recipe, edits, result);
+                                                  optimise::rewriteKernel(subject, wanted, edits, result);
                                               });
     }
     return optimised;

@@ -86,6 +86,13 @@ IdBounds Survey::interior() const
     return part;
 }
 
+double Survey::mostRounds() const
+{
+    Survey rolled = *this;
+    rolled.settings.unroll = 0;
+    return rolled.findingsIn(whole).allRounds;
+}
+
 std::optional<Diagnostic> Survey::obstacle() const
 {
     if (m_subject.facts.global.empty())

@@ -18,6 +18,8 @@ public:
     Evaluator::Findings findingsIn(const IdBounds& part) const;
     /// The part of the range in which the most tests of the ids are decided.
     IdBounds interior() const;
+    /// That the loops of one work-item make together, if none is unrolled. It can be infinite.
+    double mostRounds() const;
     /// Why the work-items must keep their ids and groups, if they must.
     std::optional<Diagnostic> obstacle() const;
 

@@ -71,8 +71,14 @@ void TrialRunner::verify(const Job& job, Report& report, const RunOptions& optio
     if (job.outputs.empty())
         refuse({}, "the steps write no data, so no choice can be verified.");
     Job checked = m_reference.checkedJob(job);
-    if (!job.tuned.rewrites.empty())
+    if (!job.tuned.rewrites.empty()) {
         checked.expectations = m_bits;
+        // Outputs are then cleared, so what the last choice left in them cannot pass for this one's.
+        changeLaunches(checked.plan.steps, [](Launch& launch) {
+            for (Argument& argument : launch.arguments)
+                argument.fillsOwnElement = false;
+        });
+    }
     throwIfFailed(report = execute(checked, options));
     if (m_reference.hasReference())
         return;
