@@ -105,6 +105,11 @@ struct Printed {
     std::string text;
 };
 
+/// To a helper; not answered. A request is about to follow, so the helper stays awake for a moment.
+struct Wake {
+    uint64_t microseconds = 0;
+};
+
 /// The ids of one Data's memory. An id of 0 means none.
 struct Binding {
     uint64_t initial = 0;
@@ -135,7 +140,7 @@ struct Failure {
 
 using Any = std::variant<Analyse, Program, Rewrite, Rewritten, Instrument, Instrumented, Optimise, Optimised,
                          FindFootprints, Footprints, Compile, Binary, ListDevices, DeviceList, Attach, Allocate, Block,
-                         Fetch, Printed, Execute, Progress, Outcome, Failure>;
+                         Fetch, Printed, Wake, Execute, Progress, Outcome, Failure>;
 
 std::string encode(const Any& message);
 

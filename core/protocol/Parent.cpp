@@ -32,12 +32,19 @@ void Parent::serve(ProcessLink link, const Handler& handle)
     if (link == ProcessLink::StandardStreams)
         parent.forwardOutput();
 
-    while (true) {
+    for (double awakeMs = 0;;) {
         try {
-            std::optional<message::Any> request = receiveMessage(parent.m_stream, parent.m_wait);
+            const Stopwatch idle;
+            std::optional<message::Any> request = receiveMessage(parent.m_stream, [&](Stream::Direction direction) {
+                if (idle.ms() >= awakeMs)
+                    parent.m_wait(direction);
+            });
             if (!request)
                 exitWithChildren();
-            handle(*request, parent);
+            const auto* wake = std::get_if<message::Wake>(&*request);
+            awakeMs = wake ? static_cast<double>(wake->microseconds) / 1000 : 0;
+            if (!wake)
+                handle(*request, parent);
         } catch (const Error& error) {
             parent.send(message::Failure{error.status(), error.diagnostic(), causeOf(error)});
         } catch (const std::bad_alloc&) {

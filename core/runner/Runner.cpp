@@ -149,6 +149,7 @@ Report Runner::runRewritten(const Job& job, const Device& device, const RunOptio
 Report Runner::execute(const Job& job, const Device& device, const RunOptions& runOptions)
 {
     std::unique_lock turn(m_turn);
+    m_workers->wake(device);
     Report report{.device = device.name};
     reporting(report, [&] { report = runRewritten(job, device, runOptions.withDefaults(job.switches)); });
     turn.unlock();

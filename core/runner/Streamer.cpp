@@ -109,12 +109,12 @@ public:
     }
 
 private:
-    /// The first upload and the last download overlap with nothing, but each piece takes a GPU driver 0.1 ms to
-    /// enqueue.
+    /// The first upload and the last download overlap with nothing, so those two pieces are half as long as the others.
+    /// More pieces would not pay, since each takes a GPU's driver 0.1 ms to enqueue.
     std::vector<Interval> piecesOf(uint64_t length) const
     {
-        constexpr uint64_t fewest = 4;
-        constexpr uint64_t usual = 10;
+        constexpr uint64_t fewest = 3;
+        constexpr uint64_t usual = 9;
         uint64_t largest = 0;
         for (const auto& [data, access] : accessesOf(m_launch))
             largest = std::max(largest, m_plan.data[data].shape.bytes());
@@ -134,9 +134,11 @@ private:
             return position / multiple * multiple;
         };
         std::vector<Interval> pieces;
-        for (uint64_t piece = 1, begin = 0; piece <= count; ++piece) {
+        for (uint64_t piece = 0, begin = 0; piece <= count; ++piece) {
+            const uint64_t halves = 2 * piece + 1;
             const uint64_t end =
-                piece == count ? length : cutNear(length / count * piece + length % count * piece / count);
+                piece == count ? length
+                               : cutNear(length / (2 * count) * halves + length % (2 * count) * halves / (2 * count));
             if (end > begin)
                 pieces.push_back({std::exchange(begin, end), end});
         }

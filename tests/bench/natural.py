@@ -86,6 +86,8 @@ def measure(options, folder, source, kernel):
         times.append(kernlathe(options, "bench", *flags, *choice, "--quick")["on_device"]["kernel_ms"]["median"])
     if not options.quick and (folder / "written.raw").read_bytes() != (folder / "tuned.raw").read_bytes():
         raise SystemExit(f"{kernel}: the outputs differ")
+    if tuned["gain"] == 1:
+        times[1] = times[0]  # Both runs were of the kernel as written.
     rewrites = ", ".join(phrase.split(": ")[1] for phrase in tuned["winner"]["rewrites"])
     if options.npp and kernel in NPP_NAMES:
         rewrites += f"; NPP {npp_time(kernel, channels, *options.size):.4f} ms"

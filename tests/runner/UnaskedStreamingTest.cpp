@@ -108,7 +108,7 @@ private Q_SLOTS:
             const Simulation::Answer answer = simulated(simulation, m_stencil, project, command);
             return answer.status == "ok" ? answer.json["streamed_pieces"].toInt() : -1;
         };
-        QCOMPARE(piecesOf(stencilProject(2048, 2579)), 5);
+        QCOMPARE(piecesOf(stencilProject(2048, 2579)), 6);
         QCOMPARE(piecesOf(stencilProject(2048, 2579), "run p.klathe --stream off"), 0);
         QCOMPARE(piecesOf(stencilProject(2048, 2579, "stream = 'off'")), 0);
         QCOMPARE(piecesOf(stencilProject(2048, 500)), 0);
@@ -120,7 +120,7 @@ private Q_SLOTS:
         const Simulation simulation{"allocation=1000000"};
         const Simulation::Answer answer = simulated(simulation, m_stencil, stencilProject(509, 1021));
         VERIFY_ANSWER(answer, "ok", "");
-        QCOMPARE(answer.json["streamed_pieces"].toInt(), 9);
+        QCOMPARE(answer.json["streamed_pieces"].toInt(), 10);
         VERIFY_HAS(simulated(simulation, m_stencil, stencilProject(509, 1021, "stream = 'off'")).text,
                    "largest allocation");
         VERIFY_HAS(simulated(simulation,

@@ -151,6 +151,18 @@ DeviceList Workers::askForDevices(const std::vector<std::string>& libraries, con
     return list;
 }
 
+void Workers::wake(const Device& device)
+{
+    const auto worker = m_workers.find(device.library);
+    if (device.type == DeviceType::Cpu || worker == m_workers.end() || !worker->second)
+        return;
+    try {
+        worker->second->helper().send(message::Wake{500}, waitLimitsFor({}, {}, 0));
+    } catch (const Error& error) {
+        log().info("A worker has ended between runs: {}", error.what());
+    }
+}
+
 void Workers::keepOnly(const Device& device)
 {
     std::erase_if(m_workers, [&](const auto& entry) { return entry.first != device.library; });

@@ -26,6 +26,9 @@ public:
     /// again with an empty cache, which PoCL keeps if that helps.
     message::Outcome execute(const Plan& plan, const Device& device, bool describe, const RunOptions& runOptions);
 
+    /// Lets a GPU's worker wake up while its plan is still being prepared.
+    void wake(const Device& device);
+
     /// Ends the workers of all other drivers.
     void keepOnly(const Device& device);
 
