@@ -115,15 +115,20 @@ private Q_SLOTS:
 
     void theInteriorHasNoClampsAndMovesWords()
     {
-        const Optimised result = optimised(
+        const std::string source =
             "kernel void k(global const uchar* a, global uchar* b, int n) { int x = get_global_id(0); int sum = 0;"
-            "for (int i = -1; i <= 1; ++i) sum += a[clamp(x + i, 0, n - 1)]; b[x] = sum / 3; }",
+            "for (int i = -1; i <= 1; ++i) sum += a[clamp(x + i, 0, n - 1)]; b[x] = sum / 3; }";
+        const std::string project =
             "[data]\na = { count = 64, type = 'uchar', fill = 1 }\nb = { like = 'a' }\n[[step]]\nkernel = 'k'\nglobal "
-            "= 64\nargs = { a = 'a', b = 'b', n = 64 }",
+            "= 64\nargs = { a = 'a', b = 'b', n = 64 }";
+        const Optimised result = optimised(
+            source, project,
             {.isTiled = true, .tile = {8, 1, 1}, .hasInterior = true, .isWide = true, .unroll = 3, .restricts = true});
         const OptimisedKernel& kernel = result.kernels.at(0);
         QCOMPARE(refusalIn(result), "applied");
         QVERIFY((kernel.tiling->box[0] == Interval{8, 56}));
+        QVERIFY((optimised(source, project, {.isTiled = true, .hasInterior = true}).kernels.at(0).tiling->box[0] ==
+                 Interval{1, 63}));
         QVERIFY((kernel.constants == std::map<std::string, int64_t>{{"n", 64}}));
         const std::string tile = result.code.text.substr(result.code.text.find("group_1"));
         for (const char* word : {"min(", "max(", "clamp(", "for ("})

@@ -350,7 +350,7 @@ private Q_SLOTS:
             "local = 1\nargs = { b = 'b', way = 'way' }\n");
         ui.find<QSpinBox>("tuningBudget")->setValue(600);
         ui.trigger("tune");
-        WAIT_FOR(ui.label("tuningSummary").starts_with("Later runs use way = 1"));
+        WAIT_FOR(ui.label("tuningSummary").find("Later runs use way = 1") != std::string::npos);
         auto* choices = ui.find<QTreeWidget>("choices");
         QCOMPARE(choices->topLevelItem(0)->text(1), "winner");
         auto* plot = ui.find<TuningPlot>();
@@ -392,7 +392,7 @@ private Q_SLOTS:
              "}\n");
         ui.find<QSpinBox>("tuningBudget")->setValue(600);
         ui.trigger("tune");
-        WAIT_FOR(ui.label("tuningSummary").starts_with("Later runs use k rewritten"));
+        WAIT_FOR(ui.label("tuningSummary").find("Later runs use k rewritten") != std::string::npos);
         VERIFY_HAS(ui.label("tuningSummary"), "times as fast as the project as written");
         VERIFY_HAS(ui.problems(), "it calls atomic_xchg");
         const auto* diff = ui.find<QPlainTextEdit>("rewrites");

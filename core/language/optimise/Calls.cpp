@@ -140,11 +140,12 @@ Value Evaluator::extreme(bool isMax, const Value& left, const Value& right, clan
 {
     if (left.known.exact && right.known.exact)
         m_findings.sizes |= left.known.arguments | right.known.arguments;
-    const std::optional<bool> isLess = integers().compared(clang::BO_LE, left.known, right.known);
-    if (isLess || integers().compared(clang::BO_GE, left.known, right.known) == true)
-        return settled(isLess.value_or(false) == isMax ? right : left, type);
     const Bounds a = left.known.bounds;
     const Bounds b = right.known.bounds;
+    // Where the two are equal, either will do. So the interior need not leave those ids out.
+    const bool seemsLess = a.low + a.high < b.low + b.high;
+    if (integers().compared(seemsLess ? clang::BO_LE : clang::BO_GE, left.known, right.known) == true)
+        return settled(seemsLess == isMax ? right : left, type);
     const Known known{.bounds = isMax ? Bounds{std::max(a.low, b.low), std::max(a.high, b.high)}
                                       : Bounds{std::min(a.low, b.low), std::min(a.high, b.high)},
                       .arguments = left.known.arguments | right.known.arguments};

@@ -49,6 +49,10 @@ public:
             --m_depth;
             say("}");
         }
+        say(fmt::format("// A tile of {} work-items{}.",
+                        toString(Extent(m_recipe.tile.begin(),
+                                        m_recipe.tile.begin() + static_cast<std::ptrdiff_t>(m_tiling.dimensions))),
+                        m_recipe.run > 1 ? " in each round of the loop" : ""));
         sayTiles(item);
         add(m_tables, std::move(m_lines));
         return std::move(m_tables);
@@ -103,7 +107,8 @@ private:
 
     void sayRest(const std::string& item)
     {
-        returnIf({fmt::format("{} >= {}", item, m_tiling.rest())});
+        if (m_tiling.rest() < m_tiling.firstTiled())
+            returnIf({fmt::format("{} >= {}", item, m_tiling.rest())});
         const std::string index = indexOfRest(item);
         Unknowns unknowns;
         const std::array<Affine, 3> place = Survey::addPlace(m_survey.whole, unknowns, m_names);

@@ -80,10 +80,10 @@ std::string summaryOf(const TuneResult& tuning)
         return fmt::format("Nothing beats the project as written, at {:.4g} ms.{} {}", winner.ms.median, nearest,
                            scopeOf(tuning));
     }
-    const std::string gain = ratio ? fmt::format(", {:.2f} times as fast as the project as written ({:.2f} to {:.2f})",
+    const std::string gain = ratio ? fmt::format("{:.2f} times as fast as the project as written ({:.2f} to {:.2f}). ",
                                                  ratio->value, ratio->low, ratio->high)
                                    : "";
-    return fmt::format("Later runs use {}: {:.4g} ms{}. {}", toString(winner.choice), winner.ms.median, gain,
+    return fmt::format("{}Later runs use {}: {:.4g} ms. {}", gain, toString(winner.choice), winner.ms.median,
                        scopeOf(tuning));
 }
 
