@@ -2,8 +2,10 @@
 
 #include "core/base/Limits.h"
 #include "core/base/Refuse.h"
+#include "core/statistics/Ratio.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace kernlathe {
 
@@ -119,12 +121,26 @@ TuningSpace::Evidence TuningSpace::evidenceOf(const std::vector<Trial>& trials, 
 {
     constexpr double leastEffect = 0.03;
     Evidence evidence;
-    for (const size_t index : best) {
-        if (const Point point = pointOf(trials[index].choice);
-            evidence.fastest.size() < std::clamp<size_t>(best.size() / 6, 3, 24) &&
-            std::ranges::count(evidence.fastest, point) == 0)
+    std::vector<double> times;
+    for (size_t rank = 0; rank < best.size() && times.size() < std::clamp<size_t>(best.size() / 6, 3, 24); ++rank) {
+        const Trial& trial = trials[best[rank]];
+        const Point point = pointOf(trial.choice);
+        // Choices that differ only in what has no effect would crowd out all other families.
+        bool isTwin = false;
+        for (size_t i = 0; i < times.size(); ++i) {
+            const auto changes = std::inner_product(point.begin(), point.end(), evidence.fastest[i].begin(), 0,
+                                                    std::plus(), std::not_equal_to());
+            isTwin = isTwin || changes == 0 || (changes <= 2 && trial.ms.median < times[i] * Ratio::allowance);
+        }
+        if (!isTwin) {
             evidence.fastest.push_back(point);
+            times.push_back(trial.ms.median);
+        }
     }
+    const auto firstAsFast = std::ranges::find_if(trials, [&](const Trial& trial) {
+        return trial.isRight() && trial.ms.median <= times.at(0) * Ratio::allowance;
+    });
+    evidence.isStuck = trials.end() - firstAsFast > 3 * std::ssize(m_tunables);
     if (evidence.fastest.empty())
         evidence.fastest.push_back(pointOf(m_start));
     for (size_t i = 0; i < m_tunables.size(); ++i) {
@@ -165,7 +181,7 @@ TuningSpace::Point TuningSpace::childOf(const Evidence& evidence)
             child[i] = chance(0.5) ? child[i] : other[i];
     }
     std::discrete_distribution<size_t> byEffect(evidence.effects.begin(), evidence.effects.end());
-    for (bool changes = true; changes; changes = chance(0.5)) {
+    for (bool changes = true; changes; changes = chance(evidence.isStuck ? 0.7 : 0.5)) {
         const size_t i = byEffect(m_random);
         const std::vector<Number>& candidates = m_tunables[i].candidates;
         const size_t neighbour = positionOf(i, child[i]) + 1 - (chance(0.5) ? 2 : 0);

@@ -50,6 +50,7 @@ private:
         std::vector<Point> fastest;              ///< In order.
         std::vector<std::vector<double>> merits; ///< For each of its candidates.
         std::vector<double> effects;             ///< How much the time depends on it.
+        bool isStuck = false; ///< Nothing has been faster for a while, so children should differ more.
     };
 
     Point pointOf(const Choice& choice) const;
