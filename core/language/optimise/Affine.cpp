@@ -15,7 +15,8 @@ Affine operator+(Affine left, const Affine& right)
 {
     left.constant += right.constant;
     for (const auto& [unknown, factor] : right.terms) {
-        if ((left.terms[unknown] += factor) == 0)
+        left.terms[unknown] += factor;
+        if (left.terms[unknown] == 0)
             left.terms.erase(unknown);
     }
     return left;

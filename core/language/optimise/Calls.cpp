@@ -245,7 +245,7 @@ Value Evaluator::valueOfOtherCall(const clang::FunctionDecl& function, const cla
         hasEffects = true;
     }
     const clang::QualType type = call.getType();
-    const Value value = opaque(callText(name, arguments), Rank::Postfix, type);
+    Value value = opaque(callText(name, arguments), Rank::Postfix, type);
     if (!hasEffects)
         return value;
     // This is said even if nothing reads its result.

@@ -173,7 +173,7 @@ Value Evaluator::valueOfCast(const clang::CastExpr& cast)
     case clang::CK_NoOp:
     case clang::CK_BitCast:
     case clang::CK_AddressSpaceConversion: {
-        const Value value = valueOf(operand);
+        Value value = valueOf(operand);
         if (type->isPointerType())
             return {fmt::format("({}){}", spelled(type), value.as(Rank::Prefix)), Rank::Prefix, value.known};
         if (spelled(type) == spelled(operand->getType()))

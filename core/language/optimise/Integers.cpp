@@ -30,10 +30,9 @@ Known Integers::tightened(Known known) const
 
 Known Integers::sum(const Known& left, const Known& right)
 {
-    const Known anything;
     const Bounds bounds{left.bounds.low + right.bounds.low, left.bounds.high + right.bounds.high};
-    if (!bounds.within(anything.bounds))
-        return anything;
+    if (!bounds.within(Known().bounds))
+        return {};
     return {left.exact && right.exact ? std::optional(*left.exact + *right.exact) : std::nullopt, bounds,
             left.arguments | right.arguments};
 }
