@@ -207,7 +207,10 @@ std::optional<Plan> Streamer::stream(const Job& job, RewrittenPlan& rewritten, c
         m_device = device;
     for (size_t i = 0; !isNeeded && i < job.plan.data.size(); ++i) {
         const Data& data = job.plan.data[i];
-        if (data.initial && (m_uploaded[data.name] = data.initial->revision()) == before[data.name] && isSameDevice)
+        if (!data.initial)
+            continue;
+        m_uploaded[data.name] = data.initial->revision();
+        if (isSameDevice && before[data.name] == data.initial->revision())
             resident.insert(i);
     }
 

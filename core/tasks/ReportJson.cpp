@@ -1,5 +1,7 @@
 #include "core/tasks/ReportJson.h"
 
+#include <fmt/core.h>
+
 namespace kernlathe {
 
 Json toJson(const Diagnostics& diagnostics)
@@ -19,7 +21,7 @@ Json toJson(const Choice& choice)
     Json json{{"params", Json::object()}, {"local", choice.locals}, {"rewrites", Json::array()}};
     for (const auto& [kernel, recipe] : choice.rewrites) {
         for (const std::string& phrase : phrasesOf(recipe))
-            json["rewrites"].push_back(kernel + ": " + phrase);
+            json["rewrites"].push_back(fmt::format("{}: {}", kernel, phrase));
     }
     for (const auto& [name, value] : choice.parameters) {
         Json& number = json["params"][name];

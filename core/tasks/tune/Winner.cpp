@@ -8,6 +8,8 @@
 #include "core/project/edit/Editing.h"
 #include "core/toml/Toml.h"
 
+#include <algorithm>
+
 namespace kernlathe {
 namespace {
 
