@@ -6,6 +6,7 @@
 #include "core/language/optimise/Footprints.h"
 #include "core/language/optimise/Optimise.h"
 #include "core/language/parse/Dialect.h"
+#include "core/language/rewrite/PointerOffsets.h"
 #include "core/language/rewrite/Rewrite.h"
 #include "core/protocol/Parent.h"
 
@@ -15,11 +16,13 @@ int main()
 {
     Parent::serve(ProcessLink::Socket, [](message::Any& request, Parent& parent) {
         if (auto* change = std::get_if<message::Rewrite>(&request)) {
-            parent.send(rewrite(std::move(change->code), clangArguments(change->sources, change->device),
-                                change->workarounds, change->capsLoops));
+            const std::vector<std::string> arguments = clangArguments(change->sources, change->device);
+            Rewritten result = rewrite(std::move(change->code), arguments, change->workarounds, change->capsLoops);
+            addPointerOffsets(result.code, arguments, change->offsets);
+            parent.send(std::move(result));
         } else if (const auto* wanted = std::get_if<message::Instrument>(&request)) {
-            parent.send(instrument(wanted->code, clangArguments(wanted->sources, wanted->device), wanted->instruments,
-                                   wanted->kernels, wanted->device.type == DeviceType::Cpu));
+            parent.send(
+                instrument(wanted->code, wanted->sources, wanted->device, wanted->instruments, wanted->kernels));
         } else if (auto* tuned = std::get_if<message::Optimise>(&request)) {
             parent.send(
                 optimiseKernels(std::move(tuned->code), clangArguments(tuned->sources, tuned->device), tuned->kernels));

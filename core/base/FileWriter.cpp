@@ -26,7 +26,7 @@ constexpr size_t writeBufferBytes = size_t{256} * 1024;
 
 [[noreturn]] void refuseToWrite(const std::string& path, int reason)
 {
-    refuse({}, "cannot write '{}': {}.", path, std::generic_category().message(reason));
+    throw WriteError(path, {reason, std::generic_category()});
 }
 
 /// Follows the last part of the path, even to a file that does not exist yet.
@@ -101,6 +101,11 @@ void syncFolder(const std::string& folder)
 }
 
 } // namespace
+
+WriteError::WriteError(const std::string& path, const std::error_code& reason)
+    : Error(Status::BadInput, fmt::format("cannot write '{}': {}.", path, reason.message()))
+{
+}
 
 StagedFile::StagedFile(std::string path) : m_path(std::move(path)), m_target(targetOf(m_path))
 {

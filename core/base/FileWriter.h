@@ -1,15 +1,24 @@
 #pragma once
 
+#include "core/base/Error.h"
+
 #include <cstdint>
 #include <list>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 namespace kernlathe {
 
 // Every file is written through here. A failure is an Error that names the file and gives the system's reason. No
 // function raises SIGXFSZ or changes how signals are handled.
+
+/// The system has refused a write, as on a full disk.
+class WriteError : public Error {
+public:
+    WriteError(const std::string& path, const std::error_code& reason);
+};
 
 /// What must be on the disk after a power cut.
 enum class Durability : uint8_t {

@@ -15,10 +15,7 @@ std::string checksumLine(std::string_view body)
 
 std::string fingerprintOf(std::string_view bytes)
 {
-    uint64_t fnv = 0xcbf29ce484222325;
-    for (const char c : bytes)
-        fnv = (fnv ^ static_cast<uint8_t>(c)) * 0x100000001b3;
-    return fmt::format("{:016x}", fnv);
+    return fmt::format("{:016x}", hashOf(bytes));
 }
 
 std::string withChecksum(std::string_view body)

@@ -4,6 +4,7 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/model/BuildOptions.h"
+#include "core/model/Programs.h"
 
 #include <algorithm>
 
@@ -21,18 +22,23 @@ public:
     {
         Remedies remedies = remediesFor(m_decisions);
         if (program) {
-            chooseRewrites(*program);
-            chooseBinary(*program);
+            const std::vector<Code*> codes = partsOf(m_result.plan.code);
+            for (size_t i = 0; i < codes.size(); ++i) {
+                const Program& part = *partsOf(*program).at(i);
+                m_result.rewrites.emplace_back();
+                chooseRewrites(part);
+                chooseBinary(part, *codes[i]);
+                checkSharedVariables(part, *program);
+            }
             changeLaunches(m_result.plan.steps, [&](Launch& launch) { limitGroups(launch, *program); });
             warnOfLoopCap(*program);
-            checkSharedVariables(*program);
             if (!program->relaidTypes.empty())
                 use(Workaround::StructLayout);
         }
         remedies.largeBuffers =
             ifNeeded(m_decisions, Workaround::LargeBuffers) && hasOversizedData() && use(Workaround::LargeBuffers);
-        if (remedies.largeBuffers)
-            m_result.plan.code.options += fmt::format(" {}", largeBuffersOption);
+        for (Code* code : remedies.largeBuffers ? partsOf(m_result.plan.code) : std::vector<Code*>())
+            code->options += fmt::format(" {}", largeBuffersOption);
         m_result.plan.remedies = remedies;
         return std::move(m_result);
     }
@@ -63,16 +69,24 @@ private:
         return false;
     }
 
+    bool hasSeveralItems() const
+    {
+        bool has = false;
+        forEachLaunch(m_result.plan.steps, [&](const Launch& launch) { has = has || mayExceed(launch.global, 1); });
+        return has;
+    }
+
     void chooseRewrites(const Program& program)
     {
         const uint64_t operators = program.traits ? costlyOperatorsIn(*program.traits) : 0;
         for (const Workaround workaround : allRewrites()) {
             const Decision* decision = ifNeeded(m_decisions, workaround);
             if (!decision || !wouldRewrite(workaround, program, m_device) ||
-                (infoOf(workaround).easesBuild && operators < decision->limit))
+                (infoOf(workaround).easesBuild && operators < decision->limit) ||
+                (infoOf(workaround).needsSeveralItems && !hasSeveralItems()))
                 continue;
             if (program.traits)
-                m_result.rewrites.push_back(workaround);
+                m_result.rewrites.back().push_back(workaround);
             else
                 warn({}, fmt::format("{} is not applied, since there is no source that Clang can read. It is wanted "
                                      "because {}",
@@ -90,20 +104,21 @@ private:
         // Hashing takes time, and most drivers have failed on no binary.
         if (const auto own = bad.empty() ? bad.end() : bad.find(fingerprintOf(binary.code.text)); own != bad.end())
             return own->second;
-        for (const Workaround rewrite : m_result.rewrites) {
+        for (const Workaround rewrite : m_result.rewrites.back()) {
             if (infoOf(rewrite).rulesOutBinaries)
                 return fmt::format("cannot be rewritten for {}", idOf(rewrite));
         }
         return "";
     }
 
-    void chooseBinary(const Program& program)
+    void chooseBinary(const Program& program, Code& code)
     {
+        const Binary* chosen = nullptr;
         std::vector<std::string> objections;
         for (const Binary& binary : program.binaries) {
             const std::string why = ifNeeded(m_decisions, Workaround::BinaryWidth) ? objectionTo(binary) : "";
             if (why.empty()) {
-                m_result.binary = &binary;
+                m_result.binary = chosen = &binary;
                 break;
             }
             objections.push_back(fmt::format("'{}' {}", binary.path, why));
@@ -113,9 +128,9 @@ private:
             std::string& reason = m_result.used.back().reason;
             reason = fmt::format("{}.{}{}", all, reason.empty() ? "" : " Also, ", reason);
         }
-        if (m_result.binary) {
-            m_result.plan.code = m_result.binary->code;
-            m_result.rewrites.clear();
+        if (chosen) {
+            replacePart(code, chosen->code);
+            m_result.rewrites.back().clear();
             return;
         }
         if (program.code.text.empty())
@@ -127,7 +142,7 @@ private:
                                      "the source has read_only or write_only on parameters that are not "
                                      "images, which today's compilers reject."});
         if (mayTakeNewerStandard(program, m_device) && use(Workaround::NewerStandard))
-            m_result.plan.code.options = withNewerStandard(m_result.plan.code.options);
+            code.options = withNewerStandard(code.options);
     }
 
     void limitGroups(Launch& launch, const Program& program)
@@ -170,13 +185,14 @@ private:
     }
 
     /// PoCL 3.1 compiles each kernel, and each size of work-group, with variables of its own.
-    void checkSharedVariables(const Program& program)
+    void checkSharedVariables(const Program& program, const Program& whole)
     {
         if (!program.code.needs.value_or(HostNeeds{}).freshVariables || hasProgramScopeVariables(m_device))
             return;
         const std::string lack = fmt::format(
             "{} does not support program-scope variables, although its compiler accepts them.", m_device.name);
-        if (launchedKernels(m_result.plan, program).size() > 1)
+        const auto isOwn = [&](const Kernel* kernel) { return programNameIn(kernel->name) == program.code.name; };
+        if (std::ranges::count_if(launchedKernels(m_result.plan, whole), isOwn) > 1)
             refuse({}, "{} Each kernel would get a copy of its own. Pass the data in a buffer, or use another device.",
                    lack);
         int launches = 0;
@@ -205,7 +221,9 @@ bool wouldRewrite(Workaround rewrite, const Program& program, const Device& devi
     if (!info.extension.empty() && !device.has(info.extension))
         return false;
     return info.appliesTo ? std::ranges::any_of(program.kernels, info.appliesTo)
-                          : program.traits && program.traits->targetsOf(rewrite) > 0;
+                          : std::ranges::any_of(partsOf(program), [&](const Program* part) {
+                                return part->traits && part->traits->targetsOf(rewrite) > 0;
+                            });
 }
 
 bool mayTakeNewerStandard(const Program& program, const Device& device)

@@ -8,8 +8,8 @@ namespace kernlathe {
 /// A plan with the needed workarounds applied. Rewrites of the source need Clang, so they are only listed.
 struct PatchedPlan {
     Plan plan;
-    std::vector<Workaround> rewrites;
-    const Binary* binary = nullptr; ///< The one in the plan, if any.
+    std::vector<std::vector<Workaround>> rewrites; ///< For each of the programs; see partsOf().
+    const Binary* binary = nullptr;                ///< The one in the plan, if any.
     std::vector<WorkaroundUse> used;
     Diagnostics warnings;
 };

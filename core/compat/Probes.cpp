@@ -2,6 +2,7 @@
 #include "core/base/Text.h"
 #include "core/compat/PatchedPlan.h"
 #include "core/compat/ProbePlans.h"
+#include "core/model/Programs.h"
 
 #include <fmt/core.h>
 
@@ -214,10 +215,12 @@ std::vector<FeatureProbe> probesFor(const Plan& plan, const Program* program, co
         names.insert("pins");
     forEachLaunch(plan.steps, [&](const Launch&) { names.insert("clock"); });
     for (const Kernel* kernel : program ? launchedKernels(plan, *program) : std::vector<const Kernel*>())
-        addFeatures(*kernel, *program, decisions, names);
-    for (size_t i = 0; program && !plan.steps.empty() && i < program->binaries.size(); ++i) {
-        if (whyUnfit(program->binaries[i], device).empty())
-            names.insert(lowered(nameOf(program->binaries[i].code.form)));
+        addFeatures(*kernel, *partsOf(*program).at(partWith(program->code, kernel->name)), decisions, names);
+    for (const Program* part : program && !plan.steps.empty() ? partsOf(*program) : std::vector<const Program*>()) {
+        for (const Binary& binary : part->binaries) {
+            if (whyUnfit(binary, device).empty())
+                names.insert(lowered(nameOf(binary.code.form)));
+        }
     }
     std::vector<FeatureProbe> probes = allProbes(device);
     std::erase_if(probes, [&](const FeatureProbe& probe) { return !names.contains(probe.name); });

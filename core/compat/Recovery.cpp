@@ -3,6 +3,7 @@
 #include "core/base/Fingerprint.h"
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
+#include "core/model/Programs.h"
 
 #include <fmt/core.h>
 
@@ -49,8 +50,9 @@ public:
                 std::ranges::any_of(infoOf(rewrite).logPhrases, says))
                 return candidateWith({rewrite});
         }
-        if (m_program && mayTakeNewerStandard(*m_program, m_device) && (says("read_image") || says("write_image")) &&
-            isNew(Workaround::NewerStandard))
+        const auto mayTakeNewer = [&](const Program* part) { return mayTakeNewerStandard(*part, m_device); };
+        if (m_program && std::ranges::any_of(partsOf(*m_program), mayTakeNewer) &&
+            (says("read_image") || says("write_image")) && isNew(Workaround::NewerStandard))
             return candidateWith({Workaround::NewerStandard});
         return std::nullopt;
     }
@@ -70,7 +72,8 @@ public:
         std::vector<Workaround> rewrites;
         for (const Workaround rewrite : allRewrites()) {
             if (infoOf(rewrite).easesBuild && m_traits.targetsOf(rewrite) > 0 && isOpen(m_decisions, rewrite) &&
-                std::ranges::count(m_tried.rewrites, rewrite) == 0)
+                std::ranges::none_of(m_tried.rewrites,
+                                     [&](const auto& own) { return std::ranges::count(own, rewrite) > 0; }))
                 rewrites.push_back(rewrite);
         }
         // The limit leaves programs of less than half this size as they are written.

@@ -12,7 +12,7 @@ struct WorkaroundInfo {
     std::string_view remedy;   ///< What it does, as a sentence.
     uint64_t defaultLimit = 0; ///< The Decision's limit where no rule or probe gives one; 0 if it needs none.
     bool isOnByDefault = false;
-    bool waitsForLargeSizes = false; ///< Few runs reach its sizes, so `doctor` lists it as held in reserve.
+    bool waitsForLargeSizes = false; ///< Few runs need it, so `doctor` lists it as held in reserve.
     bool onlyMovesData = false;      ///< It cannot change a result, so a batch keeps what was computed without it.
     bool isExported = false;         ///< The executor carries it out, and so does an exported program.
     bool isAppliedByRetry = false;   ///< Running again in a new worker is itself this remedy.
@@ -26,6 +26,7 @@ struct WorkaroundInfo {
     bool easesBuild = false;
     bool suitsOfflineBuilds = false; ///< It needs no help from the host, so `compile` applies it.
     bool rulesOutBinaries = false;   ///< Code without it may give wrong results, so a binary cannot take its place.
+    bool needsSeveralItems = false;  ///< A plan whose launches have one work-item each does without it.
     /// It is tried when the log of a failed build has one of these phrases. They are in lower case.
     std::vector<std::string_view> logPhrases;
     /// A probe that runs before the first program that the workaround applies to, and its name in the cache.

@@ -17,7 +17,9 @@ constexpr size_t z = 3;
 constexpr size_t iteration = 4;
 constexpr size_t chunkStart = 5;
 constexpr size_t chunkLength = 6;
-constexpr size_t firstUntilRead = 7; ///< The elements that `until` reads follow.
+constexpr size_t firstNamedStep = 7; ///< The iterations of the named steps around a place, outermost first.
+constexpr size_t namedSteps = 8;
+constexpr size_t firstUntilRead = firstNamedStep + namedSteps; ///< The elements that `until` reads follow.
 } // namespace variable
 
 /// An expression whose names have been resolved: arithmetic with C's rules on constants and numbered variables.

@@ -118,6 +118,9 @@ constexpr uint64_t largestValue = 1024;
 /// Bounds are a start, and a word with a size in its low bits and an id above them.
 constexpr unsigned idShift = 48;
 constexpr uint64_t sizeMask = (uint64_t{1} << idShift) - 1;
+/// A start with these high bits says that the pointer is given as it is, so many bytes into its memory. No address has
+/// them.
+constexpr uint64_t startsBeforePointer = uint64_t{0xa5a5} << idShift;
 /// An id below this is a variable's index. The others are this plus the index of data in the plan.
 constexpr uint64_t firstDataId = 0x8000;
 constexpr uint64_t noId = 0xffff;

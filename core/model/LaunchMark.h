@@ -15,6 +15,7 @@ struct LaunchMark {
     };
 
     uint64_t chunkStart = 0; ///< Of a split launch's piece.
+    uint64_t part = 0;       ///< Which of the programs has the kernel; see partWith().
     std::vector<Buffer> buffers;
 
     std::string text() const;

@@ -1,5 +1,7 @@
 #include "core/model/Optimised.h"
 
+#include "core/model/Programs.h"
+
 #include <algorithm>
 
 namespace kernlathe {
@@ -20,7 +22,7 @@ Extent constantsOf(const std::vector<Formula>& sizes)
 
 LaunchFacts factsOfOne(const Launch& launch, const Plan& plan, const Kernel& kernel)
 {
-    LaunchFacts facts{kernel.name, constantsOf(launch.global)};
+    LaunchFacts facts{std::string(kernelNameIn(kernel.name)), constantsOf(launch.global)};
     facts.offset = launch.offset.empty() ? Extent(facts.global.size()) : constantsOf(launch.offset);
     if (launch.split || facts.offset.size() != facts.global.size() || countOf(facts.global) == 0)
         facts.global = facts.offset = {};

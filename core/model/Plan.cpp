@@ -7,6 +7,8 @@ namespace {
 
 bool overwrites(const Launch& launch, const Argument& argument, const Data& data)
 {
+    if (argument.offset)
+        return false;
     if (data.isOverwritten)
         return writes(argument.access);
     const Shape& shape = data.shape;
@@ -41,6 +43,14 @@ void addUsage(const Plan& plan, const std::vector<Step>& steps, bool repeated, s
                     each.whole = true;
             }
         }
+        for (const DataWrite& write : step.writes) {
+            usage.at(write.data).whole = true;
+            usage[write.data].access = Access::ReadWrite;
+            if (write.from) {
+                usage.at(*write.from).whole = true;
+                usage[*write.from].access = usage[*write.from].access | Access::Read;
+            }
+        }
         addUsage(plan, step.steps, repeats, usage);
         for (const size_t data : step.reset)
             usage.at(data).reset = true;
@@ -71,6 +81,19 @@ bool Launch::usesTunedLocal(const Extent& range, uint64_t most) const
 {
     const auto divides = [](uint64_t side, uint64_t whole) { return side != 0 && whole % side == 0; };
     return local.empty() && std::ranges::equal(tunedLocal, range, divides) && countOf(tunedLocal) <= groupLimit(most);
+}
+
+void Step::enter(uint64_t iteration, std::span<Number> variables) const
+{
+    if (repeat)
+        variables[variable::iteration] = Number::ofSize(iteration);
+    if (counter)
+        variables[*counter] = Number::ofSize(iteration);
+}
+
+const Launch* Step::launchAt(std::span<const Number> variables) const
+{
+    return launches.empty() ? nullptr : &launches.at(launches.size() > 1 ? variables[chooser].bits : 0);
 }
 
 uint64_t largestWindow(const StreamPlan& stream, size_t data)
@@ -105,6 +128,11 @@ void changeLaunches(std::vector<Step>& steps, const std::function<void(Launch&)>
         std::ranges::for_each(step.launches, change);
         changeLaunches(step.steps, change);
     }
+}
+
+bool hasOffsets(const Launch& launch)
+{
+    return std::ranges::any_of(launch.arguments, [](const Argument& each) { return each.offset.has_value(); });
 }
 
 std::map<size_t, Access> accessesOf(const Launch& launch)

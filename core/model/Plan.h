@@ -60,6 +60,9 @@ struct Argument {
     bool normalized = false; ///< The Image's integer samples read as 0 to 1.
     Formula localBytes;
     Sampler sampler;
+    std::optional<Formula> offset; ///< The byte of its data at which a Buffer starts.
+    /// The kernel has been rewritten to add the offset itself. Otherwise it gets a sub-buffer.
+    bool addsOwnOffset = false;
 
     bool usesData() const { return kind == Kind::Buffer || kind == Kind::Image; }
     /// What the kernel may do at worst. This decides which transfers are made.
@@ -107,7 +110,7 @@ struct StreamPlan {
 };
 
 struct Launch {
-    std::string kernel;
+    std::string kernel; ///< See qualifiedName().
     Place place;
     std::vector<Formula> global;
     std::vector<Formula> local;  ///< Empty for the driver's choice.
@@ -141,10 +144,20 @@ struct UntilRead {
     Leaf leaf;
 };
 
-/// A launch, a group of steps or a reset, done `repeat` times.
+/// What a step writes into data from the host: a value into one element, or else all of other data.
+struct DataWrite {
+    size_t data = 0;
+    std::optional<size_t> from;
+    Formula element;
+    uint64_t offset = 0; ///< In bytes, within the element.
+    Type type;           ///< Of the value.
+    Packed value;
+};
+
+/// A launch, a group of steps, a reset or some writes, done `repeat` times.
 struct Step {
     Place place;
-    /// One, unless the kernel's name depends on `iteration`: then iteration n runs launch n.
+    /// One, unless the kernel's name depends on an iteration: then launch n runs when the variable `chooser` is n.
     std::vector<Launch> launches;
     std::vector<Step> steps;
     std::vector<size_t> reset;
@@ -154,6 +167,15 @@ struct Step {
     std::optional<Formula> until;
     std::string untilText;
     std::vector<UntilRead> untilReads;
+
+    std::vector<DataWrite> writes;
+    std::optional<size_t> counter; ///< Of a named step: the variable in which the steps within it find its iteration.
+    size_t chooser = variable::iteration;
+
+    /// Sets the variables for that repeat.
+    void enter(uint64_t iteration, std::span<Number> variables) const;
+    /// Null if it has none.
+    const Launch* launchAt(std::span<const Number> variables) const;
 };
 
 /// Everything that a run needs, with every name resolved.
@@ -177,6 +199,8 @@ struct Plan {
 /// Calls `visit` for each launch, in order.
 void forEachLaunch(const std::vector<Step>& steps, const std::function<void(const Launch&)>& visit);
 void changeLaunches(std::vector<Step>& steps, const std::function<void(Launch&)>& change);
+
+bool hasOffsets(const Launch& launch);
 
 /// What the launch seems to do with its data, by the data's index.
 std::map<size_t, Access> accessesOf(const Launch& launch);

@@ -5,6 +5,7 @@
 #include "core/base/Text.h"
 #include "core/model/BuildOptions.h"
 #include "core/model/Pieces.h"
+#include "core/model/Programs.h"
 
 #include <algorithm>
 
@@ -113,12 +114,10 @@ public:
                 repeats = std::min<uint64_t>(repeats, 1);
             for (uint64_t iteration = 0; iteration < repeats && (iteration == 0 || m_budget > 0); ++iteration) {
                 --m_budget;
-                if (step.repeat)
-                    variables[variable::iteration] = Number::ofSize(iteration);
-                if (step.launches.size() > 1)
-                    checkLaunch(step.launches.at(variables[variable::iteration].bits), variables);
-                else if (!step.launches.empty())
-                    checkLaunch(step.launches[0], variables);
+                step.enter(iteration, variables);
+                if (const Launch* launch = step.launchAt(variables))
+                    checkLaunch(*launch, variables);
+                withErrorPlace(step.place, "", [&] { checkWrites(step, variables); });
                 checkSteps(step.steps, variables);
             }
         }
@@ -127,18 +126,33 @@ public:
 private:
     static bool variesByIteration(const Step& step)
     {
-        const auto varies = [](const Formula& formula) { return formula.uses(variable::iteration); };
+        const auto varies = [](const Formula& formula) {
+            bool uses = formula.uses(variable::iteration);
+            for (size_t i = 0; i < variable::namedSteps; ++i)
+                uses = uses || formula.uses(variable::firstNamedStep + i);
+            return uses;
+        };
         const auto argumentVaries = [&](const Argument& argument) {
-            return !argument.value.patches.empty() || varies(argument.localBytes);
+            return !argument.value.patches.empty() || varies(argument.localBytes) ||
+                   (argument.offset && varies(*argument.offset));
         };
         const auto launchVaries = [&](const Launch& launch) {
             return std::ranges::any_of(launch.global, varies) || std::ranges::any_of(launch.local, varies) ||
                    std::ranges::any_of(launch.offset, varies) || std::ranges::any_of(launch.arguments, argumentVaries);
         };
-        return step.launches.size() > 1 || std::ranges::any_of(step.launches, launchVaries) ||
+        return step.launches.size() > 1 || !step.writes.empty() || std::ranges::any_of(step.launches, launchVaries) ||
                std::ranges::any_of(step.steps, [&](const Step& inner) {
                    return (inner.repeat && varies(*inner.repeat)) || variesByIteration(inner);
                });
+    }
+
+    void checkWrites(const Step& step, std::span<const Number> variables) const
+    {
+        for (const DataWrite& write : step.writes) {
+            checkedOffset(write, m_plan.data.at(write.data), variables);
+            std::vector<std::byte> bytes(write.value.bytes.size());
+            write.value.writeTo(bytes.data(), variables);
+        }
     }
 
     void checkLaunch(const Launch& launch, std::vector<Number>& variables)
@@ -189,6 +203,8 @@ private:
             constants += argument.isConstant ? 1 : 0;
             if (argument.usesData())
                 checkData(argument, shapeSeen(argument.data, m_plan.data.at(argument.data).shape));
+            if (argument.offset)
+                checkedOffset(argument, m_plan.data[argument.data], variables);
         }
         if (argumentBytes > m_device.argumentBytes)
             refuse({},
@@ -246,7 +262,7 @@ Range checkedRange(const Launch& launch, std::span<const Number> variables, cons
             refuse({}, "in dimension {}, the ids do not fit the device's {} bits.", i, device.addressBits);
     }
     if (!range.local.empty())
-        checkGroup(range, device, kernel, code);
+        checkGroup(range, device, kernel, *partsOf(code).at(partWith(code, launch.kernel)));
 
     for (const Argument& argument : launch.arguments) {
         if (argument.kind == Argument::Kind::Local)
@@ -279,6 +295,24 @@ void checkPlan(const Plan& plan, const Device& device, const KernelLimitsByName&
     if (resident > device.globalBytes)
         refuse({}, "the data takes {} together, and the device has {}. Let steps work in smaller pieces with split.",
                toString(Bytes{resident}), toString(Bytes{device.globalBytes}));
+}
+
+uint64_t checkedOffset(const Argument& argument, const Data& data, std::span<const Number> variables)
+{
+    const uint64_t offset =
+        evaluateCount(argument.offset.value(), variables, fmt::format("the offset of '{}' in bytes", argument.name), 0);
+    if (offset >= data.shape.bytes())
+        refuse({}, "the offset of '{}' lies beyond '{}', which has {}.", argument.name, data.name,
+               counted(data.shape.count(), "element"));
+    return offset;
+}
+
+uint64_t checkedOffset(const DataWrite& write, const Data& data, std::span<const Number> variables)
+{
+    const uint64_t index = evaluateCount(write.element, variables, "the index in set", 0);
+    if (index >= data.shape.count())
+        refuse({}, "set writes {0}[{1}], but the last element is {0}[{2}].", data.name, index, data.shape.count() - 1);
+    return data.shape.offsetOf(index) + write.offset;
 }
 
 std::vector<Number> initialVariables()

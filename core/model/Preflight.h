@@ -26,4 +26,10 @@ void checkPlan(const Plan& plan, const Device& device, const KernelLimitsByName&
 /// The variables of a step outside any repeat or split.
 std::vector<Number> initialVariables();
 
+/// The byte at which the pointer starts. Throws an Error if that is not within the data.
+uint64_t checkedOffset(const Argument& argument, const Data& data, std::span<const Number> variables);
+
+/// The byte at which the value goes. Throws an Error if the data has no such element.
+uint64_t checkedOffset(const DataWrite& write, const Data& data, std::span<const Number> variables);
+
 } // namespace kernlathe

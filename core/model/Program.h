@@ -108,8 +108,10 @@ struct Sources {
     std::string driverMacros;                   ///< What the driver has said of its macros; see MacroAnswers.h.
     bool dropsLegacyQualifiers = true;
     bool wantsSymbols = false;
-    bool lintsDivisions = false; ///< The device's compiler suffers from those of 64 bits.
-    bool lintsChains = false;    ///< Likewise from long chains of && and ||.
+    bool lintsDivisions = false;  ///< The device's compiler suffers from those of 64 bits.
+    bool lintsChains = false;     ///< Likewise from long chains of && and ||.
+    std::string name;             ///< Of a further program.
+    std::vector<Sources> further; ///< The project's other programs, which have none of their own.
 
     bool operator==(const Sources&) const = default;
 };
@@ -134,6 +136,8 @@ struct Code {
     std::map<std::string, std::vector<uint64_t>> structsInBuffers;
     std::string clangPrelude;       ///< Directives that give Clang the driver's macros. No driver sees them.
     std::optional<HostNeeds> needs; ///< Unset if Clang cannot tell.
+    std::string name;               ///< Of a further program.
+    std::vector<Code> further;      ///< The project's other programs. Each is built by itself.
 
     bool operator==(const Code&) const = default;
 };
@@ -208,6 +212,9 @@ struct Program {
     std::vector<std::string> openMacros;    ///< Those of them that the driver has not been asked about.
     std::optional<Diagnostic> doubt;        ///< Why the driver may read another program than Clang did.
     bool isConfirmed = false;               ///< The runner has asked the driver all that it can.
+
+    /// The project's other programs, each as it was read alone. See Programs.h.
+    std::vector<Program> further;
 
     /// Withdraws all that was proven about the kernels.
     void distrust();

@@ -8,9 +8,9 @@
 
 namespace kernlathe {
 
-/// One transfer or launch on the run's timeline.
+/// One transfer or launch on a timeline. Only that of a capture has copies within the device.
 struct Span {
-    enum class Kind : uint8_t { Upload, Kernel, Download };
+    enum class Kind : uint8_t { Upload, Kernel, Download, Copy };
 
     Kind kind = Kind::Kernel;
     std::string name;

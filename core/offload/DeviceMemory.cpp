@@ -3,6 +3,7 @@
 #include "core/base/Limits.h"
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
+#include "core/model/Preflight.h"
 
 #include <algorithm>
 #include <bit>
@@ -275,6 +276,23 @@ void Placements::swap(size_t first, size_t second)
     std::swap(one.store, other.store);
     std::swap(one.current, other.current);
     std::swap(one.own, other.own);
+}
+
+Interval Placements::write(const DataWrite& write, std::span<const Number> variables)
+{
+    const cl::CommandQueue& queue = m_memory.session.queue;
+    Store& store = whole(write.data);
+    ++m_run.report.reached.contextAge;
+    if (write.from) {
+        queue.enqueueCopyBuffer(whole(*write.from).buffer(Access::Read), store.bufferToReplace(), 0, 0, store.size());
+        return {0, store.size()};
+    }
+    const uint64_t offset = checkedOffset(write, *m_slots[write.data].data, variables);
+    std::vector<std::byte> bytes(write.value.bytes.size());
+    write.value.writeTo(bytes.data(), variables);
+    queue.enqueueWriteBuffer(store.buffer(Access::ReadWrite), CL_TRUE, offset, bytes.size(), bytes.data());
+    m_run.report.bytesUploaded += m_slots[write.data].route.mode == MemoryMode::ZeroCopy ? 0 : bytes.size();
+    return {offset, offset + bytes.size()};
 }
 
 Number Placements::read(size_t data, uint64_t offset, Scalar scalar)

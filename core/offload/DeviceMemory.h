@@ -55,6 +55,8 @@ public:
     void start();
     void reset(size_t data);
     void swap(size_t first, size_t second);
+    /// Returns the bytes of the data that it has changed.
+    Interval write(const DataWrite& write, std::span<const Number> variables);
     Number read(size_t data, uint64_t offset, Scalar scalar);
     /// Brings the results to the host. Throws an Error if a kernel wrote past the end of its data.
     void finish();

@@ -2,8 +2,8 @@
 
 #include "core/base/Refuse.h"
 #include "core/base/Stopwatch.h"
-#include "core/compat/BuildLog.h"
 #include "core/compat/Decisions.h"
+#include "core/model/Programs.h"
 #include "core/offload/StepRunner.h"
 
 #include <fmt/core.h>
@@ -27,14 +27,16 @@ struct Executor::State {
 
 void Executor::State::provideDeviceQueue(Run& run)
 {
-    const Code& code = run.plan.code;
-    const bool mayNeed = code.form != Code::Form::Source || code.text.find("enqueue_kernel") != std::string::npos ||
-                         code.text.find("#include") != std::string::npos;
-    if (code.needs ? !code.needs->deviceQueue : !mayNeed)
-        return;
-    run.hasChildKernels = session.openDeviceQueue();
-    if (!run.hasChildKernels && code.needs)
-        refuse({}, "the program calls enqueue_kernel, and {} has no device-side enqueue.", session.facts.name);
+    for (const Code* code : partsOf(run.plan.code)) {
+        const bool mayNeed = code->form != Code::Form::Source ||
+                             code->text.find("enqueue_kernel") != std::string::npos ||
+                             code->text.find("#include") != std::string::npos;
+        if (code->needs ? !code->needs->deviceQueue : !mayNeed)
+            continue;
+        run.hasChildKernels = session.openDeviceQueue();
+        if (!run.hasChildKernels && code->needs)
+            refuse({}, "the program calls enqueue_kernel, and {} has no device-side enqueue.", session.facts.name);
+    }
 }
 
 void Executor::State::renewContext(BuiltProgram& built, Run& run)
@@ -133,8 +135,7 @@ Report Executor::run(const Plan& plan, std::vector<Kernel>* signatures)
             report.timings.buildMs = watch.ms();
             report.rebuilt = true;
         }
-        report.buildLog = built->log;
-        report.diagnostics = parseBuildLog(built->log, plan.code.lines, !built->succeeded);
+        reportBuild(*built, plan.code, report);
         if (!built->succeeded) {
             report.status = Status::BuildFailed;
             return report;

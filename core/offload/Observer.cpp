@@ -20,10 +20,11 @@ void Observer::noteSwap(size_t first, size_t second)
     std::swap(m_report.observed.owners.at(first), m_report.observed.owners.at(second));
 }
 
-void Observer::noteReset(size_t data)
+void Observer::noteReset(size_t data, Interval bytes)
 {
     const std::optional<Watch>& watch = m_observation.watch;
-    if (watch && !watch->isLocal && m_report.observed.owners.at(data) == watch->owner)
+    if (watch && !watch->isLocal && m_report.observed.owners.at(data) == watch->owner && bytes.begin <= watch->offset &&
+        watch->offset + watch->size <= bytes.end)
         m_report.observed.lastReset = m_report.wholeLaunches;
 }
 
@@ -102,7 +103,7 @@ uint64_t Observer::samplingOf(const Launch& launch, const Range& range)
 
 cl_ulong2 Observer::boundsOf(const Launch& launch, const Argument& argument, std::span<const Number> variables) const
 {
-    constexpr uint64_t startsAtPointer = UINT64_MAX;
+    constexpr uint64_t startsAtPointer = record::startsBeforePointer;
     if (argument.kind == Argument::Kind::Null)
         return {{startsAtPointer, 0}};
     if (argument.kind == Argument::Kind::Local)
@@ -113,7 +114,8 @@ cl_ulong2 Observer::boundsOf(const Launch& launch, const Argument& argument, std
     const uint64_t id = (record::firstDataId + argument.data) << record::idShift;
     if (argument.kind == Argument::Kind::Image)
         return {{shape.height() | shape.depth() << 32, id | shape.width()}};
-    return {{startsAtPointer, id | shape.bytes()}};
+    const uint64_t offset = argument.offset ? checkedOffset(argument, m_plan.data[argument.data], variables) : 0;
+    return {{startsAtPointer + offset, id | shape.bytes()}};
 }
 
 void Observer::setArguments(cl::Kernel& kernel, const Launch& launch, const Range& range,

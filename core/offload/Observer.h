@@ -12,7 +12,8 @@ public:
     Observer(const Observation& observation, Run& run);
 
     void noteSwap(size_t first, size_t second);
-    void noteReset(size_t data);
+    /// The host has changed those bytes.
+    void noteReset(size_t data, Interval bytes = {0, UINT64_MAX});
     /// For the next launch only.
     void notePiece(const Pieces& pieces, uint64_t index);
     void setArguments(cl::Kernel& kernel, const Launch& launch, const Range& range, std::span<const Number> variables);

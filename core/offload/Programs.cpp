@@ -2,7 +2,9 @@
 
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
+#include "core/compat/BuildLog.h"
 #include "core/model/BuildOptions.h"
+#include "core/model/Programs.h"
 
 #include <algorithm>
 #include <atomic>
@@ -84,9 +86,13 @@ Parameter describeParameter(const cl::Kernel& kernel, cl_uint index)
     return parameter;
 }
 
-} // namespace
+bool isSameBuild(const Code& one, const Code& other)
+{
+    return one.form == other.form && one.options == other.options && one.text == other.text && one.name == other.name &&
+           std::ranges::equal(one.further, other.further, isSameBuild);
+}
 
-BuiltProgram buildProgram(const Session& session, const Code& code)
+BuiltProgram buildPart(const Session& session, const Code& code)
 {
     BuiltProgram built{code};
     built.program = create(session, code);
@@ -111,7 +117,7 @@ BuiltProgram buildProgram(const Session& session, const Code& code)
     if (clCreateKernelsInProgram(built.program(), 0, nullptr, &count) == CL_SUCCESS && count > 0)
         built.program.createKernels(&kernels);
     for (const cl::Kernel& kernel : kernels) {
-        const std::string name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
+        const std::string name = qualifiedName(code.name, kernel.getInfo<CL_KERNEL_FUNCTION_NAME>());
         built.kernels[name] = kernel;
         // Asked before any argument is set, or the answer would include the `local` ones.
         built.limits[name] = {kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(session.device),
@@ -121,6 +127,41 @@ BuiltProgram buildProgram(const Session& session, const Code& code)
                               kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(session.device)};
     }
     return built;
+}
+
+} // namespace
+
+BuiltProgram buildProgram(const Session& session, const Code& code)
+{
+    BuiltProgram built = buildPart(session, code);
+    built.logs = {{built.log, built.succeeded}};
+    for (const Code& each : code.further) {
+        if (!built.succeeded)
+            break;
+        BuiltProgram part = buildPart(session, each);
+        built.succeeded = part.succeeded;
+        built.hasVariables = built.hasVariables || part.hasVariables;
+        built.kernels.merge(part.kernels);
+        built.limits.merge(part.limits);
+        built.logs.emplace_back(part.log, part.succeeded);
+    }
+    return built;
+}
+
+void reportBuild(const BuiltProgram& built, const Code& code, Report& report)
+{
+    for (size_t i = 0; i < built.logs.size(); ++i) {
+        const auto& [log, succeeded] = built.logs[i];
+        const Code& part = *partsOf(code).at(i);
+        if (i > 0 && !log.empty())
+            report.buildLog += fmt::format("\nProgram {}:\n", part.name);
+        const auto linesBefore = static_cast<int>(std::ranges::count(report.buildLog, '\n'));
+        report.buildLog += log;
+        for (Diagnostic each : parseBuildLog(log, part.lines, !succeeded)) {
+            each.logLine += each.logLine != 0 ? linesBefore : 0;
+            report.diagnostics.push_back(std::move(each));
+        }
+    }
 }
 
 std::vector<Kernel> describeKernels(const Session& session, const BuiltProgram& built)
@@ -153,9 +194,8 @@ std::string assemblyOf(const Session& session, const BuiltProgram& built)
 
 BuiltProgram* ProgramCache::find(const Code& code)
 {
-    const auto found = std::ranges::find_if(m_programs, [&](const BuiltProgram& built) {
-        return built.code.form == code.form && built.code.options == code.options && built.code.text == code.text;
-    });
+    const auto found =
+        std::ranges::find_if(m_programs, [&](const BuiltProgram& built) { return isSameBuild(built.code, code); });
     if (found == m_programs.end())
         return nullptr;
     if (found->hasVariables && !found->launched.empty()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/Preflight.h"
+#include "core/model/Report.h"
 #include "core/offload/OpenCl.h"
 
 #include <list>
@@ -8,7 +9,7 @@
 
 namespace kernlathe {
 
-/// The driver's answer to some Code, whether or not it took it.
+/// The driver's answer to some Code, whether or not it took it. It has the kernels of all programs.
 struct BuiltProgram {
     Code code;
     bool succeeded = false;
@@ -18,9 +19,14 @@ struct BuiltProgram {
     KernelLimitsByName limits;
     std::set<std::string> launched;
     bool hasVariables = false; ///< That outlive a launch.
+    /// The log of each program that was built, and whether it succeeded. `log` and `program` are the first one's.
+    std::vector<std::pair<std::string, bool>> logs;
 };
 
 BuiltProgram buildProgram(const Session& session, const Code& code);
+
+/// Adds the logs, and their diagnostics at the places that `code` gives.
+void reportBuild(const BuiltProgram& built, const Code& code, Report& report);
 
 /// Signatures from the driver's own argument information. It names types, but knows no struct's layout.
 std::vector<Kernel> describeKernels(const Session& session, const BuiltProgram& built);

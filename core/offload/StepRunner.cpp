@@ -4,6 +4,7 @@
 #include "core/base/Stopwatch.h"
 #include "core/base/Text.h"
 #include "core/model/LaunchMark.h"
+#include "core/model/Programs.h"
 #include "core/offload/Addresses.h"
 #include "core/offload/Observer.h"
 #include "core/offload/Totals.h"
@@ -92,11 +93,15 @@ private:
             return;
         const uint64_t repeats = step.repeat ? evaluateCount(*step.repeat, variables, "repeat", 0) : 1;
         for (uint64_t iteration = 0; iteration < repeats; ++iteration) {
-            if (step.repeat)
-                variables[variable::iteration] = Number::ofSize(iteration);
+            step.enter(iteration, variables);
             swapAndReset(step, iteration);
-            if (!step.launches.empty())
-                launch(step.launches.at(step.launches.size() > 1 ? variables[variable::iteration].bits : 0), variables);
+            for (const DataWrite& each : step.writes) {
+                const Interval changed = m_placements.write(each, variables);
+                if (m_observer)
+                    m_observer->noteReset(each.data, changed);
+            }
+            if (const Launch* own = step.launchAt(variables))
+                launch(*own, variables);
             runAll(step.steps, variables);
             if (isPastLastLaunch() || (step.until && isReached(*step.until, step.untilReads, variables)))
                 return;
@@ -344,7 +349,8 @@ private:
     {
         if (!m_addresses)
             m_addresses.emplace(m_session);
-        LaunchMark mark{launch.split ? variables[variable::chunkStart].bits : 0};
+        LaunchMark mark{launch.split ? variables[variable::chunkStart].bits : 0,
+                        partWith(m_run.plan.code, launch.kernel)};
         for (const Argument& argument : launch.arguments) {
             if (argument.kind == Argument::Kind::Buffer)
                 mark.buffers.push_back(
@@ -358,16 +364,23 @@ private:
         return views.contains(data) ? *views.at(data).store : m_placements.whole(data);
     }
 
-    /// Returns the buffers that hold structs, which must live until the kernel is enqueued.
+    /// Returns the sub-buffers and the buffers that hold structs, which must live until the kernel is enqueued.
     std::vector<cl::Buffer> setArguments(cl::Kernel& kernel, const Launch& launch, std::span<const Number> variables,
                                          const Views& views)
     {
-        const auto& inBuffers = m_run.plan.code.structsInBuffers;
-        const auto buffered = inBuffers.find(launch.kernel);
+        const Code& code = m_run.plan.code;
+        const auto& inBuffers = partsOf(code).at(partWith(code, launch.kernel))->structsInBuffers;
+        const auto buffered = inBuffers.find(std::string(kernelNameIn(launch.kernel)));
         std::vector<cl::Buffer> structs;
         for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
             const Argument& argument = launch.arguments[index];
+            const uint64_t offset =
+                argument.offset ? checkedOffset(argument, m_run.plan.data.at(argument.data), variables) : 0;
             try {
+                if (offset != 0 && !argument.addsOwnOffset) {
+                    kernel.setArg(index, structs.emplace_back(subBufferFor(argument, offset)));
+                    continue;
+                }
                 if (buffered == inBuffers.end() || std::ranges::count(buffered->second, index) == 0) {
                     setArgument(kernel, index, argument, variables, views);
                     continue;
@@ -382,6 +395,20 @@ private:
             }
         }
         return structs;
+    }
+
+    cl::Buffer subBufferFor(const Argument& argument, uint64_t offset)
+    {
+        const uint64_t alignment = m_session.device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
+        if (offset % alignment != 0)
+            refuse({},
+                   "'{}' starts {} into its data. Without a source that Clang can read, this device needs a multiple "
+                   "of {} bytes.",
+                   argument.name, counted(offset, "byte"), alignment);
+        Store& store = m_placements.whole(argument.data);
+        const cl_buffer_region region{offset, store.size() - offset};
+        return cl::Buffer(store.buffer(argument.possibleAccess()))
+            .createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
     }
 
     void setArgument(cl::Kernel& kernel, cl_uint index, const Argument& argument, std::span<const Number> variables,

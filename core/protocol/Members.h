@@ -44,9 +44,9 @@ KERNLATHE_MEMBERS(LineMap::Run, line, origin, column, shift)
 KERNLATHE_MEMBERS(LineMap, runs)
 KERNLATHE_MEMBERS(Define, name, value, place)
 KERNLATHE_MEMBERS(Sources, files, includeFolders, defines, options, standard, binaries, unsaved, driverMacros,
-                  dropsLegacyQualifiers, wantsSymbols, lintsDivisions, lintsChains)
+                  dropsLegacyQualifiers, wantsSymbols, lintsDivisions, lintsChains, name, further)
 KERNLATHE_MEMBERS(HostNeeds, freshVariables, deviceQueue)
-KERNLATHE_MEMBERS(Code, form, text, options, lines, structsInBuffers, clangPrelude, needs)
+KERNLATHE_MEMBERS(Code, form, text, options, lines, structsInBuffers, clangPrelude, needs, name, further)
 KERNLATHE_MEMBERS(Parameter, name, spelling, kind, space, type, access, isAccessProven, image, readsReals, readsSigned,
                   readsUnsigned, readsAtIntegers, fillsOwnElement, place)
 KERNLATHE_MEMBERS(Kernel, name, parameters, requiredGroup, dimensions, usesLocalMemory, place, loopRounds, longestLoop,
@@ -62,7 +62,7 @@ KERNLATHE_MEMBERS(Symbol, name, kind, detail, place, lastLine, owner, record, la
 KERNLATHE_MEMBERS(NameUses, name, kind, scope, owner, places)
 KERNLATHE_MEMBERS(Program, sources, code, writtenText, symbols, names, inactive, binaries,
                   traits, kernels, types, relaidTypes,
-                  diagnostics, testedMacros, stamps, foreignMacros, openMacros, doubt, isConfirmed)
+                  diagnostics, testedMacros, stamps, foreignMacros, openMacros, doubt, isConfirmed, further)
 KERNLATHE_MEMBERS(Device, library, position, name, vendor, platform, platformVersion, driver, system, type, version,
                   languageVersion, addressBits, extensions, sharesHostMemory, takesSpirv, hasNonUniformGroups,
                   computeUnits, globalBytes, allocationBytes, localBytes, constantBytes, constantArguments,
@@ -72,7 +72,7 @@ KERNLATHE_MEMBERS(DeviceList, devices, failures)
 KERNLATHE_MEMBERS(Data, name, place, shape, mode, pin, initial, result, isOverwritten, carriesFrom, isResumed)
 KERNLATHE_MEMBERS(Sampler, normalized, address, linear)
 KERNLATHE_MEMBERS(Argument, name, kind, value, data, access, isAccessProven, isConstant, fillsOwnElement, image,
-                  normalized, localBytes, sampler)
+                  normalized, localBytes, sampler, offset, addsOwnOffset)
 KERNLATHE_MEMBERS(Split, byRows, halo, chunk, cut)
 KERNLATHE_MEMBERS(Interval, begin, end)
 KERNLATHE_MEMBERS(StreamPlan::Window, loaded, saved)
@@ -92,7 +92,9 @@ KERNLATHE_MEMBERS(Footprints, refusal, code, arguments)
 KERNLATHE_MEMBERS(Launch, kernel, place, global, local, offset, arguments, split, largestGroup, tunedLocal, flops, recipe,
                   streaming, stream)
 KERNLATHE_MEMBERS(UntilRead, data, element, leaf)
-KERNLATHE_MEMBERS(Step, place, launches, steps, reset, repeat, swap, until, untilText, untilReads)
+KERNLATHE_MEMBERS(DataWrite, data, from, element, offset, type, value)
+KERNLATHE_MEMBERS(Step, place, launches, steps, reset, repeat, swap, until, untilText, untilReads, writes, counter,
+                  chooser)
 KERNLATHE_MEMBERS(Remedies, pinLimit, lowersPinLimit, contextLife, finishedPieces, hostClock, fillByKernelFrom,
                   largeBuffers, ignoresKernelGroupLimit, ignoresDeviceGroupLimit, imagesByHost)
 KERNLATHE_MEMBERS(Watch, isLocal, owner, offset, size)
@@ -117,7 +119,7 @@ KERNLATHE_MEMBERS(Report, status, diagnostics, cause, device, buildLog, buildOpt
                   assembly, placements, workarounds, tuned, loweredPinLimit, reached, overcome, source, writtenSource,
                   inputs, outputs, expected)
 KERNLATHE_MEMBERS(Analyse, sources, device, textOnly)
-KERNLATHE_MEMBERS(Rewrite, code, sources, device, workarounds, capsLoops)
+KERNLATHE_MEMBERS(Rewrite, code, sources, device, workarounds, capsLoops, offsets)
 KERNLATHE_MEMBERS(Instrument, code, sources, device, instruments, kernels)
 KERNLATHE_MEMBERS(Optimise, code, sources, device, kernels)
 KERNLATHE_MEMBERS(FindFootprints, written, running, sources, device, facts, pieces)

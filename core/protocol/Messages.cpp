@@ -30,7 +30,7 @@ constexpr int enumeratorCount()
         return Count;
 }
 
-static_assert(enumeratorCount<Severity>() == 3 && enumeratorCount<Span::Kind>() == 3);
+static_assert(enumeratorCount<Severity>() == 3 && enumeratorCount<Span::Kind>() == 4);
 
 [[noreturn]] void malformed(std::string_view why)
 {

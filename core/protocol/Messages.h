@@ -25,6 +25,8 @@ struct Rewrite {
     Device device;
     std::vector<Workaround> workarounds;
     bool capsLoops = false;
+    /// By kernel, the pointers that it is to move by a further `ulong` argument each. That comes after the workarounds.
+    std::map<std::string, std::vector<uint64_t>> offsets;
 
     bool operator==(const Rewrite&) const = default;
 };

@@ -28,7 +28,8 @@ Binary compileToBinary(Sources sources, const Device& device, Code::Form form, c
     Decisions decisions = switched(decisionsByRules({}, device), runOptions.switches);
     std::erase_if(decisions, [](const auto& entry) { return !infoOf(entry.first).suitsOfflineBuilds; });
     const PatchedPlan patched = patchPlan({program->code}, program.get(), device, decisions, {});
-    const auto rewritten = frontend.rewrite({program->code, program->sources, device, patched.rewrites}, runOptions);
+    const auto rewritten =
+        frontend.rewrite({program->code, program->sources, device, patched.rewrites.at(0)}, runOptions);
     append(report.diagnostics, rewritten->hints);
     report.workarounds = patched.used;
     for (const Workaround workaround : rewritten->changedBy)

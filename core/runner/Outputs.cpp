@@ -12,7 +12,7 @@ namespace {
 std::string roleOf(const NamedPath& named)
 {
     if (named.section == Section::Program)
-        return named.key[1] == key::sources ? "a source of the program" : "a binary of the program";
+        return named.key.back() == key::sources ? "a source of the program" : "a binary of the program";
     return named.section == Section::Data ? fmt::format("the file of '{}'", named.key[1])
                                           : fmt::format("the file that '{}' is expected to match", named.key[1]);
 }

@@ -3,6 +3,8 @@
 #include "core/base/Log.h"
 #include "core/base/Text.h"
 #include "core/compat/Recovery.h"
+#include "core/model/Programs.h"
+#include "core/runner/Offsets.h"
 #include "core/runner/connection/Frontend.h"
 #include "core/runner/connection/Workers.h"
 
@@ -138,7 +140,10 @@ private:
     void prepare(Attempt& attempt, const Findings& findings)
     {
         attempt.patched = patchPlan(m_plan, m_program, m_device, attempt.decisions, findings);
-        rewrite(attempt, findings.loopCap != 0);
+        for (size_t part = 0; part < attempt.patched.rewrites.size(); ++part)
+            rewrite(attempt, part, findings.loopCap != 0);
+        if (m_program)
+            moveOffsetsIntoKernels(attempt.patched.plan, *m_program, m_device, m_frontend, m_runOptions);
     }
 
     Attempt attempt(const RunOptions& terms, uint64_t finishedPieces)
@@ -161,15 +166,16 @@ private:
         return attempt;
     }
 
-    void rewrite(Attempt& attempt, bool capsLoops)
+    void rewrite(Attempt& attempt, size_t part, bool capsLoops)
     {
         PatchedPlan& patched = attempt.patched;
-        if (patched.rewrites.empty())
+        if (patched.rewrites[part].empty())
             return;
-        Code& code = patched.plan.code;
-        const std::shared_ptr<const Rewritten> rewritten =
-            m_frontend.rewrite({code, m_program->sources, m_device, patched.rewrites, capsLoops}, m_runOptions);
-        code = rewritten->code;
+        Code& code = *partsOf(patched.plan.code).at(part);
+        const std::shared_ptr<const Rewritten> rewritten = m_frontend.rewrite(
+            {alone(code), alone(partsOf(*m_program).at(part)->sources), m_device, patched.rewrites[part], capsLoops},
+            m_runOptions);
+        replacePart(code, rewritten->code);
         append(patched.warnings, rewritten->hints);
         for (const Workaround workaround : rewritten->changedBy)
             patched.used.push_back({workaround, attempt.decisions.at(workaround).reason});

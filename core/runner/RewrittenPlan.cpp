@@ -1,6 +1,7 @@
 #include "core/runner/RewrittenPlan.h"
 
 #include "core/base/Text.h"
+#include "core/model/Programs.h"
 #include "core/runner/DriverProber.h"
 #include "core/runner/connection/Frontend.h"
 
@@ -53,7 +54,8 @@ void retile(Launch& launch, const Tiling& tiling)
 std::optional<Diagnostic> doubtAbout(const Job& job)
 {
     const Program* program = job.program.get();
-    if (!program || !program->traits || !program->binaries.empty() || job.plan.code != program->code)
+    const auto isUnread = [](const Program* part) { return !part->traits || !part->binaries.empty(); };
+    if (!program || std::ranges::any_of(partsOf(*program), isUnread) || job.plan.code != program->code)
         return Diagnostic{{}, Severity::Note, "what runs is not a source that Clang can read."};
     if (program->doubt)
         return Diagnostic{program->doubt->place, Severity::Note, program->doubt->message + "."};
@@ -68,14 +70,17 @@ RewrittenPlan rewrittenPlanOf(const Job& job, const Device& device, const RunOpt
     RewrittenPlan result{job.plan, job.tuned};
     result.tuned.rewrites.clear();
     std::map<std::string, Recipe> recipes;
+    std::set<std::string> withOffsets;
     changeLaunches(result.plan.steps, [&](Launch& launch) {
+        if (hasOffsets(launch))
+            withOffsets.insert(launch.kernel);
         if (std::optional<Recipe> recipe = std::exchange(launch.recipe, std::nullopt))
             recipes.emplace(launch.kernel, *recipe);
     });
     if (recipes.empty() || job.plan.observation || job.plan.isSimulated)
         return result;
 
-    message::Optimise request{job.plan.code, job.program->sources, device};
+    std::map<size_t, std::vector<KernelRecipe>> wanted; // By the program that has them.
     const std::optional<Diagnostic> doubt = doubtAbout(job);
     for (const auto& [name, recipe] : recipes) {
         const Kernel& kernel = job.program->kernelNamed(name, {});
@@ -83,16 +88,24 @@ RewrittenPlan rewrittenPlanOf(const Job& job, const Device& device, const RunOpt
         std::string why = recipe.constants ? keepConstants(kernel, *recipe.constants, facts) : "";
         if (overflowsStack(recipe, kernel, device))
             why = "its groups would need too much private memory.";
+        if (withOffsets.contains(name))
+            why = "it is given a pointer with an offset.";
         if (doubt || !why.empty())
             result.kernels.push_back({name, doubt.value_or(Diagnostic{kernel.place, Severity::Note, why})});
         else
-            request.kernels.push_back(
+            wanted[partWith(job.plan.code, name)].push_back(
                 {std::move(facts), recipe, loopCapFor(recipe, kernel, device, runOptions, prober)});
     }
-    if (!request.kernels.empty()) {
-        const std::shared_ptr<const Optimised> optimised = frontend.optimise(request, runOptions);
-        result.plan.code = optimised->code;
-        result.kernels.insert(result.kernels.end(), optimised->kernels.begin(), optimised->kernels.end());
+    for (const auto& [part, kernels] : wanted) {
+        Code& code = *partsOf(result.plan.code).at(part);
+        const Sources& sources = *partsOf(job.program->sources).at(part);
+        const std::shared_ptr<const Optimised> optimised =
+            frontend.optimise({alone(code), alone(sources), device, kernels}, runOptions);
+        replacePart(code, optimised->code);
+        for (OptimisedKernel kernel : optimised->kernels) {
+            kernel.name = qualifiedName(code.name, kernel.name);
+            result.kernels.push_back(std::move(kernel));
+        }
     }
 
     // This follows from the original ranges.

@@ -5,9 +5,11 @@
 #include "core/compat/PatchedPlan.h"
 #include "core/compat/Recovery.h"
 #include "core/model/BuildOptions.h"
+#include "core/model/Programs.h"
 #include "core/platform/System.h"
 #include "core/runner/DriverProber.h"
 #include "core/runner/OfflineCompiler.h"
+#include "core/runner/Offsets.h"
 #include "core/runner/ProgramReader.h"
 #include "core/runner/RetryingRun.h"
 #include "core/runner/RewrittenPlan.h"
@@ -67,13 +69,15 @@ Diagnosis Runner::probe(const Device& device, bool forgetsRecoveries, const RunO
     return m_prober->examine(device, forgetsRecoveries, runOptions);
 }
 
-std::shared_ptr<const Program> Runner::read(Sources sources, const std::optional<Device>& device,
+std::shared_ptr<const Program> Runner::read(const Sources& sources, const std::optional<Device>& device,
                                             const RunOptions& runOptions)
 {
     const std::scoped_lock turn(m_turn);
-    if (device)
-        sources.driverMacros = m_prober->records.macrosOf(*device, driverOptions(sources, *device));
-    return m_frontend->analyse(sources, device, runOptions);
+    return readParts(sources, [&](Sources part) {
+        if (device)
+            part.driverMacros = m_prober->records.macrosOf(*device, driverOptions(part, *device));
+        return m_frontend->analyse(part, device, runOptions);
+    });
 }
 
 std::shared_ptr<const Program> Runner::compile(Sources sources, const Device& device, Report& report,
@@ -82,10 +86,14 @@ std::shared_ptr<const Program> Runner::compile(Sources sources, const Device& de
     const std::scoped_lock turn(m_turn);
     report = {.device = device.name};
     sources = withReadingOptions(std::move(sources), m_prober->known(device, {}).decisions, runOptions.switches);
-    auto program = readAsDriver(std::move(sources), device, runOptions, *m_prober, *m_frontend, *m_workers, report);
-    if (report.status != Status::Ok)
-        throw Error(report.status, "the program does not build.");
-    return program;
+    return readParts(sources, [&](const Sources& part) {
+        const Diagnostics earlier = report.diagnostics;
+        auto program = readAsDriver(part, device, runOptions, *m_prober, *m_frontend, *m_workers, report);
+        merge(report.diagnostics, earlier);
+        if (report.status != Status::Ok)
+            throw Error(report.status, "the program does not build.");
+        return program;
+    });
 }
 
 Binary Runner::compileOffline(Sources sources, const Device& device, Code::Form form, Report& report,
@@ -101,6 +109,12 @@ std::shared_ptr<const Instrumented> Runner::instrument(const Code& code, const S
 {
     const std::scoped_lock turn(m_turn);
     return m_frontend->instrument({code, sources, device, instruments, kernels}, runOptions);
+}
+
+void Runner::applyOffsets(Plan& plan, const Program& program, const Device& device, const RunOptions& runOptions)
+{
+    const std::scoped_lock turn(m_turn);
+    moveOffsetsIntoKernels(plan, program, device, *m_frontend, runOptions);
 }
 
 const Allocator& Runner::allocator() const

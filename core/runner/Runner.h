@@ -39,7 +39,7 @@ public:
 
     /// Has Clang alone read the sources, with the driver's macros as far as those are known. Errors in the source do
     /// not throw: they are among the Program's diagnostics.
-    std::shared_ptr<const Program> read(Sources sources, const std::optional<Device>& device,
+    std::shared_ptr<const Program> read(const Sources& sources, const std::optional<Device>& device,
                                         const RunOptions& runOptions = {});
     /// Has Clang read the sources as the driver does. Where the two disagree, the driver wins.
     std::shared_ptr<const Program> compile(Sources sources, const Device& device, Report& report,
@@ -52,6 +52,9 @@ public:
     std::shared_ptr<const Instrumented> instrument(const Code& code, const Sources& sources, const Device& device,
                                                    Instruments instruments, const std::vector<std::string>& kernels,
                                                    const RunOptions& runOptions = {});
+
+    /// See moveOffsetsIntoKernels(). It is for a plan that does not go through execute().
+    void applyOffsets(Plan& plan, const Program& program, const Device& device, const RunOptions& runOptions = {});
 
     /// What becomes of the job's kernels that have a recipe. Nothing is run but probes.
     Optimised optimise(const Job& job, const Device& device, const RunOptions& runOptions = {});

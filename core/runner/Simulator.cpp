@@ -1,6 +1,7 @@
 #include "core/runner/Simulator.h"
 
 #include "core/base/Refuse.h"
+#include "core/model/Programs.h"
 #include "core/platform/System.h"
 #include "core/runner/connection/Workers.h"
 
@@ -33,7 +34,8 @@ Report simulate(Plan plan, const Device& simulator, const Device& target, const 
 {
     // Oclgrind tracks uninitialised values correctly only in unoptimised code, and in its own buffers if those are
     // written whole. It fills a buffer byte by byte, which is slow, so zeros are uploaded instead.
-    plan.code.options += " -cl-opt-disable";
+    for (Code* code : partsOf(plan.code))
+        code->options += " -cl-opt-disable";
     plan.isSimulated = true;
     plan.remedies = Remedies{};
     const Transport transport = defaultTransport();

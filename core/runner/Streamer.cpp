@@ -27,9 +27,9 @@ const Launch* onlyLaunch(const Plan& plan)
     if (plan.steps.size() != 1 || plan.observation || plan.isSimulated || plan.keptState != 0 || plan.resumedState != 0)
         return nullptr;
     const Step& step = plan.steps[0];
-    const bool isOne =
-        step.launches.size() == 1 && step.steps.empty() && step.reset.empty() && !step.repeat && !step.until;
-    return isOne && !step.launches[0].split ? step.launches.data() : nullptr;
+    const bool isOne = step.launches.size() == 1 && step.steps.empty() && step.reset.empty() && !step.repeat &&
+                       !step.until && plan.code.further.empty();
+    return isOne && !step.launches[0].split && !hasOffsets(step.launches[0]) ? step.launches.data() : nullptr;
 }
 
 /// The data's bytes are shared out among the pieces in the order of their footprints. Empty if the data must stay

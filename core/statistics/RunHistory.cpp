@@ -99,7 +99,7 @@ std::string chromeTraceOf(const Report& report)
 
 std::string_view nameOf(Span::Kind kind)
 {
-    static constexpr std::array names{"upload", "kernel", "download"};
+    static constexpr std::array names{"upload", "kernel", "download", "copy"};
     return names.at(static_cast<size_t>(kind));
 }
 

@@ -22,6 +22,11 @@ void shiftData(std::vector<Step>& steps, size_t by)
         shift(step.swap);
         for (UntilRead& read : step.untilReads)
             read.data += by;
+        for (DataWrite& write : step.writes) {
+            write.data += by;
+            if (write.from)
+                *write.from += by;
+        }
         for (Launch& launch : step.launches) {
             for (Argument& argument : launch.arguments)
                 argument.data += by;

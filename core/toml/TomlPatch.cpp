@@ -22,7 +22,9 @@ bool deservesSection(const Value& value, const Path& path)
                std::ranges::all_of(value.items, &Value::isTable);
     if (!value.isTable())
         return false;
-    return path.size() == 1 || (path.size() == 2 && (path[0] == "data" || path[0] == "expect")) ||
+    constexpr size_t mostDefinesInLine = 6;
+    return path.size() == 1 || (path.back() == "defines" && value.items.size() > mostDefinesInLine) ||
+           (path.size() == 2 && (path[0] == "data" || path[0] == "expect" || path[0] == "programs")) ||
            (path.back() == "args" && path[0] == "step");
 }
 

@@ -18,6 +18,7 @@
 #include <fstream>
 #include <iostream>
 #include <list>
+#include <map>
 
 using Bytes = std::vector<unsigned char>;
 using Sizes = std::vector<size_t>;
@@ -137,7 +138,14 @@ public:
             throw std::runtime_error("there is no such OpenCL device");
         std::cout << "On " << m_device.getInfo<CL_DEVICE_NAME>() << ", driver " << m_device.getInfo<CL_DRIVER_VERSION>()
                   << std::endl;
+        m_programs[""] = {m_settings.program, m_settings.options, {}};
         open();
+    }
+
+    /// Its kernels are launched as NAME.KERNEL.
+    void addProgram(const std::string& name, const std::string& file, const std::string& options)
+    {
+        m_programs[name + "."] = {file, options, build(file, options)};
     }
 
     /// Without a file, it starts as zeros.
@@ -153,6 +161,24 @@ public:
 
     void reset(Data& data) { upload(data, data.first); }
 
+    void copy(const Data& from, Data& to)
+    {
+        m_queue.enqueueCopyBuffer(from.buffer, to.buffer, 0, 0, to.layout.bytes());
+    }
+
+    template <typename T>
+    void write(Data& data, size_t index, size_t offset, const T& value)
+    {
+        m_queue.enqueueWriteBuffer(data.buffer, CL_TRUE, data.layout.offsetOf(index) + offset, sizeof value, &value);
+    }
+
+    /// The data from that byte on.
+    static cl::Buffer tail(Data& data, size_t start)
+    {
+        const cl_buffer_region region{start, data.layout.bytes() - start};
+        return data.buffer.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    }
+
     template <typename T>
     T read(const Data& data, size_t index, size_t offset)
     {
@@ -166,7 +192,8 @@ public:
     void launch(const std::string& name, const Sizes& global, const Sizes& local, const Sizes& offset,
                 const Arguments&... arguments)
     {
-        cl::Kernel kernel(m_program, name.c_str());
+        const size_t start = name.find('.') + 1;
+        cl::Kernel kernel(m_programs.at(name.substr(0, start)).built, name.c_str() + start);
         Held held;
         [[maybe_unused]] cl_uint index = 0;
         (set(kernel, index++, arguments, held), ...);
@@ -275,6 +302,11 @@ public:
     }
 
 private:
+    struct Program {
+        std::string file, options;
+        cl::Program built;
+    };
+
     /// What must live until a launch is over.
     struct Held {
         std::vector<std::pair<const Image*, cl::Memory>> images;
@@ -290,7 +322,8 @@ private:
 
     void open()
     {
-        m_program = cl::Program();
+        for (auto& [name, program] : m_programs)
+            program.built = cl::Program();
         m_queue = m_deviceQueue = cl::CommandQueue();
         m_context = cl::Context();
         m_context = cl::Context(m_device);
@@ -308,18 +341,27 @@ private:
                 cl::CommandQueue(clCreateCommandQueueWithProperties(m_context(), m_device(), properties, &result));
             check(result, "clCreateCommandQueueWithProperties");
         }
-        const Bytes code = load(m_settings.program);
-        const std::string ending = std::filesystem::path(m_settings.program).extension().string();
+        for (auto& [name, program] : m_programs)
+            program.built = build(program.file, program.options);
+    }
+
+    cl::Program build(const std::string& file, const std::string& options)
+    {
+        const Bytes code = load(file);
+        const std::string ending = std::filesystem::path(file).extension().string();
+        cl_int result = CL_SUCCESS;
+        cl::Program program;
         if (ending == ".spv")
-            m_program = cl::Program(clCreateProgramWithIL(m_context(), code.data(), code.size(), &result));
+            program = cl::Program(clCreateProgramWithIL(m_context(), code.data(), code.size(), &result));
         else if (ending == ".bc")
-            m_program = cl::Program(m_context, {m_device}, {code});
+            program = cl::Program(m_context, {m_device}, {code});
         else
-            m_program = cl::Program(m_context, std::string(code.begin(), code.end()));
+            program = cl::Program(m_context, std::string(code.begin(), code.end()));
         check(result, "clCreateProgramWithIL");
-        if (clBuildProgram(m_program(), 1, &m_device(), m_settings.options.c_str(), nullptr, nullptr) != CL_SUCCESS)
-            throw std::runtime_error("the program does not build:\n" +
-                                     m_program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(m_device));
+        if (clBuildProgram(program(), 1, &m_device(), options.c_str(), nullptr, nullptr) != CL_SUCCESS)
+            throw std::runtime_error(file + " does not build:\n" +
+                                     program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(m_device));
+        return program;
     }
 
     Bytes load(const std::string& file) const
@@ -424,7 +466,7 @@ private:
     cl::Device m_device;
     cl::Context m_context;
     cl::CommandQueue m_queue, m_deviceQueue;
-    cl::Program m_program;
+    std::map<std::string, Program> m_programs;
     std::list<Data> m_data;
     size_t m_commands = 0;
     std::chrono::duration<double, std::milli> m_kernelTime{};

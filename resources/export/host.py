@@ -27,6 +27,9 @@ class Data:
     def size(self) -> int:
         return self.pitch * self.height * self.depth
 
+    def offset_of(self, index: int) -> int:
+        return int(index) // self.width * self.pitch + int(index) % self.width * self.element_bytes
+
     def numbers(self, contents: np.ndarray, kind: Any, offset: int, lanes: int = 1) -> np.ndarray:
         """A view of the numbers at that offset of each element."""
         shape = (self.height * self.depth, self.width, lanes)
@@ -133,7 +136,8 @@ class Host:
             raise SystemExit("error: there is no such OpenCL device")
         self.device = (fitting or list(devices.values()))[0]
         print(f"On {self.device.name}, driver {self.device.driver_version}", flush=True)
-        self.file, self.options, self.buffer_flags, self.context_life = FOLDER / program, options, buffer_flags, context_life
+        self.buffer_flags, self.context_life = buffer_flags, context_life
+        self.files = {"": (FOLDER / program, options)}
         self.enqueues_kernels = enqueues_kernels
         self.all: list[Data] = []
         self.kernel_seconds = 0.0
@@ -141,7 +145,8 @@ class Host:
         self.open()
 
     def open(self) -> None:
-        self.program = self.queue = self.device_queue = self.context = None
+        self.programs: dict[str, Any] = {}
+        self.queue = self.device_queue = self.context = None
         self.context = cl.Context([self.device])
         self.queue = cl.CommandQueue(self.context)
         if self.enqueues_kernels:
@@ -150,9 +155,17 @@ class Host:
             properties = [cl.queue_properties.PROPERTIES, on_device, cl.queue_properties.SIZE, self.device.queue_on_device_max_size]
             self.device_queue = cl.CommandQueue(self.context, self.device, properties)
         self.commands = 0
-        code = self.file.read_bytes()
-        program = cl.Program(self.context, [self.device], [code]) if self.file.suffix == ".bc" else cl.Program(self.context, code)
-        self.program = program.build(self.options, cache_dir=False)
+        self.programs = {name: self.build(*each) for name, each in self.files.items()}
+
+    def build(self, file: Path, options: str) -> Any:
+        code = file.read_bytes()
+        program = cl.Program(self.context, [self.device], [code]) if file.suffix == ".bc" else cl.Program(self.context, code)
+        return program.build(options, cache_dir=False)
+
+    def add_program(self, name: str, file: str, options: str) -> None:
+        """Its kernels are launched as NAME.KERNEL."""
+        self.files[name] = (FOLDER / file, options)
+        self.programs[name] = self.build(*self.files[name])
 
     def allocate(self, data: Data) -> Data:
         data.buffer = cl.Buffer(self.context, cl.mem_flags.READ_WRITE | self.buffer_flags, data.size)
@@ -181,10 +194,19 @@ class Host:
     def reset(self, data: Data) -> None:
         self.upload(data, data.first)
 
+    def copy(self, source: Data, target: Data) -> None:
+        cl.enqueue_copy(self.queue, target.buffer, source.buffer)
+
+    def write(self, data: Data, index: int, offset: int, value: Any) -> None:
+        cl.enqueue_copy(self.queue, data.buffer, value.tobytes(), device_offset=data.offset_of(index) + offset)
+
+    def tail(self, data: Data, start: int) -> Any:
+        """The data from that byte on."""
+        return data.buffer.get_sub_region(int(start), data.size - int(start))
+
     def read(self, kind: Any, data: Data, index: int, offset: int) -> Any:
         value = np.empty(1, kind)
-        at = int(index) // data.width * data.pitch + int(index) % data.width * data.element_bytes + offset
-        cl.enqueue_copy(self.queue, value, data.buffer, device_offset=at)
+        cl.enqueue_copy(self.queue, value, data.buffer, device_offset=data.offset_of(index) + offset)
         return value[0].item()
 
     def load_image(self, image: Image) -> Any:
@@ -221,7 +243,8 @@ class Host:
 
     def launch(self, name: str, whole: Sequence[int], local: Sequence[int], offset: Sequence[int], *arguments: Any) -> None:
         """An empty `local` is the driver's choice."""
-        kernel = cl.Kernel(self.program, name)
+        program, _, own = name.rpartition(".")
+        kernel = cl.Kernel(self.programs[program], own)
         held = [self.passed(argument) for argument in arguments]
         for index, value in enumerate(held):
             kernel.set_arg(index, value)

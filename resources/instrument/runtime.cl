@@ -82,7 +82,9 @@ KLI_INLINE ulong2 kli_bounds(ulong start, ulong size, ulong id)
 // The host cannot know where a kernel's argument starts. A kernel that is called gets finished bounds.
 KLI_INLINE ulong2 kli_argument(ulong2 given, ulong address, ulong id)
 {
-    return given.x != ~0UL ? given : (ulong2)(address, given.y >> 48 ? given.y : given.y | id << 48);
+    if (given.x >> 48 != KLI_BEFORE_POINTER >> 48)
+        return given;
+    return (ulong2)(address - (given.x - KLI_BEFORE_POINTER), given.y >> 48 ? given.y : given.y | id << 48);
 }
 
 KLI_INLINE bool kli_is_chosen(ulong4 run)

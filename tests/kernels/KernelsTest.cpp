@@ -75,7 +75,7 @@ private Q_SLOTS:
         const QDir examples(KERNLATHE_SOURCE_DIR "/kernels");
         QStringList names = examples.entryList(QDir::Dirs | QDir::NoDotAndDotDot);
         names.removeIf([](const QString& name) { return name == "common" || name == "samples"; });
-        QCOMPARE(names.size(), 16);
+        QCOMPARE(names.size(), 17);
         for (const QString& name : names) {
             const std::string path = examples.filePath(name + "/" + name + ".klathe").toStdString();
             QVERIFY(readSource(path).starts_with("# "));
@@ -100,6 +100,13 @@ private Q_SLOTS:
     {
         runExample("reduce", "--set each=7 --out src=a.npy --out dst=b.npy");
         python(m_folder, "assert np.load('a.npy').sum(dtype='u8') == np.load('b.npy')[0] > 0");
+    }
+
+    void bitonicSortsAnyCount()
+    {
+        python(m_folder, "np.save('a.npy', np.random.default_rng(1).integers(0, 256, (13, 79), 'u1'))");
+        runExample("bitonic", "--in src=a.npy --out dst=b.npy");
+        python(m_folder, "assert (np.load('b.npy').ravel() == np.sort(np.load('a.npy').ravel())).all()");
     }
 
     void matmulGivesTheProductWhereTilesDoNotFit()

@@ -221,7 +221,9 @@ QLineEdit* ValueForm::nameField(const Path& path)
     return boundField(
         nameOf(extended(path, "name")), {}, [name] { return toQt(name); },
         [this, name](const QString& text) {
-            m_document.rebuild([&](Project& project) { rename(project, name, text.trimmed().toStdString()); });
+            m_document.rebuild([&](Project& project) {
+                rename(project, name, text.trimmed().toStdString(), m_session.scheduler.program().get());
+            });
         },
         true);
 }

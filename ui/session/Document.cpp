@@ -15,16 +15,16 @@ namespace {
 void eraseKey(Value& root, Path path)
 {
     static const std::set<std::string> needless{key::workarounds, key::tune, key::defines, key::expect,
-                                                key::params,      key::data, key::play};
+                                                key::params,      key::data, key::play,    key::programs};
     root.erase(path);
     path.pop_back();
     if (const Value* carry = root.find(path); carry && path == Path{key::play, key::carry} && carry->items.empty()) {
         root.erase(path);
         path.pop_back();
     }
-    if (const Value* table = root.find(path); !path.empty() && table && table->items.empty() &&
-                                              needless.contains(path.back()) &&
-                                              (path.size() == 1 || path[0] == key::program))
+    if (const Value* table = root.find(path);
+        !path.empty() && table && table->items.empty() && needless.contains(path.back()) &&
+        (path.size() == 1 || path[0] == key::program || (path[0] == key::programs && path.size() == 3)))
         root.erase(path);
 }
 

@@ -131,8 +131,12 @@ void FileSync::show(ProgramFile file)
 
 std::vector<std::string> FileSync::sourcePaths()
 {
-    return m_session.disk.waitFor(
-        [project = m_session.document.project()] { return project.filesAt({key::program, key::sources}); });
+    return m_session.disk.waitFor([project = m_session.document.project()] {
+        std::vector<std::string> paths;
+        for (const Path& program : programsIn(project.root))
+            std::ranges::move(project.filesAt(extended(program, key::sources)), std::back_inserter(paths));
+        return paths;
+    });
 }
 
 void FileSync::showSources()

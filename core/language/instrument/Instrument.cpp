@@ -7,7 +7,9 @@
 #include "core/language/instrument/NonFinite.h"
 #include "core/language/instrument/Recording.h"
 #include "core/language/instrument/Runtime.h"
+#include "core/language/parse/Dialect.h"
 #include "core/language/parse/Parse.h"
+#include "core/model/Programs.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
@@ -128,7 +130,7 @@ void instrumentFunction(ProgramEdits& all, const clang::FunctionDecl& definition
         start = startOfKernel(edits, origins);
         if (!definition.hasAttr<clang::VecTypeHintAttr>() && all.tokens.canReplace(definition.getLocation()))
             all.tokens.insertBefore(definition.getLocation(), "KLI_KERNEL_HINT ");
-        all.program.kernels.push_back(definition.getNameAsString());
+        all.program.kernels.push_back(qualifiedName(all.program.code.name, definition.getNameAsString()));
     }
     const bool marksLines = edits.traces() || edits.profiles();
     if (marksLines)
@@ -167,12 +169,14 @@ public:
     {
     }
 
-    void run(const std::vector<std::string>& kernels)
+    /// `whole` is null, or has the sites of all programs, which share one record.
+    void run(const std::vector<std::string>& kernels, const Instrumented* whole)
     {
         FunctionSet used;
         for (const clang::FunctionDecl* function : m_functions) {
-            const bool isLaunched = function->hasAttr<clang::OpenCLKernelAttr>() &&
-                                    std::ranges::count(kernels, function->getNameAsString()) > 0;
+            const bool isLaunched =
+                function->hasAttr<clang::OpenCLKernelAttr>() &&
+                std::ranges::count(kernels, qualifiedName(m_all.program.code.name, function->getNameAsString())) > 0;
             if (isLaunched || !canBeEmptied(*function))
                 addWithCallees(function, used);
         }
@@ -185,7 +189,7 @@ public:
             else if (!used.contains(function->getFirstDecl()))
                 m_all.tokens.replace(function->getBody()->getSourceRange(), "{}");
         }
-        m_all.tokens.define(runtimeFor(m_all));
+        m_all.tokens.define(runtimeFor(m_all, whole ? *whole : m_all.program));
     }
 
 private:
@@ -264,21 +268,21 @@ private:
     std::vector<const clang::FunctionDecl*> m_functions;
 };
 
-} // namespace
-
-Instrumented instrument(const Code& code, const std::vector<std::string>& arguments, Instruments instruments,
-                        const std::vector<std::string>& kernels, bool isForCpu)
+/// The code is that of `start`, whose sites are those of the programs before this one.
+Instrumented instrumentPart(const Instrumented& start, const std::vector<std::string>& arguments,
+                            const std::vector<std::string>& kernels, bool isForCpu, const Instrumented* whole)
 {
+    const Code& code = start.code;
     constexpr int mostAttempts = 4;
     std::vector<std::string> quietly = arguments;
     quietly.emplace_back("-w");
     Diagnostics broken;
     for (int attempt = 1;; ++attempt) {
-        Instrumented program{code, instruments};
+        Instrumented program = start;
         TokenEdits tokens;
         const auto visit = [&](clang::ASTContext& context) {
             if (!context.getDiagnostics().hasErrorOccurred())
-                Attempt(context, tokens, program, isForCpu, broken).run(kernels);
+                Attempt(context, tokens, program, isForCpu, broken).run(kernels, whole);
         };
         const Diagnostics before = parse(code, quietly, visit, &tokens).diagnostics;
         if (const Diagnostic* error = firstError(before))
@@ -294,6 +298,35 @@ Instrumented instrument(const Code& code, const std::vector<std::string>& argume
         std::ranges::copy_if(after, std::back_inserter(broken),
                              [](const Diagnostic& each) { return each.severity == Severity::Error; });
     }
+}
+
+} // namespace
+
+Instrumented instrument(const Code& code, const Sources& sources, const Device& device, Instruments instruments,
+                        const std::vector<std::string>& kernels)
+{
+    const auto instrumentAll = [&](const Instrumented* whole) {
+        Instrumented all{.instruments = instruments};
+        Code changed = code;
+        const std::vector<Code*> parts = partsOf(changed);
+        for (size_t i = 0; i < parts.size(); ++i) {
+            const auto isOwn = [&](const std::string& kernel) { return partWith(code, kernel) == i; };
+            if (parts.size() > 1 && std::ranges::none_of(kernels, isOwn))
+                continue;
+            if (parts[i]->text.empty()) {
+                all.gaps.push_back({{}, Severity::Warning, "a program that has only binaries is not instrumented."});
+                continue;
+            }
+            all.code = alone(*parts[i]);
+            all = instrumentPart(all, clangArguments(*partsOf(sources).at(i), device), kernels,
+                                 device.type == DeviceType::Cpu, whole);
+            replacePart(*parts[i], all.code);
+        }
+        all.code = std::move(changed);
+        return all;
+    };
+    Instrumented first = instrumentAll(nullptr);
+    return code.further.empty() ? std::move(first) : instrumentAll(&first);
 }
 
 } // namespace kernlathe

@@ -2,10 +2,9 @@
 
 namespace kernlathe {
 
-std::string runtimeFor(const ProgramEdits& edits)
+std::string runtimeFor(const ProgramEdits& edits, const Instrumented& program)
 {
     using namespace record;
-    const Instrumented& program = edits.program;
     const Layout layout(program);
     std::string text;
     const auto define = [&](std::string_view name, auto value) {
@@ -33,6 +32,7 @@ std::string runtimeFor(const ProgramEdits& edits)
     define("KEPT", keptEntries);
     define("LARGEST_VALUE", largestValue);
     define("FIRST_DATA", firstDataId);
+    text += fmt::format("#define KLI_BEFORE_POINTER {:#x}UL\n", startsBeforePointer);
     define("OUTSIDE", Problem::Outside);
     define("NULL", Problem::Null);
     define("MISALIGNED", Problem::Misaligned);

@@ -262,8 +262,13 @@ private:
     std::optional<std::string> findInclude(std::string name, const Place& place)
     {
         std::ranges::replace(name, '\\', '/');
-        for (const std::string& folder : foldersFor(place)) {
-            std::string path = pathFrom(folder, name);
+        std::vector<std::string> paths;
+        // A captured project holds its copies of such files below a folder of includes.
+        for (size_t i = 0; name.starts_with('/') && i < m_sources.includeFolders.size(); ++i)
+            paths.push_back(pathFrom(m_sources.includeFolders[i], name.substr(1)));
+        for (const std::string& folder : foldersFor(place))
+            paths.push_back(pathFrom(folder, name));
+        for (const std::string& path : paths) {
             // The program is read again when a file appears or vanishes there.
             if (std::string& stamp = m_joined.program.stamps[path]; stamp.empty())
                 stamp = fileStamp(path);

@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/project/edit/Editing.h"
+#include "core/project/schema/Steps.h"
 
 #include <algorithm>
 
@@ -46,7 +47,9 @@ std::optional<Inference::Addition> rebindOrphan(Project& project, const Kernel& 
     const std::span<const Value> arguments = project.steps()[0].membersOf(key::args);
     const std::span<const Value> data = project.root.membersOf(key::data);
     const auto orphan = std::ranges::find_if(data, [&](const Value& table) {
-        return table.find(key::file) && std::ranges::count(arguments, table.name, &Value::text) == 0;
+        return table.find(key::file) && std::ranges::none_of(arguments, [&](const Value& argument) {
+                   return dataNameIn(argument) && dataNameIn(argument)->text == table.name;
+               });
     });
     const auto unbound = std::ranges::find_if(
         kernel.parameters, [&](const Parameter& each) { return each.isInput() && !findNamed(arguments, each.name); });
@@ -84,8 +87,7 @@ Inference adaptSteps(Project& project, const Program& program)
 {
     Inference inference;
     for (const Path& step : kernelSteps(project.root)) {
-        const Value* name = project.root.find(extended(step, key::kernel));
-        if (const Kernel* kernel = name ? findNamed(program.kernels, name->text) : nullptr) {
+        if (const Kernel* kernel = findNamed(program.kernels, launchedName(*project.root.find(step)))) {
             std::ranges::move(removeStale(project, step, *kernel), std::back_inserter(inference.removals));
             addEmptyStructs(project, step, *kernel, inference);
         }
@@ -99,8 +101,9 @@ Inference adaptStep(Project& project, const Program& program, const std::string&
                     const std::set<std::string>& writtenData)
 {
     const Value* name = project.root.find(stepPath(project, key::kernel));
-    const bool isOneKernel =
-        project.steps().size() == 1 && !project.steps()[0].find(key::steps) && !project.steps()[0].find(key::reset);
+    const bool isOneKernel = project.steps().size() == 1 && program.further.empty() &&
+                             std::ranges::none_of(std::array{key::steps, key::reset, key::set, key::rest},
+                                                  [&](const char* each) { return project.steps()[0].find(each); });
     if (!isOneKernel || (name && name->asText().find('{') != std::string::npos)) {
         if (!picture.empty())
             replaceFirstInput(project, picture);

@@ -1,9 +1,12 @@
 #include "core/project/edit/Editing.h"
 
+#include "core/base/Files.h"
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
+#include "core/model/Programs.h"
 #include "core/project/edit/Inference.h"
 #include "core/project/plan/Expression.h"
+#include "core/project/schema/Steps.h"
 
 #include <algorithm>
 
@@ -15,7 +18,7 @@ void collectKernelSteps(const Value& root, const Path& list, std::vector<Path>& 
     for (const Path& step : itemsIn(root, list)) {
         if (root.find(extended(step, key::steps)))
             collectKernelSteps(root, extended(step, key::steps), steps);
-        else if (!root.find(extended(step, key::reset)))
+        else if (!root.find(extended(step, key::reset)) && !root.find(extended(step, key::set)))
             steps.push_back(step);
     }
 }
@@ -38,8 +41,7 @@ std::string lastWrittenBefore(const Value& root, const Path& step, const Program
     for (const Path& earlier : kernelSteps(root)) {
         if (earlier == step)
             break;
-        const Value* name = root.find(extended(earlier, key::kernel));
-        const Kernel* kernel = name ? findNamed(program.kernels, name->text) : nullptr;
+        const Kernel* kernel = kernelOf(*root.find(earlier), program);
         for (const Value& argument : root.find(earlier)->membersOf(key::args)) {
             const Parameter* parameter = kernel ? findNamed(kernel->parameters, argument.name) : nullptr;
             if (parameter && parameter->takesData() && writes(parameter->access) && argument.isText())
@@ -79,13 +81,20 @@ bool holdsPlainText(std::string_view name)
 template <typename SomeValue, typename Visit>
 void forEachExpression(SomeValue& value, const Path& path, const Visit& visit)
 {
-    const bool isArgument = std::ranges::count(path, key::args) + std::ranges::count(path, key::carry) > 0 &&
+    const bool isArgument = std::ranges::count(path, key::args) + std::ranges::count(path, key::carry) +
+                                    std::ranges::count(path, key::set) >
+                                0 &&
                             path.back() != key::address && path.back() != key::filter;
     const bool isWord = !path.empty() && !isArgument && path[0] != key::params && holdsPlainText(path.back());
-    const bool isOfProgram = !path.empty() && (path[0] == key::program || path[0] == key::workarounds);
-    if (value.isText() && (isOfProgram ? std::ranges::count(path, key::defines) > 0 : !isWord))
+    const bool isOfProgram =
+        !path.empty() && (path[0] == key::program || path[0] == key::programs || path[0] == key::workarounds);
+    if (value.isText() && isOfProgram && path.back() == key::defineParams)
+        visit(value.text, false);
+    else if (value.isText() && (isOfProgram ? std::ranges::count(path, key::defines) > 0 : !isWord))
         visit(value.text, isOfProgram || (path.back() == key::kernel && !isArgument));
     for (auto& item : value.items) {
+        if (!path.empty() && path.back() == key::set && std::ranges::count(path, key::args) == 0)
+            visit(item.name, false);
         if (item.isText() || !item.items.empty())
             forEachExpression(item, value.isTable() ? extended(path, item.name) : path, visit);
     }
@@ -113,7 +122,9 @@ void renameField(Value& root, const Path& path, const Type& type, const NameUses
 bool isBound(const Value& root, const std::string& data)
 {
     return std::ranges::any_of(kernelSteps(root), [&](const Path& step) {
-        return std::ranges::count(root.find(step)->membersOf(key::args), data, &Value::text) > 0;
+        return std::ranges::any_of(root.find(step)->membersOf(key::args), [&](const Value& argument) {
+            return dataNameIn(argument) && dataNameIn(argument)->text == data;
+        });
     });
 }
 
@@ -124,14 +135,48 @@ const Value* earlierArgument(const Value& root, const Path& step, const Paramete
     for (const Path& earlier : kernelSteps(root)) {
         if (earlier == step)
             break;
-        const Value* name = root.find(extended(earlier, key::kernel));
-        const Kernel* kernel = name ? findNamed(program.kernels, name->text) : nullptr;
+        const Kernel* kernel = kernelOf(*root.find(earlier), program);
         const Parameter* twin = kernel ? findNamed(kernel->parameters, parameter.name) : nullptr;
         const Value* given = root.find(extended(extended(earlier, key::args), parameter.name));
         if (given && twin && twin->kind == parameter.kind && twin->type == parameter.type)
             found = given;
     }
     return found;
+}
+
+/// The programs that make a macro of the parameter's name.
+std::vector<Path> programsDefining(const Value& root, const std::string& name)
+{
+    std::vector<Path> programs = programsIn(root);
+    std::erase_if(programs, [&](const Path& program) {
+        const Value* given = root.find(extended(program, key::defineParams));
+        if (!given || !root.find(Path{key::params, name}))
+            return true;
+        return given->kind == Value::Kind::Boolean ? !given->number.isTrue()
+                                                   : std::ranges::count(given->asList(), name, &Value::text) == 0;
+    });
+    return programs;
+}
+
+bool takesRestByName(const Value& step)
+{
+    return std::ranges::any_of(step.listOf(key::rest),
+                               [](const Value& rule) { return lowered(rule.text) == restNames[0]; });
+}
+
+/// Puts what `rest` gives the parameter into `args`, so that a renaming cannot change it.
+void spellOutRest(Value& root, const Path& step, const Parameter& parameter)
+{
+    const Path path = extended(extended(step, key::args), parameter.name);
+    if (const std::optional<Value> value = restArgument(root, *root.find(step), parameter); value && !root.find(path))
+        root.set(path, value->isText() ? Value::ofText(value->text) : Value::typed("{ null = true }"));
+}
+
+/// Whether a kernel or a source may use it by its name alone.
+bool isTakenByName(const Value& root, const std::string& name)
+{
+    return !programsDefining(root, name).empty() ||
+           std::ranges::any_of(kernelSteps(root), [&](const Path& step) { return takesRestByName(*root.find(step)); });
 }
 
 } // namespace
@@ -207,20 +252,27 @@ Path addKernelStep(Project& project, const Path& list, const Program& program)
         refuse({}, "{}", program.whyNoKernels());
     const std::vector<Path> steps = kernelSteps(project.root);
     const auto unused = std::ranges::find_if(program.kernels, [&](const Kernel& kernel) {
-        return std::ranges::none_of(steps, [&](const Path& step) {
-            const Value* name = project.root.find(extended(step, key::kernel));
-            return name && name->text == kernel.name;
-        });
+        return std::ranges::none_of(
+            steps, [&](const Path& step) { return launchedName(*project.root.find(step)) == kernel.name; });
     });
     Path step = appendTo(project.root, list, {});
     setStepKernel(project, step, unused != program.kernels.end() ? *unused : program.kernels.back(), program);
     return step;
 }
 
+void nameKernel(Value& root, const Path& step, std::string_view qualified)
+{
+    root.set(extended(step, key::kernel), Value::ofText(std::string(kernelNameIn(qualified))));
+    if (programNameIn(qualified).empty())
+        root.erase(extended(step, key::program));
+    else
+        root.set(extended(step, key::program), Value::ofText(std::string(programNameIn(qualified))));
+}
+
 void setStepKernel(Project& project, const Path& step, const Kernel& kernel, const Program& program)
 {
     Value& root = project.root;
-    root.set(extended(step, key::kernel), Value::ofText(kernel.name));
+    nameKernel(root, step, kernel.name);
     const Path arguments = extended(step, key::args);
     for (const std::string& name : namesOf(root.find(step)->membersOf(key::args))) {
         if (!findNamed(kernel.parameters, name))
@@ -232,7 +284,7 @@ void setStepKernel(Project& project, const Path& step, const Kernel& kernel, con
         root.set(extended(arguments, input->name), Value::ofText(earlier));
     for (const Parameter& parameter : kernel.parameters) {
         const Path path = extended(arguments, parameter.name);
-        if (root.find(path))
+        if (root.find(path) || restArgument(root, *root.find(step), parameter))
             continue;
         const Value* inherited = parameter.takesData() ? nullptr : earlierArgument(root, step, parameter, program);
         if (inherited)
@@ -254,6 +306,7 @@ std::string freshName(const Project& project, const std::string& wanted)
 bool isMentioned(const Project& project, const std::string& name)
 {
     bool isFound = project.root.find(Path{key::expect, name}) || project.root.find(Path{key::play, key::carry, name});
+    isFound = isFound || isTakenByName(project.root, name);
     forEachExpression(project.root, {}, [&](const std::string& text, bool onlyInBraces) {
         isFound = isFound || (text == name && !onlyInBraces) ||
                   (text.find(name) != npos && withNameChanged(text, name, "", onlyInBraces) != text);
@@ -266,25 +319,28 @@ void followRenaming(Project& project, const Program& program, const NameUses& re
     using Kind = NameUses::Kind;
     Value& root = project.root;
     for (const Path& step : kernelSteps(root)) {
-        const Value* name = root.find(extended(step, key::kernel));
         const Path arguments = extended(step, key::args);
-        // A name with an expression in it stands for kernels that take the same arguments.
-        const auto kernel = std::ranges::find_if(program.kernels, [&](const Kernel& each) {
-            const size_t brace = name ? name->text.find('{') : npos;
-            return name &&
-                   (brace == npos ? each.name == name->text : each.name.starts_with(name->text.substr(0, brace)));
-        });
-        if (kernel == program.kernels.end())
+        const Kernel* kernel = kernelOf(*root.find(step), program);
+        if (!kernel)
             continue;
         for (const Parameter& parameter : kernel->parameters) {
             if (renamed.kind == Kind::Field && parameter.kind == Parameter::Kind::Value)
                 renameField(root, extended(arguments, parameter.name), parameter.type, renamed, to);
         }
-        const std::string& launched = root.find(extended(step, key::kernel))->text;
-        if (renamed.kind == Kind::KernelParameter && launched == renamed.owner)
+        // Another program may have a kernel of the same name.
+        const auto isInItsFile = [&](const Place& place) {
+            return canonicalPath(place.file) == canonicalPath(kernel->place.file);
+        };
+        if (!program.further.empty() && std::ranges::none_of(renamed.places, isInItsFile))
+            continue;
+        const std::string launched(kernelNameIn(launchedName(*root.find(step))));
+        if (renamed.kind == Kind::KernelParameter && launched == renamed.owner) {
+            if (const Parameter* parameter = findNamed(kernel->parameters, renamed.name))
+                spellOutRest(root, step, *parameter);
             renameMember(root, arguments, renamed.name, to);
-        else if (renamed.kind == Kind::Kernel && launched == renamed.name)
-            root.set(extended(step, key::kernel), Value::ofText(to));
+        } else if (renamed.kind == Kind::Kernel && launched == renamed.name) {
+            nameKernel(root, step, qualifiedName(programNameIn(kernel->name), to));
+        }
     }
     for (const std::string& data : namesOf(root.membersOf(key::data))) {
         const Path path{key::data, data, key::type};
@@ -293,7 +349,7 @@ void followRenaming(Project& project, const Program& program, const NameUses& re
     }
 }
 
-void rename(Project& project, const std::string& from, const std::string& to)
+void rename(Project& project, const std::string& from, const std::string& to, const Program* program)
 {
     if (from == to)
         return;
@@ -301,6 +357,19 @@ void rename(Project& project, const std::string& from, const std::string& to)
         refuse({}, "'{}' cannot be a name, which is made of letters, digits and _.", excerpt(to));
     if (isTaken(project, to))
         refuse({}, "the name '{}' is taken.", to);
+    // The source goes on using the old name.
+    for (const Path& table : programsDefining(project.root, from)) {
+        if (const Path define = extended(extended(table, key::defines), from); !project.root.find(define))
+            project.root.set(define, Value::ofText("{" + from + "}"));
+    }
+    for (const Path& step : program ? kernelSteps(project.root) : std::vector<Path>()) {
+        const Kernel* kernel = kernelOf(*project.root.find(step), *program);
+        for (const std::string& name : {from, to}) {
+            const Parameter* parameter = kernel ? findNamed(kernel->parameters, name) : nullptr;
+            if (parameter)
+                spellOutRest(project.root, step, *parameter);
+        }
+    }
     forEachExpression(project.root, {}, [&](std::string& text, bool onlyInBraces) {
         text = text == from && !onlyInBraces ? to : withNameChanged(text, from, to, onlyInBraces);
     });

@@ -28,6 +28,9 @@ void moveItem(Value& root, const Path& item, bool down);
 /// Adds a step of the first kernel that no step launches yet, or else of the last.
 Path addKernelStep(Project& project, const Path& list, const Program& program);
 
+/// Sets `kernel` and `program`.
+void nameKernel(Value& root, const Path& step, std::string_view qualified);
+
 /// Gives the step that kernel, and the arguments and range that follow: its first input is what the steps before it
 /// wrote last, and its outputs are new data.
 void setStepKernel(Project& project, const Path& step, const Kernel& kernel, const Program& program);
@@ -42,7 +45,8 @@ bool isMentioned(const Project& project, const std::string& name);
 /// the type of some data.
 void followRenaming(Project& project, const Program& program, const NameUses& renamed, const std::string& to);
 
-/// Renames data or a parameter, wherever it is named and in all expressions.
-void rename(Project& project, const std::string& from, const std::string& to);
+/// Renames data or a parameter, wherever it is named and in all expressions. With `program`, kernels keep what they
+/// took by name.
+void rename(Project& project, const std::string& from, const std::string& to, const Program* program = nullptr);
 
 } // namespace kernlathe

@@ -5,6 +5,7 @@
 #include "core/formats/DataFile.h"
 #include "core/project/edit/Editing.h"
 #include "core/project/import/ProjectBuilder.h"
+#include "core/project/schema/Steps.h"
 
 #include <algorithm>
 
@@ -270,8 +271,10 @@ void replaceFile(Project& project, const std::string& data, const std::string& f
 void bindFile(Project& project, const Path& argument, const std::string& file)
 {
     const Value* bound = project.root.find(argument);
-    const std::string data = bound && bound->isText() ? bound->text : argument.back();
-    project.root.set(argument, Value::ofText(data));
+    const Value* name = bound ? dataNameIn(*bound) : nullptr;
+    const std::string data = name ? name->text : argument.back();
+    if (!name)
+        project.root.set(argument, Value::ofText(data));
     if (!project.root.find(Path{key::data, data}))
         project.root.set({key::data, data}, {});
     replaceFile(project, data, file);

@@ -28,27 +28,23 @@ Value listOfTexts(const std::vector<std::string>& texts)
     return Value::ofArray(std::move(items));
 }
 
-/// What pack() turns into these bytes again, apart from padding.
-Value unpacked(const Type& type, const std::byte* bytes)
+/// A float gets its shortest digits, and not those of the double that it equals.
+Number shortestOf(Scalar scalar, const std::byte* bytes)
 {
-    if (type.kind == Type::Kind::Scalar)
-        return Value::ofNumber(load(type.scalar, bytes));
-    Value value;
-    if (type.kind == Type::Kind::Vector || type.kind == Type::Kind::Array) {
-        const Type item = type.kind == Type::Kind::Vector ? scalarType(type.scalar) : type.item();
-        value = Value::ofArray({});
-        for (uint64_t i = 0; i < type.count; ++i)
-            value.items.push_back(unpacked(item, bytes + i * item.size));
-        return value;
-    }
-    for (const Field& field : type.kind == Type::Kind::Union ? std::span(&widestMember(type), 1) : type.fields) {
-        const Value member = unpacked(field.type, bytes + field.offset);
-        if (field.name.empty())
-            value.items.insert(value.items.end(), member.items.begin(), member.items.end());
-        else
-            value.set({field.name}, member);
-    }
-    return value;
+    const Number number = load(scalar, bytes);
+    if (scalar != Scalar::Float || number.asReal() == 0)
+        return number;
+    return Number::ofReal(parseNumber(toString(number, scalar)).value_or(number).asReal());
+}
+
+/// Integers keep every bit, where a float might be a NaN.
+const Field& fullestMember(const Type& unionType)
+{
+    const Field& widest = widestMember(unionType);
+    const auto ofIntegers = std::ranges::find_if(unionType.fields, [&](const Field& each) {
+        return each.type.size == widest.type.size && !isReal(commonScalar(each.type).value_or(Scalar::Float));
+    });
+    return ofIntegers != unionType.fields.end() ? *ofIntegers : widest;
 }
 
 Value tableWith(const char* name, Value member)
@@ -81,6 +77,28 @@ struct ArgumentWriter {
 
 } // namespace
 
+Value unpacked(const Type& type, const std::byte* bytes)
+{
+    if (type.kind == Type::Kind::Scalar)
+        return Value::ofNumber(shortestOf(type.scalar, bytes));
+    Value value;
+    if (type.kind == Type::Kind::Vector || type.kind == Type::Kind::Array) {
+        const Type item = type.kind == Type::Kind::Vector ? scalarType(type.scalar) : type.item();
+        value = Value::ofArray({});
+        for (uint64_t i = 0; i < type.count; ++i)
+            value.items.push_back(unpacked(item, bytes + i * item.size));
+        return value;
+    }
+    for (const Field& field : type.kind == Type::Kind::Union ? std::span(&fullestMember(type), 1) : type.fields) {
+        const Value member = unpacked(field.type, bytes + field.offset);
+        if (field.name.empty())
+            value.items.insert(value.items.end(), member.items.begin(), member.items.end());
+        else
+            value.set({field.name}, member);
+    }
+    return value;
+}
+
 Value tableOf(const Sampler& sampler)
 {
     Value table = tableWith(key::normalized, Value::ofBoolean(sampler.normalized));
@@ -97,7 +115,7 @@ Value literalTemplate(std::string_view text)
     return Value::ofText(doubled);
 }
 
-ProjectBuilder::ProjectBuilder(const Sources& sources, const Place& place)
+Value tableOf(const Sources& sources)
 {
     Value program;
     for (const auto& [name, texts] :
@@ -112,8 +130,13 @@ ProjectBuilder::ProjectBuilder(const Sources& sources, const Place& place)
         const auto notNewer = std::ranges::upper_bound(standards, sources.standard) - standards.begin();
         program.set({key::standard}, Value::ofText(std::string(standardNames.at(std::max<size_t>(notNewer, 1) - 1))));
     }
+    return program;
+}
+
+ProjectBuilder::ProjectBuilder(const Sources& sources, const Place& place)
+{
     m_project.root.set({key::format}, Value::ofSize(projectFormat));
-    m_project.root.set({key::program}, placedAt(place, std::move(program)));
+    m_project.root.set({key::program}, placedAt(place, tableOf(sources)));
     m_project.unsaved = sources.unsaved;
 }
 

@@ -64,6 +64,12 @@ private:
     Project m_project;
 };
 
+/// What pack() turns into these bytes again, apart from padding and the bits of a NaN.
+Value unpacked(const Type& type, const std::byte* bytes);
+
+/// The first program as a project writes it.
+Value tableOf(const Sources& sources);
+
 /// The sampler as a project writes it.
 Value tableOf(const Sampler& sampler);
 

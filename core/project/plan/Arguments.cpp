@@ -2,6 +2,7 @@
 
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
+#include "core/project/schema/Steps.h"
 
 namespace kernlathe {
 namespace {
@@ -65,6 +66,33 @@ void applyStatedAccess(const Parameter& parameter, const Value& data, Argument& 
     argument.fillsOwnElement = argument.fillsOwnElement && stated == Access::Write;
 }
 
+void applyOffset(const Value& table, const Parameter& parameter, const Data& data, const Names& names,
+                 Argument& argument)
+{
+    checkTable(table, Section::Pointer);
+    const Value* given = table.find(key::offset);
+    const Formula index = given ? formulaOf(*given, names, key::offset) : Formula::ofSize(0);
+    if (!index.usesVariables() && (!given || countOf(*given, names, key::offset, 0) == 0))
+        return;
+    if (parameter.kind == Parameter::Kind::Image)
+        refuse(table.place(), "'{}' is an image, which cannot have an offset.", parameter.name);
+    using Op = Formula::Op;
+    const Shape& shape = data.shape;
+    const auto with = [](Op op, const Formula& left, uint64_t right) {
+        return Formula::apply(op, {left, Formula::ofSize(right)});
+    };
+    if (index.payload().kind == Number::Kind::Real)
+        refuse(table.place(), "the offset of '{}' must be an integer.", parameter.name);
+    Formula bytes = with(Op::Multiply, index, shape.element.size);
+    if (const uint64_t padding = shape.pitch() - shape.rowBytes(); padding != 0)
+        bytes = Formula::apply(Op::Add, {bytes, with(Op::Multiply, with(Op::Divide, index, shape.width()), padding)});
+    if (!bytes.usesVariables() && bytes.evaluate().bits % parameter.type.align != 0)
+        refuse(table.place(), "'{}' would start {} into '{}', and a {} must start at a multiple of {}.", parameter.name,
+               counted(bytes.evaluate().bits, "byte"), data.name, parameter.type.name, parameter.type.align);
+    argument.offset = bytes;
+    argument.fillsOwnElement = false;
+}
+
 /// Without `normalized` in the project, the image gets the format for which the kernel's read_image calls are defined.
 bool isNormalized(const Parameter& parameter, const Value& table, const Type& element)
 {
@@ -109,7 +137,7 @@ std::string likelyMistake(const Data& data, const Parameter& parameter, bool nor
 
 } // namespace
 
-std::vector<const Value*> argumentValues(const Value& step, const Kernel& kernel)
+std::vector<Value> argumentValues(const Value& root, const Value& step, const Kernel& kernel)
 {
     const std::span<const Value> given = step.membersOf(key::args);
     for (const Value& argument : given) {
@@ -117,11 +145,15 @@ std::vector<const Value*> argumentValues(const Value& step, const Kernel& kernel
             refuse(argument.keyPlace(), "kernel '{}' has no parameter '{}'. {}", kernel.name, excerpt(argument.name),
                    suggestion(argument.name, namesOf(kernel.parameters)));
     }
-    std::vector<const Value*> values;
+    for (const Value& rule : step.listOf(key::rest))
+        rule.asChoice(restNames);
+    std::vector<Value> values;
     std::vector<std::string> missing;
     for (const Parameter& parameter : kernel.parameters) {
-        values.push_back(findNamed(given, parameter.name));
-        if (!values.back())
+        const Value* own = findNamed(given, parameter.name);
+        if (const std::optional<Value> value = own ? *own : restArgument(root, step, parameter))
+            values.push_back(*value);
+        else
             missing.push_back(fmt::format("'{}' ({})", parameter.name, parameter.spelling));
     }
     if (!missing.empty())
@@ -156,13 +188,16 @@ Argument planArgument(const Value& value, const Parameter& parameter, const Plan
             refuse(value.place(), "'{}' is an image, which OpenCL does not allow to be null.", parameter.name);
         argument.kind = Argument::Kind::Null;
     } else {
-        if (!value.isText())
+        const Value* name = dataNameIn(value);
+        if (!name)
             refuse(value.place(), "'{}' is a {}. Give it the name of some [data], in quotes, or {{ null = true }}.",
                    parameter.name, parameter.spelling);
-        const size_t index = scope.indexOf(value.text, value.place());
+        const size_t index = scope.indexOf(name->text, name->place());
         const Data& data = plan.data[index];
         argument = dataArgument(parameter, index, data.shape.element.size);
         applyStatedAccess(parameter, scope.data()[index], argument);
+        if (value.isTable())
+            applyOffset(value, parameter, data, names, argument);
         argument.normalized = isNormalized(parameter, scope.data()[index], data.shape.element);
         if (const std::string mistake = likelyMistake(data, parameter, argument.normalized); !mistake.empty())
             scope.warnings.push_back({value.file ? value.place() : parameter.place, Severity::Warning,

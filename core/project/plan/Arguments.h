@@ -5,7 +5,7 @@
 namespace kernlathe {
 
 /// Checks that the step gives each of the kernel's parameters and no other, and returns their values in order.
-std::vector<const Value*> argumentValues(const Value& step, const Kernel& kernel);
+std::vector<Value> argumentValues(const Value& root, const Value& step, const Kernel& kernel);
 
 /// Binds one parameter. What is allowed but is most likely a mistake gets a warning in the scope.
 Argument planArgument(const Value& value, const Parameter& parameter, const Plan& plan, const Names& names,

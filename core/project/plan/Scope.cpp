@@ -5,6 +5,7 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/project/plan/ProgramSpec.h"
+#include "core/project/schema/Steps.h"
 
 #include <algorithm>
 #include <cmath>
@@ -26,17 +27,23 @@ bool isProgram(const std::string& name)
 }
 
 /// The first parameter that some step binds this data to.
-const Parameter* boundParameter(std::span<const Value> steps, const std::string& data, const Program& program)
+const Parameter* boundParameter(const Value& root, std::span<const Value> steps, const std::string& data,
+                                const Program& program)
 {
     for (const Value& step : steps) {
-        const Value* name = step.find(key::kernel);
-        const Kernel* kernel = name ? findNamed(program.kernels, name->asText()) : nullptr;
-        for (const Value& argument : step.membersOf(key::args)) {
+        const Kernel* kernel = kernelOf(step, program);
+        const std::span<const Value> given = step.membersOf(key::args);
+        for (const Value& argument : given) {
             const Parameter* parameter = kernel ? findNamed(kernel->parameters, argument.name) : nullptr;
-            if (parameter && parameter->kind == Parameter::Kind::Pointer && argument.isText() && argument.text == data)
+            const Value* name = dataNameIn(argument);
+            if (parameter && parameter->kind == Parameter::Kind::Pointer && name && name->text == data)
                 return parameter;
         }
-        if (const Parameter* inner = boundParameter(step.listOf(key::steps), data, program))
+        const Parameter* namesake = kernel && !findNamed(given, data) ? findNamed(kernel->parameters, data) : nullptr;
+        if (namesake && namesake->kind == Parameter::Kind::Pointer &&
+            restArgument(root, step, *namesake).value_or(Value{}).isText())
+            return namesake;
+        if (const Parameter* inner = boundParameter(root, step.listOf(key::steps), data, program))
             return inner;
     }
     return nullptr;
@@ -76,7 +83,7 @@ void Scope::noteUse(const std::string& name, const Place& place)
         refuseChain(m_underWay.back(), place);
 }
 
-Names Scope::names(Where where)
+Names Scope::names(const Where& where)
 {
     return {[this, where](std::string_view name) { return valueOf(name, where); },
             [this](std::string_view type) { return typeNamed(type).size; }};
@@ -95,6 +102,13 @@ Formula Scope::valueOf(std::string_view name, const Where& where)
             refuse({}, "'{}' can only be used in a step.", name);
         // A step that is not split is one piece.
         return place == variable::chunkStart && !where.split ? Formula::ofSize(0) : Formula::ofVariable(place);
+    }
+    if (name.ends_with(".iteration")) {
+        const std::string_view step = name.substr(0, name.rfind('.'));
+        const auto found = std::ranges::find(where.namedSteps, step);
+        if (found == where.namedSteps.end())
+            refuse({}, "'{}' can only be used within a step that has name = \"{}\".", excerpt(name), excerpt(step));
+        return Formula::ofVariable(variable::firstNamedStep + static_cast<size_t>(found - where.namedSteps.begin()));
     }
     if (const std::optional<Formula> value = valueOfFrame(name))
         return *value;
@@ -345,7 +359,7 @@ std::optional<Type> Scope::elementOf(const Value& table)
 
 Type Scope::boundElement(const Value& table)
 {
-    const Parameter* parameter = boundParameter(m_project.steps(), table.name, program());
+    const Parameter* parameter = boundParameter(m_project.root, m_project.steps(), table.name, program());
     if (!parameter || parameter->type.kind == Type::Kind::Opaque)
         refuse(table.place(), "data '{}' needs 'type' or 'pixels', or 'like' to take them from other data.",
                table.name);

@@ -28,14 +28,16 @@ public:
         bool inFormula = false;
         bool inStep = false;
         const Split* split = nullptr;
+        std::vector<std::string> namedSteps; ///< Those around it, outermost first.
     };
 
     Scope(const Project& project, Device device, Analyser analyse, DataCache& cache, std::stop_token stop);
 
     /// They refer to this Scope, and to the Split of `where`.
-    Names names(Where where);
+    Names names(const Where& where);
     Names names() { return names(Where{}); }
 
+    const Value& root() const { return m_project.root; }
     const Program& program();
     std::shared_ptr<const Program> sharedProgram()
     {

@@ -3,9 +3,13 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/model/Pieces.h"
+#include "core/model/Programs.h"
 #include "core/project/plan/Arguments.h"
+#include "core/project/plan/Writes.h"
+#include "core/project/schema/Steps.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace kernlathe {
 namespace {
@@ -35,7 +39,15 @@ public:
     }
 
 private:
-    Names stepNames(const Split* split = nullptr) const { return m_scope.names({false, true, split}); }
+    struct NamedStep {
+        std::string name;
+        std::optional<Formula> repeat;
+    };
+
+    Names stepNames(const Split* split = nullptr) const
+    {
+        return m_scope.names({false, true, split, namesOf(m_named)});
+    }
 
     std::vector<size_t> dataIn(const Value* list) const
     {
@@ -51,31 +63,69 @@ private:
         if (const Value* repeat = table.find(key::repeat))
             step.repeat = formulaOf(*repeat, stepNames(), "repeat");
         const std::optional<Formula>& repeat = step.repeat ? step.repeat : outerRepeat;
+        if (const Value* name = table.find(key::name))
+            enterNamed(*name, step);
         step.reset = dataIn(table.find(key::reset));
+        for (const Value& member : table.membersOf(key::set))
+            step.writes.push_back(planWrite(member, m_plan, stepNames(), m_scope));
         if (const Value* inner = table.find(key::steps))
             step.steps = planAll(inner->asList(), repeat);
         if (const Value* kernel = table.find(key::kernel)) {
-            for (const std::string& name : kernelNames(*kernel, repeat))
-                step.launches.push_back(planLaunch(table, m_scope.program().kernelNamed(name, kernel->place())));
+            for (const std::string& name : kernelNames(*kernel, repeat, step.chooser))
+                step.launches.push_back(planLaunch(table, kernelNamed(name, table)));
         }
         if (const Value* swap = table.find(key::swap))
             step.swap = planSwap(*swap);
         if (const Value* until = table.find(key::until))
             planUntil(*until, step);
+        if (step.counter)
+            m_named.pop_back();
         return step;
     }
 
-    /// One name, or one for each iteration if it depends on that.
-    std::vector<std::string> kernelNames(const Value& kernel, const std::optional<Formula>& repeat) const
+    void enterNamed(const Value& name, Step& step)
+    {
+        if (!isIdentifier(name.asText()))
+            refuse(name.place(), "'{}' cannot be a step's name, which is made of letters, digits and _.",
+                   excerpt(name.text));
+        if (findNamed(m_named, name.text))
+            refuse(name.place(), "a step around this one is named '{}' too.", name.text);
+        if (m_named.size() == variable::namedSteps)
+            refuse(name.place(), "named steps are nested more than {} deep, which is the limit.", m_named.size());
+        step.counter = variable::firstNamedStep + m_named.size();
+        m_named.push_back({name.text, step.repeat});
+    }
+
+    const Kernel& kernelNamed(const std::string& name, const Value& step) const
+    {
+        const Value* program = step.find(key::program);
+        const std::span<const Value> programs = m_scope.root().membersOf(key::programs);
+        if (program && !findNamed(programs, program->asText()))
+            refuse(program->place(), "there is no [programs.{}]. {}", excerpt(program->text),
+                   suggestion(program->text, namesOf(programs)));
+        return m_scope.program().kernelNamed(qualifiedName(program ? program->text : "", name),
+                                             step.find(key::kernel)->place());
+    }
+
+    /// One name, or one for each iteration if it depends on one. `chooser` then gets that variable.
+    std::vector<std::string> kernelNames(const Value& kernel, const std::optional<Formula>& innermost,
+                                         size_t& chooser) const
     {
         constexpr uint64_t mostNames = 4096;
         std::vector<std::string> found;
         uint64_t count = 1;
+        bool isChosen = false;
         const Names outer = stepNames();
         Names names = outer;
         names.value = [&](std::string_view name) {
-            if (name != "iteration")
-                return outer.value(name);
+            Formula value = outer.value(name);
+            if (value.op() != Formula::Op::Variable)
+                return value;
+            if (std::exchange(isChosen, true) && chooser != value.payload().bits)
+                refuse({}, "a kernel's name can use the iteration of only one step.");
+            chooser = value.payload().bits;
+            const std::optional<Formula>& repeat =
+                chooser == variable::iteration ? innermost : m_named.at(chooser - variable::firstNamedStep).repeat;
             count = repeat && !repeat->usesVariables() ? evaluateCount(*repeat, {}, "repeat", 0) : 1;
             if ((repeat && repeat->usesVariables()) || count > mostNames)
                 refuse({}, "a kernel's name can only use iteration in a fixed repeat of at most {}.", mostNames);
@@ -132,7 +182,7 @@ private:
 
     Launch planLaunch(const Value& table, const Kernel& kernel)
     {
-        const std::vector<const Value*> values = argumentValues(table, kernel);
+        const std::vector<Value> values = argumentValues(m_scope.root(), table, kernel);
         const Value* global = table.find(key::global);
         if (!global)
             refuse(table.place(), "the step of kernel '{}' needs a global size.", kernel.name);
@@ -151,7 +201,7 @@ private:
         if (const Value* stream = table.find(key::stream))
             launch.streaming = static_cast<Streaming>(stream->asChoice(streamingNames));
         for (size_t i = 0; i < values.size(); ++i)
-            launch.arguments.push_back(planArgument(*values[i], kernel.parameters[i], m_plan, names, m_scope));
+            launch.arguments.push_back(planArgument(values[i], kernel.parameters[i], m_plan, names, m_scope));
         applyRequiredGroup(kernel, launch);
         if (launch.split)
             checkSplit(launch, *launch.split, table.find(key::split)->place());
@@ -183,7 +233,7 @@ private:
         }
     }
 
-    Split planSplit(const Value& table, const Kernel& kernel, const std::vector<const Value*>& values) const
+    Split planSplit(const Value& table, const Kernel& kernel, const std::vector<Value>& values) const
     {
         if (!table.find(key::by))
             refuse(table.place(), "split needs by = \"elements\" or by = \"rows\".");
@@ -194,9 +244,10 @@ private:
             split.chunk = countOf(*chunk, m_scope.names(), "chunk", 1);
         const std::vector<size_t> whole = dataIn(table.find(key::whole));
         for (size_t i = 0; i < values.size(); ++i) {
-            if (!kernel.parameters[i].takesData() || !values[i]->isText())
+            const Value* name = kernel.parameters[i].takesData() ? dataNameIn(values[i]) : nullptr;
+            if (!name)
                 continue;
-            const size_t data = m_scope.indexOf(values[i]->text, values[i]->place());
+            const size_t data = m_scope.indexOf(name->text, name->place());
             if (std::ranges::count(whole, data) == 0 && std::ranges::count(split.cut, data) == 0)
                 split.cut.push_back(data);
         }
@@ -248,6 +299,11 @@ private:
                        "the step updates '{}' in place, so it cannot be split with a halo. Let it write other data.",
                        name);
         }
+        for (const Argument& argument : launch.arguments) {
+            if (argument.offset && launch.cuts(argument.data))
+                refuse(place, "'{}' has an offset, so its data cannot be cut. List '{}' under 'whole'.", argument.name,
+                       m_plan.data[argument.data].name);
+        }
         // Sizes that ignore the piece are only right if all pieces have just that size.
         const Pieces pieces(m_plan, launch, split, m_device);
         const bool areAlike =
@@ -262,6 +318,7 @@ private:
     const Plan& m_plan;
     const Device& m_device;
     Scope& m_scope;
+    std::vector<NamedStep> m_named; ///< Around the step that is being planned.
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "core/base/Limits.h"
 #include "core/base/Refuse.h"
+#include "core/model/Programs.h"
 #include "core/project/plan/Pack.h"
 #include "core/toml/Toml.h"
 
@@ -25,11 +26,12 @@ TuningTerms tuningTermsOf(const Project& project, Scope& scope)
 {
     TuningTerms terms = tuningTableOf(project, scope);
     const auto note = [&](std::string_view text) { terms.identity += fmt::format("{}:{}", text.size(), text); };
-    const Program& program = scope.program();
-    note(program.code.text);
-    note(program.code.options);
-    for (const Binary& binary : program.binaries)
-        note(binary.code.text);
+    for (const Program* program : partsOf(scope.program())) {
+        note(program->code.text);
+        note(program->code.options);
+        for (const Binary& binary : program->binaries)
+            note(binary.code.text);
+    }
     for (size_t i = 0; i < scope.data().size(); ++i)
         note(fmt::format("{} {} {}", scope.data()[i].name, toString(scope.shapeOf(i)), scope.shapeOf(i).bytes()));
     for (const Value& step : project.steps())

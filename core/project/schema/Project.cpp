@@ -52,16 +52,32 @@ void checkSteps(const Value& steps)
     for (const Value& step : steps.asList()) {
         checkTable(step, Section::Step);
         if (!memberIn(step, Section::Step, KeyGroup::Action))
-            refuse(step.place(), "a step needs one of the keys kernel, steps and reset.");
+            refuse(step.place(), "a step needs one of the keys kernel, steps, reset and set.");
         for (const KeyRule& rule : projectSchema()) {
             if (rule.needsKernel && step.find(rule.name) && !step.find(key::kernel))
                 refuse(step.find(rule.name)->keyPlace(), "'{}' belongs to a step that has a kernel.", rule.name);
         }
         step.membersOf(key::args);
+        step.membersOf(key::set);
         if (const Value* cut = step.find(key::split))
             checkTable(*cut, Section::Split);
         if (const Value* inner = step.find(key::steps))
             checkSteps(*inner);
+    }
+}
+
+void checkPrograms(const Value& root)
+{
+    if (root.membersOf(key::programs).size() >= limits::programs)
+        refuse(root.find(key::programs)->place(), "a project may have {} programs, and this one has more.",
+               limits::programs);
+    for (const Path& path : programsIn(root)) {
+        const Value& program = *root.find(path);
+        if (!isIdentifier(program.name))
+            refuse(program.keyPlace(), "'{}' cannot be a program's name, which is made of letters, digits and _.",
+                   program.name);
+        checkTable(program, Section::Program);
+        program.membersOf(key::defines);
     }
 }
 
@@ -72,8 +88,7 @@ void checkKeys(const Project& project)
     checkTable(root, Section::Root);
     if (!root.find(key::program))
         refuse({project.path, 1}, "the project has no [program]. Name its sources there.");
-    checkTable(*root.find(key::program), Section::Program);
-    root.find(key::program)->membersOf(key::defines);
+    checkPrograms(root);
     if (const Value* tune = root.find(key::tune))
         checkTable(*tune, Section::Tune);
     checkParameters(root);
@@ -102,7 +117,7 @@ void checkKeys(const Project& project)
     switchesOf(project);
 }
 
-void moveIncludeOptions(const Value& options, const Relocation& respelled, Project& project)
+void moveIncludeOptions(const Value& options, const Path& path, const Relocation& respelled, Project& project)
 {
     std::vector<std::string> texts;
     std::ranges::transform(options.asList(), std::back_inserter(texts), &Value::asText);
@@ -115,7 +130,7 @@ void moveIncludeOptions(const Value& options, const Relocation& respelled, Proje
         if (word.find_first_of(whitespace) != npos)
             word = fmt::format("\"{}\"", word);
     }
-    project.root.set({key::program, key::options}, Value::ofText(joined(words, " ")));
+    project.root.set(path, Value::ofText(joined(words, " ")));
 }
 
 const Value& memberNamed(const Project& project, std::string_view table, const std::string& name, std::string_view noun)
@@ -239,8 +254,10 @@ void moveProject(Project& project, const std::string& newPath, const Relocation&
         }
         project.root.set(named.key, value.isArray() ? Value::ofArray(moved) : moved.at(0));
     }
-    if (const Value* options = old.root.find(Path{key::program, key::options}))
-        moveIncludeOptions(*options, respelled, project);
+    for (const Path& program : programsIn(old.root)) {
+        if (const Path path = extended(program, key::options); old.root.find(path))
+            moveIncludeOptions(*old.root.find(path), path, respelled, project);
+    }
 }
 
 std::string pathWithin(const Project& project, const std::string& file)

@@ -7,11 +7,12 @@ namespace {
 
 using Holds = KeyRule::Holds;
 
-// docs/project-file.md describes each key. The members of [params], [data], [expect], [view], [workarounds],
-// `defines`, `carry` and `args` have names that the user chooses.
+// docs/project-file.md describes each key. The members of [programs], [params], [data], [expect], [view],
+// [workarounds], `defines`, `carry`, `set` and `args` have names that the user chooses.
 constexpr auto keyRules = std::to_array<KeyRule>({
     {Section::Root, key::format, Holds::Expression},
     {Section::Root, key::program, Holds::Table},
+    {Section::Root, key::programs, Holds::Table},
     {Section::Root, key::params, Holds::Table},
     {Section::Root, key::tune, Holds::Table},
     {Section::Root, key::data, Holds::Table},
@@ -27,6 +28,8 @@ constexpr auto keyRules = std::to_array<KeyRule>({
     {Section::Program, key::options, Holds::Word},
     {Section::Program, key::standard, Holds::Word},
     {Section::Program, key::binaries, Holds::File},
+    {Section::Program, key::defineParams, Holds::Expression},
+    {Section::Program, key::captured, Holds::Word},
 
     {Section::Parameter, key::value, Holds::Expression},
     {Section::Parameter, key::min, Holds::Expression},
@@ -72,6 +75,10 @@ constexpr auto keyRules = std::to_array<KeyRule>({
     {Section::Step, key::steps, Holds::Table, KeyGroup::Action},
     {Section::Step, key::until, Holds::Expression},
     {Section::Step, key::reset, Holds::Expression, KeyGroup::Action},
+    {Section::Step, key::set, Holds::Table, KeyGroup::Action},
+    {Section::Step, key::name, Holds::Word},
+    {Section::Step, key::program, Holds::Word, KeyGroup::None, true},
+    {Section::Step, key::rest, Holds::Word, KeyGroup::None, true},
     {Section::Step, key::split, Holds::Table, KeyGroup::None, true},
     {Section::Step, key::stream, Holds::Word, KeyGroup::None, true},
 
@@ -85,6 +92,9 @@ constexpr auto keyRules = std::to_array<KeyRule>({
     {Section::Sampler, key::filter, Holds::Word},
 
     {Section::LocalMemory, key::local, Holds::Expression},
+
+    {Section::Pointer, key::data, Holds::Expression},
+    {Section::Pointer, key::offset, Holds::Expression},
 
     {Section::Expectation, key::file, Holds::File, KeyGroup::Contents},
     {Section::Expectation, key::values, Holds::Expression, KeyGroup::Contents},
@@ -143,6 +153,14 @@ void checkTable(const Value& table, Section section)
         memberIn(table, section, group);
 }
 
+std::vector<Path> programsIn(const Value& root)
+{
+    std::vector<Path> paths{{key::program}};
+    for (const Value& each : root.membersOf(key::programs))
+        paths.push_back({key::programs, each.name});
+    return paths;
+}
+
 std::vector<NamedPath> pathsNamedIn(const Value& root)
 {
     std::vector<NamedPath> paths;
@@ -154,7 +172,8 @@ std::vector<NamedPath> pathsNamedIn(const Value& root)
                 paths.push_back({std::move(path), section, rule.holds == Holds::Folder});
         }
     };
-    addFrom({key::program}, Section::Program);
+    for (const Path& program : programsIn(root))
+        addFrom(program, Section::Program);
     for (const Value& data : root.membersOf(key::data))
         addFrom({key::data, data.name}, Section::Data);
     for (const Value& expectation : root.membersOf(key::expect))

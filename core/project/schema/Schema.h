@@ -19,6 +19,7 @@ enum class Section : uint8_t {
     Split,
     Sampler,
     LocalMemory,
+    Pointer,
     Expectation,
     Play,
     View
@@ -63,13 +64,17 @@ struct NamedPath {
     bool isFolder = false;
 };
 
-/// All but the folders after -I in [program] options.
+/// The paths of [program] and of each table under [programs].
+std::vector<Path> programsIn(const Value& root);
+
+/// All but the folders after -I in a program's options.
 std::vector<NamedPath> pathsNamedIn(const Value& root);
 
 // The words that some keys take. The others are beside their enums in core/model.
 inline constexpr std::array<std::string_view, 2> goalNames{"kernel", "total"};
 inline constexpr std::array<std::string_view, 3> accessNames{"read", "write", "read-write"};
 inline constexpr std::array<std::string_view, 2> splitNames{"elements", "rows"};
+inline constexpr std::array<std::string_view, 2> restNames{"by-name", "null"};
 inline constexpr std::array<std::string_view, 2> filterNames{"nearest", "linear"};
 
 /// How the window shows some data.

@@ -9,9 +9,9 @@
 namespace kernlathe {
 namespace {
 
-constexpr size_t keptAnswers = 4;
-/// As many as a worker keeps programs.
-constexpr size_t keptRewrites = 8;
+// Enough for the programs of a large project.
+constexpr size_t keptAnswers = 32;
+constexpr size_t keptRewrites = 32;
 
 bool isCurrent(const Program& program)
 {

@@ -5,6 +5,7 @@
 #include "core/base/Fingerprint.h"
 #include "core/base/Text.h"
 #include "core/compat/Findings.h"
+#include "core/model/Programs.h"
 #include "core/platform/System.h"
 #include "core/toml/Toml.h"
 
@@ -81,7 +82,8 @@ std::string batchTermsOf(Project project, const BatchItem& item, const Program* 
     if (program) {
         for (const auto& [path, stamp] : program->stamps)
             addFile(path);
-        terms += program->code.options + program->code.text;
+        for (const Code* code : partsOf(program->code))
+            terms += code->options + code->text;
     }
     for (const Workaround workaround : allWorkarounds())
         terms += switchNames.at(static_cast<size_t>(switches.of(workaround)));

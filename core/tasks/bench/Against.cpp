@@ -73,6 +73,7 @@ private:
         const Value name = Value::ofText("(the baseline).cl");
         project.root.set({key::program, key::sources}, name);
         project.root.erase({key::program, key::defines});
+        project.root.erase({key::program, key::defineParams});
         project.unsaved = {{canonicalPath(project.resolve(name)), *m_request.otherSource}};
         return project;
     }

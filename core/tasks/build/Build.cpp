@@ -1,5 +1,6 @@
 #include "core/tasks/build/Build.h"
 
+#include "core/model/Programs.h"
 #include "core/project/plan/ProgramSpec.h"
 #include "core/tasks/ReportJson.h"
 
@@ -15,8 +16,8 @@ BuildResult runTask(const BuildRequest& request, const TaskContext& context)
             context.projects.compile(project, device, report, context.options);
         Job job{{.code = program->code, .wantsDetails = true}, program, switchesOf(project)};
         // NVIDIA's log then gives each kernel's registers.
-        if (device.has("cl_nv_compiler_options"))
-            job.plan.code.options += " -cl-nv-verbose";
+        for (Code* code : partsOf(job.plan.code))
+            code->options += device.has("cl_nv_compiler_options") ? " -cl-nv-verbose" : "";
         report = withPreparation(report, context.runner().execute(job, device, context.options));
     });
     merge(report.diagnostics, warningsOfOptions(project));

@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/model/Preflight.h"
+#include "core/model/Programs.h"
 #include "core/platform/System.h"
 #include "core/tasks/Repetition.h"
 #include "core/tasks/ReportJson.h"
@@ -96,7 +97,7 @@ void buildOnDevice(const Job& job, const Device& device, Runner& runner, const R
 /// Without a local size, Oclgrind makes work-groups of one work-item, in which nothing can race or diverge.
 void chooseGroups(Plan& plan, const Program& program, CheckPasses& passes)
 {
-    const bool canShiftIds = plan.code.form == Code::Form::Source && !featuresOf(program.code).readsWorkDimensions;
+    const bool canShiftIds = isAllSource(plan.code) && !featuresOf(program.code).readsWorkDimensions;
     changeLaunches(plan.steps, [&](Launch& launch) {
         launch.largestGroup = std::max(countOf(launch.tunedLocal), usualGroup);
         if (!canShiftIds && (launch.global.size() > 1 || !launch.offset.empty()))
@@ -123,7 +124,7 @@ bool checkAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
     constexpr uint64_t fewItems = 256;
     const uint64_t items = largestRangeOf(plan);
     CheckOptions checkOptions{.inOrder = items <= fewItems};
-    if (usesImages(plan) || plan.code.form != Code::Form::Source) {
+    if (usesImages(plan) || !isAllSource(plan.code)) {
         checkOptions.uninitialised = false;
         passes.addGap(
             {Gap::Reason::Uninitialised,
@@ -150,7 +151,26 @@ bool checkAsMuchAsFits(Plan plan, bool isFull, CheckPasses& passes)
     return !isFull && !passes.hasEnded();
 }
 
-void checkInSimulator(const Job& job, const CheckRequest& request, const RunOptions& runOptions, CheckResult& result)
+void adaptPrograms(Plan& plan, const Program& program, const Device& simulator, CheckPasses& passes)
+{
+    const std::vector<Code*> codes = partsOf(plan.code);
+    for (size_t i = 0; i < codes.size(); ++i) {
+        const Program& part = *partsOf(program).at(i);
+        const auto fitting =
+            std::ranges::find_if(part.binaries, [&](const Binary& each) { return whyUnfit(each, simulator).empty(); });
+        if (!part.code.text.empty()) {
+            dropUnlaunchedKernels(*codes[i], plan, part.kernels);
+            replacePart(*codes[i], forSimulator(alone(*codes[i])));
+        } else if (fitting != part.binaries.end()) {
+            replacePart(*codes[i], fitting->code);
+        } else {
+            passes.addGap({Gap::Reason::Unsupported, "Oclgrind needs the sources, or a binary of 64-bit SPIR"});
+        }
+    }
+}
+
+void checkInSimulator(const Job& job, const CheckRequest& request, Runner& runner, const RunOptions& runOptions,
+                      CheckResult& result)
 {
     const Device& device = request.device;
     Device simulator;
@@ -166,22 +186,14 @@ void checkInSimulator(const Job& job, const CheckRequest& request, const RunOpti
     for (Data& data : plan.data)
         data.result.reset();
     CheckPasses passes(simulator, device, featuresOf(plan.code), runOptions);
-    const std::vector<Binary>& binaries = job.program->binaries;
-    const auto fitting =
-        std::ranges::find_if(binaries, [&](const Binary& each) { return whyUnfit(each, simulator).empty(); });
-    if (!plan.code.text.empty()) {
-        if (const std::optional<Diagnostic>& doubt = job.program->doubt; doubt && device.platform != simulator.platform)
-            passes.addGap(
-                {Gap::Reason::Macros,
-                 fmt::format("Oclgrind and the device may have compiled different code, since {}.", doubt->message),
-                 doubt->place});
-        dropUnlaunchedKernels(plan, job.program->kernels);
-        plan.code = forSimulator(plan.code);
-    } else if (fitting != binaries.end()) {
-        plan.code = fitting->code;
-    } else {
-        passes.addGap({Gap::Reason::Unsupported, "Oclgrind needs the sources, or a binary of 64-bit SPIR"});
-    }
+    if (const std::optional<Diagnostic>& doubt = job.program->doubt;
+        doubt && hasSource(plan.code) && device.platform != simulator.platform)
+        passes.addGap(
+            {Gap::Reason::Macros,
+             fmt::format("Oclgrind and the device may have compiled different code, since {}.", doubt->message),
+             doubt->place});
+    runner.applyOffsets(plan, *job.program, device, runOptions);
+    adaptPrograms(plan, *job.program, simulator, passes);
     if (!passes.hasEnded()) {
         chooseGroups(plan, *job.program, passes);
         result.isPartial = checkAsMuchAsFits(std::move(plan), request.isFull, passes);
@@ -242,7 +254,7 @@ CheckResult runTask(const CheckRequest& request, const TaskContext& given)
                 context.onStage(
                     fmt::format("simulating launch {}, of kernel '{}'", progress.launches, progress.subject));
         };
-        checkInSimulator(job, request, simulating, result);
+        checkInSimulator(job, request, context.runner(), simulating, result);
         if (isSimulator)
             return;
         Report ignored;

@@ -98,8 +98,7 @@ CheckPasses::Pass CheckPasses::runPass(const Plan& plan, CheckOptions checkOptio
     };
 
     Plan shifted = plan;
-    if (checkOptions.races && !checkOptions.endsOnly && !m_features.readsWorkDimensions &&
-        plan.code.form == Code::Form::Source)
+    if (checkOptions.races && !checkOptions.endsOnly && !m_features.readsWorkDimensions && isAllSource(plan.code))
         shiftIds(shifted);
     const Plan seen{shifted.code, plan.data, plan.steps};
     SimulatorLog reports(seen, racesOnly);

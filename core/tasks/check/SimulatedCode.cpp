@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/model/BuildOptions.h"
+#include "core/model/Programs.h"
 #include "core/tasks/check/SimulatorLog.h"
 
 #include <fmt/core.h>
@@ -82,19 +83,22 @@ Code forSimulator(Code code)
     return code;
 }
 
-void dropUnlaunchedKernels(Plan& plan, const std::vector<Kernel>& kernels)
+void dropUnlaunchedKernels(Code& code, const Plan& plan, const std::vector<Kernel>& kernels)
 {
     // For each kernel, the offsets where its name follows `void`. A kernel whose name also appears elsewhere may be
     // called by another, and is kept.
     std::map<std::string, std::vector<size_t>, std::less<>> unlaunched;
     for (const Kernel& kernel : kernels)
         unlaunched[kernel.name];
-    forEachLaunch(plan.steps, [&](const Launch& launch) { unlaunched.erase(launch.kernel); });
+    forEachLaunch(plan.steps, [&](const Launch& launch) {
+        if (programNameIn(launch.kernel) == code.name)
+            unlaunched.erase(std::string(kernelNameIn(launch.kernel)));
+    });
     std::string_view previous;
-    forEachWord(plan.code.text, [&](std::string_view word, char /*before*/) {
+    forEachWord(code.text, [&](std::string_view word, char /*before*/) {
         const auto found = unlaunched.find(word);
         if (found != unlaunched.end() && previous == "void")
-            found->second.push_back(static_cast<size_t>(word.data() - plan.code.text.data()));
+            found->second.push_back(static_cast<size_t>(word.data() - code.text.data()));
         else if (found != unlaunched.end())
             unlaunched.erase(found);
         previous = word;
@@ -106,7 +110,7 @@ void dropUnlaunchedKernels(Plan& plan, const std::vector<Kernel>& kernels)
             edits.push_back({offset, 0, "extern inline "});
     }
     std::ranges::sort(edits, {}, &TextEdit::offset);
-    plan.code.lines.edit(plan.code.text, edits);
+    code.lines.edit(code.text, edits);
 }
 
 void shiftIds(Plan& plan)
@@ -126,7 +130,10 @@ void shiftIds(Plan& plan)
 
 void prepend(Code& code, const std::string& lines)
 {
-    code.lines.edit(code.text, std::array{TextEdit{0, 0, lines}});
+    for (Code* part : partsOf(code)) {
+        if (part->form == Code::Form::Source)
+            part->lines.edit(part->text, std::array{TextEdit{0, 0, lines}});
+    }
 }
 
 void fenceAllBarriers(Code& code)
@@ -144,12 +151,17 @@ void makeExchangesPlain(Code& code)
                   "#define atom_xchg(p, v) atomic_xchg(p, v)\n");
 }
 
+bool isAllSource(const Code& code)
+{
+    return std::ranges::all_of(partsOf(code), [](const Code* part) { return part->form == Code::Form::Source; });
+}
+
 SourceFeatures featuresOf(const Code& code)
 {
     SourceFeatures found;
     if (code.form != Code::Form::Source)
         return found;
-    forEachWord(code.text, [&](std::string_view word, char before) {
+    forEachWord(textOfAll(code), [&](std::string_view word, char before) {
         found.hasAssembly |= word == "asm" || word == "__asm" || word == "__asm__";
         found.hasBarriers |= word == "barrier" || word == "work_group_barrier";
         found.hasMemoryFences |= word.ends_with("mem_fence");

@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/model/LaunchMark.h"
 #include "core/model/Pieces.h"
+#include "core/model/Programs.h"
 
 #include <fmt/core.h>
 
@@ -71,13 +72,13 @@ struct SimulatorReport {
     std::vector<Place> places;
     std::string barrierCount; ///< "Only 3 out of 4 work-items executed barrier".
 
-    void take(std::string_view line, const LineMap& lines)
+    void take(std::string_view line, const Code& code)
     {
         if (line.starts_with("Kernel:")) {
-            kernel = trimmed(line.substr(line.find(':') + 1));
+            kernel = qualifiedName(code.name, trimmed(line.substr(line.find(':') + 1)));
         } else if (line.starts_with("At line ")) {
-            places.push_back(lines.placeOf(static_cast<int>(numberAfter(line, "At line ")),
-                                           static_cast<int>(numberAfter(line, "column "))));
+            places.push_back(code.lines.placeOf(static_cast<int>(numberAfter(line, "At line ")),
+                                                static_cast<int>(numberAfter(line, "column "))));
         } else if (line.starts_with("Only ")) {
             barrierCount = line;
         } else if (line.starts_with("Work-group:")) {
@@ -129,7 +130,8 @@ public:
             if (!std::exchange(m_quotesSource, false))
                 m_entry.instructions.emplace_back(trimmed(line));
         } else if (line[0] == '\t') {
-            m_entry.take(trimmed(line), m_plan.code.lines);
+            const std::vector<const Code*> parts = partsOf(m_plan.code);
+            m_entry.take(trimmed(line), *parts[m_mark.part < parts.size() ? m_mark.part : 0]);
             m_quotesSource = line.starts_with("\tAt line ");
         } else if (m_entry.isFatal() && m_entry.failure.empty()) {
             m_entry.failure = line;

@@ -18,6 +18,8 @@ CompileResult runTask(const CompileRequest& request, const TaskContext& context)
         const Analyser analyse = [&](const Sources& given) {
             if (given.files.empty())
                 refuse({project.path}, "the project has only binaries, so there is nothing to compile.");
+            if (!given.further.empty())
+                refuse({project.path}, "the project has several programs, and a binary holds only one.");
             sources = given;
             sources.binaries.clear();
             return runner.read(sources, request.device, options);

@@ -4,6 +4,7 @@
 #include "core/base/Files.h"
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
+#include "core/model/Programs.h"
 #include "core/tasks/Repetition.h"
 #include "core/tasks/ReportJson.h"
 #include "core/tasks/export/HostSteps.h"
@@ -42,18 +43,21 @@ std::string_view bytesOf(const Memory& memory)
     return {reinterpret_cast<const char*>(memory.data()), memory.size()};
 }
 
+std::string fileOf(const Code& code)
+{
+    static constexpr std::array endings{".cl", ".bc", ".spv"};
+    return (code.name.empty() ? "program" : "program-" + code.name) + endings.at(static_cast<size_t>(code.form));
+}
+
 /// Makes the files of an export. They refer to the job's memory.
 class Exporter {
 public:
     Exporter(const Job& job, const Device& device, const std::vector<WorkaroundUse>& workarounds, HostLanguage language)
         : m_job(job), m_device(device), m_workarounds(workarounds), m_text{language}, m_types(m_text)
     {
-        const Code& code = job.plan.code;
-        const std::string program = code.form == Code::Form::Source ? "program.cl"
-                                    : code.form == Code::Form::Spir ? "program.bc"
-                                                                    : "program.spv";
-        files["data/" + program] = code.text;
-        std::string body = hostOf(program);
+        for (const Code* code : partsOf(job.plan.code))
+            files["data/" + fileOf(*code)] = code->text;
+        std::string body = hostOf();
         body += dataOf();
         body += hostStepsOf(job.plan, *job.program, device, m_variables, m_text, m_types);
         body += "\n" + resultsOf() + statement("return host.finish()");
@@ -99,19 +103,29 @@ private:
         return text;
     }
 
-    std::string hostOf(const std::string& program) const
+    std::string hostOf() const
     {
         const Remedies remedies = m_job.plan.remedies.value_or(Remedies{});
         const Code& code = m_job.plan.code;
-        const HostNeeds needs = code.needs.value_or(HostNeeds{.deviceQueue = code.text.find("enqueue_kernel") != npos});
+        HostNeeds needs;
+        std::string further;
+        for (const Code* part : partsOf(code)) {
+            needs.freshVariables |= part->needs && part->needs->freshVariables;
+            needs.deviceQueue |= part->needs ? part->needs->deviceQueue : part->text.find("enqueue_kernel") != npos;
+            if (part != &code)
+                further += statement(fmt::format("host.{}({}, {}, {})", m_text.either("addProgram", "add_program"),
+                                                 m_text.quoted(part->name), m_text.quoted(fileOf(*part)),
+                                                 m_text.quoted(part->options)));
+        }
         // A new context would lose the program's variables.
         const uint64_t contextLife = needs.freshVariables ? 0 : remedies.contextLife;
         const std::string settings =
-            joined({m_text.quoted(m_device.platform), m_text.quoted(m_device.name), m_text.quoted(program),
+            joined({m_text.quoted(m_device.platform), m_text.quoted(m_device.name), m_text.quoted(fileOf(code)),
                     m_text.quoted(code.options), remedies.largeBuffers ? "1 << 23" : "0", std::to_string(contextLife),
                     m_text.truth(needs.deviceQueue)});
         return statement(m_text.isPython() ? fmt::format("host = Host({})", settings)
-                                           : fmt::format("Host host(argc, argv, {{{}}})", settings));
+                                           : fmt::format("Host host(argc, argv, {{{}}})", settings)) +
+               further;
     }
 
     std::string dataOf()

@@ -3,6 +3,7 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/model/Pieces.h"
+#include "core/model/Programs.h"
 
 #include <algorithm>
 #include <utility>
@@ -85,6 +86,8 @@ private:
 
     void writeStep(const Step& step)
     {
+        if (step.counter)
+            m_known[*step.counter] = 0;
         if (!step.repeat && !step.until) {
             writeRound(step);
             return;
@@ -95,6 +98,10 @@ private:
         if (step.repeat) {
             m_known.erase(variable::iteration);
             m_variables[variable::iteration] = counter;
+        }
+        if (step.counter) {
+            m_known.erase(*step.counter);
+            m_variables[*step.counter] = counter;
         }
         const std::string failure =
             fmt::format("host.fail({})", m_text.quoted(fmt::format("'{}' stayed false", step.untilText)));
@@ -146,12 +153,25 @@ private:
     {
         for (const size_t data : step.reset)
             say(fmt::format("host.reset({})", m_data[data]));
+        for (const DataWrite& write : step.writes)
+            writeSet(write);
         if (step.launches.size() == 1)
             writeLaunch(step.launches[0]);
         for (size_t i = 0; step.launches.size() > 1 && i < step.launches.size(); ++i)
-            when(fmt::format("{} == {}", textOf(Formula::ofVariable(variable::iteration)), i),
+            when(fmt::format("{} == {}", textOf(Formula::ofVariable(step.chooser)), i),
                  [&] { writeLaunch(step.launches[i]); });
         writeAll(step.steps);
+    }
+
+    void writeSet(const DataWrite& write)
+    {
+        const std::string& data = m_data[write.data];
+        if (write.from) {
+            say(fmt::format("host.copy({}, {})", m_data[*write.from], data));
+            return;
+        }
+        const std::string value = valueOf({.name = m_plan.data[write.data].name, .value = write.value}, write.type);
+        say(fmt::format("host.write({}, {}, {}, {})", data, textOf(write.element), write.offset, value));
     }
 
     void renewIfOld()
@@ -232,16 +252,18 @@ private:
     void writeCall(const Launch& launch, const std::vector<std::string>& data)
     {
         const Kernel& kernel = m_program.kernelNamed(launch.kernel, launch.place);
-        const auto buffered = m_plan.code.structsInBuffers.find(launch.kernel);
+        const auto& inBuffers = partsOf(m_plan.code).at(partWith(m_plan.code, launch.kernel))->structsInBuffers;
+        const auto buffered = inBuffers.find(std::string(kernelNameIn(launch.kernel)));
         std::string call = fmt::format("host.launch({}, {}, {}, {}", m_text.quoted(launch.kernel),
                                        sizesOf(launch.global), localOf(launch), sizesOf(launch.offset));
         std::string remark; // The name of the argument before.
         for (size_t i = 0; i < launch.arguments.size(); ++i) {
             const Argument& argument = launch.arguments[i];
-            const Type& type = kernel.parameters.at(i).type;
+            // The offsets of pointers follow the kernel's own parameters.
+            const Type type = i < kernel.parameters.size() ? kernel.parameters[i].type : scalarType(Scalar::ULong);
             std::string passed =
                 argument.kind == Argument::Kind::Value ? valueOf(argument, type) : objectOf(argument, data);
-            if (buffered != m_plan.code.structsInBuffers.end() && std::ranges::count(buffered->second, i) > 0)
+            if (buffered != inBuffers.end() && std::ranges::count(buffered->second, i) > 0)
                 passed = m_text.isPython() ? fmt::format("InBuffer({})", passed)
                                            : fmt::format("InBuffer<{}>{{{}}}", m_types.spellingOf(type), passed);
             call += fmt::format(",{}\n{}{}", std::exchange(remark, "  " + m_text.comment(argument.name)),
@@ -259,7 +281,10 @@ private:
     {
         const Sampler& sampler = argument.sampler;
         switch (argument.kind) {
-        case Argument::Kind::Buffer: return data[argument.data];
+        case Argument::Kind::Buffer:
+            if (argument.offset && !argument.addsOwnOffset)
+                return fmt::format("host.tail({}, {})", data[argument.data], textOf(*argument.offset));
+            return data[argument.data];
         case Argument::Kind::Null: return m_text.either("cl::Buffer()", "None");
         case Argument::Kind::Local:
             return fmt::format("{}({}))", m_text.either("cl::Local(size_t", "cl.LocalMemory(int"),

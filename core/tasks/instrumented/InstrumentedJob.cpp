@@ -4,6 +4,7 @@
 #include "core/base/Text.h"
 #include "core/compat/PatchedPlan.h"
 #include "core/compat/Recovery.h"
+#include "core/model/Programs.h"
 #include "core/tasks/ReferenceOutputs.h"
 #include "core/tasks/Repetition.h"
 
@@ -44,16 +45,19 @@ std::string toString(const WorkItem& item)
 InstrumentedJob::InstrumentedJob(Job plain, Instruments instruments, const Device& device, const TaskContext& context)
     : m_device(device), m_context(context), m_plain(std::move(plain))
 {
-    if (m_plain.plan.code.text.empty())
+    if (!hasSource(m_plain.plan.code))
         refuse({}, "the project has only binaries, and no source to instrument.");
     if (m_plain.plan.data.size() >= record::noId - record::firstDataId)
         refuse({}, "the project has too much data to number.");
     m_plain.plan = inOnePiece(m_plain.plan, device);
     m_plain.expectations.clear();
     m_plain.warnings.clear();
-    if (!m_plain.program->binaries.empty()) {
+    if (!m_plain.program->binaries.empty() || !m_plain.program->further.empty()) {
         Program ofSources = *m_plain.program;
-        ofSources.binaries.clear();
+        for (Program* part : partsOf(ofSources)) {
+            if (!part->code.text.empty())
+                part->binaries.clear();
+        }
         m_plain.program = std::make_shared<const Program>(std::move(ofSources));
     }
     std::vector<std::string> kernels;
@@ -65,7 +69,8 @@ InstrumentedJob::InstrumentedJob(Job plain, Instruments instruments, const Devic
     m_job = m_plain;
     Plan& plan = m_job.plan;
     plan.code = m_program->code;
-    plan.code.options = withoutWarnings(plan.code.options);
+    for (Code* code : partsOf(plan.code))
+        code->options = withoutWarnings(code->options);
     const Shape shape{scalarType(Scalar::ULong),
                       {instruments == Instruments::Profile
                            ? record::ProfileLayout(*m_program).partOf(m_program->kernels.size())
@@ -153,7 +158,8 @@ const Report& InstrumentedJob::run(const Question& question)
     // The vectoriser of Intel's CPU runtime 2026.2 crashes on some instrumented kernels.
     constexpr std::string_view scalar = " -DKLI_NO_VECTORISING";
     if (m_lastRun.status == Status::Crashed && failedCompiling(m_lastRun) && !plan.code.options.ends_with(scalar)) {
-        plan.code.options += scalar;
+        for (Code* code : partsOf(plan.code))
+            code->options += scalar;
         m_lastRun = m_context.runner().execute(m_job, m_device, options);
     }
     throwIfStopped(options.stop);

@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/compat/BuildLog.h"
+#include "core/model/Programs.h"
 #include "core/tasks/ReportJson.h"
 #include "core/tasks/bench/Benchmark.h"
 
@@ -89,12 +90,20 @@ private:
     {
         if (!m_device.has("cl_nv_compiler_options"))
             return {};
-        Job build{{job.plan.code}, job.program, job.switches};
-        build.plan.code.options += " -cl-nv-verbose";
-        if (build.plan.code.form == Code::Form::Source)
-            build.plan.code.text += fmt::format("\n__kernel void kernlathe_{}(void) {{}}\n",
-                                                std::chrono::system_clock::now().time_since_epoch().count());
-        return registersIn(m_context.runner().execute(build, m_device, m_context.options).buildLog);
+        std::map<std::string, uint64_t> registers;
+        for (const Program* part : partsOf(*job.program)) {
+            Program own = alone(*part);
+            own.code = alone(own.code);
+            Job build{{own.code}, std::make_shared<const Program>(own), job.switches};
+            build.plan.code.options += " -cl-nv-verbose";
+            if (build.plan.code.form == Code::Form::Source)
+                build.plan.code.text += fmt::format("\n__kernel void kernlathe_{}(void) {{}}\n",
+                                                    std::chrono::system_clock::now().time_since_epoch().count());
+            for (const auto& [kernel, count] :
+                 registersIn(m_context.runner().execute(build, m_device, m_context.options).buildLog))
+                registers[qualifiedName(part->code.name, kernel)] = count;
+        }
+        return registers;
     }
 
     void listKernels(const Job& job, const KernelTotals& totals)

@@ -192,10 +192,11 @@ private:
     {
         const auto number = static_cast<uint32_t>(m_job.word(words));
         if (number == 0 || m_job.workItemAt(words + 1).launch < m_job.lastRun().observed.lastReset) {
-            m_result.remark = fmt::format("No work-item{} wrote {}{}, so it {}.",
-                                          m_job.program()->gaps.empty() ? "" : " of the instrumented code", element,
-                                          isOfRead ? " before it was read" : "",
-                                          watch.isLocal ? "is uninitialised" : "still has the data's first contents");
+            m_result.remark = fmt::format(
+                "No work-item{} wrote {}{}, so it {}.",
+                m_job.program()->gaps.empty() ? "" : " of the instrumented code", element,
+                isOfRead ? " before it was read" : "",
+                watch.isLocal ? "is uninitialised" : "still has the data's first contents, or what a step has set");
             return;
         }
         record(

@@ -4,6 +4,7 @@
 #include "core/base/FileWriter.h"
 #include "core/base/Refuse.h"
 #include "core/editor/LineDiff.h"
+#include "core/model/Programs.h"
 #include "core/runner/TuningCache.h"
 #include "core/tasks/tune/Finals.h"
 #include "core/tasks/tune/SavedSearch.h"
@@ -261,8 +262,8 @@ private:
     void keepRewrites(const Candidate& winner, const Choice& choice)
     {
         const Device& device = m_request.device;
-        m_tuning.diff = lineDiff(winner.timed.plan.code.text,
-                                 m_context.runner().optimise(winner.timed, device, m_options).code.text);
+        const Code rewritten = m_context.runner().optimise(winner.timed, device, m_options).code;
+        m_tuning.diff = lineDiff(textOfAll(winner.timed.plan.code), textOfAll(rewritten));
         if (m_tuning.writable.isEmpty())
             return;
         // Rewrites stand in no file, so they must outlast the writing of the rest.

@@ -6,6 +6,7 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/project/edit/Editing.h"
+#include "core/project/schema/Steps.h"
 #include "core/toml/Toml.h"
 
 #include <algorithm>
@@ -17,8 +18,7 @@ std::vector<Path> stepsWithoutLocal(const Project& project, const std::string& k
 {
     std::vector<Path> steps = kernelSteps(project.root);
     std::erase_if(steps, [&](const Path& step) {
-        return project.root.find(extended(step, key::kernel))->text != kernel ||
-               project.root.find(extended(step, key::local));
+        return launchedName(*project.root.find(step)) != kernel || project.root.find(extended(step, key::local));
     });
     return steps;
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/project/edit/Editing.h"
+#include "core/project/schema/Steps.h"
 #include "ui/panes/arguments/ArgumentsPane.h"
 #include "ui/panes/arguments/LayoutBar.h"
 #include "ui/widgets/Controls.h"
@@ -56,7 +57,10 @@ void ArgumentsPane::addArgument(QTreeWidgetItem* step, const Parameter& paramete
 {
     const QStringList texts{toQt(parameter.name), toQt(parameter.spelling)};
     if (parameter.takesData()) {
-        addRow(step, texts, dataField(path, parameter));
+        QTreeWidgetItem* row =
+            addRow(step, texts, dataField(path, parameter), root().find(extended(path, key::offset)));
+        if (parameter.kind == Parameter::Kind::Pointer)
+            addRow(row, {tr("Offset"), tr("elements")}, offsetField(path));
     } else if (parameter.kind == Parameter::Kind::Pointer) {
         addRow(step, texts, textField(extended(path, key::local), tr("local elements")));
     } else if (parameter.kind == Parameter::Kind::Sampler) {
@@ -69,6 +73,10 @@ void ArgumentsPane::addArgument(QTreeWidgetItem* step, const Parameter& paramete
                choiceField(extended(path, key::filter), {filterNames.begin(), filterNames.end()}, true));
     } else if (parameter.kind == Parameter::Kind::Value) {
         addValue(step, texts, parameter.type, path, tr("needed"));
+        onReload([this, path, parameter] {
+            if (auto* field = findChild<QLineEdit*>(nameOf(path)))
+                field->setPlaceholderText(placeholderFor(path, parameter));
+        });
     } else {
         addRow(step, texts + QStringList{tr("not supported")});
     }
@@ -192,25 +200,60 @@ QWidget* ArgumentsPane::dataField(const Path& path, const Parameter& parameter)
     choices << fresh;
     if (parameter.kind == Parameter::Kind::Pointer)
         choices << null;
-    const auto get = [this, path, null] {
+    const auto get = [this, path, parameter, null] {
         const Value* given = root().find(path);
         if (!given)
-            return tr("needed");
-        return given->isTable() ? null : textOf(given);
+            return placeholderFor(path, parameter);
+        return given->isTable() && !dataNameIn(*given) ? null : textOf(given->isTable() ? dataNameIn(*given) : given);
     };
     const auto set = [this, path, parameter, fresh, null](const QString& choice) {
         if (choice == fresh)
             document().rebuild([&](Project& project) { bindNewData(project, path, parameter); });
         else
             document().rebuild([&](Project& project) {
-                project.root.set(path, choice == null ? Value::typed("{ null = true }")
-                                                      : Value::ofText(choice.toStdString()));
+                const bool keepsOffset = choice != null && project.root.find(extended(path, key::data));
+                project.root.set(keepsOffset ? extended(path, key::data) : path,
+                                 choice == null ? Value::typed("{ null = true }")
+                                                : Value::ofText(choice.toStdString()));
             });
     };
     return sideBySide(this, {boundChoice(nameOf(path), choices, get, set),
                              button({nameOf(path) + ".file", tr("Take %1 from a file").arg(toQt(parameter.name)),
                                      [this, path] { chooseFileFor(path); }},
                                     "open")});
+}
+
+QWidget* ArgumentsPane::offsetField(const Path& path)
+{
+    const auto dataName = [this, path] { return root().find(path) ? dataNameIn(*root().find(path)) : nullptr; };
+    const auto set = [this, path, dataName](const QString& text) {
+        if (!dataName())
+            return;
+        Value argument = Value::ofText(dataName()->text);
+        if (const std::optional<Value> offset = valueOf(text)) {
+            Value table;
+            table.set({key::data}, argument);
+            table.set({key::offset}, *offset);
+            argument = table;
+        }
+        document().set(path, argument);
+    };
+    const Path own = extended(path, key::offset);
+    QLineEdit* field = boundField(nameOf(own), "0", [this, own] { return textAt(own); }, set);
+    onReload([field, dataName] { field->setEnabled(dataName()); });
+    return field;
+}
+
+QString ArgumentsPane::placeholderFor(const Path& path, const Parameter& parameter) const
+{
+    const Value* step = root().find(Path(path.begin(), path.end() - 2));
+    try {
+        if (const std::optional<Value> value = step ? restArgument(root(), *step, parameter) : std::nullopt)
+            return value->isText() ? tr("%1, by its name").arg(toQt(value->text)) : tr("null, as it is left out");
+    } catch (const Error& error) {
+        return toQt(error.what());
+    }
+    return tr("needed");
 }
 
 void ArgumentsPane::chooseFileFor(const Path& argument)

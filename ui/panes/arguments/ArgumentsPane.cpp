@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/project/edit/Editing.h"
+#include "core/project/schema/Steps.h"
 
 #include <fmt/core.h>
 
@@ -50,15 +51,7 @@ void ArgumentsPane::showOutline(const Outline& outline)
 
 const Kernel* ArgumentsPane::kernelOf(const Path& step) const
 {
-    const Value* name = root().find(extended(step, key::kernel));
-    if (!name || !m_program)
-        return nullptr;
-    // The kernels that an expression chooses among take the same arguments.
-    const size_t brace = name->text.find('{');
-    const auto found = std::ranges::find_if(m_program->kernels, [&](const Kernel& kernel) {
-        return brace == npos ? kernel.name == name->text : kernel.name.starts_with(name->text.substr(0, brace));
-    });
-    return found == m_program->kernels.end() ? nullptr : &*found;
+    return m_program ? kernlathe::kernelOf(*root().find(step), *m_program) : nullptr;
 }
 
 std::string ArgumentsPane::outlineOfSteps(const Path& list) const
@@ -67,6 +60,8 @@ std::string ArgumentsPane::outlineOfSteps(const Path& list) const
     for (const Path& step : itemsIn(root(), list)) {
         outline += fmt::format("\n{} {} ({})", joined(step), root().find(extended(step, key::reset)) != nullptr,
                                outlineOfSteps(extended(step, key::steps)));
+        if (const Value* writes = root().find(extended(step, key::set)))
+            outline += "set " + joined(namesOf(writes->items));
         const Kernel* kernel = kernelOf(step);
         for (const Parameter& parameter : kernel ? kernel->parameters : std::vector<Parameter>())
             outline +=

@@ -24,6 +24,8 @@ private:
     // StepRows.cpp
     void addSteps(QTreeWidgetItem* parent, const Path& list);
     void addLaunch(QTreeWidgetItem* row, const Path& step);
+    void addWrites(QTreeWidgetItem* row, const Path& step);
+    QWidget* restField(const Path& step);
     void addRepetition(QTreeWidgetItem* row, const Path& step);
     void addSplit(QTreeWidgetItem* row, const Path& step);
     std::vector<Command> additionsTo(const Path& list);
@@ -40,6 +42,9 @@ private:
     QWidget* sizesMenu(const Path& path);
     QWidget* lanesField(const Path& path, const Type& vector, const QString& placeholder);
     QWidget* dataField(const Path& path, const Parameter& parameter);
+    QWidget* offsetField(const Path& path);
+    /// What the step's `rest` gives the argument at that path, in words; "needed" if nothing.
+    QString placeholderFor(const Path& path, const Parameter& parameter) const;
     void chooseFileFor(const Path& argument);
 
     const Kernel* kernelOf(const Path& step) const;

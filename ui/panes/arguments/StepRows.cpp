@@ -1,7 +1,9 @@
 // The rows of the Arguments pane for [[step]], less the arguments themselves.
 
+#include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/project/edit/Editing.h"
+#include "core/project/schema/Steps.h"
 #include "ui/panes/arguments/ArgumentsPane.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
@@ -10,6 +12,19 @@
 #include <QLineEdit>
 
 namespace kernlathe::ui {
+namespace {
+
+/// Sets an element of the first data to 0, for the user to change.
+void addWrite(Value& root, const Path& table)
+{
+    const std::span<const Value> data = root.membersOf(key::data);
+    Path path;
+    for (int index = 0; path.empty() || root.find(path); ++index)
+        path = extended(table, fmt::format("{}[{}]", data.empty() ? "data" : data[0].name, index));
+    root.set(path, Value::ofSize(0));
+}
+
+} // namespace
 
 void ArgumentsPane::addSteps(QTreeWidgetItem* parent, const Path& list)
 {
@@ -31,6 +46,8 @@ void ArgumentsPane::addSteps(QTreeWidgetItem* parent, const Path& list)
                     document().set(reset, valueOf(text, Reading::Names).value_or(Value::ofArray({})));
                 });
             addRow(parent, {title, tr("reset")}, sideBySide(this, {names, stepMenu(step, list)}));
+        } else if (root().find(extended(step, key::set))) {
+            addWrites(addRow(parent, {title, tr("set")}, stepMenu(step, list)), step);
         } else {
             addLaunch(
                 addRow(parent, {title, tr("kernel")}, sideBySide(this, {kernelField(step), stepMenu(step, list)})),
@@ -42,24 +59,25 @@ void ArgumentsPane::addSteps(QTreeWidgetItem* parent, const Path& list)
 QWidget* ArgumentsPane::kernelField(const Path& step)
 {
     const Path path = extended(step, key::kernel);
+    const auto get = [this, step] { return root().find(step) ? toQt(launchedName(*root().find(step))) : QString(); };
     const QString byExpression = tr("Chosen by an expression…");
     QStringList choices;
     for (const Kernel& kernel : m_program->kernels)
         choices << toQt(kernel.name);
-    const auto choose = [this, step, path, byExpression](QString name) {
+    const auto choose = [this, step, get, byExpression](QString name) {
         if (name == byExpression)
             name = QInputDialog::getText(this, tr("Kernel"), tr("Its name, such as blur_{variant}:"), QLineEdit::Normal,
-                                         textAt(path));
+                                         get());
         const Kernel* kernel = findNamed(m_program->kernels, name.toStdString());
         // A project's only step is kept in line with its kernel anyway.
-        if (kernel && (step.size() > 2 || document().project().steps().size() > 1))
+        if (kernel && (step.size() > 2 || document().project().steps().size() > 1 || !m_program->further.empty()))
             rebuildUsingFiles([step, kernel, program = m_program](Project& project) {
                 setStepKernel(project, step, *kernel, *program);
             });
         else if (!name.isEmpty())
-            document().set(path, Value::ofText(name.toStdString()));
+            document().change([&](Project& project) { nameKernel(project.root, step, name.toStdString()); });
     };
-    return boundChoice(nameOf(path), choices << byExpression, [this, path] { return textAt(path); }, choose);
+    return boundChoice(nameOf(path), choices << byExpression, get, choose);
 }
 
 void ArgumentsPane::addLaunch(QTreeWidgetItem* row, const Path& step)
@@ -85,9 +103,9 @@ void ArgumentsPane::addLaunch(QTreeWidgetItem* row, const Path& step)
                                     .arg(device.groupSize)
                                     .arg(toQt(toString(Extent(device.groupSides.begin(), device.groupSides.end())))));
     });
-    const bool hasMore = std::ranges::any_of(
-        std::array{key::offset, key::repeat, key::swap, key::until, key::split, key::stream, key::flops},
-        [&](const char* name) { return root().find(extended(step, name)); });
+    const bool hasMore = std::ranges::any_of(std::array{key::offset, key::repeat, key::swap, key::until, key::split,
+                                                        key::stream, key::flops, key::name, key::rest},
+                                             [&](const char* name) { return root().find(extended(step, name)); });
     QTreeWidgetItem* more = addRow(row, {tr("Repeat, offset and split")}, nullptr, hasMore);
     more->setFirstColumnSpanned(true);
     addRepetition(more, step);
@@ -96,11 +114,61 @@ void ArgumentsPane::addLaunch(QTreeWidgetItem* row, const Path& step)
     addRow(more, {tr("Stream")},
            choiceField(extended(step, key::stream), {streamingNames.begin(), streamingNames.end()}, true));
     addRow(more, {tr("Flops")}, textField(extended(step, key::flops), tr("counted by the profile")));
+    addRow(more, {tr("Other arguments")}, restField(step));
+}
+
+QWidget* ArgumentsPane::restField(const Path& step)
+{
+    const Path path = extended(step, key::rest);
+    const QString none = tr("are needed");
+    const QStringList choices{none, toQt(restNames[0]), toQt(restNames[1]),
+                              toQt(restNames[0]) + ", " + toQt(restNames[1])};
+    return boundChoice(
+        nameOf(path), choices, [this, path, none] { return root().find(path) ? textAt(path) : none; },
+        [this, path, none](const QString& choice) {
+            document().set(path, choice == none ? std::nullopt : valueOf(choice, Reading::Names));
+        });
+}
+
+void ArgumentsPane::addWrites(QTreeWidgetItem* row, const Path& step)
+{
+    const Path table = extended(step, key::set);
+    for (const Value& member : root().find(table)->items) {
+        const Path path = extended(table, member.name);
+        const auto retarget = [this, table, path](const QString& text) {
+            const std::string target = text.trimmed().toStdString();
+            if (target != path.back() && (target.empty() || root().find(extended(table, target))))
+                refuse({}, "{}", tr("Each write needs a target of its own.").toStdString());
+            document().rebuild([&](Project& project) {
+                Value writes = *project.root.find(table);
+                findNamed(writes.items, path.back())->name = target;
+                project.root.set(table, writes);
+            });
+        };
+        const auto set = [this, path](const QString& text) {
+            document().set(path, valueOf(text).value_or(Value::ofSize(0)));
+        };
+        addRow(row, {tr("Write")},
+               sideBySide(this,
+                          {boundField(
+                               nameOf(path) + ".target", {}, [path] { return toQt(path.back()); }, retarget, true),
+                           boundField(
+                               nameOf(path), tr("a value, or other data"), [this, path] { return textAt(path); }, set),
+                           button({nameOf(path) + ".remove", tr("Remove"),
+                                   rebuilding([path](Project& project) { project.root.erase(path); })},
+                                  "remove")}));
+    }
+    addRow(row, {}, button({nameOf(table) + ".add", tr("Add a Write"), rebuilding([table](Project& project) {
+                                addWrite(project.root, table);
+                            })}));
+    addRepetition(addRow(row, {tr("Repeat")}, nullptr, root().find(extended(step, key::repeat))), step);
 }
 
 void ArgumentsPane::addRepetition(QTreeWidgetItem* row, const Path& step)
 {
     addRow(row, {tr("Repeat")}, textField(extended(step, key::repeat), "1"));
+    addRow(row, {tr("Name")},
+           textField(extended(step, key::name), tr("for NAME.iteration in the steps within"), Reading::Text));
     addRow(row, {tr("Swap")}, textField(extended(step, key::swap), tr("two data, between repeats"), Reading::Names));
     addRow(row, {tr("Until")},
            textField(extended(step, key::until), tr("a condition that ends the repeats"), Reading::Text));
@@ -132,6 +200,9 @@ std::vector<ValueForm::Command> ArgumentsPane::additionsTo(const Path& list)
     std::vector<Command> commands{{"kernel", tr("Step"), [this, list] { addStep(list); }},
                                   {"reset", tr("Reset of Data"), rebuilding([list](Project& project) {
                                        appendTo(project.root, list, Value::typed("{ reset = [] }"));
+                                   })},
+                                  {"set", tr("Write into Data"), rebuilding([list](Project& project) {
+                                       addWrite(project.root, extended(appendTo(project.root, list, {}), key::set));
                                    })}};
     if (list.size() == 1)
         commands.push_back({"parameter", tr("Parameter"), rebuilding([](Project& project) {
