@@ -32,12 +32,14 @@ std::vector<Device> devicesToCompare(const std::vector<std::string>& names, cons
 
 void sayRun(const CompareResult& result, size_t index, Console& console)
 {
-    const auto& [report, differences] = result.runs[index];
+    const auto& [report, differences, parting] = result.runs[index];
     const Timings& ms = report.timings;
     const std::string times =
         report.finished() ? fmt::format("{:11.3f}{:11.3f}", ms.kernelMs, ms.totalMs) : std::string(22, ' ');
     console.say(fmt::format("{}  {:<18}{}", times, verdictOf(result, index), report.device));
     const Report& reference = result.runs.at(result.reference.value_or(0)).report;
+    if (parting)
+        console.say(fmt::format("{:26}first at launch {}, of kernel '{}'", "", parting->launch, parting->kernel));
     for (const OutputDifference& each : differences)
         console.say(std::string(26, ' ') + toString(each, reference.outputs.at(each.data).shape));
 }

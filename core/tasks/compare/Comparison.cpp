@@ -7,6 +7,7 @@
 #include "core/tasks/ReferenceOutputs.h"
 #include "core/tasks/Repetition.h"
 #include "core/tasks/ReportJson.h"
+#include "core/tasks/compare/FirstDifference.h"
 
 #include <algorithm>
 
@@ -43,8 +44,7 @@ Report runTwice(const Project& project, const Device& device, const TaskContext&
     return report;
 }
 
-void findDifferences(DeviceRun& run, const Report& reference,
-                     const std::function<Tolerance(const std::string&, const Shape&)>& toleranceOf,
+void findDifferences(DeviceRun& run, const Report& reference, const ToleranceOfData& toleranceOf,
                      const std::stop_token& stop)
 {
     for (const auto& [name, wanted] : reference.outputs) {
@@ -73,6 +73,11 @@ void sumUp(CompareResult& comparison)
             if (each.severity == Severity::Error)
                 each.message = fmt::format("on {}: {}", run.report.device, each.message);
             merge(whole.diagnostics, {each});
+        }
+        if (run.parting) {
+            whole.status = std::max(whole.status, Status::Mismatch);
+            whole.diagnostics.push_back(
+                {{}, Severity::Error, fmt::format("on {}: {}", run.report.device, toString(*run.parting))});
         }
         for (const OutputDifference& difference : run.differences) {
             if (difference.isTolerated)
@@ -142,6 +147,12 @@ CompareResult runTask(const CompareRequest& request, const TaskContext& context)
                 run.report.device += fmt::format(" ({})", comparison.runs.size());
             if (run.report.finished() && comparison.reference) {
                 findDifferences(run, comparison.runs[*comparison.reference].report, toleranceOf, runOptions.stop);
+                // In a capture, the steps that stand for the host may overwrite a difference.
+                const bool mayDiffer = !std::ranges::all_of(run.differences, &OutputDifference::isTolerated) ||
+                                       project.root.find(Path{key::program, key::captured});
+                if (mayDiffer && run.report.wholeLaunches > 1)
+                    run.parting = findPartingLaunch(project, devices[*comparison.reference], device,
+                                                    run.report.wholeLaunches, toleranceOf, context);
             } else if (run.report.finished()) {
                 comparison.reference = comparison.runs.size() - 1;
                 Report ignored; // The project has just run there.
@@ -171,6 +182,12 @@ Json toJson(const CompareResult& result)
                                            {"worst_ulps", each.exact.worstUlps},
                                            {"first", each.exact.first},
                                            {"tolerated", each.isTolerated}});
+        if (const std::optional<PartingLaunch>& parting = run.parting)
+            json["first_difference"] = {{"launch", parting->launch},
+                                        {"kernel", parting->kernel},
+                                        {"data", parting->data},
+                                        {"count", parting->exact.elements},
+                                        {"first", parting->exact.first}};
         devices.push_back(json);
     }
     return taskJson(result.report, {{"devices", devices}});
@@ -178,9 +195,11 @@ Json toJson(const CompareResult& result)
 
 std::string_view verdictOf(const CompareResult& comparison, size_t run)
 {
-    const auto& [report, differences] = comparison.runs.at(run);
+    const auto& [report, differences, parting] = comparison.runs.at(run);
     if (!report.finished())
         return statusName(report.status);
+    if (parting)
+        return "differs";
     if (run == comparison.reference || differences.empty())
         return run == comparison.reference ? "reference" : "equal";
     return std::ranges::all_of(differences, &OutputDifference::isTolerated) ? "within tolerance" : "differs";
@@ -195,6 +214,12 @@ std::string toString(const OutputDifference& difference, const Shape& shape)
     return fmt::format("'{}': {} of {}, by up to {:.6g}{}, first at {}", difference.data, exact.elements,
                        counted(shape.count(), "element"), exact.worstError,
                        hasReals ? fmt::format(" ({} ULP)", exact.worstUlps) : "", coordinatesOf(shape, exact.first));
+}
+
+std::string toString(const PartingLaunch& parting)
+{
+    return fmt::format("the devices part at launch {}, of kernel '{}'{}: {}", parting.launch, parting.kernel,
+                       parting.isBisected ? ", as far as a bisection can tell" : "", parting.exact.sentence);
 }
 
 Array distancesOf(const CompareResult& comparison, const std::string& data)

@@ -92,8 +92,10 @@ void ComparisonView::showRows(const CompareResult& comparison)
                        1, 3)
                 ->setToolTip(4, plainTip(toQt(remark)));
         };
-        if (comparison.runs[i].differences.empty())
+        if (comparison.runs[i].differences.empty() && !comparison.runs[i].parting)
             add(report.status == Status::Ok ? "" : symptomOf(report));
+        if (const std::optional<PartingLaunch>& parting = comparison.runs[i].parting)
+            add(toString(*parting));
         for (const OutputDifference& difference : comparison.runs[i].differences) {
             m_differences[m_rows->topLevelItemCount()] = {difference.data, report.device, difference.exact.first};
             add(toString(
