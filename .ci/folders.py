@@ -18,7 +18,7 @@ LIBRARIES = {
     "image libraries": r"png\.h|jpeglib\.h|jerror\.h|tiffio\.h|webp/|libexif/",
     "nlohmann-json": r"nlohmann/",
     "OpenCL": r"CL/",
-    "POSIX": r"sys/|(unistd|fcntl|poll|spawn|dlfcn|link)\.h",
+    "POSIX": r"sys/|(unistd|fcntl|poll|spawn|dlfcn|link|fnmatch|pthread)\.h",
     "QScintilla": r"Qsci/",
     "Qt": r"Q\w+$",
     "toml++": r"toml\+\+/",

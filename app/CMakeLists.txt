@@ -11,17 +11,27 @@ target_link_libraries(kernlathe-worker PRIVATE kernlathe_protocol kernlathe_offl
 add_executable(kernlathe-frontend frontend/main.cpp)
 target_link_libraries(kernlathe-frontend PRIVATE kernlathe_protocol kernlathe_language)
 
+# It is loaded into users' programs, which may have another C++ library, and never has a sanitizer.
+file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS layer/*.cpp)
+add_library(kernlathe-layer MODULE ${layer_sources})
+set_target_properties(kernlathe-layer PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} CXX_VISIBILITY_PRESET hidden)
+target_include_directories(kernlathe-layer PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(kernlathe-layer PRIVATE -fno-sanitize=all -ffunction-sections)
+target_link_options(kernlathe-layer PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc
+    "LINKER:-z,nodelete,-z,defs,-Bsymbolic,--gc-sections,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/exports.map")
+
 find_package(CLI11 REQUIRED)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(kernlathe-cli ${cli_sources})
 target_link_libraries(kernlathe-cli PRIVATE kernlathe_tasks Qt6::Core CLI11::CLI11)
 target_precompile_headers(kernlathe-cli PRIVATE <nlohmann/json.hpp> <fmt/core.h> <algorithm> <stop_token>)
-add_dependencies(kernlathe-cli kernlathe-worker kernlathe-frontend)
+add_dependencies(kernlathe-cli kernlathe-worker kernlathe-frontend kernlathe-layer)
 
 if(KERNLATHE_WINDOW)
     add_executable(kernlathe window/main.cpp)
     target_link_libraries(kernlathe PRIVATE kernlathe_ui)
     target_compile_definitions(kernlathe PRIVATE
         KERNLATHE_VERSION="${PROJECT_VERSION}" KERNLATHE_APPLICATION_ID="${KERNLATHE_APPLICATION_ID}")
-    add_dependencies(kernlathe kernlathe-worker kernlathe-frontend)
+    add_dependencies(kernlathe kernlathe-worker kernlathe-frontend kernlathe-layer)
 endif()

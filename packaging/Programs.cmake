@@ -1,5 +1,5 @@
 install(TARGETS kernlathe-cli DESTINATION bin)
-install(TARGETS kernlathe-worker kernlathe-frontend DESTINATION libexec/kernlathe)
+install(TARGETS kernlathe-worker kernlathe-frontend kernlathe-layer DESTINATION libexec/kernlathe)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/kernels DESTINATION share/kernlathe PATTERN LICENSE EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/kernlathe PATTERN example EXCLUDE PATTERN *.png EXCLUDE)
 # The manual takes the order of its pages from the README's table.

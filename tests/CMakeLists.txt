@@ -41,10 +41,16 @@ target_include_directories(full-disk PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(full-disk PRIVATE -fno-sanitize=all)
 target_link_options(full-disk PRIVATE -fno-sanitize=all)
 
-add_library(test-support STATIC support/RandomProgram.cpp support/RandomStencil.cpp support/Simulation.cpp support/Support.cpp)
+# The program that the tests capture. The layer in it has no sanitizer's runtime.
+add_executable(application programs/Application.cpp)
+target_link_libraries(application PRIVATE OpenCL::OpenCL Threads::Threads)
+target_compile_options(application PRIVATE -fno-sanitize=all)
+target_link_options(application PRIVATE -fno-sanitize=all)
+
+add_library(test-support STATIC support/Capturing.cpp support/RandomProgram.cpp support/RandomStencil.cpp support/Simulation.cpp support/Support.cpp)
 target_compile_definitions(test-support PUBLIC
     KERNLATHE_FAULTY_LAYER="$<TARGET_FILE:faulty-layer>" KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
-add_dependencies(test-support broken-driver faulty-layer)
+add_dependencies(test-support broken-driver faulty-layer application)
 target_link_libraries(test-support PUBLIC kernlathe_tasks kernlathe_editor Qt6::Test Qt6::Gui)
 
 # One program holds many suites, since linking each would take longer than running it. Each is a test of its own.

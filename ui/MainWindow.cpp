@@ -1,6 +1,7 @@
 #include "ui/MainWindow.h"
 
 #include "ui/GeneralCommands.h"
+#include "ui/capture/CaptureWindow.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/files/ConflictBanner.h"
 #include "ui/files/FileCommands.h"
@@ -49,6 +50,7 @@ MainWindow::MainWindow() : m_commands(*menuBar())
     layOutCentre();
     addFileCommands(m_commands, m_session, m_dialogs, m_saver, m_opener);
     addGeneralCommands(m_workbench);
+    new CaptureWindow(m_workbench, m_opener);
     layOutToolBar();
     layOutStatusBar();
     m_commands.fillMenus();
@@ -60,6 +62,7 @@ MainWindow::~MainWindow()
 {
     // The widgets refer to the session, so they go before it does, and must not reach it as they go.
     m_session.disconnect();
+    delete findChild<CaptureWindow*>();
     delete centralWidget();
 }
 

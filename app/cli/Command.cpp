@@ -31,8 +31,15 @@ std::unique_ptr<Command> parseCommand(const std::vector<std::string>& arguments,
         command->addFlags(flags);
     }
 
+    const auto dashes = std::ranges::find(arguments, "--");
+    const auto named = std::find_first_of(arguments.begin(), dashes, names.begin(), names.end());
+    std::vector<std::string>* program =
+        named == dashes || dashes == arguments.end()
+            ? nullptr
+            : commands[std::ranges::find(names, *named) - names.begin()]->programWords();
     try {
-        app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+        app.parse(
+            std::vector<std::string>(std::make_reverse_iterator(program ? dashes : arguments.end()), arguments.rend()));
     } catch (const CLI::CallForVersion& version) {
         text = fmt::format("{}\n", version.what());
         return {};
@@ -42,6 +49,8 @@ std::unique_ptr<Command> parseCommand(const std::vector<std::string>& arguments,
     } catch (const CLI::ParseError& error) {
         refuse({}, "{}. See kernlathe-cli --help.", error.what());
     }
+    if (program)
+        program->insert(program->end(), dashes + 1, arguments.end());
     for (std::unique_ptr<Command>& command : commands) {
         if (app.got_subcommand(command->name))
             return std::move(command);

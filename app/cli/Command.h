@@ -18,6 +18,9 @@ public:
     /// Returns the status for the exit code, or throws an Error.
     virtual Status run(const TaskContext& context, Console& console) = 0;
 
+    /// For a command that runs a program: where the arguments after -- go, just as they are.
+    virtual std::vector<std::string>* programWords() { return nullptr; }
+
     const std::string name;
     const std::string help;
     RunOptions options; ///< As the flags have set them. They become the context's.

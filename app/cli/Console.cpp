@@ -80,7 +80,8 @@ int Console::finish(Status status)
     if (m_wantsJson) {
         const Json outcome = taskJson({status, m_diagnostics}, Json::object());
         Json whole = outcome; // Its keys come first, and its values win.
-        whole.update(json);
+        for (const auto& member : json.items())
+            whole[member.key()] = std::move(member.value());
         whole.update(outcome);
         // Sources, logs and file names need not be UTF-8.
         print(whole.dump(2, ' ', false, Json::error_handler_t::replace));

@@ -13,6 +13,8 @@ class Console {
 public:
     explicit Console(bool wantsJson);
 
+    bool wantsJson() const { return m_wantsJson; }
+
     /// To standard output, unless JSON is wanted.
     void say(std::string_view line);
     /// To standard error, or into the JSON.

@@ -87,20 +87,23 @@ void Flags::addCount(const std::string& flag, uint64_t& count, uint64_t least, u
     m_command.add_option_function<std::string>(flag, take, help)->type_name("N");
 }
 
-void Flags::addLimits(RunOptions& options)
+void Flags::addBytes(const std::string& flag, Bytes& size, const std::string& help)
 {
-    const auto takeMemory = [&](const std::string& text) {
+    const auto take = [flag, &size](const std::string& text) {
         const Amount amount = splitByteUnit(text).value_or(Amount{text, {1}});
         const double bytes =
             parseNumber(amount.quantity).value_or(Number{}).asReal() * static_cast<double>(amount.unit.count);
         if (!(bytes >= 1 && bytes < 1e18))
-            refuse({}, "--build-memory takes a size such as 512MiB or 4GiB, not '{}'.", text);
-        options.buildMemory = {static_cast<uint64_t>(bytes)};
+            refuse({}, "{} takes a size such as 512MiB or 4GiB, not '{}'.", flag, text);
+        size = {static_cast<uint64_t>(bytes)};
     };
+    addText(flag, "SIZE", take, help);
+}
+
+void Flags::addLimits(RunOptions& options)
+{
     addSeconds("--timeout", options.timeoutSeconds, "Time limit for each build and each launch (default 60)");
-    m_command
-        .add_option_function<std::string>("--build-memory", takeMemory, "Memory limit for the compiler (default 2GiB)")
-        ->type_name("SIZE");
+    addBytes("--build-memory", options.buildMemory, "Memory limit for the compiler (default 2GiB)");
 }
 
 void Flags::addWorkarounds(RunOptions& options)

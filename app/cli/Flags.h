@@ -36,6 +36,7 @@ public:
                    const std::string& help);
     void addCount(const std::string& flag, uint64_t& count, uint64_t least, uint64_t most, const std::string& help);
     void addSeconds(const std::string& flag, double& seconds, const std::string& help);
+    void addBytes(const std::string& flag, Bytes& size, const std::string& help);
     void addAssignments(const std::string& flag, const std::string& form, Assignments& list, const std::string& help);
 
     /// --timeout and --build-memory.

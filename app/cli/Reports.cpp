@@ -36,4 +36,16 @@ void showRemarks(const Report& report, Console& console)
         console.say(fmt::format("Streamed in {}.", counted(report.streamedPieces, "piece")));
 }
 
+void sayProjects(const CapturedProjects& projects, Console& console)
+{
+    constexpr size_t mostSkipped = 40;
+    const std::span skipped(projects.skipped);
+    for (const SkippedLaunch& each : skipped.first(std::min(skipped.size(), mostSkipped)))
+        console.say(fmt::format("Skipped launch {}, of kernel '{}': {}", each.index, each.kernel, each.reason));
+    if (skipped.size() > mostSkipped)
+        console.say(fmt::format("Skipped {} more, which --json lists.", skipped.size() - mostSkipped));
+    for (const std::string& path : projects.paths)
+        console.say("Wrote " + path);
+}
+
 } // namespace kernlathe::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/Console.h"
+#include "core/tasks/capture/Capture.h"
 
 namespace kernlathe::cli {
 
@@ -11,5 +12,8 @@ void showMetExpectations(const std::vector<std::string>& names, Console& console
 
 /// The report's diagnostics without the first `shown`, for a command that shows them as they come.
 Diagnostics diagnosticsAfter(size_t shown, const Report& report);
+
+/// The projects that were written, and the launches that were skipped.
+void sayProjects(const CapturedProjects& projects, Console& console);
 
 } // namespace kernlathe::cli

@@ -46,7 +46,7 @@ int main(int argc, char** argv)
     const QCoreApplication application(programOnly, argv);
 
     // Known before the options are parsed, so that wrong usage is reported as JSON too.
-    cli::Console console(std::ranges::count(arguments, "--json") > 0);
+    cli::Console console(std::count(arguments.begin(), std::ranges::find(arguments, "--"), "--json") > 0);
     try {
         return console.finish(dispatch(arguments, stop, console));
     } catch (const Error& error) {

@@ -36,6 +36,11 @@ std::string simulatorDriver();
 /// NAME=VALUE entries under which either ICD loader loads this driver and no other.
 std::vector<std::string> environmentForDriver(const std::string& library);
 
+/// NAME=VALUE entries under which a program's loader loads that library as a layer and, for loaders that have no
+/// layers, as a further driver. Older releases of ocl-icd take further drivers only from a folder, which `vendors` then
+/// names.
+std::vector<std::string> environmentForLayer(const std::string& library, const std::string& vendors = "");
+
 /// Why the library cannot be loaded; empty if it can. Only a worker may call this: it loads the driver.
 std::string whyDriverDoesNotLoad(const std::string& library);
 

@@ -69,7 +69,8 @@ QList<Example> readExamples()
                          QImage(files.filePath("thumbnail.png"))});
     }
     // These are short and plain. The others are the tuned filters, which come after them.
-    const QStringList first{"vignette", "waves", "life", "mandelbrot", "nbody", "resize", "reduce", "matmul"};
+    const QStringList first{"vignette", "waves",  "life",   "mandelbrot", "nbody",
+                            "resize",   "reduce", "matmul", "bitonic"};
     std::ranges::stable_sort(examples, {}, [&](const Example& example) {
         return std::ranges::find(first, QFileInfo(example.path).baseName()) - first.begin();
     });
@@ -95,6 +96,8 @@ StartPage::StartPage(Session& session, Opener& opener, QWidget* parent)
     };
     side->addWidget(heading(this, tr("Start")));
     addButton("startOpen", tr("Open…"), "open", [&opener] { opener.chooseAndOpen(); });
+    addButton("startCapture", tr("Capture a Program…"), "capture",
+              [this] { window()->findChild<QAction*>("capture")->trigger(); });
     for (const Opener::Template& each : Opener::templates())
         addButton("start." + each.name, tr("New: %1…").arg(each.title), "new",
                   [&opener, each] { opener.createProject(each.name); });

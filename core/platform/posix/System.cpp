@@ -156,6 +156,18 @@ std::vector<std::string> environmentForDriver(const std::string& library)
     return entries;
 }
 
+std::vector<std::string> environmentForLayer(const std::string& library, const std::string& vendors)
+{
+    // The last layer of the list is the first to get a call.
+    const auto withLibrary = [&](const char* name) {
+        const std::string before = environment(name);
+        return fmt::format("{}={}{}{}", name, before, before.empty() ? "" : ":", library);
+    };
+    if (!vendors.empty())
+        return {"OCL_ICD_VENDORS=" + vendors, withLibrary("OCL_ICD_FILENAMES")};
+    return {withLibrary("OPENCL_LAYERS"), withLibrary("OCL_ICD_FILENAMES")};
+}
+
 std::string whyDriverDoesNotLoad(const std::string& library)
 {
     void* handle = ::dlopen(library.c_str(), RTLD_LAZY);

@@ -2,7 +2,7 @@
 
 #include "core/base/FileWriter.h"
 #include "core/base/Text.h"
-#include "ui/panes/timing/Timeline.h"
+#include "ui/panes/Timeline.h"
 #include "ui/widgets/Controls.h"
 #include "ui/widgets/Text.h"
 

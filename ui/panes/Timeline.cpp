@@ -1,4 +1,4 @@
-#include "ui/panes/timing/Timeline.h"
+#include "ui/panes/Timeline.h"
 
 #include "core/statistics/RunHistory.h"
 #include "ui/widgets/Text.h"
@@ -39,7 +39,7 @@ QRectF Timeline::barOf(const Span& span) const
 
 void Timeline::paintEvent(QPaintEvent* /*event*/)
 {
-    static constexpr std::array<QRgb, 3> colours{0x3b78c4, 0x2f8f4e, 0xb5701a};
+    static constexpr std::array<QRgb, 4> colours{0x3b78c4, 0x2f8f4e, 0xb5701a, 0x8460b8};
     QPainter painter(this);
     painter.fillRect(rect(), palette().base());
     for (const Span& span : m_spans) {
@@ -52,7 +52,10 @@ void Timeline::paintEvent(QPaintEvent* /*event*/)
     }
     int x = 2;
     size_t index = 0;
-    for (const QString& kind : {tr("upload"), tr("kernel"), tr("download")}) {
+    QStringList kinds{tr("upload"), tr("kernel"), tr("download")};
+    if (std::ranges::count(m_spans, Span::Kind::Copy, &Span::kind) > 0)
+        kinds << tr("copy or fill");
+    for (const QString& kind : kinds) {
         painter.fillRect(x, height() - fontMetrics().ascent(), 8, 8, QColor(colours.at(index++)));
         painter.setPen(palette().placeholderText().color());
         painter.drawText(x + 11, height() - fontMetrics().descent(), kind);
