@@ -77,7 +77,8 @@ private Q_SLOTS:
         QTest::addColumn<QString>("file");
         QTest::addColumn<QString>("contents");
         QTest::addColumn<QString>("cause");
-        QTest::newRow("binary") << "kernel.cl" << "" << "neither kernel.cl nor kernel.spv";
+        QTest::newRow("binary") << "kernel.cl" << "" << "neither a source in kernel.cl";
+        QTest::newRow("linked") << "kernel.cl" << "\n" << "neither a source in kernel.cl";
         QTest::newRow("include") << "kernel.cl" << "#include \"gone.h\"" << "cannot find the include 'gone.h'";
         QTest::newRow("sizes") << "worksizes.txt" << "2\n0 0\n0" << "should have three lines";
         QTest::newRow("word") << "Local3.txt" << "many" << "Local3.txt' should hold whole numbers";

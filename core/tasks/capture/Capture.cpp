@@ -85,7 +85,7 @@ private:
         if (m_request.attachesAsDriver) {
             std::vector<std::string> drivers = installedDrivers();
             drivers.push_back(layer);
-            vendors = m_spool.path();
+            vendors = m_spool.pathOf(""); // Some loaders need the final slash.
             for (size_t i = 0; i < drivers.size(); ++i)
                 writeFile(m_spool.pathOf(fmt::format("{:02}.icd", i)), drivers[i] + "\n");
         }

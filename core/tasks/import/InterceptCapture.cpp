@@ -115,17 +115,20 @@ private:
     {
         spool::Program program;
         spool::Unit& unit = program.units.emplace_back();
-        if (!m_entries.contains("kernel.cl") && !m_entries.contains("kernel.spv"))
-            refuse({},
-                   "'{}' has neither kernel.cl nor kernel.spv. A DeviceBinary file runs only on the driver that made "
-                   "it, so "
-                   "delete the program's cache of kernels and capture again.",
-                   m_folder);
-        const bool isSource = m_entries.contains("kernel.cl");
-        program.form = isSource ? spool::Program::Form::Source : spool::Program::Form::Spirv;
-        unit.text = readFile(m_entries.at(isSource ? "kernel.cl" : "kernel.spv"), {limits::sourceBytes});
-        if (isSource)
-            unit.text.erase(unit.text.find_last_not_of('\0') + 1);
+        if (m_entries.contains("kernel.cl"))
+            unit.text = readFile(m_entries.at("kernel.cl"), {limits::sourceBytes});
+        unit.text.erase(unit.text.find_last_not_of('\0') + 1);
+        // A program that has no source gets an empty kernel.cl.
+        if (trimmed(unit.text).empty()) {
+            if (!m_entries.contains("kernel.spv"))
+                refuse({},
+                       "'{}' has neither a source in kernel.cl nor a kernel.spv, as happens to programs that are "
+                       "linked or "
+                       "come from a cache. Its DeviceBinary runs only on the driver that made it.",
+                       m_folder);
+            program.form = spool::Program::Form::Spirv;
+            unit.text = readFile(m_entries.at("kernel.spv"), {limits::sourceBytes});
+        }
         if (m_entries.contains("buildoptions.txt"))
             unit.options = textOfFile(m_entries.at("buildoptions.txt"));
         std::erase(unit.options, '\0');
