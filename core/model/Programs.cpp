@@ -7,6 +7,8 @@
 namespace kernlathe {
 namespace {
 
+constexpr std::string_view programHeading = "\n// ---- Kernlathe builds what follows as the program ";
+
 template <typename T>
 void addAll(std::vector<T>& to, const std::vector<T>& more)
 {
@@ -93,10 +95,23 @@ bool hasSource(const Code& code)
 
 std::string textOfAll(const Code& code)
 {
-    std::string text = code.text;
-    for (const Code& part : code.further)
-        text.append("\n// Program ").append(part.name).append("\n").append(part.text);
+    std::string text;
+    for (const Code* part : partsOf(code)) {
+        if (part != &code)
+            text.append(programHeading).append(part->name).append("\n");
+        text += part->form == Code::Form::Source ? part->text : "";
+    }
     return text;
+}
+
+std::string_view textOfPart(std::string_view all, std::string_view program)
+{
+    if (!program.empty()) {
+        const std::string heading = std::string(programHeading).append(program).append("\n");
+        const size_t at = all.find(heading);
+        all.remove_prefix(at == npos ? all.size() : at + heading.size());
+    }
+    return all.substr(0, all.find(programHeading));
 }
 
 void replacePart(Code& part, Code code)

@@ -40,8 +40,10 @@ Whole alone(Whole part)
 /// Whether any of the programs has more than binaries.
 bool hasSource(const Code& code);
 
-/// The sources one after the other, for people to read.
+/// The sources one after the other, with a comment that names each further one. A binary counts as empty.
 std::string textOfAll(const Code& code);
+/// The part of such a text that belongs to that program.
+std::string_view textOfPart(std::string_view all, std::string_view program);
 
 /// Puts new code in the place of one part, which keeps its name and the further parts.
 void replacePart(Code& part, Code code);

@@ -157,8 +157,8 @@ private:
                 remedies->finishedPieces = finishedPieces;
             attempt.report = m_workers.execute(patched.plan, m_device, false, terms).report;
             recordWorkarounds(attempt);
-            if (patched.plan.code.form == Code::Form::Source)
-                attempt.report.source = std::make_shared<const std::string>(std::move(patched.plan.code.text));
+            if (std::string text = textOfAll(patched.plan.code); !text.empty())
+                attempt.report.source = std::make_shared<const std::string>(std::move(text));
         } catch (const Error& error) {
             attempt.report.fail(error);
         }

@@ -18,6 +18,22 @@
 #include "core/runner/connection/Workers.h"
 
 namespace kernlathe {
+namespace {
+
+std::shared_ptr<const std::string> writtenSourceOf(const std::shared_ptr<const Program>& program)
+{
+    const auto textOf = [](const Program& part) {
+        return part.writtenText.empty() ? &part.code.text : &part.writtenText;
+    };
+    if (program->further.empty())
+        return {program, textOf(*program)};
+    Code written{.text = *textOf(*program)};
+    for (const Program& part : program->further)
+        written.further.push_back({.text = *textOf(part), .name = part.code.name});
+    return std::make_shared<const std::string>(textOfAll(written));
+}
+
+} // namespace
 
 Runner::Runner()
     : m_frontend(std::make_unique<Frontend>()), m_workers(std::make_unique<Workers>(defaultTransport())),
@@ -168,8 +184,8 @@ Report Runner::execute(const Job& job, const Device& device, const RunOptions& r
     reporting(report, [&] { report = runRewritten(job, device, runOptions.withDefaults(job.switches)); });
     turn.unlock();
     merge(report.diagnostics, job.warnings);
-    if (const std::shared_ptr<const Program>& program = job.program)
-        report.writtenSource = {program, program->writtenText.empty() ? &program->code.text : &program->writtenText};
+    if (job.program)
+        report.writtenSource = writtenSourceOf(job.program);
     for (const Data& data : job.plan.data) {
         if (data.initial)
             report.inputs[data.name] = {data.shape, data.initial};

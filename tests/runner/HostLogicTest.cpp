@@ -1,4 +1,5 @@
 #include "core/project/edit/Editing.h"
+#include "core/tasks/bench/Against.h"
 #include "core/tasks/check/Check.h"
 #include "core/tasks/profile/Profile.h"
 #include "core/tasks/trace/Trace.h"
@@ -123,6 +124,20 @@ private Q_SLOTS:
         VERIFY_STATUS(profile.report, Ok);
         QCOMPARE(profile.kernels.size(), 2U);
         VERIFY_HAS(toJson(profile).dump(), "other.cl\",\"line\":6,\"executions\":5");
+    }
+
+    void aBaselineKeepsTheSourceOfEveryProgram()
+    {
+        Project before = twoPrograms("a[i] = 5;", 5);
+        before.root.set({key::expect, "a", key::values}, Value::typed("[2, 2, 2, 5, 5, 5, 5, 5]"));
+        const Report report = m_bench.projects.run(before, m_bench.device());
+        VERIFY_HAS(*report.source, "a[i] = 5;");
+        const AgainstResult result = m_bench.perform(AgainstRequest{.project = twoPrograms("a[i] = 6;", 5),
+                                                                    .device = m_bench.device(),
+                                                                    .other = before,
+                                                                    .otherSource = report.writtenSource});
+        VERIFY_STATUS(result.report, Ok);
+        VERIFY_HAS(describe(result.report.diagnostics), "differ");
     }
 
     void renamingKeepsWhatIsTakenByName()

@@ -92,6 +92,7 @@ CaptureListing::CaptureListing(QWidget* parent)
     m_launches->setUniformRowHeights(true);
     m_launches->setSelectionMode(QAbstractItemView::ExtendedSelection);
     m_timeline->setFixedHeight(100);
+    m_totals->header()->setStretchLastSection(false);
     auto* tables = new QSplitter(this);
     tables->addWidget(m_launches);
     tables->addWidget(m_totals);

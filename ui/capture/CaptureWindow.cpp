@@ -95,6 +95,17 @@ CaptureWindow::CaptureWindow(const Workbench& workbench, Opener& opener)
     layout->addWidget(m_tabs, 1);
     layout->addWidget(m_status);
 
+    QWidget* previous = nullptr;
+    for (QWidget* each :
+         QList<QWidget*>{m_command, m_workingFolder, m_folder, m_timeout, m_limit, m_standsBy, m_refusesBinaries,
+                         m_asDriver, m_buttons["capture.start"], m_buttons["capture.list"], m_buttons["capture.stop"],
+                         m_buttons["capture.open"], m_buttons["capture.replace"], m_tabs}) {
+        if (previous)
+            setTabOrder(previous, each);
+        previous = each;
+    }
+    m_command->setFocus();
+
     connect(m_command, &QLineEdit::textChanged, this, &CaptureWindow::refresh);
     connect(m_listing, &CaptureListing::selectionChanged, this, &CaptureWindow::refresh);
     connect(m_listing, &CaptureListing::activated, m_buttons["capture.open"], &QPushButton::click);

@@ -3,6 +3,7 @@
 #include "core/base/Files.h"
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
+#include "core/model/Programs.h"
 #include "core/tasks/ReferenceOutputs.h"
 #include "core/tasks/Repetition.h"
 #include "core/tasks/ReportJson.h"
@@ -69,12 +70,19 @@ private:
         Project project = m_request.other;
         if (!m_request.otherSource || m_request.otherSource->empty())
             return project;
-        // That text has its includes and its defines in it.
-        const Value name = Value::ofText("(the baseline).cl");
-        project.root.set({key::program, key::sources}, name);
-        project.root.erase({key::program, key::defines});
-        project.root.erase({key::program, key::defineParams});
-        project.unsaved = {{canonicalPath(project.resolve(name)), *m_request.otherSource}};
+        project.unsaved.clear();
+        for (const Path& program : programsIn(project.root)) {
+            const std::string own = program.size() > 1 ? program[1] : "";
+            const std::string_view text = textOfPart(*m_request.otherSource, own);
+            if (text.empty())
+                continue;
+            // That text has its includes and its defines in it.
+            const Value name = Value::ofText(qualifiedName(own, "(the baseline).cl"));
+            project.root.set(extended(program, key::sources), name);
+            project.root.erase(extended(program, key::defines));
+            project.root.erase(extended(program, key::defineParams));
+            project.unsaved[canonicalPath(project.resolve(name))] = text;
+        }
         return project;
     }
 
