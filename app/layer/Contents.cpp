@@ -70,10 +70,10 @@ std::optional<Contents::Part> Contents::partOf(const Kernel::Argument& argument,
                                form.sides[0] * form.sides[1] * form.sides[2];
         return Part{*id, memory, nullptr, 0, bytes, form, 0, objects.idOf(parent).value_or(0)};
     }
-    const uint64_t size = memoryInfo<size_t>(memory, CL_MEM_SIZE);
+    const auto size = memoryInfo<size_t>(memory, CL_MEM_SIZE);
     if (!parent)
         return Part{*id, memory, nullptr, 0, size};
-    const uint64_t begin = memoryInfo<size_t>(memory, CL_MEM_OFFSET);
+    const auto begin = memoryInfo<size_t>(memory, CL_MEM_OFFSET);
     return Part{objects.idOf(parent).value_or(*id),
                 parent,
                 nullptr,

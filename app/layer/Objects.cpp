@@ -55,7 +55,7 @@ std::optional<Objects::SharedMemory> Objects::findShared(const void* address) co
     if (next == m_shared.begin())
         return std::nullopt;
     const SharedMemory& memory = (--next)->second;
-    return std::less<const void*>()(address, memory.start + memory.size) ? std::optional(memory) : std::nullopt;
+    return std::less<>()(address, memory.start + memory.size) ? std::optional(memory) : std::nullopt;
 }
 
 std::optional<Objects::SharedMemory> Objects::sharedAt(const void* address) const

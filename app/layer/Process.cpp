@@ -7,7 +7,12 @@ Process* current = nullptr;
 
 bool makeProcess()
 {
-    static const auto* const path = new std::string(std::getenv(spool::folderVariable));
+    // A forked child may have lost the variable.
+    static const std::string* path = nullptr;
+    if (const char* named = std::getenv(spool::folderVariable); named && !path)
+        path = new std::string(named);
+    if (!path)
+        return false;
     try {
         current = new Process(*path);
         return true;
@@ -25,7 +30,7 @@ Process::Process(const std::string& path)
 
 bool Process::start()
 {
-    if (!current && std::getenv(spool::folderVariable) && makeProcess())
+    if (!current && makeProcess())
         callInForkedChild([] { makeProcess(); });
     return current != nullptr;
 }

@@ -61,7 +61,7 @@ void Timeline::end(const Ticket& ticket, cl_event event, cl_int error)
 void Timeline::takeFinished(std::deque<Pending>& pending, std::vector<cl_event>& done)
 {
     for (; !pending.empty(); pending.pop_front()) {
-        const auto& [ticket, event] = pending.front();
+        auto& [ticket, event] = pending.front();
         spool::Finished finished{ticket.serial, statusOf(event)};
         if (finished.error > CL_COMPLETE)
             return;

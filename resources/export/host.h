@@ -192,8 +192,8 @@ public:
     void launch(const std::string& name, const Sizes& global, const Sizes& local, const Sizes& offset,
                 const Arguments&... arguments)
     {
-        const size_t start = name.find('.') + 1;
-        cl::Kernel kernel(m_programs.at(name.substr(0, start)).built, name.c_str() + start);
+        const size_t ownName = name.find('.') + 1;
+        cl::Kernel kernel(m_programs.at(name.substr(0, ownName)).built, name.c_str() + ownName);
         Held held;
         [[maybe_unused]] cl_uint index = 0;
         (set(kernel, index++, arguments, held), ...);

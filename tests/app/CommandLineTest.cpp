@@ -60,7 +60,7 @@ private Q_SLOTS:
     void eachCasePasses()
     {
         const QStringList cases = QDir(m_cases).entryList({"*.klathe"});
-        QCOMPARE(cases.size(), 8);
+        QCOMPARE(cases.size(), 9);
         for (const QString& name : cases) {
             const Finished finished = cli("run \"" + m_cases + name + "\"");
             QVERIFY2(finished.code == 0, finished.errors.c_str());

@@ -362,8 +362,8 @@ void rename(Project& project, const std::string& from, const std::string& to, co
         if (const Path define = extended(extended(table, key::defines), from); !project.root.find(define))
             project.root.set(define, Value::ofText("{" + from + "}"));
     }
-    for (const Path& step : program ? kernelSteps(project.root) : std::vector<Path>()) {
-        const Kernel* kernel = kernelOf(*project.root.find(step), *program);
+    for (const Path& step : kernelSteps(project.root)) {
+        const Kernel* kernel = program ? kernelOf(*project.root.find(step), *program) : nullptr;
         for (const std::string& name : {from, to}) {
             const Parameter* parameter = kernel ? findNamed(kernel->parameters, name) : nullptr;
             if (parameter)

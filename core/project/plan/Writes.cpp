@@ -69,7 +69,7 @@ DataWrite planWrite(const Value& member, const Plan& plan, const Names& names, c
 
     // The key is read as an expression, which must be nothing but one element.
     std::vector<DataWrite> targets;
-    const Formula marker = Formula::ofVariable(variable::firstUntilRead);
+    Formula marker = Formula::ofVariable(variable::firstUntilRead);
     Names withElements = names;
     withElements.element = [&](std::string_view name, Formula index, std::string_view part) {
         const size_t data = scope.indexOf(name, {});

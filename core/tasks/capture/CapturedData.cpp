@@ -91,7 +91,7 @@ std::string CapturedData::writeContents(const std::string& stem, const Array& ar
     const Shape& shape = array.shape;
     const bool isPicture = shape.element.channels != Channels::None && !isReal(shape.element.scalar) &&
                            shape.depth() == 1 && std::max(shape.width(), shape.height()) <= limits::imageSide;
-    const std::string file = stem + (isPicture ? ".png" : ".npy");
+    std::string file = stem + (isPicture ? ".png" : ".npy");
     const std::string path = pathFrom(m_folder, file);
     Warnings warnings;
     writeData({{path, array}}, warnings);

@@ -112,7 +112,7 @@ void ProgramPane::addProgram(QTreeWidgetItem* parent, const Path& program)
 
 void ProgramPane::addFurtherProgram(const Path& program)
 {
-    const std::string name = program.back();
+    const std::string& name = program.back();
     QWidget* field = boundField(
         nameOf(program) + ".name", {}, [name] { return toQt(name); },
         [this, name](const QString& text) { renameProgram(name, text.trimmed().toStdString()); }, true);
