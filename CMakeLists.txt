@@ -3,6 +3,7 @@ project(Kernlathe VERSION 0.1.0 DESCRIPTION "A workbench for OpenCL kernels" LAN
 
 include(CMakeDependentOption)
 option(KERNLATHE_CORE "Build more than Kernlathe::offload, which alone needs neither Qt nor Clang" ON)
+cmake_dependent_option(KERNLATHE_WORKER "Build the worker and the capture layer, which need neither" OFF "NOT KERNLATHE_CORE" ON)
 cmake_dependent_option(KERNLATHE_WINDOW "Build the window" ${PROJECT_IS_TOP_LEVEL} KERNLATHE_CORE OFF)
 cmake_dependent_option(KERNLATHE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL} KERNLATHE_CORE OFF)
 option(KERNLATHE_FUZZERS "Build the libFuzzer programs; needs Clang as the compiler" OFF)
@@ -10,6 +11,14 @@ set(KERNLATHE_CLANG_VERSION 15 CACHE STRING "Major version of the Clang library 
 set(KERNLATHE_LLVM_ROOT "" CACHE PATH "That Clang's folder, if it is not where Debian has it")
 
 set(KERNLATHE_APPLICATION_ID org.kernlathe.Kernlathe)
+
+set(KERNLATHE_SYSTEM_FOLDER posix)
+if(WIN32)
+    set(KERNLATHE_SYSTEM_FOLDER windows)
+endif()
+if(MINGW AND CMAKE_CROSSCOMPILING)
+    include(packaging/windows/Dependencies.cmake)
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -21,8 +30,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
 
 find_package(Threads REQUIRED)
-find_package(spdlog REQUIRED)
 if(KERNLATHE_CORE)
+    find_package(spdlog REQUIRED)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui)
 endif()
 
@@ -37,7 +46,7 @@ if(KERNLATHE_WINDOW)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg)
     add_subdirectory(ui)
 endif()
-if(KERNLATHE_CORE)
+if(KERNLATHE_WORKER)
     add_subdirectory(app ${on_demand})
 endif()
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,3 +1,30 @@
+# It needs only the C library and the OpenCL loader, so that it can be copied to other machines.
+file(GLOB worker_sources CONFIGURE_DEPENDS worker/*.cpp)
+add_executable(kernlathe-worker ${worker_sources})
+target_link_libraries(kernlathe-worker PRIVATE kernlathe_supervision kernlathe_offload kernlathe_headers)
+target_link_options(kernlathe-worker PRIVATE -static-libstdc++ LINKER:--gc-sections)
+
+# It is loaded into users' programs, which may have another C++ library, and never has a sanitizer.
+file(GLOB layer_sources CONFIGURE_DEPENDS layer/*.cpp layer/hooks/*.cpp layer/${KERNLATHE_SYSTEM_FOLDER}/*.cpp)
+add_library(kernlathe-layer MODULE ${layer_sources})
+set_target_properties(kernlathe-layer PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} CXX_VISIBILITY_PRESET hidden)
+target_include_directories(kernlathe-layer PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(kernlathe-layer PRIVATE -fno-sanitize=all -ffunction-sections)
+target_link_options(kernlathe-layer PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc)
+if(WIN32)
+    target_sources(kernlathe-layer PRIVATE layer/windows/exports.def)
+    target_link_libraries(kernlathe-layer PRIVATE shlwapi)
+    target_include_directories(kernlathe-layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIR})
+else()
+    target_link_options(kernlathe-layer PRIVATE
+        "LINKER:-z,nodelete,-z,defs,-Bsymbolic,--gc-sections,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/exports.map")
+endif()
+
+if(NOT KERNLATHE_CORE)
+    return()
+endif()
+
 # The programs find their parts as in an installation.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec ${PROJECT_BINARY_DIR}/share/kernlathe)
 file(CREATE_LINK ../bin ${PROJECT_BINARY_DIR}/libexec/kernlathe SYMBOLIC)
@@ -5,21 +32,8 @@ foreach(part kernels docs README.md)
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${part} ${PROJECT_BINARY_DIR}/share/kernlathe/${part} SYMBOLIC)
 endforeach()
 
-add_executable(kernlathe-worker worker/main.cpp)
-target_link_libraries(kernlathe-worker PRIVATE kernlathe_protocol kernlathe_offload)
-
 add_executable(kernlathe-frontend frontend/main.cpp)
 target_link_libraries(kernlathe-frontend PRIVATE kernlathe_protocol kernlathe_language)
-
-# It is loaded into users' programs, which may have another C++ library, and never has a sanitizer.
-file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS layer/*.cpp)
-add_library(kernlathe-layer MODULE ${layer_sources})
-set_target_properties(kernlathe-layer PROPERTIES
-    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} CXX_VISIBILITY_PRESET hidden)
-target_include_directories(kernlathe-layer PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_options(kernlathe-layer PRIVATE -fno-sanitize=all -ffunction-sections)
-target_link_options(kernlathe-layer PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc
-    "LINKER:-z,nodelete,-z,defs,-Bsymbolic,--gc-sections,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/exports.map")
 
 find_package(CLI11 REQUIRED)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -52,6 +52,7 @@ std::unique_ptr<Command> parseCommand(const std::vector<std::string>& arguments,
     if (program)
         program->insert(program->end(), dashes + 1, arguments.end());
     for (std::unique_ptr<Command>& command : commands) {
+        command->arguments.assign(arguments.begin(), program ? dashes : arguments.end());
         if (app.got_subcommand(command->name))
             return std::move(command);
     }

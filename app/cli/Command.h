@@ -23,7 +23,8 @@ public:
 
     const std::string name;
     const std::string help;
-    RunOptions options; ///< As the flags have set them. They become the context's.
+    std::vector<std::string> arguments; ///< As they were given, up to any program's words.
+    RunOptions options;                 ///< As the flags have set them. They become the context's.
 };
 
 #define KERNLATHE_COMMAND(Name) std::unique_ptr<Command> make##Name##Command();

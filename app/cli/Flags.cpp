@@ -106,6 +106,12 @@ void Flags::addLimits(RunOptions& options)
     addBytes("--build-memory", options.buildMemory, "Memory limit for the compiler (default 2GiB)");
 }
 
+void Flags::addHosts(RunOptions& options)
+{
+    addTexts("--host", "NAME", options.hosts,
+             "Use the devices of a host from hosts.toml, of an ssh destination, or of local");
+}
+
 void Flags::addWorkarounds(RunOptions& options)
 {
     const auto take = [&](const std::vector<std::string>& words) {

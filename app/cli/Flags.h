@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runner/RunOptions.h"
+#include "core/model/RunOptions.h"
 
 namespace CLI {
 class App;
@@ -43,6 +43,8 @@ public:
     void addLimits(RunOptions& options);
     /// --workaround.
     void addWorkarounds(RunOptions& options);
+    /// --host.
+    void addHosts(RunOptions& options);
     /// --untuned.
     void addUntuned(RunOptions& options);
     /// --stream.

@@ -138,13 +138,13 @@ Project ProjectFlags::load() const
 Report ProjectFlags::infer(Project& project, const Device& device, const TaskContext& context, Console& console) const
 {
     if (!isBareFile())
-        return {.device = device.name};
+        return {.device = device.name, .host = device.host};
     const auto complete = [&](Project& bare, const Program& program) {
         return completeBare(bare, chosenKernel(bare, program), *this);
     };
     const Outline outline = context.projects.outline(project, {device, true, complete}, context.options);
     Report report = outline.report;
-    report.device = device.name;
+    report.setDevice(device);
     report.inputs.clear();
     for (const Inference::Addition& addition : outline.inference.additions) {
         const Path& key = addition.path;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <utility>
 
 /// All that the layer needs from the operating system. It keeps no file open, since a program may close any.
 namespace kernlathe::layer {
@@ -15,8 +16,16 @@ public:
     /// Makes the file, and takes room on the disk first, so that a write cannot fail. Throws a std::system_error.
     Mapping(const std::string& path, uint64_t offset, uint64_t size);
     ~Mapping();
-    Mapping(Mapping&& other) noexcept;
-    Mapping& operator=(Mapping&& other) noexcept;
+    Mapping(Mapping&& other) noexcept
+        : m_data(std::exchange(other.m_data, nullptr)), m_size(std::exchange(other.m_size, 0))
+    {
+    }
+    Mapping& operator=(Mapping&& other) noexcept
+    {
+        std::swap(m_data, other.m_data);
+        std::swap(m_size, other.m_size);
+        return *this;
+    }
 
     char* data() const { return m_data; }
     uint64_t size() const { return m_size; }

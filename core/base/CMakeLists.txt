@@ -1,4 +1,10 @@
-kernlathe_library(base)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# The worker and Kernlathe::offload neither write nor watch files.
+if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "/(FileStatus|FileWriter|OutputCheck)[.]cpp$")
+endif()
+kernlathe_library(base ${sources})
 target_include_directories(kernlathe_base PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
-target_link_libraries(kernlathe_base PUBLIC spdlog::spdlog Threads::Threads)
+target_link_libraries(kernlathe_base PUBLIC Threads::Threads)
+target_compile_definitions(kernlathe_base PUBLIC $<$<PLATFORM_ID:Windows>:KERNLATHE_EXPORTS>)
 set_source_files_properties(Version.cpp PROPERTIES COMPILE_DEFINITIONS KERNLATHE_VERSION="${PROJECT_VERSION}")

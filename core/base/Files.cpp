@@ -4,9 +4,6 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
@@ -24,7 +21,7 @@ Bytes readableSize(const std::string& path)
         refuse({}, "cannot read '{}': {}.", path, problem.message());
     if (!fs::is_regular_file(status))
         refuse({}, "cannot read '{}': it is {}.", path, fs::is_directory(status) ? "a folder" : "not a regular file");
-    if (!std::ifstream(path))
+    if (!std::ifstream(fs::path(path)))
         refuse({}, "cannot read '{}': {}.", path, std::generic_category().message(errno));
     return {fs::file_size(path, problem)};
 }
@@ -35,7 +32,7 @@ std::string readFile(const std::string& path, Bytes limit)
     if (size > limit)
         refuse({}, "'{}' has {}; the limit is {}.", path, toString(size), toString(limit));
     std::string bytes(size.count, '\0');
-    if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size())))
+    if (!std::ifstream(fs::path(path), std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size())))
         refuse({}, "cannot read '{}' to its end.", path);
     return bytes;
 }
@@ -46,24 +43,6 @@ std::string readSource(const std::string& path)
     if (bytes.find('\0') != std::string::npos)
         refuse({}, "'{}' is not a source text: it has NUL bytes. If it is in UTF-16, save it as UTF-8.", path);
     return bytes;
-}
-
-bool isReadOnly(const std::string& path)
-{
-    std::error_code ignored;
-    const fs::file_status status = fs::status(path, ignored);
-    // access() alone would not do, because it lets root write any file.
-    return fs::is_regular_file(status) &&
-           (::access(path.c_str(), W_OK) != 0 || (status.permissions() & fs::perms::owner_write) == fs::perms::none);
-}
-
-std::string fileStamp(const std::string& path)
-{
-    struct stat status{}; // A missing file has a stamp too.
-    ::stat(path.c_str(), &status);
-    // `cp -p` and `rsync` set the time of modification, but nothing sets the time of change.
-    return fmt::format("{}:{}.{}:{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                       status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 std::string pathFrom(const std::string& folder, const std::string& path)

@@ -17,6 +17,7 @@ constexpr uint64_t imageSide = 1'000'000;
 constexpr uint64_t imagePixels = uint64_t{1} << 30;
 constexpr uint64_t printedBytes = 16 * MiB;
 constexpr uint64_t messageBytes = 256 * MiB;
+constexpr uint64_t hostMessageBytes = 64 * MiB; ///< From another machine.
 constexpr uint64_t workItems = uint64_t{1} << 48;
 constexpr uint64_t tuningCombinations = 1'000'000'000;
 constexpr uint64_t repetitions = 1'000'000; ///< Of a benchmark.

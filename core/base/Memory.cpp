@@ -39,6 +39,12 @@ Memory::Memory(std::span<std::byte> bytes, uint64_t slack) : m_bytes(bytes), m_s
 
 void Memory::touch()
 {
+    renew();
+    m_contents = revision();
+}
+
+void Memory::renew()
+{
     static std::atomic<uint64_t> last = 0;
     m_revision = ++last;
 }

@@ -30,6 +30,10 @@ public:
 
     /// Call this after changing the bytes. Until then a device may keep using its copy of the old ones.
     void touch();
+    /// Has devices upload the bytes again, although they are the same.
+    void renew();
+    /// The revision of the last touch().
+    uint64_t contents() const { return m_contents; }
 
     /// The bytes are the caller's own, and may be gone after a run. They are never pinned where they lie.
     virtual bool isBorrowed() const { return false; }
@@ -47,6 +51,7 @@ private:
     uint64_t m_slack;
     uint64_t m_id = 0;
     std::atomic<uint64_t> m_revision = 0;
+    std::atomic<uint64_t> m_contents = 0;
 };
 
 using MemoryPtr = std::shared_ptr<Memory>;

@@ -100,6 +100,14 @@ std::string cStringLiteral(std::string_view bytes)
     return literal + '"';
 }
 
+std::string shellWord(std::string_view text)
+{
+    std::string word = "'";
+    for (const char c : text)
+        word += c == '\'' ? R"('\'')" : std::string(1, c);
+    return word + "'";
+}
+
 std::string excerpt(std::string_view text)
 {
     constexpr size_t longest = 80;

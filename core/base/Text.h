@@ -39,6 +39,9 @@ std::string counted(uint64_t count, std::string_view noun);
 /// The bytes as a string literal of OpenCL C.
 std::string cStringLiteral(std::string_view bytes);
 
+/// The text as one word of a POSIX shell.
+std::string shellWord(std::string_view text);
+
 /// The start of a user's text, short enough to quote in a message.
 std::string excerpt(std::string_view text);
 

@@ -2,9 +2,12 @@
 
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
+#include "core/compat/Findings.h"
 #include "core/model/Number.h"
+#include "core/model/Report.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 namespace kernlathe {
@@ -15,6 +18,18 @@ bool mentions(const Device& device, std::string_view lowerText)
     // PoCL has its usual name only in the platform's version.
     return lowered(fmt::format("{}\n{}\n{}", device.name, device.platform, device.platformVersion)).find(lowerText) !=
            std::string::npos;
+}
+
+bool fits(const Device& device, std::string_view wanted, const DeviceList& list)
+{
+    const auto isThere = [&](const Device& each) { return hostName(each.host) == wanted; };
+    return std::ranges::any_of(list.devices, isThere) ? isThere(device) : mentions(device, lowered(wanted));
+}
+
+/// Longer numbers are parts of names, such as "4090".
+bool isIndex(std::string_view wanted)
+{
+    return !wanted.empty() && wanted.size() <= 2 && std::ranges::all_of(wanted, isDigit);
 }
 
 auto rankOf(const Device& device, const Rules& rules)
@@ -58,21 +73,48 @@ const Device& chooseDevice(const DeviceList& list, std::string_view wanted)
     if (list.devices.empty())
         throw noDevice(list);
     wanted = trimmed(wanted);
-    // Longer numbers are parts of names, such as "4090".
-    if (!wanted.empty() && wanted.size() <= 2 && std::ranges::all_of(wanted, isDigit)) {
+    if (isIndex(wanted)) {
         if (const uint64_t index = parseNumber(wanted).value_or(Number{}).bits; index < list.devices.size())
             return list.devices[index];
     } else {
         for (const Device& device : list.devices) {
-            if (mentions(device, lowered(wanted)))
+            if (fits(device, wanted, list))
                 return device;
         }
     }
     std::vector<std::string> names;
     names.reserve(list.devices.size());
     for (const Device& device : list.devices)
-        names.push_back(fmt::format("{}: {} ({})", names.size(), device.name, device.platform));
+        names.push_back(
+            fmt::format("{}: {} ({})", names.size(), deviceAtHost(device.name, device.host), device.platform));
     refuse({}, "no device matches '{}'. The devices are {}.", wanted, joined(names, "; "));
+}
+
+std::vector<Device> chooseDevices(const DeviceList& list, const std::vector<std::string>& wanted)
+{
+    std::vector<Device> chosen;
+    for (const std::string& text : wanted.empty() ? std::vector<std::string>{""} : wanted) {
+        const Device& best = chooseDevice(list, text);
+        std::set<std::string> hosts;
+        for (const Device& device : list.devices) {
+            const bool isMeant = isIndex(trimmed(text)) ? &device == &best : fits(device, trimmed(text), list);
+            if (isMeant && hosts.insert(device.host).second && std::ranges::count(chosen, device) == 0)
+                chosen.push_back(device);
+        }
+    }
+    return chosen;
+}
+
+std::vector<std::vector<Device>> groupedByModel(const std::vector<Device>& devices)
+{
+    const auto modelOf = [](const Device& device) { return std::pair(fingerprintOf(device), device.computeUnits); };
+    std::vector<std::vector<Device>> groups;
+    for (const Device& device : devices) {
+        const auto group =
+            std::ranges::find(groups, modelOf(device), [&](const auto& each) { return modelOf(each[0]); });
+        (group != groups.end() ? *group : groups.emplace_back()).push_back(device);
+    }
+    return groups;
 }
 
 } // namespace kernlathe

@@ -185,7 +185,12 @@ bool failedCompiling(const Report& report)
 
 bool wasKilled(const Report& report)
 {
-    return report.cause.death == FailureCause::Death::Killed;
+    return report.cause.death == FailureCause::Death::Killed || wasCutOff(report);
+}
+
+bool wasCutOff(const Report& report)
+{
+    return report.cause.death == FailureCause::Death::CutOff;
 }
 
 bool mayComeFromCache(const Report& report)

@@ -23,6 +23,8 @@ bool failedCompiling(const Report& report);
 
 /// Whether something else ended the driver's process, such as a user or the system. That is no fault of the driver.
 bool wasKilled(const Report& report);
+/// Whether the link to the device's host was lost, or never made. That counts as being killed too.
+bool wasCutOff(const Report& report);
 
 /// Whether the report has a failure like those that PoCL has when its cache of compiled kernels is full or damaged.
 bool mayComeFromCache(const Report& report);

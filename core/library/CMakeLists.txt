@@ -14,7 +14,7 @@ function(kernlathe_public_library name source)
     target_link_libraries(kernlathe-${name} PRIVATE kernlathe_library ${ARGN})
 endfunction()
 
-kernlathe_public_library(offload Offload.cpp kernlathe_offload kernlathe_compat)
+kernlathe_public_library(offload Offload.cpp kernlathe_offload kernlathe_compat kernlathe_headers)
 if(KERNLATHE_CORE)
     kernlathe_public_library(core IsolatedOffload.cpp kernlathe_runner)
     add_dependencies(kernlathe-core kernlathe-worker kernlathe-frontend)

@@ -56,9 +56,40 @@ void reporting(Report& report, const std::function<void()>& work)
     }
 }
 
+void throwIfCutOff(const Error& error)
+{
+    if (const FailureCause cause = causeOf(error); cause.death == FailureCause::Death::CutOff)
+        throw DriverError(error, cause);
+}
+
+NetworkUse& NetworkUse::operator+=(const NetworkUse& more)
+{
+    ms += more.ms;
+    bytesSent += more.bytesSent;
+    bytesReceived += more.bytesReceived;
+    return *this;
+}
+
+void Report::setDevice(const Device& used)
+{
+    device = used.name;
+    host = used.host;
+}
+
+std::string Report::deviceTitle() const
+{
+    return deviceAtHost(device, host);
+}
+
+std::string deviceAtHost(const std::string& device, const std::string& host)
+{
+    return host.empty() ? device : fmt::format("{} at {}", device, host);
+}
+
 std::string toString(const Progress& progress)
 {
     switch (progress.phase) {
+    case Progress::Phase::Connecting: return "connecting to " + progress.subject;
     case Progress::Phase::Building: return "building the program";
     case Progress::Phase::Allocating: return fmt::format("allocating '{}'", progress.subject);
     case Progress::Phase::Uploading: return fmt::format("uploading '{}'", progress.subject);

@@ -4,6 +4,7 @@
 #include "core/model/Choice.h"
 #include "core/model/Plan.h"
 
+#include <kernlathe/Device.h>
 #include <kernlathe/Timings.h>
 
 namespace kernlathe {
@@ -42,10 +43,10 @@ struct Placement {
 
 /// What a run is busy with. The time limit starts anew whenever the worker sends one.
 struct Progress {
-    enum class Phase : uint8_t { Starting, Building, Allocating, Uploading, Running, Downloading };
+    enum class Phase : uint8_t { Connecting, Starting, Building, Allocating, Uploading, Running, Downloading };
 
     Phase phase = Phase::Starting;
-    std::string subject; ///< The name of the kernel or the data. While starting, that of a probe.
+    std::string subject; ///< The name of the kernel or the data. Before those, of a host or a probe.
     uint64_t launches = 0;
     bool isFirstLaunch = false;  ///< The kernel has not run since its build. Some drivers compile it only now.
     uint64_t contextAge = 0;     ///< The transfers and launches that the context has been given.
@@ -66,7 +67,8 @@ struct FailureCause {
         None,
         Killed,   ///< From outside, as by a user or for lack of memory. That is no fault of the driver.
         BusError, ///< It touched a mapped file that is cut short, or for which the disk has no room.
-        Crashed   ///< By any other signal, or by exiting.
+        Crashed,  ///< By any other signal, or by exiting.
+        CutOff    ///< Its host cannot be reached, which is no fault of the driver either.
     };
 
     int openClCode = 0;     ///< What an OpenCL call returned, such as -30 for CL_INVALID_VALUE; 0 if none failed.
@@ -92,16 +94,30 @@ private:
 /// Empty unless the error is a DriverError.
 FailureCause causeOf(const Error& error);
 
+/// Throws the error again if it says that a host cannot be reached. Nothing may be concluded from that.
+void throwIfCutOff(const Error& error);
+
+/// What a run on another machine has moved between the two.
+struct NetworkUse {
+    double ms = 0; ///< The time of the run, less what the host spent on it. Connecting does not count.
+    uint64_t bytesSent = 0;
+    uint64_t bytesReceived = 0;
+
+    NetworkUse& operator+=(const NetworkUse& more);
+};
+
 /// All that there is to say about one build or run.
 struct Report {
     Status status = Status::Ok;
     Diagnostics diagnostics;
     FailureCause cause;
     std::string device;
+    std::string host; ///< See Device.
     std::string buildLog;
     std::string buildOptions;
     std::string printed; ///< By the kernels' printf.
     Timings timings;
+    NetworkUse network;
     uint64_t bytesUploaded = 0;
     uint64_t bytesDownloaded = 0;
     uint64_t bytesPinned = 0; ///< Only what this run had to pin.
@@ -139,6 +155,10 @@ struct Report {
         diagnostics.push_back(error.diagnostic());
     }
 
+    void setDevice(const Device& used);
+    /// The device's name, and its host if that is another machine.
+    std::string deviceTitle() const;
+
     /// The bytes of all the totals.
     uint64_t kernelBytes() const;
 
@@ -155,6 +175,18 @@ struct Report {
 
 /// Runs `work`, and fails the report with the Error that it throws. A report that has failed already stays as it is.
 void reporting(Report& report, const std::function<void()>& work);
+
+/// Stands for this machine among the names of hosts.
+constexpr std::string_view localHost = "local";
+
+/// The name that the user knows a Device's host by.
+inline std::string hostName(const std::string& host)
+{
+    return host.empty() ? std::string(localHost) : host;
+}
+
+/// "H100 at lab", or the name alone for a device of this machine.
+std::string deviceAtHost(const std::string& device, const std::string& host);
 
 /// "running kernel 'sepia'".
 std::string toString(const Progress& progress);

@@ -48,6 +48,14 @@ public:
 
 private:
     int m_id = 0;
+#ifdef _WIN32
+    Descriptor m_process;
+    Descriptor m_job;
+#else
+    void letLauncherEnd();
+
+    bool m_isLauncher = false;
+#endif
     Stream m_stream;
     Descriptor m_output;
     Descriptor m_errors;

@@ -17,6 +17,9 @@ std::string crashOutputIn(std::string_view errors);
 /// From now on, a fault in or beside watched memory writes a note before it ends the process.
 void installCrashNote();
 
+/// Writes that note. A signal handler may call it.
+void noteFaultAt(uintptr_t address);
+
 /// These two are called while no kernel runs.
 void watchMemory(std::string_view name, const Memory& memory);
 void forgetWatchedMemory();

@@ -5,7 +5,7 @@
 
 namespace kernlathe {
 
-/// Owns a file descriptor.
+/// Owns a file descriptor or, on Windows, a handle.
 class Descriptor {
 public:
     Descriptor() = default;
@@ -25,7 +25,7 @@ private:
     int m_number = -1;
 };
 
-/// Throws an Error that says "cannot <action>" and gives the cause that `errno` holds.
+/// Throws an Error that says "cannot <action>" and gives the cause that the last system call has left.
 [[noreturn]] void throwSystemError(std::string_view action);
 
 } // namespace kernlathe

@@ -11,8 +11,11 @@ namespace kernlathe {
 
 /// Where the Stream between a process and its child runs.
 enum class ProcessLink : uint8_t {
-    Socket,         ///< Over a socket of its own, which can pass shared memory. Standard output stays free.
-    StandardStreams ///< Over the child's standard input and output, as it would through ssh.
+    Socket,          ///< Over a socket of its own, which can pass shared memory. Standard output stays free.
+    StandardStreams, ///< Over the child's standard input and output.
+    /// Likewise, through a program of the user's such as ssh. That is looked for on the PATH, has no terminal to ask
+    /// questions on, and gets a moment to end by itself.
+    Launcher
 };
 
 /// The descriptor on which a child finds its socket.
@@ -34,7 +37,7 @@ public:
     CapturedOutput();
 
     /// Returns when there is something to take.
-    void wait() const { waitUntilReady(m_pipe.number(), Stream::Direction::In); }
+    void wait() const;
     /// What has been written since the last call, up to the size of a pipe. It does not wait.
     std::string take();
 

@@ -27,6 +27,10 @@ MemoryPtr allocateShared(uint64_t size);
 /// A second mapping of memory from allocateShared. Making one of the two read-only leaves the other writable.
 MemoryPtr mapAgain(const Memory& shared);
 
+/// These two copy as memcpy does, but are quicker for shared memory that this process has not touched yet.
+std::string copyFrom(const Memory& memory, uint64_t offset, uint64_t size);
+void copyInto(const Memory& memory, uint64_t offset, std::string_view bytes);
+
 /// An Allocator of memory with guard pages, for this process alone.
 MemoryPtr allocateGuarded(uint64_t size);
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
 
 namespace kernlathe {
 
@@ -30,6 +31,10 @@ public:
     {
         return (direction == Direction::Out && m_output ? m_output : m_input).number();
     }
+
+    /// For the caller's messages. Fresh memory for each would cost more than sending it.
+    std::string outgoing;
+    std::string incoming;
 
 private:
     Descriptor m_input;

@@ -12,9 +12,14 @@ namespace kernlathe {
 Bytes physicalMemory();
 
 /// A part of Kernlathe, such as "share/kernlathe". It is found from the program or library that holds this code, which
-/// lies in bin/ or lib/, so that an installation can be moved.
+/// lies in bin/, lib/ or libexec/kernlathe/, so that an installation can be moved.
 std::string installedPath(std::string_view part);
 std::string helperPath(std::string_view name);
+/// The program or the shared library that holds this code.
+std::string ownFile();
+
+/// Makes a new folder that only the user can read, and returns its path. Throws an Error if it cannot.
+std::string makeTemporaryFolder();
 
 /// Kernlathe's folders under XDG_CACHE_HOME, XDG_CONFIG_HOME and XDG_STATE_HOME. They need not exist.
 std::string cacheFolder();
@@ -47,6 +52,9 @@ std::string whyDriverDoesNotLoad(const std::string& library);
 /// Makes the file, and locks it while the descriptor and the process live. There is none if that cannot be done.
 Descriptor lockFile(const std::string& path);
 bool isLocked(const std::string& path);
+
+/// Whether a child can be given a Memory's sharing handle.
+bool canShareMemory();
 
 bool errorsGoToTerminal();
 

@@ -1,15 +1,15 @@
 #include "core/protocol/Channel.h"
 
-#include "core/base/Limits.h"
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/base/Version.h"
+
+#include <cstring>
 
 namespace kernlathe {
 namespace {
 
 constexpr size_t handshakeBytes = 48;
-constexpr std::string_view handshakeStart = "Kernlathe ";
 
 } // namespace
 
@@ -36,26 +36,30 @@ bool receiveHandshake(Stream& stream, const Stream::Wait& wait, std::string_view
 
 bool sendMessage(Stream& stream, const message::Any& message, const Stream::Wait& wait, int sharingHandle)
 {
-    std::string frame = message::encode(message);
-    const uint64_t size = frame.size();
+    std::string& frame = stream.outgoing;
+    frame.assign(sizeof(uint64_t), '\0');
+    message::encode(message, frame);
+    const uint64_t size = frame.size() - sizeof size;
     if (size > limits::messageBytes)
         refuse({}, "the program and its steps take {}; the limit is {}.", toString(Bytes{size}),
                toString(Bytes{limits::messageBytes}));
-    frame.insert(0, reinterpret_cast<const char*>(&size), sizeof size);
+    std::memcpy(frame.data(), &size, sizeof size);
+    frame += '\n';
     return stream.write(frame, wait, sharingHandle);
 }
 
-std::optional<message::Any> receiveMessage(Stream& stream, const Stream::Wait& wait)
+std::optional<message::Any> receiveMessage(Stream& stream, const Stream::Wait& wait, uint64_t mostBytes)
 {
     uint64_t size = 0;
     if (!stream.read({reinterpret_cast<char*>(&size), sizeof size}, wait))
         return std::nullopt;
-    if (size > limits::messageBytes)
+    if (size > mostBytes)
         throw Error(Status::Crashed, "a helper process sent a damaged message: its length is impossible.");
-    std::string bytes(size, '\0');
+    std::string& bytes = stream.incoming;
+    bytes.resize(size + 1);
     if (!stream.read(bytes, wait))
         return std::nullopt;
-    return message::decode(bytes);
+    return message::decode({bytes.data(), size});
 }
 
 } // namespace kernlathe

@@ -67,7 +67,7 @@ KERNLATHE_MEMBERS(Device, library, position, name, vendor, platform, platformVer
                   languageVersion, addressBits, extensions, sharesHostMemory, takesSpirv, hasNonUniformGroups,
                   computeUnits, globalBytes, allocationBytes, localBytes, constantBytes, constantArguments,
                   argumentBytes, groupSize, groupSides, hasImages, image2dSides, image3dSides, imageLayers,
-                  imageBufferWidth)
+                  imageBufferWidth, host)
 KERNLATHE_MEMBERS(DeviceList, devices, failures)
 KERNLATHE_MEMBERS(Data, name, place, shape, mode, pin, initial, result, isOverwritten, carriesFrom, isResumed)
 KERNLATHE_MEMBERS(Sampler, normalized, address, linear)
@@ -112,8 +112,10 @@ KERNLATHE_MEMBERS(Placement, name, mode, window)
 KERNLATHE_MEMBERS(Progress, phase, subject, launches, isFirstLaunch, contextAge, finishedPieces)
 KERNLATHE_MEMBERS(FailureCause, openClCode, openClCall, death, lastOutput, lacksMemory, lacksKernel, lacksState)
 KERNLATHE_MEMBERS(Choice, parameters, locals, rewrites)
+KERNLATHE_MEMBERS(NetworkUse, ms, bytesSent, bytesReceived)
 KERNLATHE_MEMBERS(Array, shape, memory)
-KERNLATHE_MEMBERS(Report, status, diagnostics, cause, device, buildLog, buildOptions, printed, timings, bytesUploaded,
+KERNLATHE_MEMBERS(Report, status, diagnostics, cause, device, host, buildLog, buildOptions, printed, timings, network,
+                  bytesUploaded,
                   bytesDownloaded, bytesPinned, totals, streamedPieces, launches, wholeLaunches, lastKernel, observed, rebuilt,
                   spans, clock, kernels, imageFormats,
                   assembly, placements, workarounds, tuned, loweredPinLimit, reached, overcome, source, writtenSource,
@@ -128,12 +130,14 @@ KERNLATHE_MEMBERS(ListDevices, library)
 KERNLATHE_MEMBERS(Attach, id, size)
 KERNLATHE_MEMBERS(Allocate, id, size)
 KERNLATHE_MEMBERS(Block, id, offset, bytes)
-KERNLATHE_MEMBERS(Fetch, id, offset, size)
+KERNLATHE_MEMBERS(Fetch, id)
 KERNLATHE_MEMBERS(Printed, text)
 KERNLATHE_MEMBERS(Wake, microseconds)
 KERNLATHE_MEMBERS(Binding, initial, revision, result)
 KERNLATHE_MEMBERS(Execute, device, plan, bindings, released, describe)
-KERNLATHE_MEMBERS(Outcome, report, kernels)
+KERNLATHE_MEMBERS(ExecuteOn, device, request, timeoutSeconds, buildMemory)
+KERNLATHE_MEMBERS(Signal, kind)
+KERNLATHE_MEMBERS(Outcome, report, kernels, hostMs)
 KERNLATHE_MEMBERS(Failure, status, diagnostic, cause)
 // clang-format on
 

@@ -225,10 +225,16 @@ private:
 } // namespace
 
 // Each run waits for two messages, so numbers are copied as they lie in memory. The handshake covers their byte order.
+void encode(const Any& message, std::string& bytes)
+{
+    bytes += static_cast<char>(message.index());
+    std::visit([&](const auto& each) { write(each, bytes); }, message);
+}
+
 std::string encode(const Any& message)
 {
-    std::string bytes(1, static_cast<char>(message.index()));
-    std::visit([&](const auto& each) { write(each, bytes); }, message);
+    std::string bytes;
+    encode(message, bytes);
     return bytes;
 }
 

@@ -71,7 +71,7 @@ struct Compile {
     Device device;
 };
 
-/// To a worker; answered by DeviceList.
+/// To a worker, or without a library to a host; answered by DeviceList.
 struct ListDevices {
     std::string library;
 };
@@ -82,24 +82,24 @@ struct Attach {
     uint64_t size = 0;
 };
 
-/// To a worker that cannot share memory; not answered. It makes memory of its own, which holds zeros.
+/// To a host, or a worker that cannot share memory; not answered. It makes memory of its own, which holds zeros.
 struct Allocate {
     uint64_t id = 0;
     uint64_t size = 0;
 };
 
-/// A part of such memory. To a worker it is not answered; from a worker it answers Fetch.
+/// A part of such memory, in either direction; not answered.
 struct Block {
+    static constexpr uint64_t mostBytes = uint64_t{256} << 10;
+
     uint64_t id = 0;
     uint64_t offset = 0;
     std::string bytes;
 };
 
-/// To a worker; answered by Block.
+/// To a worker; answered by all Blocks of the memory, in order.
 struct Fetch {
     uint64_t id = 0;
-    uint64_t offset = 0;
-    uint64_t size = 0;
 };
 
 /// From a helper whose standard output carries the messages, at any time: what it would have printed there.
@@ -128,9 +128,26 @@ struct Execute {
     bool describe = false;          ///< Ask the driver for the kernels' signatures too.
 };
 
+/// To a host; answered by any number of Progress, by the Blocks of all results if the run finishes, and then by
+/// Outcome.
+struct ExecuteOn {
+    Device device;
+    Execute request;
+    double timeoutSeconds = 0;
+    Bytes buildMemory;
+};
+
+/// Between the runner and a host, at any time; not answered.
+struct Signal {
+    enum class Kind : uint8_t { Alive, Stop };
+
+    Kind kind = Kind::Alive;
+};
+
 struct Outcome {
     Report report;
     std::vector<Kernel> kernels;
+    double hostMs = 0; ///< How long a host took for the run, without the sending of results.
 };
 
 /// The answer to any request that ended in an Error.
@@ -142,9 +159,11 @@ struct Failure {
 
 using Any = std::variant<Analyse, Program, Rewrite, Rewritten, Instrument, Instrumented, Optimise, Optimised,
                          FindFootprints, Footprints, Compile, Binary, ListDevices, DeviceList, Attach, Allocate, Block,
-                         Fetch, Printed, Wake, Execute, Progress, Outcome, Failure>;
+                         Fetch, Printed, Wake, Execute, ExecuteOn, Signal, Progress, Outcome, Failure>;
 
 std::string encode(const Any& message);
+/// Appends to the bytes.
+void encode(const Any& message, std::string& bytes);
 
 /// Throws an Error if the bytes are no message. A driver may have overwritten the memory of the helper that sent them.
 Any decode(std::string_view bytes);

@@ -33,7 +33,7 @@ void Parent::serve(ProcessLink link, const Handler& handle)
         parent.forwardOutput();
 
     for (double awakeMs = 0;;) {
-        try {
+        parent.answering([&] {
             const Stopwatch idle;
             std::optional<message::Any> request = receiveMessage(parent.m_stream, [&](Stream::Direction direction) {
                 if (idle.ms() >= awakeMs)
@@ -45,15 +45,21 @@ void Parent::serve(ProcessLink link, const Handler& handle)
             awakeMs = wake ? static_cast<double>(wake->microseconds) / 1000 : 0;
             if (!wake)
                 handle(*request, parent);
-        } catch (const Error& error) {
-            parent.send(message::Failure{error.status(), error.diagnostic(), causeOf(error)});
-        } catch (const std::bad_alloc&) {
-            parent.send(message::Failure{Status::DeviceError,
-                                         {{}, Severity::Error, "a helper process ran out of memory."},
-                                         {.lacksMemory = true}});
-        } catch (const std::exception& other) {
-            parent.send(message::Failure{Status::DeviceError, {{}, Severity::Error, other.what()}});
-        }
+        });
+    }
+}
+
+void Parent::answering(const std::function<void()>& work)
+{
+    try {
+        work();
+    } catch (const Error& error) {
+        send(message::Failure{error.status(), error.diagnostic(), causeOf(error)});
+    } catch (const std::bad_alloc&) {
+        send(message::Failure{
+            Status::DeviceError, {{}, Severity::Error, "a helper process ran out of memory."}, {.lacksMemory = true}});
+    } catch (const std::exception& other) {
+        send(message::Failure{Status::DeviceError, {{}, Severity::Error, other.what()}});
     }
 }
 

@@ -17,7 +17,10 @@ public:
     [[noreturn]] static void serve(ProcessLink link, const Handler& handle);
 
     /// All that the process has printed so far reaches the parent before the message does.
+    /// Any thread may call it.
     void send(const message::Any& message);
+    /// Answers with Failure if the work throws.
+    void answering(const std::function<void()>& work);
     Descriptor takeAttachment() { return m_stream.takeAttachment(); }
 
 private:

@@ -5,9 +5,9 @@
 #include "core/compat/DeviceChoice.h"
 #include "core/compat/Layouts.h"
 #include "core/compat/Recovery.h"
+#include "core/runner/Frontend.h"
+#include "core/runner/Machines.h"
 #include "core/runner/OfflineCompiler.h"
-#include "core/runner/connection/Frontend.h"
-#include "core/runner/connection/Workers.h"
 
 namespace kernlathe {
 
@@ -91,6 +91,7 @@ std::shared_ptr<const Program> DriverProber::withDeviceLayouts(std::shared_ptr<c
             measured->relaidTypes = adoptDeviceLayouts(*measured, Measure::Structs, probeHostFor(device, runOptions));
         } catch (const Error& error) {
             throwIfStopped(runOptions.stop);
+            throwIfCutOff(error);
             measured->diagnostics.push_back({{}, Severity::Warning, error.what()});
         }
         m_lastMeasured = {program, measured};
@@ -110,13 +111,13 @@ ProbeHost DriverProber::probeHostFor(const Device& device, const RunOptions& run
             plan.code = m_frontend.rewrite({plan.code, {}, device, rewrites}, terms)->code;
         if (plan.remedies)
             plan.remedies->contextLife = life == 0 ? safeAge : std::min(life, safeAge);
-        Report report = m_workers.execute(plan, device, false, terms).report;
-        if (wasKilled(report))
-            report = m_workers.execute(plan, device, false, terms).report;
+        Report report = m_machines.execute(plan, device, false, terms).report;
+        if (wasKilled(report) && !wasCutOff(report))
+            report = m_machines.execute(plan, device, false, terms).report;
         throwIfStopped(terms.stop);
         // That says nothing about the driver, so the probe ends with no finding.
         if (wasKilled(report))
-            throw Error(report.status, symptomOf(report));
+            throw DriverError({report.status, symptomOf(report)}, report.cause);
         return report;
     };
     const auto compile = [=, this](const std::string& source, Code::Form form) -> std::optional<Code> {
@@ -129,7 +130,7 @@ ProbeHost DriverProber::probeHostFor(const Device& device, const RunOptions& run
             return std::nullopt;
         }
     };
-    return {device, m_workers.allocator(), run, compile};
+    return {device, m_machines.allocator(), run, compile};
 }
 
 } // namespace kernlathe

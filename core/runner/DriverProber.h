@@ -1,20 +1,20 @@
 #pragma once
 
 #include "core/compat/Probes.h"
+#include "core/model/RunOptions.h"
 #include "core/runner/Diagnosis.h"
 #include "core/runner/DriverRecords.h"
-#include "core/runner/RunOptions.h"
 
 namespace kernlathe {
 
 class Frontend;
-class Workers;
+class Machines;
 
 /// Finds out what drivers need, and asks each only once. Its functions throw an Error if they are stopped, or if the
 /// user's rules have a mistake.
 class DriverProber {
 public:
-    DriverProber(Frontend& frontend, Workers& workers) : m_frontend(frontend), m_workers(workers) {}
+    DriverProber(Frontend& frontend, Machines& machines) : m_frontend(frontend), m_machines(machines) {}
 
     /// What is known without running anything.
     Diagnosis known(const Device& device, const Switches& switches);
@@ -49,7 +49,7 @@ private:
     };
 
     Frontend& m_frontend;
-    Workers& m_workers;
+    Machines& m_machines;
     std::optional<Known> m_known;
     std::pair<std::shared_ptr<const Program>, std::shared_ptr<const Program>> m_lastMeasured;
 };

@@ -4,8 +4,8 @@
 #include "core/base/Stopwatch.h"
 #include "core/base/Text.h"
 #include "core/compat/PatchedPlan.h"
+#include "core/runner/Frontend.h"
 #include "core/runner/ProgramReader.h"
-#include "core/runner/connection/Frontend.h"
 
 #include <QProcess>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runner/RunOptions.h"
+#include "core/model/RunOptions.h"
 
 namespace kernlathe {
 

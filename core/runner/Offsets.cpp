@@ -1,7 +1,7 @@
 #include "core/runner/Offsets.h"
 
 #include "core/model/Programs.h"
-#include "core/runner/connection/Frontend.h"
+#include "core/runner/Frontend.h"
 
 #include <set>
 

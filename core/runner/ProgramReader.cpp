@@ -8,8 +8,8 @@
 #include "core/model/BuildOptions.h"
 #include "core/model/MacroAnswers.h"
 #include "core/runner/DriverProber.h"
-#include "core/runner/connection/Frontend.h"
-#include "core/runner/connection/Workers.h"
+#include "core/runner/Frontend.h"
+#include "core/runner/Machines.h"
 
 #include <fmt/core.h>
 
@@ -67,8 +67,8 @@ bool isSameKernel(const Kernel* clangs, const Kernel& drivers)
 class ProgramReader {
 public:
     ProgramReader(const Device& device, const RunOptions& runOptions, DriverProber& prober, Frontend& frontend,
-                  Workers& workers)
-        : m_device(device), m_runOptions(runOptions), m_prober(prober), m_frontend(frontend), m_workers(workers)
+                  Machines& machines)
+        : m_device(device), m_runOptions(runOptions), m_prober(prober), m_frontend(frontend), m_machines(machines)
     {
     }
 
@@ -142,7 +142,10 @@ private:
     {
         if (m_device.version >= 120)
             code.options += " -cl-kernel-arg-info";
-        return m_workers.execute({std::move(code)}, m_device, true, m_runOptions);
+        message::Outcome outcome = m_machines.execute({std::move(code)}, m_device, true, m_runOptions);
+        if (const Report& report = outcome.report; wasCutOff(report))
+            throw DriverError({report.status, symptomOf(report)}, report.cause);
+        return outcome;
     }
 
     /// Returns whether the driver accepts what Clang does not.
@@ -206,6 +209,7 @@ private:
             adoptDeviceLayouts(program, Measure::TypesOfParameters, m_prober.probeHostFor(m_device, m_runOptions));
         } catch (const Error& error) {
             throwIfStopped(m_runOptions.stop);
+            throwIfCutOff(error);
             program.diagnostics.push_back({{}, Severity::Warning, error.what()});
         }
     }
@@ -214,7 +218,7 @@ private:
     const RunOptions& m_runOptions;
     DriverProber& m_prober;
     Frontend& m_frontend;
-    Workers& m_workers;
+    Machines& m_machines;
 };
 
 } // namespace
@@ -228,9 +232,10 @@ Sources withReadingOptions(Sources sources, const Decisions& decisions, const Sw
 }
 
 std::shared_ptr<const Program> readAsDriver(Sources sources, const Device& device, const RunOptions& runOptions,
-                                            DriverProber& prober, Frontend& frontend, Workers& workers, Report& report)
+                                            DriverProber& prober, Frontend& frontend, Machines& machines,
+                                            Report& report)
 {
-    return ProgramReader(device, runOptions, prober, frontend, workers).read(std::move(sources), report);
+    return ProgramReader(device, runOptions, prober, frontend, machines).read(std::move(sources), report);
 }
 
 } // namespace kernlathe

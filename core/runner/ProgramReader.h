@@ -2,13 +2,13 @@
 
 #include "core/compat/Decisions.h"
 #include "core/model/Program.h"
-#include "core/runner/RunOptions.h"
+#include "core/model/RunOptions.h"
 
 namespace kernlathe {
 
 class DriverProber;
 class Frontend;
-class Workers;
+class Machines;
 
 /// The sources, with what the driver's known faults and the user's switches say about how Clang should read them.
 Sources withReadingOptions(Sources sources, const Decisions& decisions, const Switches& switches);
@@ -17,6 +17,7 @@ Sources withReadingOptions(Sources sources, const Decisions& decisions, const Sw
 /// on. Where the two may still differ, or Clang finds errors, the driver builds the program and its answer wins.
 /// The report gets the diagnostics, and the status of a build that failed. Throws an Error if a file cannot be read.
 std::shared_ptr<const Program> readAsDriver(Sources sources, const Device& device, const RunOptions& runOptions,
-                                            DriverProber& prober, Frontend& frontend, Workers& workers, Report& report);
+                                            DriverProber& prober, Frontend& frontend, Machines& machines,
+                                            Report& report);
 
 } // namespace kernlathe

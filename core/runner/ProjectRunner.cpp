@@ -117,7 +117,7 @@ Outline ProjectRunner::outline(Project& project, const OutlineRequest& request, 
 std::shared_ptr<const Program> ProjectRunner::compile(const Project& project, const Device& device, Report& report,
                                                       const RunOptions& runOptions)
 {
-    report.device = device.name;
+    report.setDevice(device);
     const Analyser analyse = analyser(device, report, runOptions.withDefaults(switchesOf(project)));
     return Scope(project, device, analyse, m_cache, runOptions.stop).sharedProgram();
 }
@@ -125,7 +125,7 @@ std::shared_ptr<const Program> ProjectRunner::compile(const Project& project, co
 Job ProjectRunner::plan(const Project& project, const Device& device, const Wanted& wanted, Report& report,
                         const RunOptions& given)
 {
-    report.device = device.name;
+    report.setDevice(device);
     const RunOptions runOptions = given.withDefaults(switchesOf(project));
     const Analyser analyse = analyser(device, report, runOptions);
     const auto planJob = [&] {
@@ -169,7 +169,7 @@ Job ProjectRunner::plan(const Project& project, const Device& device, const Want
 TuningTerms ProjectRunner::tuningTerms(const Project& project, const Device& device, Report& report,
                                        const RunOptions& runOptions)
 {
-    report.device = device.name;
+    report.setDevice(device);
     Scope scope(project, device, analyser(device, report, runOptions.withDefaults(switchesOf(project))), m_cache,
                 runOptions.stop);
     TuningTerms terms = tuningTermsOf(project, scope);
@@ -199,6 +199,7 @@ Report withPreparation(const Report& preparation, Report report)
 {
     merge(report.diagnostics, preparation.diagnostics);
     report.timings.buildMs += preparation.timings.buildMs;
+    report.network += preparation.network;
     report.rebuilt = report.rebuilt || preparation.rebuilt;
     return report;
 }
@@ -212,7 +213,7 @@ void logReport(const Report& report)
     for (const WorkaroundUse& use : report.workarounds)
         log().info("Workaround {}, because {}", idOf(use.which), use.reason);
     const Timings& ms = report.timings;
-    log().info("Run on {}: {}; build {:.1f}, upload {:.3f}, kernel {:.3f}, download {:.3f} ms", report.device,
+    log().info("Run on {}: {}; build {:.1f}, upload {:.3f}, kernel {:.3f}, download {:.3f} ms", report.deviceTitle(),
                statusName(report.status), ms.buildMs, ms.uploadMs, ms.kernelMs, ms.downloadMs);
 }
 

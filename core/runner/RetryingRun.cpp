@@ -4,9 +4,9 @@
 #include "core/base/Text.h"
 #include "core/compat/Recovery.h"
 #include "core/model/Programs.h"
+#include "core/runner/Frontend.h"
+#include "core/runner/Machines.h"
 #include "core/runner/Offsets.h"
-#include "core/runner/connection/Frontend.h"
-#include "core/runner/connection/Workers.h"
 
 #include <algorithm>
 
@@ -27,9 +27,9 @@ bool isHang(const Report& report)
 class RetryingRun {
 public:
     RetryingRun(const Plan& plan, const Program* program, const Device& device, const RunOptions& runOptions,
-                DriverProber& prober, Frontend& frontend, Workers& workers)
+                DriverProber& prober, Frontend& frontend, Machines& machines)
         : m_plan(plan), m_program(program), m_device(device), m_runOptions(runOptions), m_prober(prober),
-          m_frontend(frontend), m_workers(workers)
+          m_frontend(frontend), m_machines(machines)
     {
     }
 
@@ -155,7 +155,7 @@ private:
             PatchedPlan& patched = attempt.patched;
             if (std::optional<Remedies>& remedies = patched.plan.remedies)
                 remedies->finishedPieces = finishedPieces;
-            attempt.report = m_workers.execute(patched.plan, m_device, false, terms).report;
+            attempt.report = m_machines.execute(patched.plan, m_device, false, terms).report;
             recordWorkarounds(attempt);
             if (std::string text = textOfAll(patched.plan.code); !text.empty())
                 attempt.report.source = std::make_shared<const std::string>(std::move(text));
@@ -207,28 +207,28 @@ private:
     const RunOptions& m_runOptions;
     DriverProber& m_prober;
     Frontend& m_frontend;
-    Workers& m_workers;
+    Machines& m_machines;
     Findings m_unproven;
 };
 
 } // namespace
 
 Plan patchedPlanFor(const Plan& plan, const Program* program, const Device& device, const RunOptions& runOptions,
-                    DriverProber& prober, Frontend& frontend, Workers& workers, Report& report)
+                    DriverProber& prober, Frontend& frontend, Machines& machines, Report& report)
 {
-    return RetryingRun(plan, program, device, runOptions, prober, frontend, workers).plan(report);
+    return RetryingRun(plan, program, device, runOptions, prober, frontend, machines).plan(report);
 }
 
 Report runWithRetries(const Plan& plan, const Program* program, const Device& device, const RunOptions& runOptions,
-                      DriverProber& prober, Frontend& frontend, Workers& workers)
+                      DriverProber& prober, Frontend& frontend, Machines& machines)
 {
     Report report;
     try {
-        report = RetryingRun(plan, program, device, runOptions, prober, frontend, workers).run();
+        report = RetryingRun(plan, program, device, runOptions, prober, frontend, machines).run();
     } catch (const Error& error) {
         report.fail(error);
     }
-    report.device = device.name;
+    report.setDevice(device);
     return report;
 }
 

@@ -3,7 +3,7 @@
 #include "core/base/Text.h"
 #include "core/model/Programs.h"
 #include "core/runner/DriverProber.h"
-#include "core/runner/connection/Frontend.h"
+#include "core/runner/Frontend.h"
 
 #include <fmt/core.h>
 

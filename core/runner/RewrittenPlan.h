@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/model/Optimised.h"
+#include "core/model/RunOptions.h"
 #include "core/project/plan/Planner.h"
-#include "core/runner/RunOptions.h"
 
 namespace kernlathe {
 

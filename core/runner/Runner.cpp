@@ -6,16 +6,15 @@
 #include "core/compat/Recovery.h"
 #include "core/model/BuildOptions.h"
 #include "core/model/Programs.h"
-#include "core/platform/System.h"
 #include "core/runner/DriverProber.h"
+#include "core/runner/Frontend.h"
+#include "core/runner/Machines.h"
 #include "core/runner/OfflineCompiler.h"
 #include "core/runner/Offsets.h"
 #include "core/runner/ProgramReader.h"
 #include "core/runner/RetryingRun.h"
 #include "core/runner/RewrittenPlan.h"
 #include "core/runner/Streamer.h"
-#include "core/runner/connection/Frontend.h"
-#include "core/runner/connection/Workers.h"
 
 namespace kernlathe {
 namespace {
@@ -36,8 +35,8 @@ std::shared_ptr<const std::string> writtenSourceOf(const std::shared_ptr<const P
 } // namespace
 
 Runner::Runner()
-    : m_frontend(std::make_unique<Frontend>()), m_workers(std::make_unique<Workers>(defaultTransport())),
-      m_prober(std::make_unique<DriverProber>(*m_frontend, *m_workers)),
+    : m_frontend(std::make_unique<Frontend>()), m_machines(std::make_unique<Machines>()),
+      m_prober(std::make_unique<DriverProber>(*m_frontend, *m_machines)),
       m_streamer(std::make_unique<Streamer>(*m_frontend))
 {
 }
@@ -47,12 +46,7 @@ Runner::~Runner() = default;
 DeviceList Runner::listDevices(const RunOptions& runOptions)
 {
     const std::scoped_lock turn(m_turn);
-    DeviceList list = m_workers->listDevices(installedDrivers(), runOptions);
-    if (const std::string spare = bundledDriver(); list.devices.empty() && !spare.empty()) {
-        DeviceList ours = m_workers->listDevices({spare}, runOptions);
-        list.devices = std::move(ours.devices);
-        append(list.failures, ours.failures);
-    }
+    DeviceList list = m_machines->listDevices(runOptions);
     try {
         rankDevices(list.devices, m_prober->records.rules());
     } catch (const Error& error) {
@@ -69,7 +63,7 @@ Device Runner::openDevice(const std::function<Device(const DeviceList&)>& choose
     turn.unlock();
     Device device = choose(listDevices(runOptions));
     turn.lock();
-    m_workers->keepOnly(device);
+    m_machines->keepOnly(device);
     return device;
 }
 
@@ -100,11 +94,11 @@ std::shared_ptr<const Program> Runner::compile(Sources sources, const Device& de
                                                const RunOptions& runOptions)
 {
     const std::scoped_lock turn(m_turn);
-    report = {.device = device.name};
+    report = {.device = device.name, .host = device.host};
     sources = withReadingOptions(std::move(sources), m_prober->known(device, {}).decisions, runOptions.switches);
     return readParts(sources, [&](const Sources& part) {
         const Diagnostics earlier = report.diagnostics;
-        auto program = readAsDriver(part, device, runOptions, *m_prober, *m_frontend, *m_workers, report);
+        auto program = readAsDriver(part, device, runOptions, *m_prober, *m_frontend, *m_machines, report);
         merge(report.diagnostics, earlier);
         if (report.status != Status::Ok)
             throw Error(report.status, "the program does not build.");
@@ -135,7 +129,7 @@ void Runner::applyOffsets(Plan& plan, const Program& program, const Device& devi
 
 const Allocator& Runner::allocator() const
 {
-    return m_workers->allocator();
+    return m_machines->allocator();
 }
 
 Optimised Runner::optimise(const Job& job, const Device& device, const RunOptions& runOptions)
@@ -154,7 +148,7 @@ void Runner::checkFit(const Job& job, const Device& device, const RunOptions& ru
 Report Runner::runRewritten(const Job& job, const Device& device, const RunOptions& runOptions)
 {
     const auto run = [&](const Plan& plan) {
-        return runWithRetries(plan, job.program.get(), device, runOptions, *m_prober, *m_frontend, *m_workers);
+        return runWithRetries(plan, job.program.get(), device, runOptions, *m_prober, *m_frontend, *m_machines);
     };
     RewrittenPlan rewritten = rewrittenPlanOf(job, device, runOptions, *m_prober, *m_frontend);
     const std::optional<Plan> streamed = m_streamer->stream(
@@ -179,8 +173,8 @@ Report Runner::runRewritten(const Job& job, const Device& device, const RunOptio
 Report Runner::execute(const Job& job, const Device& device, const RunOptions& runOptions)
 {
     std::unique_lock turn(m_turn);
-    m_workers->wake(device);
-    Report report{.device = device.name};
+    m_machines->wake(device);
+    Report report{.device = device.name, .host = device.host};
     reporting(report, [&] { report = runRewritten(job, device, runOptions.withDefaults(job.switches)); });
     turn.unlock();
     merge(report.diagnostics, job.warnings);
@@ -213,7 +207,7 @@ Plan Runner::patchedPlan(const Job& job, const Device& device, Report& report, c
     report.tuned = rewritten.tuned;
     append(report.diagnostics, rewritten.notes);
     return patchedPlanFor(rewritten.plan, job.program.get(), device, runOptions.withDefaults(job.switches), *m_prober,
-                          *m_frontend, *m_workers, report);
+                          *m_frontend, *m_machines, report);
 }
 
 } // namespace kernlathe

@@ -2,9 +2,9 @@
 
 #include "core/model/Instrumented.h"
 #include "core/model/Optimised.h"
+#include "core/model/RunOptions.h"
 #include "core/project/plan/Planner.h"
 #include "core/runner/Diagnosis.h"
-#include "core/runner/RunOptions.h"
 
 #include <mutex>
 
@@ -13,7 +13,7 @@ namespace kernlathe {
 class DriverProber;
 class Frontend;
 class Streamer;
-class Workers;
+class Machines;
 
 /// The way to Clang and to the drivers. Both work in helper processes, so nothing that they or a kernel do can harm the
 /// caller. What has not changed since the last run is not read, built, pinned or uploaded again.
@@ -27,6 +27,7 @@ public:
     Runner(const Runner&) = delete;
     Runner& operator=(const Runner&) = delete;
 
+    /// Those of the options' hosts, the best first.
     DeviceList listDevices(const RunOptions& runOptions = {});
     /// For a caller who will use only one device. Clang loads while the drivers are listed, and afterwards the other
     /// drivers' workers end. `choose` may throw.
@@ -75,7 +76,7 @@ private:
 
     std::mutex m_turn;
     std::unique_ptr<Frontend> m_frontend;
-    std::unique_ptr<Workers> m_workers;
+    std::unique_ptr<Machines> m_machines;
     std::unique_ptr<DriverProber> m_prober;
     std::unique_ptr<Streamer> m_streamer;
 };

@@ -3,7 +3,7 @@
 #include "core/base/Refuse.h"
 #include "core/model/Programs.h"
 #include "core/platform/System.h"
-#include "core/runner/connection/Workers.h"
+#include "core/supervision/Workers.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/Plan.h"
-#include "core/runner/RunOptions.h"
+#include "core/model/RunOptions.h"
 
 namespace kernlathe {
 

@@ -3,7 +3,7 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/model/Preflight.h"
-#include "core/runner/connection/Frontend.h"
+#include "core/runner/Frontend.h"
 
 #include <algorithm>
 #include <numeric>

@@ -36,7 +36,7 @@ void RunHistory::add(const Report& report, const std::string& project)
     if (!m_records.empty()) {
         const RunRecord& last = m_records.front();
         record.number = last.number + 1;
-        const bool isAlike = last.report.device == report.device && last.project == project &&
+        const bool isAlike = last.report.deviceTitle() == report.deviceTitle() && last.project == project &&
                              last.report.tuned == report.tuned && kernelsOf(last.report) == kernelsOf(report);
         record.series = last.series + (record.isSteady && isAlike ? 0 : 1);
     }
@@ -63,9 +63,9 @@ std::string RunHistory::asCsv() const
         const RunRecord* record = &m_records[left - 1];
         const Report& report = record->report;
         const Timings& ms = report.timings;
-        text += fmt::format("{},{},{},{},{},{},{},{},{},{},{:d}\n", record->number, csvText(report.device), ms.buildMs,
-                            ms.firstLaunchMs, ms.uploadMs, ms.kernelMs, ms.downloadMs, ms.totalMs, report.bytesUploaded,
-                            report.bytesDownloaded, record->isSteady);
+        text += fmt::format("{},{},{},{},{},{},{},{},{},{},{:d}\n", record->number, csvText(report.deviceTitle()),
+                            ms.buildMs, ms.firstLaunchMs, ms.uploadMs, ms.kernelMs, ms.downloadMs, ms.totalMs,
+                            report.bytesUploaded, report.bytesDownloaded, record->isSteady);
     }
     return text;
 }
@@ -85,7 +85,7 @@ std::string chromeTraceOf(const Report& report)
     QJsonArray events{QJsonObject{{"ph", "M"},
                                   {"name", "process_name"},
                                   {"pid", 1},
-                                  {"args", QJsonObject{{"name", QString::fromStdString(report.device)}}}}};
+                                  {"args", QJsonObject{{"name", QString::fromStdString(report.deviceTitle())}}}}};
     for (const Span& span : report.spans)
         events.append(QJsonObject{{"ph", "X"},
                                   {"name", QString::fromStdString(span.name)},

@@ -57,14 +57,14 @@ Plan inOnePiece(const Plan& plan, const Device& device)
 void throwIfFailed(const Report& report)
 {
     if (report.status != Status::Ok)
-        throw Error(report.status, symptomOf(report));
+        throw DriverError({report.status, symptomOf(report)}, report.cause);
 }
 
 void renewInputs(const Plan& plan)
 {
     for (const Data& data : plan.data) {
         if (data.initial)
-            data.initial->touch();
+            data.initial->renew();
     }
 }
 

@@ -43,6 +43,7 @@ Json taskJson(const Report& report, const Json& own)
 Json deviceJson(const Report& report, const Json& own)
 {
     Json json{{"device", report.device},
+              {"host", hostName(report.host)},
               {"workarounds", Json::array()},
               {"tuned", report.tuned.isEmpty() ? Json() : toJson(report.tuned)}};
     for (const WorkaroundUse& use : report.workarounds)
@@ -55,13 +56,12 @@ Json runJson(const Report& report, const Json& own)
 {
     const Timings& ms = report.timings;
     Json json = deviceJson(report, {{"printed", report.printed}});
-    json["timings"] = {{"build_ms", ms.buildMs},
-                       {"upload_ms", ms.uploadMs},
-                       {"kernel_ms", ms.kernelMs},
-                       {"download_ms", ms.downloadMs},
-                       {"total_ms", ms.totalMs}};
+    json["timings"] = {{"build_ms", ms.buildMs},       {"upload_ms", ms.uploadMs}, {"kernel_ms", ms.kernelMs},
+                       {"download_ms", ms.downloadMs}, {"total_ms", ms.totalMs},   {"network_ms", report.network.ms}};
     json["bytes_uploaded"] = report.bytesUploaded;
     json["bytes_downloaded"] = report.bytesDownloaded;
+    json["bytes_sent"] = report.network.bytesSent;
+    json["bytes_received"] = report.network.bytesReceived;
     json["launches"] = report.launches;
     json["streamed_pieces"] = report.streamedPieces;
     json["build_log"] = report.buildLog;

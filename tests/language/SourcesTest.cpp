@@ -1,4 +1,4 @@
-#include "core/runner/connection/Frontend.h"
+#include "core/runner/Frontend.h"
 #include "tests/support/Support.h"
 
 using namespace kernlathe;

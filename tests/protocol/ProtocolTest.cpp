@@ -1,7 +1,7 @@
 #include "core/base/Version.h"
 #include "core/platform/System.h"
 #include "core/protocol/Channel.h"
-#include "core/runner/connection/Workers.h"
+#include "core/supervision/Workers.h"
 #include "tests/support/Support.h"
 
 #include <fcntl.h>

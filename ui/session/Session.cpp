@@ -86,7 +86,7 @@ void Session::apply(const Fix& fix)
 QString Session::bandwidthOf(const Report& report) const
 {
     const double rate = perSecond(report.kernelBytes(), report.timings.kernelMs);
-    const auto peak = m_peaks.find(report.device);
+    const auto peak = m_peaks.find(report.deviceTitle());
     if (peak == m_peaks.end() || peak->second == 0)
         return toQt(rateText(rate));
     return tr("%1, %2 of peak").arg(toQt(rateText(rate)), toQt(shareText(rate, peak->second)));

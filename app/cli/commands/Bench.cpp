@@ -25,7 +25,7 @@ void sayTimes(const BenchmarkResult& result, Console& console)
         else
             row(name, ms, fmt::format("  {} at {}", toString(Bytes{bytes}), rateText(perSecond(bytes, ms.median))));
     };
-    console.say(fmt::format("On {}, the build took {:.0f} ms and first launches {:.0f} ms.", report.device,
+    console.say(fmt::format("On {}, the build took {:.0f} ms and first launches {:.0f} ms.", report.deviceTitle(),
                             report.timings.buildMs, report.timings.firstLaunchMs));
     console.say(fmt::format("Host to host, median and range of {}:", counted(result.total.count, "run")));
     transfer("upload", result.upload, report.bytesUploaded);

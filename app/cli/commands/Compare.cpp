@@ -20,10 +20,11 @@ std::vector<Device> devicesToCompare(const std::vector<std::string>& names, cons
         throw noDevice(list);
     std::vector<Device> devices;
     for (const std::string& wanted : names) {
-        const Device& device = chooseDevice(list, wanted);
-        if (std::ranges::count(devices, device) > 0)
-            refuse({}, "--device names {} twice.", device.name);
-        devices.push_back(device);
+        for (const Device& device : chooseDevices(list, {wanted})) {
+            if (std::ranges::count(devices, device) > 0)
+                refuse({}, "--device names {} twice.", deviceAtHost(device.name, device.host));
+            devices.push_back(device);
+        }
     }
     if (devices.size() == 1)
         refuse({}, "a comparison needs two devices. Give --device for each, or none for all.");
@@ -36,7 +37,7 @@ void sayRun(const CompareResult& result, size_t index, Console& console)
     const Timings& ms = report.timings;
     const std::string times =
         report.finished() ? fmt::format("{:11.3f}{:11.3f}", ms.kernelMs, ms.totalMs) : std::string(22, ' ');
-    console.say(fmt::format("{}  {:<18}{}", times, verdictOf(result, index), report.device));
+    console.say(fmt::format("{}  {:<18}{}", times, verdictOf(result, index), report.deviceTitle()));
     const Report& reference = result.runs.at(result.reference.value_or(0)).report;
     if (parting)
         console.say(fmt::format("{:26}first at launch {}, of kernel '{}'", "", parting->launch, parting->kernel));
@@ -51,6 +52,7 @@ public:
     void addFlags(Flags& flags) override
     {
         flags.addTexts("--device", "TEXT", m_devices, "Repeat it for each device (default: all)");
+        flags.addHosts(options);
         flags.addWorkarounds(options);
         m_project.addWithLaunchTo(flags);
         flags.addAssignments("--diff", "NAME=FILE", m_distances, "Save the differences between the devices' outputs");

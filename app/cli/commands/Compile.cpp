@@ -29,7 +29,8 @@ public:
     Status run(const TaskContext& context, Console& console) override
     {
         m_request.project = m_project.load();
-        m_request.device = m_device.wanted.empty() ? typicalDevice() : m_device.open(context, console);
+        m_request.device =
+            m_device.wanted.empty() && options.hosts.empty() ? typicalDevice() : m_device.open(context, console);
         m_request.device.addressBits = m_target.ends_with("64") ? 64 : 32;
         m_request.form = m_target.starts_with("spirv") ? Code::Form::Spirv : Code::Form::Spir;
         const CompileResult result = runTask(m_request, context);

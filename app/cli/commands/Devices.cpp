@@ -12,9 +12,9 @@ void sayDevice(size_t index, const Device& device, Console& console)
 {
     console.say(fmt::format("{}: {}\n   {} on {}, OpenCL {}, driver {}\n   {} compute units, {} address bits, "
                             "work-groups of up to {}, {}",
-                            index, device.name, nameOf(device.type), device.platform, versionText(device.version),
-                            device.driver, device.computeUnits, device.addressBits, device.groupSize,
-                            device.hasImages ? "images" : "no images"));
+                            index, deviceAtHost(device.name, device.host), nameOf(device.type), device.platform,
+                            versionText(device.version), device.driver, device.computeUnits, device.addressBits,
+                            device.groupSize, device.hasImages ? "images" : "no images"));
     console.say(fmt::format("   memory {} MiB, largest allocation {} MiB, local {} KiB, constant {} KiB",
                             device.globalBytes / limits::MiB, device.allocationBytes / limits::MiB,
                             device.localBytes / limits::KiB, device.constantBytes / limits::KiB));
@@ -24,7 +24,11 @@ class DevicesCommand final : public Command {
 public:
     DevicesCommand() : Command("devices", "List devices, their limits, and drivers that failed to load") {}
 
-    void addFlags(Flags& /*flags*/) override {}
+    void addFlags(Flags& flags) override
+    {
+        flags.addHosts(options);
+        options.skipsFailedHosts = true;
+    }
 
     Status run(const TaskContext& context, Console& console) override
     {

@@ -53,7 +53,7 @@ public:
     {
         console.json = toJson(InspectResult{});
         InspectRequest request{m_project.load()};
-        if (!m_device.wanted.empty())
+        if (!m_device.wanted.empty() || !options.hosts.empty())
             request.device = m_device.open(context, console);
         const InspectResult result = runTask(request, context);
         console.json = toJson(result);

@@ -28,7 +28,8 @@ void sayKernels(const ProfileResult& result, Console& console)
             boundNames.at(static_cast<size_t>(kernel.bound)));
     console.say("");
     if (result.peaks)
-        console.say(fmt::format("The measured peaks of {} are {}.", result.report.device, toString(*result.peaks)));
+        console.say(
+            fmt::format("The measured peaks of {} are {}.", result.report.deviceTitle(), toString(*result.peaks)));
     for (const KernelProfile& kernel : result.kernels)
         console.say(fmt::format("{}: {}", kernel.name, kernel.verdict));
 }

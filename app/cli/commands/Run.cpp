@@ -68,9 +68,12 @@ public:
         const Timings& ms = report.timings;
         console.say(fmt::format(
             "Ran on {} in {:.3f} ms: upload {:.3f} ms, kernel {:.3f} ms, download {:.3f} ms. The build took {:.0f} ms.",
-            report.device, ms.totalMs, ms.uploadMs, ms.kernelMs, ms.downloadMs, ms.buildMs));
+            report.deviceTitle(), ms.totalMs, ms.uploadMs, ms.kernelMs, ms.downloadMs, ms.buildMs));
         console.say(fmt::format("Uploaded {}, downloaded {}.", toString(Bytes{report.bytesUploaded}),
                                 toString(Bytes{report.bytesDownloaded})));
+        if (const NetworkUse& network = report.network; !report.host.empty())
+            console.say(fmt::format("The network took {:.3f} ms more: sent {}, received {}.", network.ms,
+                                    toString(Bytes{network.bytesSent}), toString(Bytes{network.bytesReceived})));
         showMetExpectations(result.metExpectations, console);
         for (const Assignment& output : m_project.outputs)
             console.say(fmt::format("Wrote {} ({}) to {}", output.name, toString(report.outputs.at(output.name).shape),

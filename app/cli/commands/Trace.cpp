@@ -104,7 +104,7 @@ public:
         if (!result.report.finished())
             return result.report.status;
         if (!result.trace.events.empty())
-            console.say(fmt::format("Recorded {}, on {}.", titleOf(result.trace), result.report.device));
+            console.say(fmt::format("Recorded {}, on {}.", titleOf(result.trace), result.report.deviceTitle()));
         sayEvents(result, console);
         if (result.trace.events.empty()) {
             console.say(result.remark);

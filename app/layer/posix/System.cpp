@@ -42,18 +42,6 @@ Mapping::~Mapping()
         ::munmap(m_data, m_size);
 }
 
-Mapping::Mapping(Mapping&& other) noexcept
-    : m_data(std::exchange(other.m_data, nullptr)), m_size(std::exchange(other.m_size, 0))
-{
-}
-
-Mapping& Mapping::operator=(Mapping&& other) noexcept
-{
-    std::swap(m_data, other.m_data);
-    std::swap(m_size, other.m_size);
-    return *this;
-}
-
 bool claim(const std::string& path)
 {
     const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);

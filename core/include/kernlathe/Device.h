@@ -50,6 +50,8 @@ struct KERNLATHE_API Device {
     uint64_t imageLayers = 0;
     uint64_t imageBufferWidth = 0;
 
+    std::string host; ///< The name of the machine that it is in; empty for this one.
+
     bool has(std::string_view extension) const;
     /// Whether its kernels can work on the host's memory where it lies, at full speed.
     bool worksInPlace() const { return type == DeviceType::Cpu && sharesHostMemory; }

@@ -1,8 +1,9 @@
 #include "core/platform/ChildProcess.h"
 
 #include "core/base/Limits.h"
+#include "core/base/Stopwatch.h"
 #include "core/base/Text.h"
-#include "core/platform/posix/Spawning.h"
+#include "core/platform/Spawning.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -65,6 +66,7 @@ void drain(Descriptor& pipe, const ChildProcess::Listener& listener)
 
 ChildProcess::ChildProcess(std::vector<std::string> command, const std::vector<std::string>& environment,
                            ProcessLink link)
+    : m_isLauncher(link == ProcessLink::Launcher)
 {
     const bool hasSocket = link == ProcessLink::Socket;
     Ends input = hasSocket ? makeSocket() : makePipe(Stream::Direction::Out);
@@ -88,14 +90,15 @@ ChildProcess::ChildProcess(std::vector<std::string> command, const std::vector<s
     sigset_t none;
     sigemptyset(&none);
     posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    const int problem = ::posix_spawn(&m_id, command.at(0).c_str(), &files, &attributes, nullTerminated(command).data(),
-                                      nullTerminated(variables).data());
+    posix_spawnattr_setflags(&attributes,
+                             (m_isLauncher ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP) | POSIX_SPAWN_SETSIGMASK);
+    const int problem = ::posix_spawnp(&m_id, command.at(0).c_str(), &files, &attributes,
+                                       nullTerminated(command).data(), nullTerminated(variables).data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     if (problem != 0) {
         errno = problem;
-        throwSystemError(fmt::format("start '{}', which is part of Kernlathe", command[0]));
+        throwSystemError(fmt::format("start '{}'{}", command[0], m_isLauncher ? "" : ", which is part of Kernlathe"));
     }
 
     m_errors = std::move(errors.ours);
@@ -103,6 +106,8 @@ ChildProcess::ChildProcess(std::vector<std::string> command, const std::vector<s
         m_stream = Stream(std::move(input.ours));
         m_output = std::move(output.ours);
     } else {
+        for (const Ends* pipe : {&input, &output})
+            ::fcntl(pipe->ours.number(), F_SETPIPE_SZ, static_cast<int>(limits::MiB));
         m_stream = Stream(std::move(output.ours), std::move(input.ours));
     }
 }
@@ -145,10 +150,26 @@ void ChildProcess::readOutput()
     drain(m_errors, onErrors);
 }
 
+/// At the end of its input, it has the far side end. SIGTERM makes srun give back its place in the queue.
+void ChildProcess::letLauncherEnd()
+{
+    const auto waitForEnd = [this](double ms) {
+        for (const Stopwatch watch; isRunning() && watch.ms() < ms;)
+            ::poll(nullptr, 0, 1);
+    };
+    m_stream = {};
+    waitForEnd(500);
+    if (isRunning())
+        ::kill(-m_id, SIGTERM);
+    waitForEnd(2000);
+}
+
 ProcessEnd ChildProcess::kill()
 {
     int status = 0;
     if (m_id != 0) {
+        if (m_isLauncher)
+            letLauncherEnd();
         ::kill(-m_id, SIGKILL);
         while (::waitpid(m_id, &status, 0) < 0 && errno == EINTR) {
         }

@@ -17,6 +17,9 @@
 namespace kernlathe {
 namespace {
 
+/// Its workers end by themselves, and a launcher would report a signal as a failure.
+bool isLaunched = false;
+
 void waitForEvents(int descriptor, short events)
 {
     pollfd watch{descriptor, events, 0};
@@ -46,10 +49,14 @@ Descriptor takenFrom(int standard)
 std::optional<Stream> connectToParent(ProcessLink link)
 {
     const bool hasSocket = link == ProcessLink::Socket;
+    isLaunched = link == ProcessLink::Launcher;
     if (!isLink(hasSocket ? parentSocket : STDIN_FILENO))
         return std::nullopt;
     Stream stream =
         hasSocket ? Stream(takenFrom(parentSocket)) : Stream(takenFrom(STDIN_FILENO), takenFrom(STDOUT_FILENO));
+
+    for (const Stream::Direction direction : {Stream::Direction::In, Stream::Direction::Out})
+        ::fcntl(stream.handle(direction), F_SETPIPE_SZ, static_cast<int>(limits::MiB));
 
     // Kernels under development crash often, and a core dump would hold all their data.
     const rlimit noCore{0, 0};
@@ -70,7 +77,8 @@ void waitUntilReady(int handle, Stream::Direction direction)
 void exitWithChildren()
 {
     // ChildProcess has made this process the leader of a group.
-    ::kill(-::getpid(), SIGKILL);
+    if (!isLaunched)
+        ::kill(-::getpid(), SIGKILL);
     std::_Exit(EXIT_SUCCESS);
 }
 
@@ -83,6 +91,11 @@ CapturedOutput::CapturedOutput()
     const Descriptor writingEnd(numbers[1]);
     ::fcntl(m_pipe.number(), F_SETFL, O_NONBLOCK);
     ::dup2(writingEnd.number(), STDOUT_FILENO);
+}
+
+void CapturedOutput::wait() const
+{
+    waitUntilReady(m_pipe.number(), Stream::Direction::In);
 }
 
 std::string CapturedOutput::take()

@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstring>
+
 namespace kernlathe {
 namespace {
 
@@ -70,6 +72,20 @@ MemoryPtr allocateShared(uint64_t size)
 MemoryPtr mapAgain(const Memory& shared)
 {
     return std::make_shared<SharedMemory>(Descriptor(::dup(shared.sharingHandle())), shared.size(), false);
+}
+
+std::string copyFrom(const Memory& memory, uint64_t offset, uint64_t size)
+{
+    std::string bytes(size, '\0');
+    if (::pread(memory.sharingHandle(), bytes.data(), size, static_cast<off_t>(offset)) != std::ssize(bytes))
+        std::memcpy(bytes.data(), memory.data() + offset, size);
+    return bytes;
+}
+
+void copyInto(const Memory& memory, uint64_t offset, std::string_view bytes)
+{
+    if (::pwrite(memory.sharingHandle(), bytes.data(), bytes.size(), static_cast<off_t>(offset)) != std::ssize(bytes))
+        std::memcpy(memory.data() + offset, bytes.data(), bytes.size());
 }
 
 MemoryPtr allocateGuarded(uint64_t size)

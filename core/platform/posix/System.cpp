@@ -43,8 +43,9 @@ std::string libraryNamedIn(const fs::path& icdFile)
     return std::string(trimmed(line));
 }
 
-/// The program or the shared library that holds this code.
-fs::path ownFile()
+} // namespace
+
+std::string ownFile()
 {
     Dl_info info{};
     link_map* module = nullptr;
@@ -53,7 +54,18 @@ fs::path ownFile()
     return fs::canonical(module && *module->l_name != '\0' ? module->l_name : "/proc/self/exe", ignored);
 }
 
-} // namespace
+std::string makeTemporaryFolder()
+{
+    std::string path = environment("TMPDIR", "/tmp") + "/kernlathe-XXXXXX";
+    if (!::mkdtemp(path.data()))
+        throwSystemError("make a temporary folder");
+    return path;
+}
+
+bool canShareMemory()
+{
+    return true;
+}
 
 Bytes physicalMemory()
 {
@@ -62,8 +74,8 @@ Bytes physicalMemory()
 
 std::string installedPath(std::string_view part)
 {
-    static const fs::path root = ownFile().parent_path().parent_path();
-    return (root / part).string();
+    static const fs::path above = fs::path(ownFile()).parent_path().parent_path();
+    return ((above.filename() == "libexec" ? above.parent_path() : above) / part).string();
 }
 
 std::string helperPath(std::string_view name)

@@ -2,7 +2,7 @@
 
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
-#include "core/platform/posix/Spawning.h"
+#include "core/platform/Spawning.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -167,7 +167,7 @@ const DataCache::Entry& DataCache::contents(const std::string& key, const Conten
     m_used.insert(key);
     MemoryPtr spare;
     if (const auto known = m_contents.find(key); known != m_contents.end()) {
-        if (known->second.rule == rule && known->second.revision == known->second.array.memory->revision())
+        if (known->second.rule == rule && known->second.revision == known->second.array.memory->contents())
             return known->second;
         spare = std::move(known->second.array.memory);
         m_contents.erase(known);
@@ -196,7 +196,7 @@ const DataCache::Entry& DataCache::contents(const std::string& key, const Conten
         generate(rule, entry.array, stop);
     }
     entry.array.memory->touch();
-    entry.revision = entry.array.memory->revision();
+    entry.revision = entry.array.memory->contents();
     return m_contents[key] = std::move(entry);
 }
 

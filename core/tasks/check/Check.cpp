@@ -231,7 +231,7 @@ CheckResult runTask(const CheckRequest& request, const TaskContext& given)
     constexpr double weekSeconds = 7 * 86400;
     const Device& device = request.device;
     const bool isSimulator = device.platform == "Oclgrind";
-    CheckResult result{{.device = device.name}};
+    CheckResult result{{.device = device.name, .host = device.host}};
     Report& report = result.report;
     reporting(report, [&] {
         Project withoutExpectations = request.project;

@@ -35,8 +35,10 @@ Report runTwice(const Project& project, const Device& device, const TaskContext&
     if (report.finished() && report.timings.kernelMs < longMs) {
         const double buildMs = report.timings.buildMs;
         renewInputs(job.plan);
+        const NetworkUse network = report.network;
         report = runner.execute(job, device, runOptions);
         report.timings.buildMs = buildMs;
+        report.network += network;
     }
     merge(report.diagnostics, planned.diagnostics);
     for (auto& [name, array] : report.outputs)
@@ -71,23 +73,24 @@ void sumUp(CompareResult& comparison)
         whole.status = std::max(whole.status, run.report.status);
         for (Diagnostic each : run.report.diagnostics) {
             if (each.severity == Severity::Error)
-                each.message = fmt::format("on {}: {}", run.report.device, each.message);
+                each.message = fmt::format("on {}: {}", run.report.deviceTitle(), each.message);
             merge(whole.diagnostics, {each});
         }
         if (run.parting) {
             whole.status = std::max(whole.status, Status::Mismatch);
             whole.diagnostics.push_back(
-                {{}, Severity::Error, fmt::format("on {}: {}", run.report.device, toString(*run.parting))});
+                {{}, Severity::Error, fmt::format("on {}: {}", run.report.deviceTitle(), toString(*run.parting))});
         }
         for (const OutputDifference& difference : run.differences) {
             if (difference.isTolerated)
                 continue;
             whole.status = std::max(whole.status, Status::Mismatch);
-            whole.diagnostics.push_back({{},
-                                         Severity::Error,
-                                         fmt::format("on {}, against {}: {}", run.report.device,
-                                                     comparison.runs.at(comparison.reference.value_or(0)).report.device,
-                                                     difference.exact.sentence)});
+            whole.diagnostics.push_back(
+                {{},
+                 Severity::Error,
+                 fmt::format("on {}, against {}: {}", run.report.deviceTitle(),
+                             comparison.runs.at(comparison.reference.value_or(0)).report.deviceTitle(),
+                             difference.exact.sentence)});
         }
     }
 }
@@ -140,10 +143,12 @@ CompareResult runTask(const CompareRequest& request, const TaskContext& context)
                 stated.contains(data) ? stated.at(data) : ofTuning.value_or(usualToleranceOf(shape.element)));
         };
         for (const Device& device : devices) {
-            context.onStage("running on " + device.name);
+            context.onStage("running on " + deviceAtHost(device.name, device.host));
             DeviceRun& run = comparison.runs.emplace_back(DeviceRun{runTwice(project, device, context, stated)});
             throwIfStopped(runOptions.stop);
-            if (std::ranges::count(devices, device.name, &Device::name) > 1)
+            if (std::ranges::count_if(devices, [&](const Device& each) {
+                    return each.name == device.name && each.host == device.host;
+                }) > 1)
                 run.report.device += fmt::format(" ({})", comparison.runs.size());
             if (run.report.finished() && comparison.reference) {
                 findDifferences(run, comparison.runs[*comparison.reference].report, toleranceOf, runOptions.stop);

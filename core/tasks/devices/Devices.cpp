@@ -30,6 +30,8 @@ Json toJson(const DevicesResult& result)
     for (const Device& device : result.list.devices)
         all.push_back({{"index", all.size()},
                        {"name", device.name},
+                       {"host", hostName(device.host)},
+                       {"system", device.system},
                        {"platform", device.platform},
                        {"type", nameOf(device.type)},
                        {"driver", device.driver},

@@ -32,7 +32,7 @@ void listNeeds(DoctorResult& result)
 
 DoctorResult runTask(const DoctorRequest& request, const TaskContext& context)
 {
-    DoctorResult result{{.device = request.device.name}};
+    DoctorResult result{{.device = request.device.name, .host = request.device.host}};
     reporting(result.report, [&] {
         result.diagnosis = context.runner().probe(request.device, request.forgets, context.options);
         result.report.diagnostics = result.diagnosis.warnings;
@@ -44,6 +44,7 @@ DoctorResult runTask(const DoctorRequest& request, const TaskContext& context)
 Json toJson(const DoctorResult& result)
 {
     Json json{{"device", result.report.device},
+              {"host", hostName(result.report.host)},
               {"workarounds", Json::array()},
               {"in_reserve", Json::array()},
               {"probes", result.diagnosis.findings.probed},

@@ -23,6 +23,7 @@ Report withEarlierFrames(Report earlier, Report last)
     for (uint64_t Report::* count : {&Report::bytesUploaded, &Report::bytesDownloaded, &Report::bytesPinned,
                                      &Report::streamedPieces, &Report::launches})
         last.*count += earlier.*count;
+    last.network += earlier.network;
     if (const size_t before = earlier.printed.size(); before <= mostPrinted) {
         earlier.printed += last.printed;
         if (before > 0 && earlier.printed.size() > mostPrinted)

@@ -104,7 +104,7 @@ std::vector<std::string> findTests(const std::vector<std::string>& paths)
 
 TestResult runTask(const TestRequest& request, const TaskContext& context)
 {
-    TestResult result{{.device = request.device.name}};
+    TestResult result{{.device = request.device.name, .host = request.device.host}};
     reporting(result.report, [&] {
         for (const std::string& path : request.files) {
             context.onStage(fmt::format("[{}/{}] {}", result.files.size() + 1, request.files.size(), path));
@@ -122,7 +122,7 @@ TestResult runTask(const TestRequest& request, const TaskContext& context)
 Json toJson(const TestResult& result)
 {
     static constexpr std::array outcomes{"passed", "failed", "skipped"};
-    Json json{{"device", result.report.device}};
+    Json json{{"device", result.report.device}, {"host", hostName(result.report.host)}};
     for (size_t i = 0; i < outcomes.size(); ++i)
         json[outcomes.at(i)] = result.count(static_cast<FileResult::Outcome>(i));
     json["tests"] = Json::array();

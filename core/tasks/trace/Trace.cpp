@@ -261,7 +261,7 @@ Json accessesAsJson(const std::vector<TracedAccess>& accesses)
 TraceResult runTask(const TraceRequest& request, const TaskContext& given)
 {
     const TaskContext context = given.withoutRewrites();
-    TraceResult result{{.device = request.device.name}};
+    TraceResult result{{.device = request.device.name, .host = request.device.host}};
     reporting(result.report, [&] {
         Tracer tracer(request, request.device, context, result);
         std::visit(tracer, request.target);

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <csignal>
 #include <string>
 #include <vector>
 
@@ -23,7 +22,6 @@ struct Watched {
 
 // A signal handler can reach nothing but globals.
 std::vector<Watched> watched;
-std::atomic_flag noting;
 
 void say(std::string_view text)
 {
@@ -52,22 +50,6 @@ void explain(const Watched& data, uintptr_t address)
     say(address < data.begin ? " bytes before the start of '" : " bytes past the end of '");
     say(data.name);
     say("'. Check its indices against the global size.\n");
-}
-
-void onFault(int signal, siginfo_t* info, void* /*context*/)
-{
-    // Other threads of the same kernel wait for the first to finish its line and end the process.
-    while (noting.test_and_set())
-        ::pause();
-    const auto address = reinterpret_cast<uintptr_t>(info->si_addr);
-    for (const Watched& data : watched) {
-        if (address >= data.begin - SharedMemory::guardBytes && address < data.end + SharedMemory::guardBytes) {
-            explain(data, address);
-            break;
-        }
-    }
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
 }
 
 bool namesAFailure(std::string_view line)
@@ -105,12 +87,14 @@ std::string crashOutputIn(std::string_view errors)
     return "Its last output: " + joined(shown, " | ") + (shown.back().ends_with('.') ? "" : ".");
 }
 
-void installCrashNote()
+void noteFaultAt(uintptr_t address)
 {
-    struct sigaction action{};
-    action.sa_sigaction = onFault;
-    action.sa_flags = SA_SIGINFO;
-    ::sigaction(SIGSEGV, &action, nullptr);
+    for (const Watched& data : watched) {
+        if (address >= data.begin - SharedMemory::guardBytes && address < data.end + SharedMemory::guardBytes) {
+            explain(data, address);
+            break;
+        }
+    }
 }
 
 void watchMemory(std::string_view name, const Memory& memory)

@@ -1,4 +1,4 @@
-#include "core/runner/connection/Frontend.h"
+#include "core/runner/Frontend.h"
 
 #include "core/base/Files.h"
 #include "core/base/Log.h"

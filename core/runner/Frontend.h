@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/runner/RunOptions.h"
-#include "core/runner/connection/Helper.h"
+#include "core/model/RunOptions.h"
+#include "core/supervision/Helper.h"
 
 #include <list>
 

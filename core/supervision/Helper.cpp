@@ -1,4 +1,4 @@
-#include "core/runner/connection/Helper.h"
+#include "core/supervision/Helper.h"
 
 #include "core/base/Limits.h"
 #include "core/base/Refuse.h"

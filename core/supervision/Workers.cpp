@@ -1,4 +1,4 @@
-#include "core/runner/connection/Workers.h"
+#include "core/supervision/Workers.h"
 
 #include "core/base/Log.h"
 #include "core/base/Refuse.h"
@@ -111,6 +111,17 @@ DeviceList Workers::listDevices(const std::vector<std::string>& libraries, const
     return list;
 }
 
+DeviceList Workers::listInstalled(const RunOptions& runOptions)
+{
+    DeviceList list = listDevices(installedDrivers(), runOptions);
+    if (const std::string spare = bundledDriver(); list.devices.empty() && !spare.empty()) {
+        DeviceList ours = listDevices({spare}, runOptions);
+        list.devices = std::move(ours.devices);
+        append(list.failures, ours.failures);
+    }
+    return list;
+}
+
 DeviceList Workers::askForDevices(const std::vector<std::string>& libraries, const RunOptions& runOptions)
 {
     const WaitLimits waitLimits{
@@ -208,7 +219,7 @@ message::Outcome Workers::executeOnce(const Plan& plan, const Device& device, bo
     } catch (const Error& error) {
         report.fail(error);
     }
-    report.device = device.name;
+    report.setDevice(device);
     report.buildOptions = plan.code.options;
     if (report.status == Status::BuildFailed)
         nameRefusedOptions(report.diagnostics, report.buildLog, plan.code.options);

@@ -2,10 +2,6 @@
 
 #include "core/base/Error.h"
 
-#include <memory>
-
-class QTemporaryDir;
-
 namespace kernlathe {
 
 /// An empty temporary folder in which PoCL can compile kernels, for when its own cache is unusable. It lasts as long as
@@ -23,7 +19,7 @@ public:
     const Diagnostic& warning() const { return m_warning; }
 
 private:
-    std::unique_ptr<QTemporaryDir> m_folder;
+    std::string m_folder;
     Diagnostic m_warning;
 };
 

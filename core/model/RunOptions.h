@@ -20,6 +20,8 @@ struct RunOptions {
     std::optional<Streaming> streaming; ///< Used instead of what the steps say.
     /// While it is wanted, the worker is suspended as soon as that leaves the device idle. No time limit runs then.
     Pause* pause = nullptr;
+    std::vector<std::string> hosts; ///< The machines whose devices are listed. Without any, this one's are.
+    bool skipsFailedHosts = false;  ///< A host that cannot be listed is a warning, as long as there is a device.
 
     /// These options, with a project's switches wherever they have none of their own.
     RunOptions withDefaults(const Switches& ofProject) const

@@ -1,10 +1,8 @@
-#include "core/runner/connection/SpareCache.h"
+#include "core/supervision/SpareCache.h"
 
 #include "core/base/Files.h"
+#include "core/model/Report.h"
 #include "core/platform/System.h"
-
-#include <QFile>
-#include <QTemporaryDir>
 
 #include <fmt/core.h>
 
@@ -13,21 +11,26 @@
 namespace kernlathe {
 
 SpareCache::SpareCache(std::string_view fault)
-    : m_folder(std::make_unique<QTemporaryDir>()),
-      m_warning{
+    : m_warning{
           {},
           Severity::Warning,
           fmt::format("PoCL's cache '{}' {}, so a temporary one is used and builds are slow. Delete that folder, make "
                       "room for it, or name another in POCL_CACHE_DIR.",
                       poclCacheFolder(), fault)}
 {
+    Report ignored; // Without the folder, PoCL fails as it did before.
+    reporting(ignored, [&] { m_folder = makeTemporaryFolder(); });
 }
 
-SpareCache::~SpareCache() = default;
+SpareCache::~SpareCache()
+{
+    std::error_code ignored;
+    std::filesystem::remove_all(m_folder, ignored);
+}
 
 std::string SpareCache::setting() const
 {
-    return "POCL_CACHE_DIR=" + QFile::encodeName(m_folder->path()).toStdString();
+    return "POCL_CACHE_DIR=" + m_folder;
 }
 
 bool isPocl(const std::string& library)

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/runner/RunOptions.h"
-#include "core/runner/connection/SpareCache.h"
-#include "core/runner/connection/WorkerConnection.h"
+#include "core/model/RunOptions.h"
+#include "core/supervision/SpareCache.h"
+#include "core/supervision/WorkerConnection.h"
 
 namespace kernlathe {
 
@@ -21,6 +21,9 @@ public:
 
     /// Asks all those drivers at once, so that a broken one hides no other.
     DeviceList listDevices(const std::vector<std::string>& libraries, const RunOptions& runOptions);
+
+    /// The same for all installed drivers or, if those have no device, for the one that Kernlathe brings.
+    DeviceList listInstalled(const RunOptions& runOptions);
 
     /// Crashes and time-outs come back in the Report. If PoCL seems to fail because of its cache, the run is tried
     /// again with an empty cache, which PoCL keeps if that helps.

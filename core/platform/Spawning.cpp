@@ -1,4 +1,4 @@
-#include "core/platform/posix/Spawning.h"
+#include "core/platform/Spawning.h"
 
 #include "core/base/Text.h"
 

@@ -1,15 +1,14 @@
 #include "core/base/Refuse.h"
 #include "core/platform/SharedMemory.h"
-#include "core/platform/System.h"
-#include "core/runner/connection/WorkerConnection.h"
+#include "core/supervision/WorkerConnection.h"
 
 namespace kernlathe {
 namespace {
 
 class SharedMemoryConnection final : public WorkerConnection {
 public:
-    explicit SharedMemoryConnection(const std::vector<std::string>& environment)
-        : WorkerConnection({helperPath("kernlathe-worker")}, environment, ProcessLink::Socket)
+    SharedMemoryConnection(const std::string& worker, const std::vector<std::string>& environment)
+        : WorkerConnection({worker}, environment, ProcessLink::Socket)
     {
     }
 
@@ -30,10 +29,10 @@ protected:
 
 } // namespace
 
-Transport sharedMemoryTransport()
+Transport sharedMemoryTransport(const std::string& worker)
 {
-    return {allocateShared, [](const std::vector<std::string>& environment) {
-                return std::make_unique<SharedMemoryConnection>(environment);
+    return {allocateShared, [worker](const std::vector<std::string>& environment) {
+                return std::make_unique<SharedMemoryConnection>(worker, environment);
             }};
 }
 

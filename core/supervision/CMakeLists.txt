@@ -1,0 +1,2 @@
+kernlathe_library(supervision)
+target_link_libraries(kernlathe_supervision PUBLIC kernlathe_compat kernlathe_protocol)
