@@ -4,9 +4,12 @@
 #include "app/cli/DeviceFlags.h"
 #include "app/cli/ProjectFlags.h"
 #include "app/cli/Reports.h"
+#include "core/base/FileWriter.h"
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/formats/DataFile.h"
+#include "core/platform/System.h"
+#include "core/tasks/batch/SlurmBatch.h"
 
 #include <fmt/core.h>
 
@@ -42,8 +45,10 @@ const BatchItem& sampleOf(const std::vector<BatchItem>& items)
 
 std::string batchSummary(const BatchResult& result)
 {
-    std::string line = fmt::format("{} of {} done on {} in {:.2f} s", result.done, counted(result.files, "file"),
-                                   result.report.device, result.totalMs / 1000);
+    const std::string where =
+        result.shares.size() > 1 ? counted(result.shares.size(), "device") : result.report.deviceTitle();
+    std::string line = fmt::format("{} of {} done{} in {:.2f} s", result.done, counted(result.files, "file"),
+                                   where.empty() ? "" : " on " + where, result.totalMs / 1000);
     if (result.resumed > 0)
         line += fmt::format(", {} done before", result.resumed);
     if (!result.failures.empty())
@@ -51,6 +56,18 @@ std::string batchSummary(const BatchResult& result)
     if (const uint64_t left = result.files - result.done - result.resumed - result.failures.size(); left > 0)
         line += fmt::format(", {} not tried. Give --resume to continue", left);
     return line + ".";
+}
+
+Shard shardOf(const std::string& text)
+{
+    const std::vector<std::string_view> parts = split(text, "/");
+    const auto isCount = [](std::string_view part) { return part.size() < 10 && std::ranges::all_of(part, isDigit); };
+    Shard shard{0, 0};
+    if (parts.size() == 2 && std::ranges::all_of(parts, isCount))
+        shard = {std::stoull(std::string(parts[0])), std::stoull(std::string(parts[1]))};
+    if (shard.index >= shard.count)
+        refuse({}, "--shard takes I/N, with I from 0 to N - 1, not '{}'.", excerpt(text));
+    return shard;
 }
 
 class BatchCommand final : public Command {
@@ -66,6 +83,12 @@ public:
         flags.addSwitch("--resume", m_request.resumes, "Skip what an earlier batch has done");
         flags.addCount("--jobs", m_request.threads, 1, 256,
                        "Files that are under way at once (default: by cores and memory)");
+        flags.addText(
+            "--shard", "I/N", [this](const std::string& text) { m_request.shard = shardOf(text); },
+            "Do only the Ith of N shares, counted from 0");
+        flags.addText("--progress", "FILE", m_progressFile, "Keep the number of files that have ended in this file");
+        flags.addCount("--slurm", m_slurm.shards, 1, 100'000,
+                       "Submit so many shards to Slurm, and wait. Words after -- go to sbatch");
         flags.addUntuned(options);
         flags.addStreaming(options);
     }
@@ -77,25 +100,76 @@ public:
         console.json["files"] = m_request.items.size();
         const ProjectFlags sample = flagsForOneItem();
         m_request.project = sample.load();
-        m_request.device = m_device.open(context, console);
-        size_t shown = 0;
-        m_request.onItem = [&](const BatchResult& soFar) {
-            if (shown < soFar.report.diagnostics.size())
-                console.report(diagnosticsAfter(std::exchange(shown, soFar.report.diagnostics.size()), soFar.report));
-            console.progress(fmt::format("{} of {}", soFar.done + soFar.resumed + soFar.failures.size(),
-                                         counted(soFar.files, "file")));
-        };
-        BatchResult result = sample.inferAndRun(m_request, m_request.device, context, console);
-        console.json["files"] = m_request.items.size();
-        result.report.diagnostics = diagnosticsAfter(shown, result.report);
+        if (m_slurm.shards == 0 && !m_slurm.sbatchOptions.empty())
+            refuse({}, "the words after -- are for sbatch, and need --slurm.");
+        const BatchResult result =
+            m_slurm.shards > 0 ? runOnSlurm(context, console) : runHere(sample, context, console);
         showRemarks(result.report, console);
+        if (result.shares.size() > 1) {
+            for (const BatchResult::Share& share : result.shares)
+                console.say(fmt::format("{:8} on {}", share.done, deviceAtHost(share.device, share.host)));
+        }
         if (result.files > 0)
             console.say(batchSummary(result));
         showMetExpectations(result.metExpectations, console);
         return result.report.status;
     }
 
+    std::vector<std::string>* programWords() override { return &m_slurm.sbatchOptions; }
+
 private:
+    /// The result lacks the diagnostics that have been shown.
+    BatchResult runHere(const ProjectFlags& sample, const TaskContext& context, Console& console)
+    {
+        const std::vector<Device> devices = m_device.open(context, console);
+        m_request.device = devices[0];
+        m_request.furtherDevices.assign(devices.begin() + 1, devices.end());
+        size_t shown = 0;
+        m_request.onItem = [&](const BatchResult& soFar) {
+            if (shown < soFar.report.diagnostics.size())
+                console.report(diagnosticsAfter(std::exchange(shown, soFar.report.diagnostics.size()), soFar.report));
+            showProgress(soFar, console);
+        };
+        BatchResult result = sample.inferAndRun(m_request, m_request.device, context, console);
+        if (result.shares.empty())
+            console.json["files"] = m_request.items.size();
+        result.report.diagnostics = diagnosticsAfter(shown, result.report);
+        return result;
+    }
+
+    void showProgress(const BatchResult& soFar, Console& console)
+    {
+        const uint64_t ended = soFar.done + soFar.resumed + soFar.failures.size();
+        console.progress(fmt::format("{} of {}", ended, counted(soFar.files, "file")));
+        if (m_progressFile.empty() || (m_sinceProgress.ms() < 500 && ended < soFar.files))
+            return;
+        Report writing;
+        reporting(writing, [&] { writeFile(m_progressFile, fmt::format("{}\n", ended), Durability::Cache); });
+        if (writing.status != Status::Ok) {
+            console.report({{{}, Severity::Warning, writing.diagnostics.at(0).message}});
+            m_progressFile.clear();
+        }
+        m_sinceProgress = {};
+    }
+
+    BatchResult runOnSlurm(const TaskContext& context, Console& console)
+    {
+        if (m_request.shard.count > 1 || !options.hosts.empty() || !m_progressFile.empty())
+            refuse({}, "--slurm cannot be combined with --shard, --host or --progress.");
+        m_slurm.project = m_request.project;
+        m_slurm.items = m_request.items;
+        m_slurm.command = {ownFile()};
+        for (size_t i = 0; i < arguments.size(); ++i) {
+            if (arguments[i] == "--slurm")
+                ++i;
+            else if (arguments[i] != "--json" && !arguments[i].starts_with("--slurm="))
+                m_slurm.command.push_back(arguments[i]);
+        }
+        BatchResult result = runTask(m_slurm, context);
+        console.json = toJson(result);
+        return result;
+    }
+
     void listItems()
     {
         std::vector<std::pair<std::string, std::string>> inputs;
@@ -126,10 +200,13 @@ private:
         return single;
     }
 
-    DeviceFlags m_device;
+    SpreadFlags m_device;
     ProjectFlags m_project;
     BatchRequest m_request;
     std::string m_format;
+    std::string m_progressFile;
+    Stopwatch m_sinceProgress;
+    SlurmBatchRequest m_slurm{.shards = 0};
 };
 
 } // namespace

@@ -2,7 +2,9 @@
 #include "app/cli/DeviceFlags.h"
 #include "app/cli/ProjectFlags.h"
 #include "app/cli/Reports.h"
+#include "core/base/Refuse.h"
 #include "core/base/Text.h"
+#include "core/compat/DeviceChoice.h"
 #include "core/tasks/tune/Tuner.h"
 
 #include <fmt/core.h>
@@ -70,22 +72,47 @@ public:
     {
         console.json = toJson(TuneResult{});
         m_request.project = m_project.load();
-        m_request.device = m_device.open(context, console);
+        const std::vector<std::vector<Device>> models = groupedByModel(m_device.open(context, console));
+        if (models.size() > 1 && m_request.writes)
+            refuse({}, "--write takes one winner, but these devices are of {} models. Choose one with --device.",
+                   models.size());
+        Status worst = Status::Ok;
+        Json searches = Json::array();
+        for (const std::vector<Device>& devices : models) {
+            if (models.size() > 1)
+                console.say(
+                    fmt::format("On {} ({}):", deviceAtHost(devices[0].name, devices[0].host), devices[0].platform));
+            worst = std::max(worst, search(devices, context, console));
+            searches.push_back(console.json);
+            if (worst == Status::Cancelled)
+                break;
+        }
+        console.json = searches[0];
+        searches.erase(0);
+        console.json["other_models"] = searches;
+        return worst;
+    }
+
+private:
+    Status search(const std::vector<Device>& devices, const TaskContext& context, Console& console) const
+    {
+        TuneRequest request = m_request;
+        request.device = devices[0];
+        request.furtherDevices.assign(devices.begin() + 1, devices.end());
         double fastestMs = HUGE_VAL;
-        m_request.onTrial = [&](const TuneResult& soFar) { sayLastTrial(soFar, fastestMs, console); };
-        const TuneResult result = m_project.inferAndRun(m_request, m_request.device, context, console);
+        request.onTrial = [&](const TuneResult& soFar) { sayLastTrial(soFar, fastestMs, console); };
+        const TuneResult result = m_project.inferAndRun(request, request.device, context, console);
         showRemarks(result.report, console);
         if (m_showsDiff && !result.diff.empty())
             console.say(trimmed(result.diff));
         if (result.winner)
             sayWinner(result, m_request.writes && result.report.status == Status::Ok, m_project.path, console);
         else if (result.report.status == Status::Ok)
-            console.say(fmt::format("Later runs on {} use the project as it is written.", m_request.device.name));
+            console.say(fmt::format("Later runs on {} use the project as it is written.", request.device.name));
         return result.report.status;
     }
 
-private:
-    DeviceFlags m_device;
+    SpreadFlags m_device;
     ProjectFlags m_project;
     TuneRequest m_request;
     bool m_showsDiff = false;

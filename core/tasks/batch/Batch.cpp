@@ -8,6 +8,7 @@
 #include "core/platform/System.h"
 #include "core/runner/TuningCache.h"
 #include "core/tasks/ReportJson.h"
+#include "core/tasks/batch/BatchQueue.h"
 #include "core/tasks/batch/Journal.h"
 
 #include <algorithm>
@@ -36,24 +37,61 @@ void checkNothingIsReplaced(const std::vector<BatchItem>& items, OutputCheck che
     }
 }
 
+std::vector<BatchItem> itemsOfShard(const BatchRequest& request)
+{
+    std::vector<BatchItem> items;
+    for (size_t i = request.shard.index; i < request.items.size(); i += request.shard.count)
+        items.push_back(request.items[i]);
+    return items;
+}
+
+/// One device, with the threads that feed it.
+struct Lane {
+    size_t index = 0;
+    Device device;
+    std::unique_ptr<Runner> own; ///< The first has the caller's.
+    Runner* runner = nullptr;
+    std::stop_source stop;
+    RunOptions options;
+    std::string terms;
+    std::string recoveriesAtStart;
+    std::string recoveries;
+    int failuresInARow = 0;
+};
+
 class BatchRunner {
 public:
     BatchRunner(const BatchRequest& request, const TaskContext& context)
-        : m_project(request.project), m_device(request.device), m_request(request), m_runner(context.runner()),
-          m_runOptions(context.quietOptions())
+        : m_project(request.project), m_request(request), m_items(itemsOfShard(request)), m_stop(context.options.stop),
+          m_queue(m_items.size(), 1 + request.furtherDevices.size())
     {
-        m_result.report.device = m_device.name;
-        m_result.files = request.items.size();
+        m_result.report.setDevice(request.device);
+        m_result.files = m_items.size();
+        for (size_t i = 0; i <= request.furtherDevices.size(); ++i) {
+            Lane& lane = m_lanes.emplace_back(Lane{i, i == 0 ? request.device : request.furtherDevices[i - 1],
+                                                   i == 0 ? nullptr : std::make_unique<Runner>()});
+            lane.runner = lane.own ? lane.own.get() : &context.runner();
+            lane.options = context.quietOptions();
+            lane.options.stop = lane.stop.get_token();
+            m_result.shares.push_back({lane.device.name, lane.device.host});
+        }
     }
 
     BatchResult run()
     {
         const Stopwatch watch;
+        const std::stop_callback passOn(m_stop, [this] {
+            for (Lane& lane : m_lanes)
+                lane.stop.request_stop();
+        });
         reporting(m_result.report, [&] {
             prepare();
-            runAll();
+            std::vector<std::jthread> others;
+            for (size_t i = 1; i < m_lanes.size(); ++i)
+                others.emplace_back([this, i] { runAll(m_lanes[i]); });
+            runAll(m_lanes[0]);
         });
-        if (m_runOptions.stop.stop_requested())
+        if (m_stop.stop_requested())
             m_result.report.status = Status::Cancelled;
         std::ranges::sort(m_result.failures, {}, &BatchResult::Failure::file);
         m_result.totalMs = watch.ms();
@@ -68,16 +106,18 @@ private:
         Project sample = projectFor(m_project, first);
         for (const auto& [data, path] : first.outputs)
             dataNamed(sample, data);
-        const Outline outline = ProjectRunner(m_runner).outline(sample, {m_device}, m_runOptions);
-        checkNothingIsReplaced(m_request.items, outputCheckOf(sample, outline.program.get()));
+        for (Lane& lane : m_lanes) {
+            const Outline outline = ProjectRunner(*lane.runner).outline(sample, {lane.device}, lane.options);
+            checkNothingIsReplaced(m_request.items, outputCheckOf(sample, outline.program.get()));
+            lane.terms = batchTermsOf(sample, first, outline.program.get(), lane.device, lane.options.switches);
+            lane.recoveries = lane.recoveriesAtStart = recoveriesIn(lane.runner->diagnose(lane.device).decisions);
+        }
         FileWriter folders(Durability::Result);
         for (const auto& [data, path] : first.outputs)
             folders.makeFolder(folderOf(path));
         folders.commit();
 
-        m_terms = batchTermsOf(sample, first, outline.program.get(), m_device, m_runOptions.switches);
-        m_recoveries = m_recoveriesAtStart = recoveriesIn(m_runner.diagnose(m_device).decisions);
-        m_journal.emplace(first, m_request.ending, m_request.resumes);
+        m_journal.emplace(first, m_request.ending, m_request.resumes, m_request.shard);
         writeJournal([&] { m_journal->start(); });
     }
 
@@ -92,75 +132,77 @@ private:
         }
     }
 
-    std::string winners() const
+    static std::string winners(const Lane& lane)
     {
-        return fingerprintOf(m_runOptions.choice ? toString(*m_runOptions.choice) : winnersStamp(m_device));
+        return fingerprintOf(lane.options.choice ? toString(*lane.options.choice) : winnersStamp(lane.device));
     }
 
-    bool isDone(const BatchItem& item, ProjectRunner& projects)
+    bool isDoneOn(const Lane& lane, const BatchItem& item, ProjectRunner& projects)
     {
-        const std::optional<Journal::Tuning> earlier = m_journal->find(item, m_terms + m_recoveriesAtStart);
-        if (!earlier || earlier->winners == winners())
+        const std::optional<Journal::Tuning> earlier = m_journal->find(item, lane.terms + lane.recoveriesAtStart);
+        if (!earlier || earlier->winners == winners(lane))
             return earlier.has_value();
         // The tuner has found something since. Only planning shows whether it applies to data of this size.
         Report ignored;
         Choice tuned;
         reporting(ignored, [&] {
-            tuned = projects.plan(projectFor(m_project, item), m_device, {}, ignored, m_runOptions).tuned;
+            tuned = projects.plan(projectFor(m_project, item), lane.device, {}, ignored, lane.options).tuned;
         });
         return ignored.status == Status::Ok && fingerprintOf(toString(tuned)) == earlier->choice;
     }
 
-    ProjectRunner ownProjects()
+    static ProjectRunner ownProjects(const Lane& lane)
     {
-        ProjectRunner projects(m_runner);
+        ProjectRunner projects(*lane.runner);
         projects.readsFilesFirst = true;
         return projects;
     }
 
-    void runAll()
+    void runAll(Lane& lane)
     {
-        ProjectRunner projects = ownProjects();
+        ProjectRunner projects = ownProjects(lane);
         // The first file that works shows how much memory each takes.
         bool hasMore = true;
         while (hasMore && m_itemBytes == 0)
-            hasMore = runNext(projects);
+            hasMore = runNext(lane, projects);
         std::vector<std::jthread> others;
         for (uint64_t thread = threadCount(); hasMore && thread > 1; --thread)
-            others.emplace_back([this] {
-                ProjectRunner own = ownProjects();
-                while (runNext(own)) {
+            others.emplace_back([this, &lane] {
+                ProjectRunner own = ownProjects(lane);
+                while (runNext(lane, own)) {
                 }
             });
-        while (runNext(projects)) {
+        while (runNext(lane, projects)) {
         }
     }
 
+    /// For each device.
     uint64_t threadCount() const
     {
         // One each to decode, compute and encode; more where there are cores, within 1 GiB of data.
-        const uint64_t each = std::max<uint64_t>(m_itemBytes, 1);
-        const uint64_t wanted =
-            std::max<uint64_t>(std::min<uint64_t>(std::thread::hardware_concurrency() + 1, limits::GiB / each), 3);
+        const uint64_t each = std::max<uint64_t>(m_itemBytes, 1) * m_lanes.size();
+        const uint64_t wanted = std::max<uint64_t>(
+            std::min<uint64_t>((std::thread::hardware_concurrency() + 1) / m_lanes.size(), limits::GiB / each), 3);
         return std::min<uint64_t>(m_request.threads != 0 ? m_request.threads
                                                          : std::min(wanted, physicalMemory().count / 4 / each),
-                                  m_request.items.size());
+                                  m_items.size());
     }
 
     /// Returns false if there was nothing to do.
-    bool runNext(ProjectRunner& projects)
+    bool runNext(Lane& lane, ProjectRunner& projects)
     {
-        const size_t index = m_next++;
-        if (index >= m_request.items.size() || m_runOptions.stop.stop_requested())
+        const std::optional<BatchQueue::Turn> turn = m_queue.take(lane.index, lane.options.stop);
+        if (!turn)
             return false;
-        const BatchItem& item = m_request.items[index];
-        if (isDone(item, projects)) {
+        const BatchItem& item = m_items[turn->item];
+        if (std::ranges::any_of(m_lanes, [&](const Lane& each) { return isDoneOn(each, item, projects); })) {
             const std::scoped_lock lock(m_mutex);
             ++m_result.resumed;
+            m_queue.finish();
             return true;
         }
         const std::string stamps = Journal::stampsOf(item.inputs);
-        Journal::Tuning tuning{winners()};
+        Journal::Tuning tuning{winners(lane)};
         std::optional<std::string> recoveries;
         Report report;
         try {
@@ -168,59 +210,85 @@ private:
                 refuse({}, "{}", item.problem);
             for (const auto& [data, path] : item.inputs)
                 checkIsData(path);
-            report = projects.run(projectFor(m_project, item), m_device, {}, m_runOptions, item.outputs);
+            report = projects.run(projectFor(m_project, item), lane.device, {}, lane.options, item.outputs);
             tuning.choice = fingerprintOf(toString(report.tuned));
             if (!report.overcome.empty())
-                recoveries = recoveriesIn(m_runner.diagnose(m_device).decisions);
+                recoveries = recoveriesIn(lane.runner->diagnose(lane.device).decisions);
         } catch (const Error& error) {
             report.fail(error);
         } catch (const std::exception& other) {
             report.fail({Status::Crashed, fmt::format("internal error: {}", other.what())});
         }
-        if (report.status == Status::Cancelled)
-            return true;
         const std::scoped_lock lock(m_mutex);
-        m_recoveries = recoveries.value_or(m_recoveries);
+        lane.recoveries = recoveries.value_or(lane.recoveries);
         if (report.status == Status::Ok)
-            writeJournal([&] { m_journal->add(item, m_terms + m_recoveries, stamps, tuning); });
-        addToResult(item, report);
+            writeJournal([&] { m_journal->add(item, lane.terms + lane.recoveries, stamps, tuning); });
+        settle(*turn, lane, report);
         return true;
     }
 
-    void addToResult(const BatchItem& item, const Report& report)
+    /// Decides what becomes of the item, and of the device.
+    void settle(const BatchQueue::Turn& turn, Lane& lane, const Report& report)
     {
-        Report& whole = m_result.report;
-        whole.use(report.workarounds);
-        whole.tuned = !report.tuned.isEmpty() ? report.tuned : whole.tuned;
-        whole.printed +=
-            report.printed.substr(0, limits::printedBytes - std::min(whole.printed.size(), limits::printedBytes));
-        Diagnostics news = newDiagnosticsIn(report, item);
-        if (report.status == Status::Ok) {
-            ++m_result.done;
-            m_itemBytes = 1;
-            for (const auto* arrays : {&report.inputs, &report.outputs}) {
-                for (const auto& [name, array] : *arrays)
-                    m_itemBytes += array.shape.bytes();
-            }
-        } else {
-            m_result.failures.push_back({item.file, report.status, symptomOf(report)});
-            whole.status = std::max(whole.status, report.status);
+        const BatchItem& item = m_items[turn.item];
+        const std::string device = deviceAtHost(lane.device.name, lane.device.host);
+        const bool isCancelled = report.status == Status::Cancelled;
+        const std::string why = isCancelled ? "" : reasonToEnd(lane, report.status);
+        const bool isRetired = (!why.empty() || wasCutOff(report)) && m_queue.retire(lane.index);
+        Diagnostics& said = m_result.report.diagnostics;
+        if (isRetired) {
+            said.push_back(
+                {{}, Severity::Warning, fmt::format("the batch goes on without {}: {}", device, symptomOf(report))});
+            lane.stop.request_stop();
         }
-        if (const std::string why = reasonToEnd(report.status);
-            !why.empty() && m_next.exchange(pastAllItems) < m_request.items.size())
-            news.push_back({{}, Severity::Error, fmt::format("the batch ends early, since {}.", why)});
-        append(whole.diagnostics, news);
+        if (report.status >= Status::BuildFailed && m_queue.passOn(turn, lane.index)) {
+            if (!lane.stop.stop_requested())
+                said.push_back({{},
+                                Severity::Warning,
+                                fmt::format("'{}' goes to another device, after this on {}: {}", item.file, device,
+                                            symptomOf(report))});
+        } else {
+            if (!isCancelled)
+                addToResult(item, lane, report);
+            if (!why.empty() && !lane.stop.stop_requested() && m_queue.end())
+                said.push_back({{}, Severity::Error, fmt::format("the batch ends early, since {}.", why)});
+            m_queue.finish();
+        }
         m_request.onItem(m_result);
     }
 
+    void addToResult(const BatchItem& item, const Lane& lane, const Report& report)
+    {
+        Report& whole = m_result.report;
+        whole.use(report.workarounds);
+        whole.network += report.network;
+        whole.tuned = !report.tuned.isEmpty() ? report.tuned : whole.tuned;
+        whole.printed +=
+            report.printed.substr(0, limits::printedBytes - std::min(whole.printed.size(), limits::printedBytes));
+        append(whole.diagnostics, newDiagnosticsIn(report, item));
+        if (report.status != Status::Ok) {
+            m_result.failures.push_back({item.file, report.status, symptomOf(report)});
+            whole.status = std::max(whole.status, report.status);
+            return;
+        }
+        ++m_result.done;
+        ++m_result.shares[lane.index].done;
+        uint64_t bytes = 1;
+        for (const auto* arrays : {&report.inputs, &report.outputs}) {
+            for (const auto& [name, array] : *arrays)
+                bytes += array.shape.bytes();
+        }
+        m_itemBytes = bytes;
+    }
+
     /// Each hang can harm the system, so a device that keeps failing gets no more work.
-    std::string reasonToEnd(Status status)
+    std::string reasonToEnd(Lane& lane, Status status) const
     {
         if (status != Status::BadInput)
-            m_deviceFailures = status > Status::BuildFailed ? m_deviceFailures + 1 : 0;
-        if (status == Status::BuildFailed && m_result.done == 0)
+            lane.failuresInARow = status > Status::BuildFailed ? lane.failuresInARow + 1 : 0;
+        if (status == Status::BuildFailed && m_result.shares[lane.index].done == 0)
             return "the program does not build";
-        return m_deviceFailures >= 3 ? "the device failed on three files in a row" : "";
+        return lane.failuresInARow >= 3 ? "the device failed on three files in a row" : "";
     }
 
     /// Errors name their file. A warning that every file would bring is given once.
@@ -243,26 +311,19 @@ private:
         return news;
     }
 
-    /// An index beyond all items, which ends every thread.
-    static constexpr size_t pastAllItems = SIZE_MAX / 2;
-
     const Project& m_project;
-    const Device& m_device;
     const BatchRequest& m_request;
-    Runner& m_runner;
-    RunOptions m_runOptions;
+    std::vector<BatchItem> m_items;
+    std::stop_token m_stop;
+    BatchQueue m_queue;
+    std::vector<Lane> m_lanes;
     std::optional<Journal> m_journal;
-    std::string m_terms;
-    std::string m_recoveriesAtStart;
-    std::atomic<size_t> m_next = 0;
+    std::atomic<uint64_t> m_itemBytes = 0;
 
-    std::mutex m_mutex; ///< Guards what follows, and writing to the journal.
+    std::mutex m_mutex; ///< Guards what follows, what changes in the lanes, and writing to the journal.
     BatchResult m_result;
     std::set<std::string> m_said;
-    std::string m_recoveries;
     bool m_hasJournalFailed = false;
-    uint64_t m_itemBytes = 0;
-    int m_deviceFailures = 0;
 };
 
 } // namespace
@@ -274,16 +335,15 @@ BatchResult runTask(const BatchRequest& request, const TaskContext& context)
 
 Json toJson(const BatchResult& result)
 {
-    Json json{{"files", result.files},
-              {"done", result.done},
-              {"resumed", result.resumed},
-              {"failed", Json::array()},
-              {"printed", result.report.printed},
-              {"total_ms", result.totalMs},
-              {"expectations_met", result.metExpectations}};
+    Json json{{"files", result.files},      {"done", result.done},
+              {"resumed", result.resumed},  {"failed", Json::array()},
+              {"devices", Json::array()},   {"printed", result.report.printed},
+              {"total_ms", result.totalMs}, {"expectations_met", result.metExpectations}};
     for (const BatchResult::Failure& failure : result.failures)
         json["failed"].push_back(
             {{"file", failure.file}, {"status", statusName(failure.status)}, {"message", failure.message}});
+    for (const BatchResult::Share& share : result.shares)
+        json["devices"].push_back({{"device", share.device}, {"host", hostName(share.host)}, {"done", share.done}});
     return taskJson(result.report, deviceJson(result.report, json));
 }
 

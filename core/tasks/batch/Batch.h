@@ -12,11 +12,19 @@ struct BatchResult {
         std::string message;
     };
 
+    /// What one device has done.
+    struct Share {
+        std::string device;
+        std::string host;
+        uint64_t done = 0;
+    };
+
     Report report; ///< Its status is the worst of any file.
     uint64_t files = 0;
     uint64_t done = 0;
     uint64_t resumed = 0;          ///< Skipped, because an earlier batch had done them.
     std::vector<Failure> failures; ///< In order of name.
+    std::vector<Share> shares;
     double totalMs = 0;
     std::vector<std::string> metExpectations;
 };
@@ -30,11 +38,14 @@ struct BatchRequest {
     std::string ending;   ///< The one that listBatch was given.
     /// Called after each file, on any thread but on one at a time.
     std::function<void(const BatchResult&)> onItem = [](const BatchResult&) {};
+    std::vector<Device> furtherDevices; ///< They share the work with `device`.
+    Shard shard;
 };
 
 /// Runs the project once for each item. While one is on the device, others are read and written. Nothing runs if an
-/// output would replace an input or another output. A file that fails is skipped. The batch ends early only if it is
-/// stopped, if the program does not build, or if the device fails three times in a row.
+/// output would replace an input or another output. A file that fails is skipped. What a device fails on is tried on
+/// the others. A device gets no more work if the program does not build, if it fails three times in a row or, unless it
+/// is the last, if its host is cut off.
 BatchResult runTask(const BatchRequest& request, const TaskContext& context);
 Json toJson(const BatchResult& result);
 

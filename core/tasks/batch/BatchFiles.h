@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -15,6 +16,12 @@ struct BatchItem {
     DataPaths inputs;
     DataPaths outputs;
     std::string problem; ///< Why it cannot be run, if that is known from the names.
+};
+
+/// One of several processes that share a batch. It has every item whose position leaves that rest.
+struct Shard {
+    uint64_t index = 0;
+    uint64_t count = 1;
 };
 
 /// One item for each file in the first input's folder, in order of name. Hidden files and subfolders are left out.

@@ -11,6 +11,7 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <fstream>
 
 namespace kernlathe {
@@ -23,15 +24,28 @@ std::string journalKeyOf(const BatchItem& item, std::string_view terms, std::str
 
 } // namespace
 
-Journal::Journal(const BatchItem& anyItem, std::string_view ending, bool resumes) : m_resumes(resumes)
+Journal::Journal(const BatchItem& anyItem, std::string_view ending, bool resumes, const Shard& shard)
+    : m_resumes(resumes)
 {
     std::string name = fmt::format("{}\n{}\n", canonicalPath(folderOf(anyItem.file)), ending);
     for (const auto& [data, path] : anyItem.outputs)
         name += canonicalPath(folderOf(path)) + '\0';
     m_path = fmt::format("{}/batches/{}", stateFolder(), fingerprintOf(name));
+    const std::string ofShards = m_path + "-shards";
+    if (resumes) {
+        read(m_path);
+        std::error_code ignored;
+        for (const auto& entry : std::filesystem::directory_iterator(ofShards, ignored))
+            read(entry.path());
+    }
+    if (shard.count > 1)
+        m_path = fmt::format("{}/{}-of-{}", ofShards, shard.index, shard.count);
+}
 
-    std::ifstream earlier(m_path);
-    for (std::string line; resumes && std::getline(earlier, line);) {
+void Journal::read(const std::string& path)
+{
+    std::ifstream earlier(path);
+    for (std::string line; std::getline(earlier, line);) {
         // A line that a kill or a full disk cut short has no full stop.
         if (const std::vector<std::string_view> words = split(line); words.size() == 4 && words[3] == ".")
             m_done[std::string(words[0])] = {std::string(words[1]), std::string(words[2])};
@@ -40,7 +54,7 @@ Journal::Journal(const BatchItem& anyItem, std::string_view ending, bool resumes
 
 void Journal::start() const
 {
-    if (!m_resumes || m_done.empty())
+    if (std::error_code ignored; !m_resumes || m_done.empty() || !std::filesystem::exists(m_path, ignored))
         writeFile(m_path, "", Durability::Cache);
 }
 

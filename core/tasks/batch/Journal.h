@@ -21,8 +21,9 @@ public:
     };
 
     /// Batches share a journal only if they write the same files: from the same folder, to the same folders, with the
-    /// same `ending`. Unless it resumes, a batch knows nothing of the earlier ones.
-    Journal(const BatchItem& anyItem, std::string_view ending, bool resumes);
+    /// same `ending`. Unless it resumes, a batch knows nothing of the earlier ones. Each shard writes a file of its
+    /// own, and reads those of all.
+    Journal(const BatchItem& anyItem, std::string_view ending, bool resumes, const Shard& shard = {});
 
     /// Makes the file, and empties it unless the batch resumes.
     void start() const;
@@ -36,6 +37,8 @@ public:
     static std::string stampsOf(const DataPaths& files);
 
 private:
+    void read(const std::string& path);
+
     std::string m_path;
     bool m_resumes;
     std::map<std::string, Tuning> m_done;

@@ -12,8 +12,8 @@ TrialRunner::TrialRunner(const Project& project, const Device& device, const Tun
 {
 }
 
-TrialRunner::TrialRunner(const TrialRunner& first, ProjectRunner& projects)
-    : TrialRunner(first.m_project, first.m_device, first.m_terms, projects)
+TrialRunner::TrialRunner(const TrialRunner& first, const Device& device, ProjectRunner& projects)
+    : TrialRunner(first.m_project, device, first.m_terms, projects)
 {
     m_reference = first.m_reference;
     m_sets = first.m_sets;
@@ -28,6 +28,8 @@ Candidate TrialRunner::prepare(const Choice& choice, RunOptions options)
     options.choice = choice;
     const Stopwatch watch;
     try {
+        if (m_cutOff)
+            throw DriverError(*m_cutOff);
         if (!choice.rewrites.empty())
             provideBits({choice.parameters, choice.locals}, report, options);
         const Job job = m_projects.plan(m_project, m_device, {.allOutputs = true}, report, options);
@@ -43,6 +45,7 @@ Candidate TrialRunner::prepare(const Choice& choice, RunOptions options)
         m_preparingMs = watch.ms() + (++m_prepared > 2 ? m_preparingMs : 0);
         m_secondsToPrepare = m_preparingMs / 1000 / std::max(m_prepared - 1, 1);
     } catch (const Error& error) {
+        noteCutOff(error);
         // A build that failed has said why in its report.
         if (report.finished())
             candidate.trial.fail(error);
@@ -59,11 +62,21 @@ Candidate TrialRunner::prepare(const Choice& choice, RunOptions options)
 
 Report TrialRunner::execute(const Job& job, const RunOptions& options)
 {
+    if (m_cutOff)
+        throw DriverError(*m_cutOff);
     const Stopwatch watch;
     Report report = m_projects.runner().execute(job, m_device, options);
+    if (wasCutOff(report))
+        noteCutOff(DriverError({report.status, symptomOf(report)}, report.cause));
     m_longestRunMs = std::max(m_longestRunMs, report.status == Status::Ok ? watch.ms() : 0);
     m_lastRun = job.tuned;
     return report;
+}
+
+void TrialRunner::noteCutOff(const Error& error)
+{
+    if (const FailureCause cause = causeOf(error); cause.death == FailureCause::Death::CutOff)
+        m_cutOff.emplace(error, cause);
 }
 
 void TrialRunner::verify(const Job& job, Report& report, const RunOptions& options)

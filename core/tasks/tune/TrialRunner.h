@@ -20,8 +20,8 @@ class TrialRunner {
 public:
     /// The arguments must outlive it.
     TrialRunner(const Project& project, const Device& device, const TuningTerms& terms, ProjectRunner& projects);
-    /// One for another worker, that holds choices against the same outputs.
-    TrialRunner(const TrialRunner& first, ProjectRunner& projects);
+    /// One for another worker or device, that holds choices against the same outputs.
+    TrialRunner(const TrialRunner& first, const Device& device, ProjectRunner& projects);
 
     /// The outputs of the first choice that is right become the reference for all others. That choice runs twice.
     bool hasReference() const { return m_reference.hasReference(); }
@@ -30,6 +30,9 @@ public:
     double longestRunMs() const { return m_longestRunMs; }
     /// What prepare() has taken on average. Any thread may ask.
     double secondsToPrepare() const { return m_secondsToPrepare; }
+
+    /// Set once the device's host has been cut off. All trials fail from then on, and those failures mean nothing.
+    const std::optional<DriverError>& cutOff() const { return m_cutOff; }
 
     // These three never throw an Error. They fail the trial instead, and pass over one that has failed.
 
@@ -45,6 +48,7 @@ public:
 private:
     Report execute(const Job& job, const RunOptions& options);
     void verify(const Job& job, Report& report, const RunOptions& options);
+    void noteCutOff(const Error& error);
     void keepBits(const Job& job);
     void provideBits(const Choice& choice, Report& report, RunOptions options);
 
@@ -63,6 +67,7 @@ private:
     int m_prepared = 0;
     std::atomic<double> m_secondsToPrepare = 0;
     Choice m_lastRun;
+    std::optional<DriverError> m_cutOff;
 };
 
 } // namespace kernlathe

@@ -3,6 +3,8 @@
 #include "core/base/Deadline.h"
 #include "core/base/FileWriter.h"
 #include "core/base/Refuse.h"
+#include "core/compat/DeviceChoice.h"
+#include "core/compat/Recovery.h"
 #include "core/editor/LineDiff.h"
 #include "core/model/Programs.h"
 #include "core/runner/TuningCache.h"
@@ -32,6 +34,8 @@ public:
 
     void run()
     {
+        for (const Device& device : m_request.furtherDevices)
+            m_pool.addDevice(device, m_options);
         Candidate asWritten = tryAsWritten();
         m_request.onTrial(m_tuning);
         resume();
@@ -41,12 +45,18 @@ public:
         m_options.timeoutSeconds = std::min(m_options.timeoutSeconds,
                                             std::max({5.0, m_request.budgetSeconds / 5, m_first.longestRunMs() / 200}));
         m_options.recovers = false;
-        search();
+        try {
+            search();
+        } catch (const Error&) {
+            save();
+            throw;
+        }
         save();
         throwIfStopped(m_options.stop);
 
         m_context.onStage("timing the fastest choices in turns");
         const Candidate winner = holdFinals(m_tuning, std::move(asWritten), m_first, secondsLeft(), m_options);
+        throwIfFirstIsCutOff();
         if (m_tuning.isExhaustive)
             m_saved.forget();
         else
@@ -56,6 +66,12 @@ public:
 
 private:
     double secondsLeft() const { return m_request.budgetSeconds - m_watch.ms() / 1000; }
+
+    void throwIfFirstIsCutOff() const
+    {
+        if (const std::optional<DriverError>& error = m_first.cutOff())
+            throw DriverError(*error);
+    }
 
     void warn(const std::string& message)
     {
@@ -72,6 +88,8 @@ private:
         m_first.warmUp(candidate, m_options);
         m_pool.waitUntilStarted();
         m_first.screen(candidate, HUGE_VAL, m_options);
+        throwIfFirstIsCutOff();
+        append(m_tuning.report.diagnostics, m_pool.takeLosses());
         Trial& first = m_tuning.trials.emplace_back(candidate.trial);
         first.choice = m_space.start();
         m_tuning.report.workarounds = candidate.report.workarounds;
@@ -178,8 +196,8 @@ private:
     {
         if (m_request.workers != 0)
             return m_request.workers;
-        // Many contexts at once are just what hangs some drivers.
-        if (!m_context.runner().diagnose(m_request.device).hangWarning.empty())
+        // Many contexts at once are just what hangs some drivers. On a host, each would be a login or a job of its own.
+        if (!m_request.device.host.empty() || !m_context.runner().diagnose(m_request.device).hangWarning.empty())
             return 1;
         uint64_t locals = 1;
         for (const auto& [kernel, groups] : m_tuning.trials.empty() ? LocalSizes() : m_tuning.trials[0].locals)
@@ -223,6 +241,7 @@ private:
             m_tuning.workers = m_pool.size();
             add(std::move(trial));
         }
+        append(m_tuning.report.diagnostics, m_pool.takeLosses());
         if (m_sinceSave.ms() > 2000)
             save();
         return decided;
@@ -289,14 +308,16 @@ private:
     bool m_hasGrown = false;
 };
 
-} // namespace
-
-TuneResult runTask(const TuneRequest& request, const TaskContext& context)
+TuneResult tuneOnce(const TuneRequest& request, const TaskContext& context)
 {
     TuneResult result;
     reporting(result.report, [&] {
         if (request.writes && request.project.path.empty())
             refuse({}, "a bare source file has no project to write the winner into.");
+        std::vector<Device> devices = request.furtherDevices;
+        devices.push_back(request.device);
+        if (groupedByModel(devices).size() > 1)
+            refuse({}, "one search cannot compare the times of different models or drivers.");
         if (request.writes)
             checkWritable(request.project.path);
         const TuningTerms terms =
@@ -309,6 +330,30 @@ TuneResult runTask(const TuneRequest& request, const TaskContext& context)
         }
     });
     return result;
+}
+
+} // namespace
+
+TuneResult runTask(const TuneRequest& request, const TaskContext& context)
+{
+    const Stopwatch watch;
+    Diagnostics losses;
+    for (TuneRequest rest = request;;) {
+        TuneResult result = tuneOnce(rest, context);
+        if (!wasCutOff(result.report) || rest.furtherDevices.empty()) {
+            append(result.report.diagnostics, losses);
+            return result;
+        }
+        losses.push_back(
+            {{},
+             Severity::Warning,
+             fmt::format("the search goes on without {}: {}", result.report.deviceTitle(), symptomOf(result.report))});
+        rest.device = rest.furtherDevices.front();
+        rest.furtherDevices.erase(rest.furtherDevices.begin());
+        rest.restarts = rest.restarts && result.trials.empty();
+        // The finals need their time, whatever the failure has cost.
+        rest.budgetSeconds = std::max(request.budgetSeconds - watch.ms() / 1000, request.budgetSeconds / 4);
+    }
 }
 
 } // namespace kernlathe

@@ -36,6 +36,8 @@ struct TuneRequest {
     bool writes = false;   ///< Put the winner into the project's file.
     uint64_t workers = 0;  ///< That build at the same time. 0 for as many as the machine can afford.
     bool rewrites = true;  ///< Try rewrites of the kernels too.
+    /// They share the search, and one takes over if the host of `device` is cut off. All must be of its model.
+    std::vector<Device> furtherDevices;
 };
 
 /// Searches the project's `tune` parameters, its missing local sizes and rewrites of its kernels for the fastest

@@ -13,7 +13,7 @@ namespace kernlathe {
 
 WorkerPool::WorkerPool(TrialRunner& first, const Device& device) : m_first(first), m_device(device)
 {
-    m_members.push_back({&first});
+    m_members.push_back({&device, &first});
 }
 
 WorkerPool::~WorkerPool()
@@ -42,25 +42,41 @@ uint64_t WorkerPool::affordable(const Plan& plan, const Device& device)
 
 void WorkerPool::growTo(uint64_t workers, const RunOptions& options)
 {
-    while (size() < workers) {
-        Member& member = m_members.emplace_back(Member{.further = std::make_unique<Further>()});
-        RunOptions starting = options;
-        starting.stop = m_stop.get_token();
-        member.start = std::async(std::launch::async, [this, &member, starting, stop = options.stop] {
-            const std::stop_callback passOn(stop, [this] { m_stop.request_stop(); });
-            // A device may allow only one process. That must not count against a choice.
-            const Report report = member.further->runner.execute(
-                {{{Code::Form::Source, "kernel void nothing(void) {}"}}}, m_device, starting);
-            if (report.status != Status::Ok)
-                log().info("The tuner does without a further worker: {}", symptomOf(report));
-            return report.status == Status::Ok;
-        });
-    }
+    while (static_cast<uint64_t>(std::ranges::count(m_members, &m_device, &Member::device)) < workers)
+        addDevice(m_device, options);
+}
+
+void WorkerPool::addDevice(const Device& device, const RunOptions& options)
+{
+    Member& member = m_members.emplace_back(Member{.device = &device, .further = std::make_unique<Further>()});
+    RunOptions starting = options;
+    starting.stop = m_stop.get_token();
+    member.start = std::async(std::launch::async, [this, &member, starting, stop = options.stop] {
+        const std::stop_callback passOn(stop, [this] { m_stop.request_stop(); });
+        // A device may allow only one process. That must not count against a choice.
+        return member.further->runner.execute({{{Code::Form::Source, "kernel void nothing(void) {}"}}}, *member.device,
+                                              starting);
+    });
+}
+
+void WorkerPool::noteLoss(const Member& member, const std::string& why)
+{
+    log().info("The tuner does without a further worker: {}", why);
+    if (const Device& device = *member.device; &device != &m_device)
+        m_losses.push_back(
+            {{},
+             Severity::Warning,
+             fmt::format("the search goes on without {}: {}", deviceAtHost(device.name, device.host), why)});
 }
 
 void WorkerPool::waitUntilStarted()
 {
-    m_members.remove_if([](Member& member) { return member.start.valid() && !member.start.get(); });
+    m_members.remove_if([this](Member& member) {
+        const Report report = member.start.valid() ? member.start.get() : Report();
+        if (report.status != Status::Ok)
+            noteLoss(member, symptomOf(report));
+        return report.status != Status::Ok;
+    });
 }
 
 bool WorkerPool::Member::isBusy() const
@@ -104,7 +120,7 @@ std::vector<Candidate> WorkerPool::build(Member& member, const RunOptions& optio
     // A worker keeps eight programs.
     constexpr size_t mostHeld = 6;
     std::vector<Candidate> built;
-    while (built.size() < mostHeld) {
+    while (built.size() < mostHeld && !member.trials->cutOff()) {
         const std::optional<Choice> choice = takeChoice();
         if (!choice)
             break;
@@ -142,7 +158,7 @@ void WorkerPool::startWork(const std::vector<Trial>& soFar, const RunOptions& op
     building.pause = &m_pause;
     for (Member& member : m_members) {
         if (member.further && !member.trials)
-            member.trials = &member.further->trials.emplace(m_first, member.further->projects);
+            member.trials = &member.further->trials.emplace(m_first, *member.device, member.further->projects);
     }
     const std::vector<size_t> best = ranking(soFar, &Spread::least);
     Member& first = m_members.front();
@@ -193,12 +209,32 @@ std::vector<Trial> WorkerPool::runRound(const std::vector<Choice>& choices, cons
         for (Candidate& candidate :
              member.isBusy() || !member.work.valid() ? std::vector<Candidate>() : member.work.get()) {
             member.trials->screen(candidate, fastestMs, options);
+            if (member.trials->cutOff()) {
+                const std::scoped_lock lock(m_mutex);
+                m_waiting.push_front(std::move(candidate.trial.choice));
+                continue;
+            }
             fastestMs = std::min(fastestMs, candidate.trial.isRight() ? candidate.trial.ms.median : HUGE_VAL);
             trials.push_back(std::move(candidate.trial));
         }
     }
     m_pause.setWanted(false);
+    dropCutOff();
     return trials;
+}
+
+void WorkerPool::dropCutOff()
+{
+    m_members.remove_if([&](const Member& member) {
+        if (member.work.valid() || !member.trials)
+            return false;
+        const std::optional<DriverError>& error = member.trials->cutOff();
+        if (error && !member.further)
+            throw DriverError(*error);
+        if (error)
+            noteLoss(member, error->what());
+        return error.has_value();
+    });
 }
 
 } // namespace kernlathe
