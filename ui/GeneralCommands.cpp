@@ -72,27 +72,4 @@ void addGeneralCommands(const Workbench& workbench)
     addHelpCommands(workbench.commands, window, workbench.session.disk);
 }
 
-QWidget* makeDeviceBox(const Workbench& workbench)
-{
-    Devices& devices = workbench.session.devices;
-    QComboBox* box = comboBox(&workbench.dialogs.window(), "devices", QObject::tr("Device"));
-    box->setPlaceholderText(QObject::tr("Looking for devices…"));
-    box->setMinimumContentsLength(24);
-    QObject::connect(box, &QComboBox::activated, &devices, &Devices::choose);
-    QObject::connect(&devices, &Devices::listed, box, [box, &devices] {
-        for (const Device& device : devices.list().devices)
-            box->addItem(Devices::titleOf(device));
-        box->setPlaceholderText(QObject::tr("No device"));
-        box->setCurrentIndex(devices.chosenIndex());
-        // It takes the tool bar's spare room, as far as the longest name needs it.
-        int widest = box->minimumSizeHint().width();
-        for (int i = 0; i < box->count(); ++i)
-            widest = std::max(widest, box->fontMetrics().horizontalAdvance(box->itemText(i)) + 36);
-        box->setMaximumWidth(widest);
-    });
-    workbench.commands.add({Menu::Run, 320}, "chooseDevice", QObject::tr("Choose &Device"), QObject::tr("Ctrl+Shift+D"),
-                           [box] { box->showPopup(); });
-    return box;
-}
-
 } // namespace kernlathe::ui

@@ -7,7 +7,4 @@ namespace kernlathe::ui {
 /// Adds the commands that belong to no pane: building and running, the theme, help, and quitting.
 void addGeneralCommands(const Workbench& workbench);
 
-/// The box in which the user chooses the device, with the command that opens it.
-QWidget* makeDeviceBox(const Workbench& workbench);
-
 } // namespace kernlathe::ui

@@ -1,5 +1,6 @@
 #include "ui/MainWindow.h"
 
+#include "ui/DeviceBox.h"
 #include "ui/GeneralCommands.h"
 #include "ui/capture/CaptureWindow.h"
 #include "ui/editor/EditorTabs.h"

@@ -14,7 +14,9 @@ QString statusOfRun(const Report& report, const Session& session)
                          .arg(ms.uploadMs, 0, 'f', 2)
                          .arg(ms.kernelMs, 0, 'f', 2)
                          .arg(ms.downloadMs, 0, 'f', 2)
-                         .arg(toQt(report.device), session.bandwidthOf(report));
+                         .arg(toQt(report.deviceTitle()), session.bandwidthOf(report));
+    if (!report.host.empty())
+        status = Session::tr("%1. Network %L2 ms").arg(status).arg(report.network.ms, 0, 'f', 2);
     if (report.streamedPieces > 0)
         status = Session::tr("%1. Streamed in %2 pieces").arg(status).arg(report.streamedPieces);
     if (!report.tuned.isEmpty())
@@ -45,7 +47,9 @@ Task buildOfProgram()
         const Report& report = result.report;
         if (report.status != Status::Ok)
             return QString();
-        return Session::tr("Built in %L1 ms for %2").arg(report.timings.buildMs, 0, 'f', 0).arg(toQt(report.device));
+        return Session::tr("Built in %L1 ms for %2")
+            .arg(report.timings.buildMs, 0, 'f', 0)
+            .arg(toQt(report.deviceTitle()));
     });
     task.needs = Task::Needs::Program;
     task.isOneBuild = task.hasDetails = true;

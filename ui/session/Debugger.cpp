@@ -143,8 +143,9 @@ void Debugger::startAtElement(const std::string& data, uint64_t index, const std
     // A comparison numbers devices of the same name, and its first is the chosen one.
     std::optional<Device> other;
     for (int number = 0; const Device& device : m_session.devices.chosenFirst()) {
-        const std::string numbered = device.name + " (" + std::to_string(++number) + ")";
-        if ((otherDevice == device.name || otherDevice == numbered) && device != m_session.devices.chosen())
+        const std::string numbered = deviceAtHost(device.name + " (" + std::to_string(++number) + ")", device.host);
+        if ((otherDevice == deviceAtHost(device.name, device.host) || otherDevice == numbered) &&
+            device != m_session.devices.chosen())
             other = device;
     }
     start(WriterOfElement{data, {index}, m_session.player.lastLaunch()}, other);

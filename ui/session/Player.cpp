@@ -76,7 +76,8 @@ RunResult Player::runUpTo(uint64_t frame, RunRequest request, History& history, 
 Task Player::runTask()
 {
     RunRequest request;
-    request.wanted.allWritten = request.keepsCopies = true;
+    request.wanted.allOutputs = request.keepsCopies = true;
+    request.wanted.allWritten = m_session.devices.fetchesAllData() || m_lastLaunch;
     request.stopAfter = m_lastLaunch;
     const auto result = std::make_shared<RunResult>();
     Task task{"run"};
@@ -85,6 +86,7 @@ Task Player::runTask()
         RunRequest filled = request;
         filled.project = project;
         filled.device = devices.at(0);
+        filled.wanted.allWritten = filled.wanted.allWritten || filled.device.host.empty();
         *result = runUpTo(frame, std::move(filled), *history, context);
         return std::exchange(result->report, {});
     };

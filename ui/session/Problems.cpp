@@ -29,7 +29,13 @@ CanonicalPaths canonicalPathsOf(const Diagnostics& diagnostics)
 
 Problems::Problems(const Devices& devices) : m_devices(devices)
 {
-    connect(&devices, &Devices::listed, this, [this] { show(m_all); });
+    connect(&devices, &Devices::listed, this, [this] {
+        std::erase_if(m_all, [this](const Diagnostic& each) {
+            return std::ranges::count(m_ofDevices, each.message, &Diagnostic::message) > 0;
+        });
+        m_ofDevices = m_devices.problems();
+        show(m_all);
+    });
 }
 
 Diagnostics Problems::withCanonicalPaths() const

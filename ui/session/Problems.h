@@ -33,6 +33,7 @@ Q_SIGNALS:
 private:
     const Devices& m_devices;
     Diagnostics m_all;
+    Diagnostics m_ofDevices;
     CanonicalPaths m_canonical;
 };
 

@@ -28,7 +28,11 @@ Scheduler::Scheduler(Session& session) : m_session(session)
     });
     connect(&m_eachSecond, &QTimer::timeout, this, &Scheduler::tellActivity);
     m_eachSecond.setTimerType(Qt::PreciseTimer);
-    connect(&session.devices, &Devices::listed, this, [this] { m_waiting.empty() ? followChange() : startWaiting(); });
+    connect(&session.devices, &Devices::listed, this, [this, hadDevices = false]() mutable {
+        // A host that is listed later changes nothing for the chosen device.
+        if (!std::exchange(hadDevices, m_session.devices.chosen().has_value()))
+            m_waiting.empty() ? followChange() : startWaiting();
+    });
 }
 
 void Scheduler::tellActivity()

@@ -141,6 +141,8 @@ StartPage::StartPage(Session& session, Opener& opener, QWidget* parent)
     connect(&session.devices, &Devices::listed, this, [this] {
         if (const DeviceList& list = m_session.devices.list(); list.devices.empty())
             m_advice->say(tr("Kernels cannot run yet: %1").arg(toQt(noDevice(list).what())));
+        else
+            m_advice->hide();
     });
 }
 

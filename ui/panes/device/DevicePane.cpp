@@ -42,7 +42,8 @@ void DevicePane::showDevice(const std::optional<Device>& device)
 
 void DevicePane::showReport(const Report& report, bool hasDetails)
 {
-    if (!m_device || report.device != m_device->name || report.kernels.empty() || !(report.rebuilt || hasDetails))
+    if (!m_device || report.device != m_device->name || report.host != m_device->host || report.kernels.empty() ||
+        !(report.rebuilt || hasDetails))
         return;
     m_kernels = report.kernels;
     m_registers = registersIn(report.buildLog);

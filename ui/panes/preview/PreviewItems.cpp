@@ -18,7 +18,7 @@ void PreviewItems::addRun(const Report& report, const std::vector<std::string>& 
 {
     m_earlier = std::exchange(m_results, report.outputs);
     m_expected = report.expected;
-    m_device = report.device;
+    m_device = report.deviceTitle();
     m_byDevice[m_device] = m_results;
     m_order = order;
 }

@@ -145,12 +145,12 @@ QString ProfilePane::showProfile(const ProfileResult& result)
     m_roofline->setProfile(result.kernels, result.peaks);
     m_kernels->setCurrentItem(m_kernels->topLevelItem(0));
     if (result.peaks)
-        m_session.setPeakBandwidth(result.report.device, result.peaks->bandwidth);
+        m_session.setPeakBandwidth(result.report.deviceTitle(), result.peaks->bandwidth);
     if (result.kernels.empty())
         return tr("The project launches no kernel.");
     const KernelProfile& longest = result.kernels[0];
     return tr("%1 takes %2 of the time on %3. Bound: %4. Findings: %5.")
-        .arg(toQt(longest.name), toQt(shareText(longest.share, 1)), toQt(result.report.device),
+        .arg(toQt(longest.name), toQt(shareText(longest.share, 1)), toQt(result.report.deviceTitle()),
              toQt(boundNames.at(static_cast<size_t>(longest.bound))), QString::number(result.findings.size()));
 }
 

@@ -60,7 +60,7 @@ QString BenchmarkView::showResult(const BenchmarkResult& result)
                       tr("Build %L1 ms, first launches %L2 ms, on %3.")
                           .arg(report.timings.buildMs, 0, 'f', 0)
                           .arg(report.timings.firstLaunchMs, 0, 'f', 0)
-                          .arg(toQt(report.device))};
+                          .arg(toQt(report.deviceTitle()))};
     if (!report.tuned.isEmpty())
         lines << tr("Tuned: %1").arg(toQt(toString(report.tuned)));
     m_summary->setText(lines.join('\n'));
@@ -69,12 +69,12 @@ QString BenchmarkView::showResult(const BenchmarkResult& result)
     showTransfers(result.rates.value_or(DeviceRates{}));
 
     if (result.rates)
-        m_session.setPeakBandwidth(report.device, result.rates->peak);
+        m_session.setPeakBandwidth(report.deviceTitle(), result.rates->peak);
     Q_EMIT m_session.runTimed(report);
     return tr("Host to host in %L1 ms on %3. Kernels alone: %L2 ms, %4")
         .arg(result.total.median, 0, 'f', 2)
         .arg(result.onDevice.median, 0, 'f', 3)
-        .arg(toQt(report.device), toQt(bandwidthText(result)));
+        .arg(toQt(report.deviceTitle()), toQt(bandwidthText(result)));
 }
 
 void BenchmarkView::showTimes(const BenchmarkResult& result)

@@ -87,7 +87,7 @@ void ComparisonView::showRows(const CompareResult& comparison)
         const auto add = [&](const std::string& remark) {
             const auto time = [&](double ms) { return report.finished() ? locale().toString(ms, 'f', 3) : QString(); };
             addFigures(*m_rows,
-                       {toQt(report.device), time(report.timings.kernelMs), time(report.timings.totalMs),
+                       {toQt(report.deviceTitle()), time(report.timings.kernelMs), time(report.timings.totalMs),
                         toQt(verdictOf(comparison, i)), toQt(remark).simplified()},
                        1, 3)
                 ->setToolTip(4, plainTip(toQt(remark)));
@@ -97,7 +97,8 @@ void ComparisonView::showRows(const CompareResult& comparison)
         if (const std::optional<PartingLaunch>& parting = comparison.runs[i].parting)
             add(toString(*parting));
         for (const OutputDifference& difference : comparison.runs[i].differences) {
-            m_differences[m_rows->topLevelItemCount()] = {difference.data, report.device, difference.exact.first};
+            m_differences[m_rows->topLevelItemCount()] = {difference.data, report.deviceTitle(),
+                                                          difference.exact.first};
             add(toString(
                 difference,
                 comparison.runs.at(comparison.reference.value_or(0)).report.outputs.at(difference.data).shape));

@@ -27,14 +27,15 @@ QStringList textsOf(const RunRecord& record, const RunRecord* baseline, const QS
     for (const double time : {ms.uploadMs, ms.downloadMs, ms.totalMs})
         texts << locale.toString(time, 'f', 3);
     texts << locale.toString(ms.buildMs, 'f', 0) << locale.toString(ms.firstLaunchMs, 'f', 0);
+    texts << (report.host.empty() ? QString() : locale.toString(report.network.ms, 'f', 3));
     for (const qulonglong bytes : {report.bytesUploaded, report.bytesDownloaded, report.bytesPinned})
         texts << locale.toString(bytes);
     QStringList modes;
     for (const Placement& placement : report.placements)
         modes << toQt(memoryModeNames.at(static_cast<size_t>(placement.mode)));
     modes.removeDuplicates();
-    return texts << modes.join(", ") << toQt(report.device) << toQt(record.project) << toQt(joined(kernelsOf(report)))
-                 << toQt(report.tuned.isEmpty() ? "" : toString(report.tuned));
+    return texts << modes.join(", ") << toQt(report.deviceTitle()) << toQt(record.project)
+                 << toQt(joined(kernelsOf(report))) << toQt(report.tuned.isEmpty() ? "" : toString(report.tuned));
 }
 
 } // namespace
@@ -43,7 +44,7 @@ RunsView::RunsView(const Workbench& workbench)
     : m_session(workbench.session), m_dialogs(workbench.dialogs),
       m_runs(flatTable(this, "runs", tr("Runs"),
                        {tr("Run"), tr("Kernel, ms"), tr("To baseline"), tr("Bandwidth"), tr("Upload"), tr("Download"),
-                        tr("Total"), tr("Build"), tr("First launch"), tr("Bytes up"), tr("Bytes down"),
+                        tr("Total"), tr("Build"), tr("First launch"), tr("Network"), tr("Bytes up"), tr("Bytes down"),
                         tr("Newly pinned"), tr("Memory"), tr("Device"), tr("Project"), tr("Kernels"), tr("Tuned")})),
       m_timeline(new Timeline(this)), m_summary(plainLabel(this, "spread")),
       m_verdict(plainLabel(this, "baselineVerdict")),

@@ -113,7 +113,7 @@ QString TuningView::showResult(const TuneResult& tuning, bool forgets)
     QString status = report.status == Status::Cancelled ? tr("Stopped. Nothing changes for later runs.")
                                                         : tr("It failed: see Problems.");
     if (report.status == Status::Ok)
-        status = forgets ? tr("Later runs on %1 use the project as it is written.").arg(toQt(report.device))
+        status = forgets ? tr("Later runs on %1 use the project as it is written.").arg(toQt(report.deviceTitle()))
                          : toQt(summaryOf(tuning));
     showTuning(tuning, status);
     return status;
