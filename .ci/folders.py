@@ -22,6 +22,7 @@ LIBRARIES = {
     "QScintilla": r"Qsci/",
     "Qt": r"Q\w+$",
     "toml++": r"toml\+\+/",
+    "Windows": r"(windows|io|psapi|shlwapi)\.h",
 }
 
 

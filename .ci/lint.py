@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Runs clang-format and clang-tidy on all C++ in the tree, and ruff and mypy on new Python, after a build with the default preset.
+The sources for Windows take their flags from the windows preset, which must be configured.
 It also has folders.py check which folder uses which.
 
 Most of clang-tidy's time goes into the headers of Qt, Clang and the standard library. So the sources of each target
@@ -59,16 +60,26 @@ def sources_in(compiled: Path) -> set[Path]:
     return {Path(name).resolve() for name in re.findall(r'^#include "(.+)"', compiled.read_text(), re.MULTILINE)}
 
 
+def mingw_flags() -> list[str]:
+    """Clang does not find MinGW's C++ library by itself."""
+    library = next(Path("/usr/lib/gcc/x86_64-w64-mingw32").glob("*-posix")) / "include/c++"
+    return ["--target=x86_64-w64-mingw32", "-nostdinc++", f"-isystem{library}", f"-isystem{library / 'x86_64-w64-mingw32'}"]
+
+
 def units() -> dict[str, tuple[list[Path], list[str]]]:
     """By target: the sources and their flags."""
     own = set(own_files())
     found: dict[str, tuple[list[Path], list[str]]] = {}
-    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+    entries = [entry for build in (BUILD, BUILD / "windows") for entry in json.loads((build / "compile_commands.json").read_text())]
+    for entry in entries:
         compiled = sources_in(Path(entry["file"]).resolve()) & own
+        is_for_windows = Path(entry["directory"]).name == "windows"
+        if is_for_windows:
+            compiled = {path for path in compiled if path.parent.name == "windows"}
         if not compiled:
             continue
         target = re.findall(r"CMakeFiles/([^/]+)\.dir/", entry["command"])[-1]
-        sources, flags = found.setdefault(target, ([], []))
+        sources, flags = found.setdefault(target + "-windows", ([], mingw_flags())) if is_for_windows else found.setdefault(target, ([], []))
         sources.extend(sorted(compiled))
         flags.extend(flag for flag in flags_of(entry["command"]) if flag not in flags)
     unbuilt = {path for path in own if path.suffix == ".cpp"} - {path for sources, _ in found.values() for path in sources}

@@ -4,6 +4,8 @@ if(KERNLATHE_CORE)
 endif()
 install(TARGETS ${libraries} EXPORT Kernlathe
     LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_COMPONENT development
+    RUNTIME DESTINATION bin COMPONENT runtime
+    ARCHIVE DESTINATION lib COMPONENT development
     INCLUDES DESTINATION include)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/include/ DESTINATION include COMPONENT development)
 
