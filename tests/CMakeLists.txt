@@ -6,12 +6,16 @@ add_executable(bench-host-to-host bench/HostToHost.cpp)
 target_link_libraries(bench-host-to-host PRIVATE kernlathe_tasks kernlathe_offload Kernlathe::offload OpenCL::OpenCL)
 add_dependencies(bench-host-to-host kernlathe-worker kernlathe-frontend)
 
+add_executable(bench-hosts bench/Hosts.cpp)
+target_link_libraries(bench-hosts PRIVATE kernlathe_tasks Qt6::Core)
+add_dependencies(bench-hosts kernlathe-worker kernlathe-frontend)
+
 add_executable(bench-debugging bench/Debugging.cpp)
 target_link_libraries(bench-debugging PRIVATE kernlathe_tasks Qt6::Core)
 add_dependencies(bench-debugging kernlathe-worker kernlathe-frontend)
 
 add_library(fuzz-targets STATIC fuzz/Targets.cpp)
-target_link_libraries(fuzz-targets PUBLIC kernlathe_compat kernlathe_protocol kernlathe_project)
+target_link_libraries(fuzz-targets PUBLIC kernlathe_runner)
 # Every build compiles the entry point; only one with libFuzzer can link it.
 add_library(fuzz-entry OBJECT fuzz/LibFuzzer.cpp)
 target_link_libraries(fuzz-entry PUBLIC fuzz-targets)
@@ -47,7 +51,7 @@ target_link_libraries(application PRIVATE OpenCL::OpenCL Threads::Threads)
 target_compile_options(application PRIVATE -fno-sanitize=all)
 target_link_options(application PRIVATE -fno-sanitize=all)
 
-add_library(test-support STATIC support/Capturing.cpp support/RandomProgram.cpp support/RandomStencil.cpp support/Simulation.cpp support/Support.cpp)
+add_library(test-support STATIC support/Capturing.cpp support/Hosting.cpp support/RandomProgram.cpp support/RandomStencil.cpp support/Simulation.cpp support/Support.cpp)
 target_compile_definitions(test-support PUBLIC
     KERNLATHE_FAULTY_LAYER="$<TARGET_FILE:faulty-layer>" KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
 add_dependencies(test-support broken-driver faulty-layer application)
@@ -63,7 +67,12 @@ function(kernlathe_suites program)
     add_dependencies(${program} kernlathe-cli)
     foreach(source IN LISTS given_SUITES)
         cmake_path(GET source STEM suite)
-        add_test(NAME ${suite} COMMAND ${given_LAUNCHER} $<TARGET_FILE:${program}> ${suite})
+        # A suite that needs servers has a script of its name, which starts those around it.
+        string(REGEX REPLACE "cpp$" "sh" script ${source})
+        if(NOT EXISTS ${script})
+            set(script "")
+        endif()
+        add_test(NAME ${suite} COMMAND ${given_LAUNCHER} ${script} $<TARGET_FILE:${program}> ${suite})
     endforeach()
 endfunction()
 

@@ -2,12 +2,16 @@
 
 #include "core/base/Refuse.h"
 #include "core/compat/BuildLog.h"
+#include "core/compat/DeviceChoice.h"
+#include "core/compat/Recovery.h"
 #include "core/formats/Codecs.h"
 #include "core/formats/Csv.h"
 #include "core/formats/Npy.h"
 #include "core/project/import/PiglitFile.h"
 #include "core/project/plan/Expression.h"
+#include "core/protocol/Blocks.h"
 #include "core/protocol/Messages.h"
+#include "core/runner/hosts/Vetting.h"
 
 namespace kernlathe::test {
 namespace {
@@ -108,6 +112,52 @@ void fuzzMessage(std::string_view bytes)
         throw std::logic_error("a message changes each time it is sent");
 }
 
+/// What a host may answer, as far as it gets before the runner works with it.
+void fuzzHost(std::string_view bytes)
+{
+    message::Any answer = message::decode(bytes);
+    if (auto* list = std::get_if<DeviceList>(&answer)) {
+        vet(*list);
+        rankDevices(list->devices, builtInRules());
+        for (const Device& device : list->devices) {
+            decisionsByRules(builtInRules(), device);
+            if (device.name.find('\033') != std::string::npos || device.groupSize == 0)
+                throw std::logic_error("a device has not been vetted");
+        }
+    } else if (auto* outcome = std::get_if<message::Outcome>(&answer)) {
+        vet(*outcome, {.data = {{"a"}}, .observation = Observation{}});
+        const Report& report = outcome->report;
+        symptomOf(report);
+        recognise(report, {}, nullptr, typicalDevice(), {});
+        if (!(report.timings.kernelMs >= 0) || !report.outputs.empty())
+            throw std::logic_error("a report has not been vetted");
+    } else if (auto* block = std::get_if<message::Block>(&answer)) {
+        const MemoryPtr memory = allocateOnHeap(4);
+        block->id += memory->id();
+        takeBlock(*block, *memory, 0);
+    } else if (auto* progress = std::get_if<Progress>(&answer)) {
+        vet(*progress);
+        toString(*progress);
+    } else if (auto* failure = std::get_if<message::Failure>(&answer)) {
+        vet(*failure);
+    }
+}
+
+std::vector<std::string> hostSeeds()
+{
+    Device device = typicalDevice();
+    device.groupSides = {1, 1, 1};
+    device.globalBytes = device.allocationBytes = 1;
+    const Report report{.diagnostics = {{{"a.cl", 1, 2}, Severity::Warning, "w"}},
+                        .totals = {{"k", {}}},
+                        .observed = {{{"k", {4}, {0}}}, 0, {0}},
+                        .spans = {{}}};
+    return {message::encode(DeviceList{{device}, {{}}}),
+            message::encode(message::Outcome{report, {{"k", {parameterSpelled("a", "int4*")}}}}),
+            message::encode(message::Block{0, 0, "abcd"}), message::encode(Progress{}),
+            message::encode(message::Failure{})};
+}
+
 std::vector<std::string> messageSeeds()
 {
     const Formula sum = Formula::apply(Formula::Op::Add, {Formula::ofVariable(4), Formula::ofSize(1)});
@@ -152,6 +202,7 @@ const std::vector<FuzzTarget>& fuzzTargets()
          fuzzLog,
          {"error: a.cl:3:4 <Spelling=a:1:2>: x\n1:3:14: warning: y\n\"f\", line 3: error #2: z\n          w\nptxas a; "
           "error : v"}},
+        {"host", fuzzHost, hostSeeds()},
         {"message", fuzzMessage, messageSeeds()}};
     return targets;
 }
