@@ -17,9 +17,8 @@ void replaceStream(int standard, int file)
 {
     ::_dup2(file, standard);
     ::_close(file);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): a handle is no address.
     ::SetStdHandle(standard == 0 ? STD_INPUT_HANDLE : STD_OUTPUT_HANDLE,
-                   reinterpret_cast<HANDLE>(::_get_osfhandle(standard)));
+                   handleOf(static_cast<int>(::_get_osfhandle(standard))));
 }
 
 } // namespace

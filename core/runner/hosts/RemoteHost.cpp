@@ -4,6 +4,7 @@
 #include "core/protocol/Blocks.h"
 #include "core/runner/hosts/Vetting.h"
 
+#include <cmath>
 #include <deque>
 
 namespace kernlathe {
@@ -90,7 +91,8 @@ message::Outcome RemoteHost::receiveOutcome(const Plan& plan, const RunOptions& 
         if (data.result && data.result->size() > 0)
             missing.push_back(data.result);
     }
-    const double seconds = runOptions.timeoutSeconds + graceSeconds + static_cast<double>(bytesOf(plan) / limits::MiB);
+    const double seconds =
+        runOptions.timeoutSeconds + graceSeconds + std::floor(static_cast<double>(bytesOf(plan)) / 1e6);
     for (uint64_t offset = 0;;) {
         message::Any answer = receive(seconds);
         if (auto* progress = std::get_if<Progress>(&answer)) {
