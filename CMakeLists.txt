@@ -35,10 +35,11 @@ if(KERNLATHE_CORE)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui)
 endif()
 
-# Inside another project, only what that one links is built.
+# Inside another project, only what that one links is built, and in few units, since each compiles all of fmt.
 set(on_demand "")
 if(NOT PROJECT_IS_TOP_LEVEL)
     set(on_demand EXCLUDE_FROM_ALL)
+    set(CMAKE_UNITY_BUILD ON)
 endif()
 
 add_subdirectory(core ${on_demand})
