@@ -163,7 +163,11 @@ private Q_SLOTS:
         QCOMPARE(answer.project(1), "out/0002-advance/advance.klathe");
         python(on.folder, "assert (np.load('out/0002-advance/a.npy') == np.arange(64) + 2).all()");
         VERIFY_CAPTURE(on.cli("run " + answer.project(1)), "crashed");
-        VERIFY_HAS(on.cli("capture -o out --no-standby -- APP crash").skipped(), "Capture it with --launches 2");
+        const std::string advice = on.cli("capture -o out --no-standby -- APP crash").skipped();
+        VERIFY_HAS(advice, "Capture it with --launches ");
+        const size_t start = advice.find("--launches ");
+        const std::string flag = advice.substr(start, advice.find('.', start) - start);
+        VERIFY_HAS(on.cli("capture -o again --no-standby " + flag + " -- APP crash").text(), "again/0002-advance");
     }
 
     void aLaunchThatHangsIsKeptAfterTheTimeLimitOrAStop()

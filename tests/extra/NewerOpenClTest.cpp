@@ -79,7 +79,7 @@ private Q_SLOTS:
     {
         const auto answer = Simulation{}.cli("test \"" KERNLATHE_SOURCE_DIR "/kernels\" " + caseFile("structs.klathe") +
                                              " " + caseFile("pipeline.klathe"));
-        QVERIFY2(answer.status == "ok" && answer.json["passed"].toInt() == 18, answer.text.c_str());
+        QVERIFY2(answer.status == "ok" && answer.json["passed"].toInt() == 19, answer.text.c_str());
     }
 
     void theVersionIsTheOneAskedFor()

@@ -119,9 +119,8 @@ private Q_SLOTS:
         QCOMPARE(numbersIn<int>(again.outputs.at("b")).at(0), 1'000'006);
         QCOMPARE(again.network.bytesSent, 0);
 
-        first.inputs.at("a").memory->bytes()[0] = std::byte{2};
         first.inputs.at("a").memory->touch();
-        QCOMPARE(numbersIn<int>(sum(bench, device, 5).outputs.at("b")).at(0), 1'000'007);
+        QCOMPARE(sum(bench, device, 5).network.bytesSent, 4'000'000);
     }
 
     void aLostLinkIsAnErrorAndTheNextRunReconnects()

@@ -230,6 +230,14 @@ private:
         sumUpProjects();
     }
 
+    /// Nothing waited for that launch, so one that was queued behind it may be the one that failed.
+    std::string suspectsFrom(uint64_t first) const
+    {
+        const std::vector<ListedLaunch>& all = m_result.listing.launches;
+        const uint64_t last = std::min(all.empty() ? first : all.back().index, first + spool::mostProjects - 1);
+        return last > first ? fmt::format("{}-{}", first, last) : std::to_string(first);
+    }
+
     void sumUpProjects()
     {
         CapturedProjects& projects = m_result.projects;
@@ -238,8 +246,8 @@ private:
                 std::ranges::count(projects.skipped, each.index, &SkippedLaunch::index) == 0)
                 projects.skipped.push_back(
                     {each.index, each.kernel,
-                     fmt::format("it had not ended, and has no standby snapshot. Capture it with --launches {}.",
-                                 each.index)});
+                     "it was not seen to end, and has no standby snapshot. Capture it with --launches " +
+                         suspectsFrom(each.index) + "."});
         }
         std::ranges::sort(projects.paths);
         std::ranges::stable_sort(projects.skipped, {}, &SkippedLaunch::index);
