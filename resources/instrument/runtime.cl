@@ -17,8 +17,9 @@
 #define KLI_APART __attribute__((noinline, cold))
 #endif
 
-// A kernel that is said to be written with vectors is not vectorised across work-items.
-#ifdef KLI_NO_VECTORISING
+// A kernel that is said to be written with vectors is not vectorised across work-items. With AVX2, the vectoriser of
+// Intel's CPU runtime can spoil a trace and leave the results right, so nothing would notice.
+#if defined(KLI_NO_VECTORISING) || (KLI_TRACES && defined(cl_intel_vec_len_hint))
 #define KLI_KERNEL_HINT __attribute__((vec_type_hint(float4)))
 #else
 #define KLI_KERNEL_HINT

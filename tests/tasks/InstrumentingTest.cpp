@@ -51,6 +51,16 @@ class InstrumentingTest : public QObject {
         return lines;
     }
 
+    static void applyWrites(const std::vector<RandomProgram::Line>& lines, std::vector<uint32_t>& out)
+    {
+        for (const RandomProgram::Line& line : lines) {
+            for (const auto& [name, value] : line.values) {
+                if (name.starts_with("out["))
+                    out.at(std::stoul(name.substr(4))) = value;
+            }
+        }
+    }
+
     /// Empty if the instrumented program meets the project's expectations and gives a plain run's results.
     std::string failuresOf(const std::vector<std::string>& files, const Device& device, Instruments instruments,
                            const RunOptions& options = {})
@@ -83,9 +93,11 @@ private Q_SLOTS:
                                 Instruments::Trace, chosen, context);
             QCOMPARE(describe(job.program()->gaps), "");
             uint64_t faults = 0;
+            std::vector<uint32_t> out(32);
             for (uint32_t id = 0; id < 8; ++id) {
                 const RandomProgram::Outcome truth = program.interpret(id);
                 faults += truth.faults;
+                applyWrites(truth.lines, out);
                 VERIFY_STATUS(job.run({WorkItem{{id}}}), Ok);
                 const std::string recorded = textOf(linesOf(traceOf(job, {{id}}), program.firstRandomLine()));
                 QVERIFY2(recorded == textOf(truth.lines),
@@ -97,8 +109,13 @@ private Q_SLOTS:
             for (const Fault& fault : faultsOf(job).faults)
                 found += fault.count;
             QVERIFY2(found == faults, fmt::format("seed {}: {} faults, not {}", seed, found, faults).c_str());
-            if (faults == 0)
-                QCOMPARE(job.differenceFromPlain(), "");
+            if (faults > 0)
+                continue;
+            QCOMPARE(numbersIn<uint32_t>(job.lastRun().outputs.at("out")), out);
+            // With AVX2, Intel's vectoriser gets one of the plain programs wrong, and the user must be warned of that.
+            const bool isWarned = !job.differenceFromPlain().empty();
+            const Report plain = m_bench.projects.run(project, chosen, {.allWritten = true});
+            QCOMPARE(isWarned, numbersIn<uint32_t>(plain.outputs.at("out")) != out);
         }
     }
 
