@@ -1,6 +1,7 @@
 #include "app/layer/Objects.h"
 
 #include <cstring>
+#include <memory>
 
 namespace kernlathe::layer {
 
@@ -19,15 +20,23 @@ Objects::Queue Objects::queueOf(cl_command_queue handle) const
 
 void Objects::add(cl_mem memory)
 {
-    const auto forget = [](cl_mem deleted, void* owner) {
-        auto& objects = *static_cast<Objects*>(owner);
+    using Entry = std::pair<Objects*, uint64_t>;
+    const auto forget = [](cl_mem deleted, void* given) {
+        const std::unique_ptr<Entry> entry(static_cast<Entry*>(given));
+        Objects& objects = *entry->first;
         const std::scoped_lock lock(objects.m_mutex);
-        objects.m_memories.erase(deleted);
+        // NVIDIA's driver may say so only after it has given the same handle to new memory.
+        const auto found = objects.m_memories.find(deleted);
+        if (found != objects.m_memories.end() && found->second == entry->second)
+            objects.m_memories.erase(found);
     };
-    if (below(memory).clSetMemObjectDestructorCallback(memory, forget, this) != CL_SUCCESS)
-        return;
-    const std::scoped_lock lock(m_mutex);
-    m_memories[memory] = ++m_lastId;
+    auto* entry = new Entry(this, 0);
+    {
+        const std::scoped_lock lock(m_mutex);
+        entry->second = m_memories[memory] = ++m_lastId;
+    }
+    if (below(memory).clSetMemObjectDestructorCallback(memory, forget, entry) != CL_SUCCESS)
+        forget(memory, entry);
 }
 
 std::optional<uint64_t> Objects::idOf(cl_mem memory) const
