@@ -17,8 +17,7 @@ bool HeldMemory::handle(const message::Any& request, Parent& parent)
     } else if (const auto* block = std::get_if<message::Block>(&request)) {
         write(*block);
     } else if (const auto* fetch = std::get_if<message::Fetch>(&request)) {
-        forEachBlock(*m_held.at(fetch->id).memory, fetch->id,
-                     [&](message::Block part) { parent.send(std::move(part)); });
+        forEachBlock(*m_held.at(fetch->id).memory, fetch->id, [&](const message::Block& part) { parent.send(part); });
     } else {
         return false;
     }

@@ -71,9 +71,9 @@ private:
             for (size_t i = 0; outcome.report.finished() && i < plan.data.size(); ++i) {
                 if (!plan.data[i].result)
                     continue;
-                forEachBlock(*plan.data[i].result, job.request.bindings.at(i).result, [&](message::Block block) {
+                forEachBlock(*plan.data[i].result, job.request.bindings.at(i).result, [&](const message::Block& block) {
                     throwIfStopped(stop);
-                    parent.send(std::move(block));
+                    parent.send(block);
                 });
             }
         });

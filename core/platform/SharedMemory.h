@@ -10,6 +10,8 @@ class SharedMemory final : public Memory {
 public:
     static constexpr uint64_t guardBytes = uint64_t{64} << 20;
 
+    static Descriptor createFile(uint64_t size);
+
     /// Maps `size` bytes of the file. Only memory that keeps its descriptor can be passed on.
     SharedMemory(Descriptor file, uint64_t size, bool keepDescriptor);
     ~SharedMemory() override;
@@ -27,8 +29,7 @@ MemoryPtr allocateShared(uint64_t size);
 /// A second mapping of memory from allocateShared. Making one of the two read-only leaves the other writable.
 MemoryPtr mapAgain(const Memory& shared);
 
-/// These two copy as memcpy does, but are quicker for shared memory that this process has not touched yet.
-std::string copyFrom(const Memory& memory, uint64_t offset, uint64_t size);
+/// Copies as memcpy does, but is quicker for shared memory that this process has not touched yet.
 void copyInto(const Memory& memory, uint64_t offset, std::string_view bytes);
 
 /// An Allocator of memory with guard pages, for this process alone.

@@ -4,11 +4,12 @@
 
 namespace kernlathe {
 
-void forEachBlock(const Memory& memory, uint64_t id, const std::function<void(message::Block)>& take)
+void forEachBlock(const Memory& memory, uint64_t id, const std::function<void(const message::Block&)>& take)
 {
     constexpr uint64_t most = message::Block::mostBytes;
+    const std::string_view all(reinterpret_cast<const char*>(memory.data()), memory.size());
     for (uint64_t offset = 0; offset < memory.size(); offset += most)
-        take({id, offset, copyFrom(memory, offset, std::min(most, memory.size() - offset))});
+        take({id, offset, all.substr(offset, most)});
 }
 
 uint64_t takeBlock(const message::Block& block, const Memory& memory, uint64_t offset)

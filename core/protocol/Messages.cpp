@@ -50,7 +50,8 @@ template <typename T>
 concept Sequence = requires(T value) { value.data(); };
 
 template <typename T>
-concept Text = std::same_as<T, std::string> || std::same_as<T, std::vector<std::byte>>;
+concept Text =
+    std::same_as<T, std::string> || std::same_as<T, std::string_view> || std::same_as<T, std::vector<std::byte>>;
 
 template <typename T>
 void write(const T& value, std::string& bytes)
@@ -181,6 +182,8 @@ private:
             if (number >= enumeratorCount<T>())
                 malformed("an enum is out of range");
             value = static_cast<T>(number);
+        } else if constexpr (std::same_as<T, std::string_view>) {
+            value = take(next<uint64_t>());
         } else if constexpr (Text<T>) {
             const std::string_view text = take(next<uint64_t>());
             const auto* first = reinterpret_cast<const typename T::value_type*>(text.data());

@@ -94,7 +94,7 @@ struct Block {
 
     uint64_t id = 0;
     uint64_t offset = 0;
-    std::string bytes;
+    std::string_view bytes; ///< In a Block that was received, they last until the next message is.
 };
 
 /// To a worker; answered by all Blocks of the memory, in order.

@@ -22,7 +22,7 @@ protected:
 
     void sendContents(const Memory& memory, const WaitLimits& waitLimits) override
     {
-        forEachBlock(memory, memory.id(), [&](message::Block block) { helper().send(std::move(block), waitLimits); });
+        forEachBlock(memory, memory.id(), [&](const message::Block& block) { helper().send(block, waitLimits); });
     }
 
     void fetchContents(const Memory& memory, const WaitLimits& waitLimits) override

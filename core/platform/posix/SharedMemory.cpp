@@ -32,20 +32,6 @@ std::span<std::byte> mapBetweenGuards(const Descriptor& file, uint64_t size)
     return {data, size};
 }
 
-MemoryPtr allocate(uint64_t size, bool keepDescriptor)
-{
-    if (Bytes{size} > physicalMemory())
-        refuse({}, "{} are needed, and this machine has {} of memory.", toString(Bytes{size}),
-               toString(physicalMemory()));
-    // Going past it would raise SIGXFSZ, which ends a program that uses the library.
-    if (wholePages(size) > fileSizeLimit())
-        refuse({}, "cannot create {} of shared memory: File too large. Raise ulimit -f.", toString(Bytes{size}));
-    Descriptor file(::memfd_create("kernlathe", MFD_CLOEXEC));
-    if (!file || ::ftruncate(file.number(), static_cast<off_t>(wholePages(size))) != 0)
-        throwSystemError("create shared memory");
-    return std::make_shared<SharedMemory>(std::move(file), size, keepDescriptor);
-}
-
 } // namespace
 
 SharedMemory::SharedMemory(Descriptor file, uint64_t size, bool keepDescriptor)
@@ -64,9 +50,15 @@ void SharedMemory::setWritable(bool writable) noexcept
     ::mprotect(data(), size() + slack(), writable ? PROT_READ | PROT_WRITE : PROT_READ);
 }
 
-MemoryPtr allocateShared(uint64_t size)
+Descriptor SharedMemory::createFile(uint64_t size)
 {
-    return allocate(size, true);
+    // Going past it would raise SIGXFSZ, which ends a program that uses the library.
+    if (wholePages(size) > fileSizeLimit())
+        refuse({}, "cannot create {} of shared memory: File too large. Raise ulimit -f.", toString(Bytes{size}));
+    Descriptor file(::memfd_create("kernlathe", MFD_CLOEXEC));
+    if (!file || ::ftruncate(file.number(), static_cast<off_t>(wholePages(size))) != 0)
+        throwSystemError("create shared memory");
+    return file;
 }
 
 MemoryPtr mapAgain(const Memory& shared)
@@ -74,23 +66,10 @@ MemoryPtr mapAgain(const Memory& shared)
     return std::make_shared<SharedMemory>(Descriptor(::dup(shared.sharingHandle())), shared.size(), false);
 }
 
-std::string copyFrom(const Memory& memory, uint64_t offset, uint64_t size)
-{
-    std::string bytes(size, '\0');
-    if (::pread(memory.sharingHandle(), bytes.data(), size, static_cast<off_t>(offset)) != std::ssize(bytes))
-        std::memcpy(bytes.data(), memory.data() + offset, size);
-    return bytes;
-}
-
 void copyInto(const Memory& memory, uint64_t offset, std::string_view bytes)
 {
     if (::pwrite(memory.sharingHandle(), bytes.data(), bytes.size(), static_cast<off_t>(offset)) != std::ssize(bytes))
         std::memcpy(memory.data() + offset, bytes.data(), bytes.size());
-}
-
-MemoryPtr allocateGuarded(uint64_t size)
-{
-    return allocate(size, false);
 }
 
 } // namespace kernlathe

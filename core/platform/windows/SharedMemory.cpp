@@ -37,17 +37,6 @@ std::span<std::byte> mapBetweenGuards(const Descriptor& section, uint64_t size)
     throwSystemError("map memory for data");
 }
 
-MemoryPtr allocate(uint64_t size, bool keepDescriptor)
-{
-    if (Bytes{size} > physicalMemory())
-        refuse({}, "{} are needed, and this machine has {} of memory.", toString(Bytes{size}),
-               toString(physicalMemory()));
-    const uint64_t whole = wholePages(size);
-    HANDLE section = ::CreateFileMappingW(handleOf(-1), nullptr, PAGE_READWRITE, static_cast<DWORD>(whole >> 32),
-                                          static_cast<DWORD>(whole), nullptr);
-    return std::make_shared<SharedMemory>(owned(section, "create memory for data"), size, keepDescriptor);
-}
-
 } // namespace
 
 SharedMemory::SharedMemory(Descriptor file, uint64_t size, bool keepDescriptor)
@@ -69,9 +58,12 @@ void SharedMemory::setWritable(bool writable) noexcept
     ::VirtualProtect(data(), size() + slack(), writable ? PAGE_READWRITE : PAGE_READONLY, &before);
 }
 
-MemoryPtr allocateShared(uint64_t size)
+Descriptor SharedMemory::createFile(uint64_t size)
 {
-    return allocate(size, true);
+    const uint64_t whole = wholePages(size);
+    HANDLE section = ::CreateFileMappingW(handleOf(-1), nullptr, PAGE_READWRITE, static_cast<DWORD>(whole >> 32),
+                                          static_cast<DWORD>(whole), nullptr);
+    return owned(section, "create memory for data");
 }
 
 MemoryPtr mapAgain(const Memory& shared)
@@ -79,19 +71,9 @@ MemoryPtr mapAgain(const Memory& shared)
     return std::make_shared<SharedMemory>(duplicated(handleOf(shared.sharingHandle())), shared.size(), false);
 }
 
-std::string copyFrom(const Memory& memory, uint64_t offset, uint64_t size)
-{
-    return {reinterpret_cast<const char*>(memory.data()) + offset, size};
-}
-
 void copyInto(const Memory& memory, uint64_t offset, std::string_view bytes)
 {
     std::memcpy(memory.data() + offset, bytes.data(), bytes.size());
-}
-
-MemoryPtr allocateGuarded(uint64_t size)
-{
-    return allocate(size, false);
 }
 
 } // namespace kernlathe

@@ -50,10 +50,10 @@ void RemoteHost::attach(const Memory& memory, const WaitLimits& /*waitLimits*/)
 
 void RemoteHost::sendContents(const Memory& memory, const WaitLimits& waitLimits)
 {
-    forEachBlock(memory, memory.id(), [&](message::Block block) {
+    forEachBlock(memory, memory.id(), [&](const message::Block& block) {
         throwIfStopped(waitLimits.stop);
         m_use.bytesSent += block.bytes.size();
-        m_link.send(std::move(block));
+        m_link.send(block);
     });
 }
 
