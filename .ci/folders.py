@@ -19,6 +19,7 @@ LIBRARIES = {
     "nlohmann-json": r"nlohmann/",
     "OpenCL": r"CL/",
     "POSIX": r"sys/|(unistd|fcntl|poll|spawn|dlfcn|link|fnmatch|pthread)\.h",
+    "pybind11": r"pybind11/",
     "QScintilla": r"Qsci/",
     "Qt": r"Q\w+$",
     "toml++": r"toml\+\+/",

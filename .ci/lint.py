@@ -125,9 +125,10 @@ def check(name: str, sources: list[Path], flags: list[str]) -> bool:
 
 def check_python() -> bool:
     folders = (ROOT / name for name in (".ci", "app", "packaging", "resources", "tests"))
-    new = sorted({str(path.relative_to(ROOT)) for folder in folders for path in folder.rglob("*.py")} - OLDER_PYTHON)
+    found = {str(path.relative_to(ROOT)) for folder in folders for ending in ("py", "pyi") for path in folder.rglob(f"*.{ending}")}
+    new = sorted((found | {"setup.py"}) - OLDER_PYTHON)
     ruff = [str(BUILD / "linters/bin/ruff"), "check", "--no-cache"]
-    mypy = ["/usr/bin/mypy", "--strict", f"--cache-dir={BUILD / 'mypy'}"]
+    mypy = ["/usr/bin/mypy", "--strict", "--follow-imports=silent", f"--cache-dir={BUILD / 'mypy'}"]
     checks = [(ruff, new), (mypy, [path for path in new if not path.startswith("tests/")])]
     return all([subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0 for command, files in checks if files])
 

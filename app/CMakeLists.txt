@@ -49,3 +49,7 @@ if(KERNLATHE_WINDOW)
         KERNLATHE_VERSION="${PROJECT_VERSION}" KERNLATHE_APPLICATION_ID="${KERNLATHE_APPLICATION_ID}")
     add_dependencies(kernlathe kernlathe-worker kernlathe-frontend kernlathe-layer)
 endif()
+
+if(KERNLATHE_PYTHON)
+    add_subdirectory(python)
+endif()

@@ -14,8 +14,10 @@ add_executable(bench-debugging bench/Debugging.cpp)
 target_link_libraries(bench-debugging PRIVATE kernlathe_tasks Qt6::Core)
 add_dependencies(bench-debugging kernlathe-worker kernlathe-frontend)
 
-add_library(fuzz-targets STATIC fuzz/Targets.cpp)
-target_link_libraries(fuzz-targets PUBLIC kernlathe_runner)
+# The reader of SPIR-V is taken without the rest of its folder, which would load Clang beside the tests' drivers.
+set(binaries ${PROJECT_SOURCE_DIR}/core/language/binary)
+add_library(fuzz-targets STATIC fuzz/FileTargets.cpp fuzz/Targets.cpp ${binaries}/Spirv.cpp ${binaries}/Structs.cpp)
+target_link_libraries(fuzz-targets PUBLIC kernlathe_tasks)
 # Every build compiles the entry point; only one with libFuzzer can link it.
 add_library(fuzz-entry OBJECT fuzz/LibFuzzer.cpp)
 target_link_libraries(fuzz-entry PUBLIC fuzz-targets)
@@ -39,6 +41,10 @@ add_library(faulty-layer MODULE drivers/FaultyLayer.cpp)
 target_compile_options(faulty-layer PRIVATE -fno-sanitize=all)
 target_link_options(faulty-layer PRIVATE -fno-sanitize=all)
 
+add_library(late-callbacks MODULE drivers/LateCallbacks.cpp)
+target_compile_options(late-callbacks PRIVATE -fno-sanitize=all)
+target_link_options(late-callbacks PRIVATE -fno-sanitize=all)
+
 # The suites link it, and have the programs that they start preload it.
 add_library(full-disk SHARED drivers/FullDisk.cpp)
 target_include_directories(full-disk PRIVATE ${PROJECT_SOURCE_DIR})
@@ -54,7 +60,7 @@ target_link_options(application PRIVATE -fno-sanitize=all)
 add_library(test-support STATIC support/Capturing.cpp support/Hosting.cpp support/RandomProgram.cpp support/RandomStencil.cpp support/Simulation.cpp support/Support.cpp)
 target_compile_definitions(test-support PUBLIC
     KERNLATHE_FAULTY_LAYER="$<TARGET_FILE:faulty-layer>" KERNLATHE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
-add_dependencies(test-support broken-driver faulty-layer application)
+add_dependencies(test-support broken-driver faulty-layer late-callbacks application)
 target_link_libraries(test-support PUBLIC kernlathe_tasks kernlathe_editor Qt6::Test Qt6::Gui)
 
 # One program holds many suites, since linking each would take longer than running it. Each is a test of its own.
@@ -99,9 +105,11 @@ endforeach()
 set_tests_properties(${extra_suites} PROPERTIES LABELS extra
     ENVIRONMENT "KERNLATHE_TEST_DRIVER=${PROJECT_BINARY_DIR}/extra/lib/libintelocl.so;KERNLATHE_TEST_DEVICE=Intel")
 target_link_libraries(test-core PRIVATE fuzz-targets kernlathe_offload Kernlathe::core Kernlathe::offload)
-add_dependencies(test-core library-example man-page release-program)
+add_dependencies(test-core library-example man-page)
 set_source_files_properties(app/WritingTest.cpp PROPERTIES
     COMPILE_DEFINITIONS KERNLATHE_FULL_DISK_LIBRARY="$<TARGET_FILE:full-disk>")
+set_source_files_properties(capture/CaptureTest.cpp PROPERTIES
+    COMPILE_DEFINITIONS KERNLATHE_LATE_CALLBACKS="$<TARGET_FILE:late-callbacks>")
 set_source_files_properties(protocol/ProtocolTest.cpp PROPERTIES COMPILE_DEFINITIONS KERNLATHE_COMPILER="${CMAKE_CXX_COMPILER}")
 target_precompile_headers(test-core PRIVATE <QProcess> <QTemporaryDir> <QTest> <random> <stop_token>)
 
@@ -109,8 +117,22 @@ target_precompile_headers(test-core PRIVATE <QProcess> <QTemporaryDir> <QTest> <
 add_executable(library-example ${PROJECT_SOURCE_DIR}/docs/example/main.cpp)
 target_link_libraries(library-example PRIVATE Kernlathe::offload)
 
-add_executable(release-program release/0.1.0/Program.cpp)
-target_link_libraries(release-program PRIVATE Kernlathe::core Kernlathe::offload)
+foreach(release 0.1.0 0.2.0)
+    add_executable(release-program-${release} release/${release}/Program.cpp)
+    target_link_libraries(release-program-${release} PRIVATE Kernlathe::core Kernlathe::offload)
+    add_dependencies(test-core release-program-${release})
+endforeach()
+
+if(KERNLATHE_PYTHON AND KERNLATHE_WINDOW)
+    set(variables PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1 RUSTICL_ENABLE=llvmpipe
+        OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/pocl)
+    # The interpreter has neither library, and a sanitizer's must come first.
+    if(CMAKE_CXX_FLAGS MATCHES sanitize=address)
+        list(APPEND variables LD_PRELOAD=libasan.so.8:libstdc++.so.6)
+    endif()
+    add_test(NAME PythonTest COMMAND Python::Interpreter -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+    set_tests_properties(PythonTest PROPERTIES ENVIRONMENT "${variables}")
+endif()
 
 if(KERNLATHE_WINDOW)
     add_library(window-driver STATIC ui/Driver.cpp)

@@ -83,8 +83,7 @@ int Console::finish(Status status)
         for (const auto& member : json.items())
             whole[member.key()] = std::move(member.value());
         whole.update(outcome);
-        // Sources, logs and file names need not be UTF-8.
-        print(whole.dump(2, ' ', false, Json::error_handler_t::replace));
+        print(jsonText(whole, 2));
     }
     if (m_printFailure == 0)
         return exitCodeOf(status);

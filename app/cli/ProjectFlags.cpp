@@ -5,7 +5,6 @@
 #include "core/base/Text.h"
 #include "core/model/BuildOptions.h"
 #include "core/project/import/ProjectBuilder.h"
-#include "core/toml/Toml.h"
 
 #include <algorithm>
 
@@ -78,15 +77,7 @@ std::string requestFor(const Inference::Question& question)
 Inference completeBare(Project& project, const Kernel& kernel, const ProjectFlags& flags)
 {
     checkNames(flags, kernel);
-    // On a command line, a local pointer takes just its count.
-    for (const Parameter& parameter : kernel.parameters) {
-        Path path = argumentPath(project, parameter.name);
-        if (const Value* given = project.root.find(path);
-            given && parameter.space == AddressSpace::Local && !given->isTable()) {
-            path.emplace_back(key::local);
-            project.root.set(path, Value(*given));
-        }
-    }
+    wrapLocalCounts(project, kernel);
     const std::vector<std::string> outputs = namesOf(flags.outputs);
     return completeStep(project, kernel, {outputs.begin(), outputs.end()});
 }
@@ -146,12 +137,7 @@ Report ProjectFlags::infer(Project& project, const Device& device, const TaskCon
     Report report = outline.report;
     report.setDevice(device);
     report.inputs.clear();
-    for (const Inference::Addition& addition : outline.inference.additions) {
-        const Path& key = addition.path;
-        if (addition.value.isText() && addition.value.text == key.back())
-            continue;
-        const std::string line = fmt::format("{} = {}", key[0] == key::data ? key[1] + "." + key[2] : key.back(),
-                                             formatValue(addition.value));
+    for (const std::string& line : linesOf(outline.inference)) {
         console.json["inferred"].push_back(line);
         console.say("Inferred: " + line);
     }

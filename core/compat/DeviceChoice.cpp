@@ -105,6 +105,23 @@ std::vector<Device> chooseDevices(const DeviceList& list, const std::vector<std:
     return chosen;
 }
 
+std::vector<Device> devicesToCompare(const DeviceList& list, const std::vector<std::string>& wanted)
+{
+    if (list.devices.empty())
+        throw noDevice(list);
+    std::vector<Device> devices;
+    for (const std::string& text : wanted) {
+        for (const Device& device : chooseDevices(list, {text})) {
+            if (std::ranges::count(devices, device) > 0)
+                refuse({}, "{} is named twice.", deviceAtHost(device.name, device.host));
+            devices.push_back(device);
+        }
+    }
+    if (devices.size() == 1)
+        refuse({}, "a comparison needs two devices. Name each of them, or none for all.");
+    return devices.empty() ? list.devices : devices;
+}
+
 std::vector<std::vector<Device>> groupedByModel(const std::vector<Device>& devices)
 {
     const auto modelOf = [](const Device& device) { return std::pair(fingerprintOf(device), device.computeUnits); };

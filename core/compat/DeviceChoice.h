@@ -18,6 +18,9 @@ const Device& chooseDevice(const DeviceList& list, std::string_view wanted);
 /// Without any, each host gives its best.
 std::vector<Device> chooseDevices(const DeviceList& list, const std::vector<std::string>& wanted);
 
+/// Those that the texts choose, as above, or else all. Throws an Error if they choose only one, or one twice.
+std::vector<Device> devicesToCompare(const DeviceList& list, const std::vector<std::string>& wanted);
+
 /// The devices in groups, within which times can be compared: those of one model under one driver.
 std::vector<std::vector<Device>> groupedByModel(const std::vector<Device>& devices);
 

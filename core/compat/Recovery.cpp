@@ -220,4 +220,9 @@ std::string symptomOf(const Report& failure)
     return sentence.ends_with('.') ? sentence : sentence + ".";
 }
 
+DriverError errorOf(const Report& failure)
+{
+    return {{failure.status, symptomOf(failure)}, failure.cause};
+}
+
 } // namespace kernlathe

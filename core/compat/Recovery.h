@@ -32,4 +32,7 @@ bool mayComeFromCache(const Report& report);
 /// The sentence of the report's first error.
 std::string symptomOf(const Report& failure);
 
+/// That sentence as an Error, with the report's status and cause.
+DriverError errorOf(const Report& failure);
+
 } // namespace kernlathe

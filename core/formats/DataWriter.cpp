@@ -81,24 +81,28 @@ void checkWritable(const std::string& path, const Shape& shape)
     checkWritable(path);
 }
 
+void stageData(const Output& output, FileWriter& writer, Warnings& warnings)
+{
+    StagedFile& file = writer.add(output.path);
+    StagedDevice device(file);
+    Warnings found;
+    try {
+        withErrorPlace({}, fmt::format("cannot write '{}'", output.path), [&] {
+            checkFormat(output.path, output.array.shape);
+            encode(output, device, found);
+        });
+    } catch (const Error&) {
+        file.check(); // The system's reason is better than what an encoder makes of it.
+        throw;
+    }
+    appendAbout(output.path, found, warnings);
+}
+
 void writeData(const std::vector<Output>& outputs, Warnings& warnings)
 {
     FileWriter writer(Durability::Result);
-    for (const Output& output : outputs) {
-        StagedFile& file = writer.add(output.path);
-        StagedDevice device(file);
-        Warnings found;
-        try {
-            withErrorPlace({}, fmt::format("cannot write '{}'", output.path), [&] {
-                checkFormat(output.path, output.array.shape);
-                encode(output, device, found);
-            });
-        } catch (const Error&) {
-            file.check(); // The system's reason is better than what an encoder makes of it.
-            throw;
-        }
-        appendAbout(output.path, found, warnings);
-    }
+    for (const Output& output : outputs)
+        stageData(output, writer, warnings);
     writer.commit();
 }
 

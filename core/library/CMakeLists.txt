@@ -16,6 +16,6 @@ endfunction()
 
 kernlathe_public_library(offload Offload.cpp kernlathe_offload kernlathe_compat kernlathe_headers)
 if(KERNLATHE_CORE)
-    kernlathe_public_library(core IsolatedOffload.cpp kernlathe_runner)
+    kernlathe_public_library(core IsolatedOffload.cpp kernlathe_tasks)
     add_dependencies(kernlathe-core kernlathe-worker kernlathe-frontend)
 endif()

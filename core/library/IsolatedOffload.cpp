@@ -1,10 +1,15 @@
 #include "core/base/Files.h"
-#include "core/base/Parallel.h"
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/compat/DeviceChoice.h"
 #include "core/library/Calls.h"
-#include "core/runner/ProjectRunner.h"
+#include "core/tasks/ReportJson.h"
+#include "core/tasks/bench/Benchmark.h"
+#include "core/tasks/check/Check.h"
+#include "core/tasks/compare/Comparison.h"
+#include "core/tasks/profile/Profile.h"
+#include "core/tasks/trace/Trace.h"
+#include "core/tasks/tune/Tuner.h"
 
 #include <kernlathe/IsolatedOffload.h>
 
@@ -12,24 +17,6 @@
 
 namespace kernlathe {
 namespace {
-
-/// Each side's rows are packed or padded, as its size tells.
-void copyRows(const Shape& shape, const Memory& from, const Memory& to)
-{
-    constexpr uint64_t block = 4 * limits::MiB;
-    if (from.size() == to.size()) {
-        forBlocks(from.size(), block, [&](uint64_t begin, uint64_t end) {
-            std::copy(from.data() + begin, from.data() + end, to.data() + begin);
-        });
-        return;
-    }
-    const uint64_t rows = shape.rows();
-    forBlocks(rows, block / shape.pitch() + 1, [&](uint64_t begin, uint64_t end) {
-        for (uint64_t row = begin; row < end; ++row)
-            std::copy_n(from.data() + row * (from.size() / rows), shape.rowBytes(),
-                        to.data() + row * (to.size() / rows));
-    });
-}
 
 /// The array takes the place of the data's contents, and of the size that those gave it.
 void makeRoomFor(const NamedArray& given, Project& project)
@@ -49,9 +36,77 @@ void makeRoomFor(const NamedArray& given, Project& project)
     project.root.set(extended(table, "size"), Value::ofSizes(given.size));
 }
 
+void checkSeconds(double seconds)
+{
+    if (!(seconds > 0))
+        refuse({}, "a time limit is a number of seconds above 0, not {}.", seconds);
+}
+
+Project projectWithRoom(const ProjectCall& call)
+{
+    Project project = loadProject(call.path);
+    project.root.erase({"expect"});
+    for (const auto& [name, value] : call.parameters)
+        setParameter(project, name, Value::typed(value));
+    for (const NamedArray& given : call.arrays) {
+        if (findNamed(call.arrays, given.name) != &given)
+            refuse({}, "two arrays are given for '{}'.", given.name);
+        makeRoomFor(given, project);
+    }
+    return project;
+}
+
+void checkFits(const Operand& array, const Data& data)
+{
+    const uint64_t packed = data.shape.rowBytes() * data.shape.rows();
+    if (array.bytes.size() != packed && array.bytes.size() != data.shape.bytes())
+        refuse({}, "'{}' is {}, which takes {}, and its array has {}.", data.name, toString(data.shape),
+               counted(packed, "byte"), array.bytes.size());
+    if (array.bytes.size() == packed)
+        checkElements(array, data.shape.element, data.name);
+}
+
 } // namespace
 
 struct IsolatedOffload::State {
+    Job plan(const Project& project, Report& report)
+    {
+        Job job;
+        reporting(report, [&] { job = projects.plan(project, device, {}, report, runOptions); });
+        completedFrom(report);
+        return job;
+    }
+
+    /// For a task, which only reads the arrays.
+    Project projectOf(const ProjectCall& call)
+    {
+        if (call.arrays.empty() && call.parameters.empty())
+            return loadProject(call.path);
+        Project project = projectWithRoom(call);
+        Report report;
+        const Job job = plan(project, report);
+        for (const Data& data : job.plan.data) {
+            const NamedArray* given = findNamed(call.arrays, data.name);
+            if (!given)
+                continue;
+            checkFits(given->array, data);
+            const Type& element = data.shape.element;
+            // As one item each, the elements need no axes of their own.
+            project.arrays[data.name] = std::make_shared<CallerArray>(
+                CallerArray{arrayType(element, 1), {data.shape.count()}, given->array.bytes});
+        }
+        return project;
+    }
+
+    template <typename Request>
+    TaskResult answer(const Request& request)
+    {
+        const ResultOf<Request> result = runTask(request, {projects, runOptions});
+        if (!result.report.finished())
+            completedFrom(result.report);
+        return {result.report.status, jsonText(toJson(result))};
+    }
+
     /// Runs a job in which some data is borrowed. The worker gets shared memory in its place.
     Completed execute(Job& job, const Report& preparation)
     {
@@ -78,7 +133,7 @@ struct IsolatedOffload::State {
                 data.initial = own;
             } else {
                 data.initial = staging.result("initial " + data.name, data.shape.bytes());
-                copyRows(data.shape, *callers, *data.initial);
+                copyElements(data.shape, callers->bytes(), data.initial->bytes());
                 data.initial->touch();
             }
         }
@@ -87,7 +142,7 @@ struct IsolatedOffload::State {
         merge(report.diagnostics, preparation.diagnostics);
         Completed completed = completedFrom(report);
         for (const auto& [data, callers] : toCopyBack)
-            copyRows(data->shape, *data->result, *callers);
+            copyElements(data->shape, data->result->bytes(), callers->bytes());
         return completed;
     }
 
@@ -104,17 +159,21 @@ std::vector<Device> IsolatedOffload::devices()
     return Runner().listDevices().devices;
 }
 
-IsolatedOffload::IsolatedOffload(std::string_view wanted) : m_state(std::make_unique<State>())
+IsolatedOffload::IsolatedOffload(std::string_view wanted) : IsolatedOffload(wanted, {}) {}
+
+IsolatedOffload::IsolatedOffload(std::string_view wanted, const std::vector<std::string>& hosts)
+    : m_state(std::make_unique<State>())
 {
-    m_state->device = m_state->runner.openDevice([&](const DeviceList& list) { return chooseDevice(list, wanted); });
+    m_state->runOptions.hosts = hosts;
+    m_state->device = m_state->runner.openDevice([&](const DeviceList& list) { return chooseDevice(list, wanted); },
+                                                 m_state->runOptions);
 }
 
 IsolatedOffload::~IsolatedOffload() = default;
 
 void IsolatedOffload::setTimeoutSeconds(double seconds)
 {
-    if (!(seconds > 0))
-        refuse({}, "a time limit is a number of seconds above 0, not {}.", seconds);
+    checkSeconds(seconds);
     m_state->runOptions.timeoutSeconds = seconds;
 }
 
@@ -145,20 +204,8 @@ Completed IsolatedOffload::runWith(const Source& source, std::string_view kernel
 Completed IsolatedOffload::runProject(const std::string& path, const std::vector<NamedArray>& arrays,
                                       const std::map<std::string, std::string>& parameters)
 {
-    Project project = loadProject(path);
-    project.root.erase({"expect"});
-    for (const auto& [name, value] : parameters)
-        setParameter(project, name, Value::typed(value));
-    for (const NamedArray& given : arrays) {
-        if (findNamed(arrays, given.name) != &given)
-            refuse({}, "two arrays are given for '{}'.", given.name);
-        makeRoomFor(given, project);
-    }
-
     Report report;
-    Job job;
-    reporting(report, [&] { job = m_state->projects.plan(project, device(), {}, report, m_state->runOptions); });
-    completedFrom(report);
+    Job job = m_state->plan(projectWithRoom({path, arrays, parameters}), report);
     const std::vector<Usage> usage = usageOf(job.plan);
     for (size_t i = 0; i < usage.size(); ++i) {
         Data& data = job.plan.data[i];
@@ -166,17 +213,44 @@ Completed IsolatedOffload::runProject(const std::string& path, const std::vector
         if (!given)
             continue;
         const Operand& array = given->array;
-        const uint64_t packed = data.shape.rowBytes() * data.shape.rows();
-        if (array.bytes.size() != packed && array.bytes.size() != data.shape.bytes())
-            refuse({}, "'{}' is {}, which takes {}, and its array has {}.", data.name, toString(data.shape),
-                   counted(packed, "byte"), array.bytes.size());
-        if (array.bytes.size() == packed)
-            checkElements(array, data.shape.element, data.name);
+        checkFits(array, data);
         data.isOverwritten = data.isOverwritten || array.isOverwritten;
         data.initial = borrow(array.bytes);
         data.result = writes(usage[i].access) && !array.isConst ? data.initial : nullptr;
     }
     return m_state->execute(job, report);
+}
+
+TaskResult IsolatedOffload::check(const ProjectCall& call)
+{
+    return m_state->answer(CheckRequest{m_state->projectOf(call), device()});
+}
+
+TaskResult IsolatedOffload::trace(const ProjectCall& call, const std::vector<uint64_t>& item, uint64_t launch)
+{
+    return m_state->answer(TraceRequest{m_state->projectOf(call), device(), WorkItem{item, launch}});
+}
+
+TaskResult IsolatedOffload::bench(const ProjectCall& call)
+{
+    return m_state->answer(BenchmarkRequest{m_state->projectOf(call), device()});
+}
+
+TaskResult IsolatedOffload::profile(const ProjectCall& call)
+{
+    return m_state->answer(ProfileRequest{m_state->projectOf(call), device()});
+}
+
+TaskResult IsolatedOffload::tune(const ProjectCall& call, double seconds)
+{
+    checkSeconds(seconds);
+    return m_state->answer(TuneRequest{m_state->projectOf(call), device(), seconds});
+}
+
+TaskResult IsolatedOffload::compare(const ProjectCall& call, const std::vector<std::string>& wanted)
+{
+    return m_state->answer(CompareRequest{m_state->projectOf(call),
+                                          devicesToCompare(m_state->runner.listDevices(m_state->runOptions), wanted)});
 }
 
 std::shared_ptr<std::byte> IsolatedOffload::allocateElements(size_t count, size_t size)

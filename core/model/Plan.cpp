@@ -153,6 +153,14 @@ uint64_t bytesOf(const Plan& plan)
     return bytes;
 }
 
+void touchResults(const Plan& plan)
+{
+    for (const Data& data : plan.data) {
+        if (data.result)
+            data.result->touch();
+    }
+}
+
 std::vector<Usage> usageOf(const Plan& plan)
 {
     std::vector<Usage> usage(plan.data.size());

@@ -208,6 +208,9 @@ std::map<size_t, Access> accessesOf(const Launch& launch);
 /// The size of all the plan's data together.
 uint64_t bytesOf(const Plan& plan);
 
+/// Marks the results as changed. A run that fails may have written a part of them.
+void touchResults(const Plan& plan);
+
 /// How a plan's steps use one piece of data.
 struct Usage {
     Access access = Access::None; ///< All that may be done with it. Swapped data counts as written.

@@ -55,6 +55,7 @@ struct Parameter {
     bool readsAtIntegers = false; ///< With integer coordinates.
     /// Every work-item certainly overwrites all of element get_global_id(0), which the kernel never reads.
     bool fillsOwnElement = false;
+    bool usesOnlyOwnElement = false; ///< Each use of the pointer is `p[get_global_id(0)]`. Only for choosing defaults.
     Place place;
 
     bool takesData() const { return kind == Kind::Image || (kind == Kind::Pointer && space != AddressSpace::Local); }

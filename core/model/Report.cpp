@@ -56,10 +56,15 @@ void reporting(Report& report, const std::function<void()>& work)
     }
 }
 
+bool isCutOff(const Error& error)
+{
+    return causeOf(error).death == FailureCause::Death::CutOff;
+}
+
 void throwIfCutOff(const Error& error)
 {
-    if (const FailureCause cause = causeOf(error); cause.death == FailureCause::Death::CutOff)
-        throw DriverError(error, cause);
+    if (isCutOff(error))
+        throw DriverError(error, causeOf(error));
 }
 
 NetworkUse& NetworkUse::operator+=(const NetworkUse& more)

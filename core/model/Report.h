@@ -94,7 +94,8 @@ private:
 /// Empty unless the error is a DriverError.
 FailureCause causeOf(const Error& error);
 
-/// Throws the error again if it says that a host cannot be reached. Nothing may be concluded from that.
+/// Whether the error says that a host cannot be reached. Nothing may be concluded from that.
+bool isCutOff(const Error& error);
 void throwIfCutOff(const Error& error);
 
 /// What a run on another machine has moved between the two.

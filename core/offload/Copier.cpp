@@ -1,14 +1,11 @@
 #include "core/offload/Copier.h"
 
+#include "core/base/Copy.h"
 #include "core/base/Limits.h"
 #include "core/base/Stopwatch.h"
 
 #include <algorithm>
 #include <cstring>
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 namespace kernlathe {
 namespace {
@@ -16,21 +13,6 @@ namespace {
 constexpr uint64_t blockBytes = 32 * limits::KiB;
 constexpr unsigned mostThreads = 16;
 constexpr double wakefulMs = 0.5;
-
-/// A plain store first reads its line of the cache. memcpy only avoids that for far larger blocks.
-void copyPastCache(std::byte* to, const std::byte* from, uint64_t size)
-{
-    uint64_t done = 0;
-#ifdef __SSE2__
-    done = std::min(size, -reinterpret_cast<uintptr_t>(to) % 16);
-    std::memcpy(to, from, done);
-    for (; done + 16 <= size; done += 16)
-        _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
-                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
-    _mm_sfence();
-#endif
-    std::memcpy(to + done, from + done, size - done);
-}
 
 } // namespace
 

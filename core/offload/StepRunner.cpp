@@ -467,7 +467,8 @@ void runSteps(const Session& session, BuiltProgram& program, DeviceMemory& memor
     forEachLaunch(run.plan.steps, [&](const Launch& launch) {
         if (!program.kernels.contains(launch.kernel))
             throw DriverError({Status::BadInput,
-                               fmt::format("the driver's build has no kernel '{}'. Does a macro of the driver hide it?",
+                               fmt::format("the driver's build has no kernel '{}'. Is that also the name of a "
+                                           "built-in, or of a macro of the driver?",
                                            launch.kernel),
                                launch.place},
                               {.lacksKernel = true});

@@ -46,8 +46,10 @@ void explain(const Watched& data, uintptr_t address)
         return;
     }
     say("The kernel reached ");
-    say(address < data.begin ? data.begin - address : address - data.end + 1);
-    say(address < data.begin ? " bytes before the start of '" : " bytes past the end of '");
+    const uintptr_t distance = address < data.begin ? data.begin - address : address - data.end + 1;
+    say(distance);
+    say(distance == 1 ? " byte" : " bytes");
+    say(address < data.begin ? " before the start of '" : " past the end of '");
     say(data.name);
     say("'. Check its indices against the global size.\n");
 }

@@ -48,7 +48,7 @@ KERNLATHE_MEMBERS(Sources, files, includeFolders, defines, options, standard, bi
 KERNLATHE_MEMBERS(HostNeeds, freshVariables, deviceQueue)
 KERNLATHE_MEMBERS(Code, form, text, options, lines, structsInBuffers, clangPrelude, needs, name, further)
 KERNLATHE_MEMBERS(Parameter, name, spelling, kind, space, type, access, isAccessProven, image, readsReals, readsSigned,
-                  readsUnsigned, readsAtIntegers, fillsOwnElement, place)
+                  readsUnsigned, readsAtIntegers, fillsOwnElement, usesOnlyOwnElement, place)
 KERNLATHE_MEMBERS(Kernel, name, parameters, requiredGroup, dimensions, usesLocalMemory, place, loopRounds, longestLoop,
                   privateBytes)
 KERNLATHE_MEMBERS(Binary, code, addressBits, kernels, path)

@@ -117,7 +117,7 @@ ProbeHost DriverProber::probeHostFor(const Device& device, const RunOptions& run
         throwIfStopped(terms.stop);
         // That says nothing about the driver, so the probe ends with no finding.
         if (wasKilled(report))
-            throw DriverError({report.status, symptomOf(report)}, report.cause);
+            throw errorOf(report);
         return report;
     };
     const auto compile = [=, this](const std::string& source, Code::Form form) -> std::optional<Code> {

@@ -5,6 +5,7 @@
 #include "core/platform/System.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace kernlathe {
 namespace {
@@ -20,8 +21,20 @@ bool isCurrent(const Program& program)
 
 } // namespace
 
+void Frontend::followFolder()
+{
+    std::error_code ignored;
+    std::string folder = std::filesystem::current_path(ignored);
+    if (folder == m_folder)
+        return;
+    m_folder = std::move(folder);
+    m_helper.reset();
+    m_answers.clear();
+}
+
 void Frontend::start()
 {
+    followFolder();
     if (!m_helper || !m_helper->isRunning())
         m_helper = std::make_unique<Helper>(std::vector{helperPath("kernlathe-frontend")}, "Clang");
 }
@@ -40,6 +53,7 @@ Answer Frontend::ask(const message::Any& request, const RunOptions& runOptions)
 std::shared_ptr<const Program> Frontend::analyse(const Sources& sources, const std::optional<Device>& device,
                                                  const RunOptions& runOptions)
 {
+    followFolder();
     const auto known = std::ranges::find_if(
         m_answers, [&](const Entry& entry) { return entry.sources == sources && entry.device == device; });
     if (known != m_answers.end() && isCurrent(*known->program)) {

@@ -44,6 +44,10 @@ private:
                                           std::list<std::pair<Request, std::shared_ptr<const Answer>>>& answers,
                                           const RunOptions& runOptions);
 
+    /// Relative paths mean other files once the program has changed its current folder.
+    void followFolder();
+
+    std::string m_folder;
     std::unique_ptr<Helper> m_helper;
     std::list<Entry> m_answers;
     std::list<std::pair<message::Rewrite, std::shared_ptr<const Rewritten>>> m_rewrites;

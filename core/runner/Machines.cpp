@@ -84,11 +84,8 @@ message::Outcome Machines::execute(const Plan& plan, const Device& device, bool 
         outcome = connected(m_hosts[device.host], device.host, runOptions).execute(plan, device, describe, runOptions);
     });
     outcome.report.setDevice(device);
-    // A part of the results may have arrived.
-    for (const Data& data : plan.data) {
-        if (data.result && !outcome.report.finished())
-            data.result->touch();
-    }
+    if (!outcome.report.finished())
+        touchResults(plan);
     return outcome;
 }
 

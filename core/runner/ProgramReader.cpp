@@ -144,7 +144,7 @@ private:
             code.options += " -cl-kernel-arg-info";
         message::Outcome outcome = m_machines.execute({std::move(code)}, m_device, true, m_runOptions);
         if (const Report& report = outcome.report; wasCutOff(report))
-            throw DriverError({report.status, symptomOf(report)}, report.cause);
+            throw errorOf(report);
         return outcome;
     }
 

@@ -57,7 +57,7 @@ void outlineData(Scope& scope, Outline& outline)
         const Value& table = scope.data()[i];
         noting([&] {
             const Shape& shape = outline.shapes[table.name] = scope.shapeOf(i);
-            if (table.find(key::file))
+            if (scope.isInput(i))
                 outline.report.inputs[table.name] = scope.contentsOf(i);
             outline.pins[table.name] = pinOf(table, shape, scope.names());
         });

@@ -9,7 +9,7 @@ namespace kernlathe {
 
 /// What can be said of a project without running it.
 struct Outline {
-    Report report;                          ///< Its inputs are the data that comes from files.
+    Report report;                          ///< Its inputs are the data that comes from files or arrays.
     std::shared_ptr<const Program> program; ///< Null if the sources cannot be read.
     Inference inference;
     std::map<std::string, Shape> shapes; ///< Of the data that has no mistake.

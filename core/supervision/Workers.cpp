@@ -233,11 +233,8 @@ message::Outcome Workers::executeOnce(const Plan& plan, const Device& device, bo
     }
     if (!isSound)
         m_workers.erase(device.library);
-    // A run that failed may have written a part of its results.
-    for (const Data& data : plan.data) {
-        if (data.result && !report.finished())
-            data.result->touch();
-    }
+    if (!report.finished())
+        touchResults(plan);
     return outcome;
 }
 

@@ -57,7 +57,7 @@ Plan inOnePiece(const Plan& plan, const Device& device)
 void throwIfFailed(const Report& report)
 {
     if (report.status != Status::Ok)
-        throw DriverError({report.status, symptomOf(report)}, report.cause);
+        throw errorOf(report);
 }
 
 void renewInputs(const Plan& plan)

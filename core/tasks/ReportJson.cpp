@@ -4,6 +4,11 @@
 
 namespace kernlathe {
 
+std::string jsonText(const Json& json, int indent)
+{
+    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
 Json toJson(const Diagnostics& diagnostics)
 {
     Json list = Json::array();

@@ -8,6 +8,9 @@
 
 namespace kernlathe {
 
+/// Sources, logs and file names need not be UTF-8. Bytes that are not become U+FFFD.
+std::string jsonText(const Json& json, int indent = -1);
+
 Json toJson(const Diagnostics& diagnostics);
 Json toJson(const Choice& choice);
 

@@ -1,6 +1,6 @@
 # Run by CPack on the files that it is about to pack: what Debian's policy asks for beyond a plain installation.
 string(TIMESTAMP date "%a, %d %b %Y %H:%M:%S +0000" UTC)
-foreach(component runtime development)
+foreach(component IN LISTS CPACK_COMPONENTS_ALL)
     string(TOUPPER ${component} key)
     set(share ${CPACK_TEMPORARY_INSTALL_DIRECTORY}/${component}/usr/share)
     set(documents ${share}/doc/${CPACK_DEBIAN_${key}_PACKAGE_NAME})

@@ -25,7 +25,8 @@ Edit a kernel, pick a device, fill in its arguments, and see the result, the
 build log and the timing, with no host code. Drivers run in a process of their
 own, and their known faults are worked around.
 
-This package has the window, kernlathe-cli, the libraries and the examples.")
+This package has the window, kernlathe-cli, the capture layer, the libraries
+and the examples.")
 
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME libkernlathe-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
@@ -35,5 +36,20 @@ Kernlathe::offload works in the calling process. Kernlathe::core works in
 helper processes, survives kernels and drivers that crash, and runs projects.
 
 This package has the C++20 headers, the CMake config and an example.")
+
+set(CPACK_COMPONENTS_ALL runtime development)
+if(KERNLATHE_PYTHON)
+    list(APPEND CPACK_COMPONENTS_ALL python)
+    math(EXPR next_minor "${Python_VERSION_MINOR} + 1")
+    set(CPACK_DEBIAN_PYTHON_PACKAGE_NAME python3-kernlathe)
+    set(CPACK_DEBIAN_PYTHON_PACKAGE_SECTION python)
+    set(CPACK_DEBIAN_PYTHON_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PYTHON_PACKAGE_DEPENDS
+        "kernlathe (= ${PROJECT_VERSION}), python3 (>= 3.${Python_VERSION_MINOR}), python3 (<< 3.${next_minor}), python3-numpy")
+    set(CPACK_DEBIAN_PYTHON_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/prerm)
+    set(CPACK_DEBIAN_PYTHON_DESCRIPTION "OpenCL kernels on NumPy arrays
+Runs, checks, traces, profiles and tunes kernels and Kernlathe's projects from
+Python. A kernel that crashes or hangs is an exception.")
+endif()
 
 include(CPack)

@@ -2,7 +2,7 @@
 <component type="desktop-application">
   <id>org.kernlathe.Kernlathe</id>
   <name>Kernlathe</name>
-  <summary>Write, run and time OpenCL kernels with no host code</summary>
+  <summary>Run, debug and tune OpenCL kernels with no host code</summary>
   <developer_name>The Kernlathe authors</developer_name>
   <metadata_license>MIT</metadata_license>
   <project_license>GPL-3.0-only AND MIT</project_license>
@@ -13,7 +13,10 @@
     </p>
     <ul>
       <li>Load pictures and arrays, and preview and compare results</li>
-      <li>Benchmark and tune a kernel, and check it for races and invalid accesses</li>
+      <li>Step through one work-item on any device, and check for races and invalid accesses</li>
+      <li>Profile a kernel, and have it rewritten into a faster form</li>
+      <li>Capture the kernels of any running program</li>
+      <li>Use devices on other machines</li>
       <li>Have the faults of a driver found and worked around</li>
       <li>Export a host program in C++ or Python</li>
     </ul>

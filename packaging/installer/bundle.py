@@ -94,7 +94,8 @@ class Bundle:
     def set_run_paths(self) -> None:
         for path in filter(is_elf, files_in(self.root)):
             # The loader opens drivers by their bare names, and must find the machine's.
-            if path.parent == self.loader:
+            # The capture layer needs no library of ours, and is loaded into users' programs.
+            if path.parent == self.loader or path.name == "kernlathe-layer.so":
                 continue
             # A user's program keeps the machine's loader, which may find drivers that this one does not.
             folders = [self.libraries] if path.name.startswith("libkernlathe-") else [self.libraries, self.loader]
@@ -113,6 +114,13 @@ class Bundle:
             "name here has its licence. Their sources are Debian's source packages, at https://snapshot.debian.org/.\n\n"
             + output_of("dpkg-query", "--show", f"--showformat={form}", *sorted(self.packages))
         )
+
+    def add_all(self) -> None:
+        self.add_qt()
+        self.add_pocl()
+        self.add_needed_libraries()
+        self.set_run_paths()
+        self.add_licences()
 
     def finish(self) -> list[Path]:
         """Returns all its files."""
@@ -141,11 +149,7 @@ def main(build: Path, output: Path) -> None:
     output_of("cmake", "--install", build, "--prefix", root, "--strip")
     version = output_of(root / "bin/kernlathe-cli", "--version").split()[-1]
     bundle = Bundle(root)
-    bundle.add_qt()
-    bundle.add_pocl()
-    bundle.add_needed_libraries()
-    bundle.set_run_paths()
-    bundle.add_licences()
+    bundle.add_all()
     size = sum(path.lstat().st_size for path in bundle.finish())
 
     (entry,) = (root / "share/applications").iterdir()

@@ -10,14 +10,17 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
+from urllib.parse import quote
 
 from root import HOME, Root, Screen, expect, wait_for, window_of
 
 SOURCE = Path(__file__).resolve().parents[2]
 PACKAGES = SOURCE / "build/packages"
 ENTRY = "applications/org.kernlathe.Kernlathe.desktop"
+PYTHON = "~/venv/bin/python"
 NUMBERS = "10.5\n20.5\n30.5\n40.5\n"
 
 
@@ -27,18 +30,25 @@ def platforms(root: Root) -> list[str]:
 
 def use_command_line(root: Root, prefix: str) -> None:
     kernels = shlex.quote(f"{prefix}/share/kernlathe/kernels")
-    root.run(f"mkdir work; kernlathe-cli run {kernels}/sepia/sepia.klathe --out dst=work/cli.ppm")
-    expect("16 passed, 0 failed" in root.run(f"kernlathe-cli test {kernels}"), "all examples run")
+    root.run(f"mkdir work; kernlathe-cli run {kernels}/vignette/vignette.klathe --out dst=work/cli.ppm")
+    count = len(list(SOURCE.glob("kernels/*/*.klathe")))
+    expect(f"{count} passed, 0 failed" in root.run(f"kernlathe-cli test {kernels}"), "all examples run")
+    trace = json.loads(root.run(f"kernlathe-cli trace {kernels}/vignette/vignette.klathe --element dst=30,40 --json"))
+    expect(trace["work_item"][:2] == [30, 40] and trace["events"][trace["focus"]]["writes"], "a pixel is traced to its work-item")
     for ending in ("png", "jpg", "tiff", "webp"):
         root.run(f"kernlathe-cli run {kernels}/sepia/sepia.klathe --out dst=work/a.{ending}")
         root.run(f"kernlathe-cli run {kernels}/grey/grey.klathe --in src=work/a.{ending}")
 
 
-def save_result(root: Root, screen: Screen) -> None:
+def run_in_window(root: Root, screen: Screen) -> None:
     screen.do("key", "F5")
     log = root.home / ".local/state/kernlathe/kernlathe.log"
     wait_for(lambda: re.search("Run on .*: ok", log.read_text()), "F5 runs it")
     time.sleep(1)
+
+
+def save_result(root: Root, screen: Screen) -> None:
+    run_in_window(root, screen)
     screen.answer("ctrl+e", "Save Data", f"{HOME}/work/window.ppm")
     saved = root.home / "work/window.ppm"
     wait_for(saved.exists, "the result is saved")
@@ -53,16 +63,16 @@ def use_window(root: Root, data_folder: str, screenshot: Path) -> None:
         window = screen.window("Kernlathe")
         time.sleep(1)
         screen.do("mousemove", "--window", window, 450, 220, "click", 1)
-        screen.window("sepia")
+        screen.window("vignette")
         save_result(root, screen)
         print(f"  From the menu entry to a saved result, with cold caches: {time.monotonic() - began:.0f} s")
-        screen.window("sepia")
+        screen.window("vignette")
         screen.do("key", "ctrl+1", "ctrl+Home")
         screen.type_line("// Mine.")
         screen.answer("ctrl+s", "Read-Only", f"{HOME}/work/mine")
-        wait_for((root.home / "work/mine/sepia/sepia.klathe").exists, "the edited example is saved as a copy")
-    expect(root.run("head -n 1 work/mine/sepia/sepia.cl") == "// Mine.\n", "the copy has the edit")
-    root.run("kernlathe-cli run work/mine/sepia/sepia.klathe --out dst=work/mine.ppm; cmp work/mine.ppm work/cli.ppm")
+        wait_for((root.home / "work/mine/vignette/vignette.klathe").exists, "the edited example is saved as a copy")
+    expect(root.run("head -n 1 work/mine/vignette/vignette.cl") == "// Mine.\n", "the copy has the edit")
+    root.run("kernlathe-cli run work/mine/vignette/vignette.klathe --out dst=work/mine.ppm; cmp work/mine.ppm work/cli.ppm")
 
 
 def use_libraries(root: Root, prefix: str) -> None:
@@ -71,8 +81,19 @@ def use_libraries(root: Root, prefix: str) -> None:
     root.run(f"cp -r '{prefix}/share/doc/libkernlathe-dev/example' work/line")
     expect(root.run(f"cd work/line; {build}") == NUMBERS, "the manual's example works with Kernlathe::offload")
     expect(re.search(r"libOpenCL\S+ => (/usr)?/lib/", root.run("ldd work/line/build/line")), "on the machine's own loader")
+    root.run("cd work/line; kernlathe-cli capture -o captures -- build/line")
+    replay = json.loads(root.run("kernlathe-cli run work/line/captures/*-apply/apply.klathe --json"))
+    expect(replay["expectations_met"] == ["x"], "its launch is captured, and replays")
     to_core = r"sed -i 's/::offload/::core/; s/\bOffload/IsolatedOffload/' CMakeLists.txt main.cpp"
     expect(root.run(f"cd work/line; {to_core}; {build}") == NUMBERS, "and with Kernlathe::core")
+
+
+def use_python(root: Root, python: str, first: str = "") -> None:
+    blocks = re.findall(r"```python\n(.*?)```", (SOURCE / "docs/python.md").read_text(), re.DOTALL)
+    (root.path / "srv/manual.py").write_text(first + "".join(blocks))
+    package = root.run(f"{python} -c 'import kernlathe; print(kernlathe.__path__[0])'").strip()
+    script = f"mkdir -p work/python; cd work/python; ln -s '{package}/share/kernlathe/kernels' .; {python} /srv/manual.py"
+    expect("saved" in root.run(script), "the examples of the Python manual run")
 
 
 def prove_deb(root: Root, screenshot: Path) -> None:
@@ -85,6 +106,9 @@ def prove_deb(root: Root, screenshot: Path) -> None:
     expect("application/x-kernlathe:*.klathe" in root.run("cat /usr/share/mime/globs"), ".klathe has its type")
     root.install("/srv/libkernlathe-dev_*.deb")
     use_libraries(root, "/usr")
+    root.install("/srv/python3-kernlathe_*.deb")
+    use_python(root, "python3")
+    root.as_root("python3 -c 'import kernlathe'")
     root.as_root("apt-get purge --yes kernlathe")
     expect(not root.as_root("find /usr /etc -iname '*kernlathe*'"), "nothing of it is left")
 
@@ -122,10 +146,43 @@ def prove_installer(root: Root, screenshot: Path) -> None:
     expect(not left, f"nothing of it is left {left or ''}")
 
 
-def prove_readme(root: Root, screenshot: Path) -> None:
-    """On the last commit. The user has sudo, which the commands use to install packages."""
+def install_in_venv(root: Root, wanted: str, from_index: list[str]) -> None:
+    """This machine's pip fetches what comes from the index, since only it knows the proxies and certificates."""
+    subprocess.run([sys.executable, "-m", "pip", "download", "--quiet", "--dest", root.path / "srv", *from_index], check=True)
+    root.run(f"python3 -m venv venv; {PYTHON} -m pip install --no-index --find-links /srv {wanted}")
+
+
+def prove_wheel(root: Root, screenshot: Path) -> None:
+    root.give(*PACKAGES.glob("*.whl"))
+    root.install("--no-install-recommends python3-venv libglib2.0-0")
+    install_in_venv(root, "/srv/kernlathe-*.whl PySide6-Essentials", ["numpy", "PySide6-Essentials"])
+    use_python(root, PYTHON, "import PySide6.QtCore\n")
+    source = "kernel void twice(global int* x) { x[get_global_id(0)] *= 2; }"
+    call = f'import kernlathe, time; kernlathe.Kernel("{source}").open(x=[1, 2, 3]); time.sleep(600)'
+    with window_of(root, f"{PYTHON} -c '{call}'", screenshot) as screen:
+        screen.window("kernel.klathe")
+        run_in_window(root, screen)
+
+
+def give_sudo(root: Root) -> None:
+    """`packaging/bootstrap` uses it to install packages."""
     root.install("--no-install-recommends sudo")
     root.as_root("echo 'user ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/user")
+
+
+def prove_git(root: Root, _screenshot: Path) -> None:
+    give_sudo(root)
+    subprocess.run(["git", "clone", "--quiet", "--no-local", SOURCE, root.home / "kernlathe"], check=True)
+    root.as_root(f"chown -R user '{HOME}'")
+    root.run("kernlathe/packaging/bootstrap dependencies")
+    install_in_venv(root, f"git+file://{quote(HOME)}/kernlathe", ["numpy", "setuptools", "wheel", "pybind11"])
+    root.run("rm -rf kernlathe")
+    use_python(root, PYTHON)
+
+
+def prove_readme(root: Root, screenshot: Path) -> None:
+    """On the last commit."""
+    give_sudo(root)
     subprocess.run(["git", "-C", SOURCE, "archive", "--prefix=kernlathe/", "-o", root.path / "srv/source.tar", "HEAD"], check=True)
     run, test = re.findall(r"^    (packaging/bootstrap \w+)", (SOURCE / "README.md").read_text(), re.MULTILINE)[:2]
     root.run("tar -xf /srv/source.tar; mkdir work")
@@ -138,7 +195,7 @@ def prove_readme(root: Root, screenshot: Path) -> None:
 
 
 def main() -> None:
-    proofs = {"deb": prove_deb, "installer": prove_installer, "readme": prove_readme}
+    proofs = {"deb": prove_deb, "installer": prove_installer, "wheel": prove_wheel, "git": prove_git, "readme": prove_readme}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="+", choices=proofs)
     parser.add_argument("--suite", default="bookworm")

@@ -304,6 +304,7 @@ KLI_INLINE ulong kli_span(ulong count, ulong stride)
 #define KLI_KEEP(space)
 
 // kli_copy_ records an entry and the bytes of a value. kli_guard_ gives back the pointer or, in its place, the sink.
+// No bits are shifted from one word into another, for which LLVM makes an instruction that Oclgrind lacks.
 #define KLI_SPACE(name, space, addressOf, prepare)                                                                     \
     KLI_APART void kli_copy_##name(__global ulong* record, ulong head, ulong first, ulong second,                      \
                                    space const void* value, ulong size)                                                \
@@ -316,8 +317,10 @@ KLI_INLINE ulong kli_span(ulong count, ulong stride)
             head = (ulong)KLI_TAG_BYTES << 48;                                                                         \
             first = second = 0;                                                                                        \
             _Pragma("nounroll") for (uint i = min(count, done + 16); i-- > done;) {                                    \
-                second = second << 8 | first >> 56;                                                                    \
-                first = first << 8 | ((space const uchar*)value)[i];                                                   \
+                if (i - done < 8)                                                                                      \
+                    first = first << 8 | ((space const uchar*)value)[i];                                               \
+                else                                                                                                   \
+                    second = second << 8 | ((space const uchar*)value)[i];                                             \
             }                                                                                                          \
         }                                                                                                              \
     }                                                                                                                  \

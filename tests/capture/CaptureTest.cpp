@@ -43,6 +43,17 @@ private Q_SLOTS:
         QCOMPARE(answer.json["projects"].size(), 0U);
     }
 
+    void aHandleThatASimulatedDriverReusesEarlyIsKnown()
+    {
+        Capturing on{.settings = {"OPENCL_LAYERS=" KERNLATHE_LATE_CALLBACKS}};
+        const Answer answer = on.cli("capture -o out --launches 0- -- APP temporaries");
+        VERIFY_CAPTURE(answer, "ok");
+        QCOMPARE(answer.skipped(), "");
+        QCOMPARE(answer.json["projects"].size(), 3U);
+        on.settings.clear();
+        QCOMPARE(on.failuresOfReplay(answer), "");
+    }
+
     void eachLaunchReplaysAndTheProgramIsUndisturbed_data()
     {
         QTest::addColumn<QString>("job");

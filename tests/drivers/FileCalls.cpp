@@ -27,7 +27,9 @@ void note(const char* call, const char* path, const void* caller)
     if (!notes || notes->part.empty() || !path || !std::strstr(path, notes->part.c_str()))
         return;
     Dl_info where{};
-    if (notes->exceptQt && ::dladdr(caller, &where) != 0 && std::strstr(where.dli_fname, "libQt6"))
+    // ASan stands between some calls and their callers, who are then unknown.
+    if (notes->exceptQt && ::dladdr(caller, &where) != 0 &&
+        (std::strstr(where.dli_fname, "libQt6") || std::strstr(where.dli_fname, "libasan")))
         return;
     notes->calls += std::string(call) + " " + path + "\n";
 }

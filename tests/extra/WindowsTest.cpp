@@ -1,3 +1,4 @@
+#include "core/base/Version.h"
 #include "core/platform/System.h"
 #include "core/platform/UserProgram.h"
 #include "tests/support/Hosting.h"
@@ -43,8 +44,8 @@ private Q_SLOTS:
         qunsetenv("DISPLAY");
         // The server outlives its clients, and would keep their streams open.
         std::string command = fmt::format(
-            R"(exec > log 2>&1; wineserver -p && wineboot --init && wine {}/kernlathe-*-windows-x64.exe /S '/D=C:\Kernlathe')",
-            shellWord(installedPath("windows")));
+            R"(exec > log 2>&1; wineserver -p && wineboot --init && wine {}/kernlathe-{}-windows-x64.exe /S '/D=C:\Kernlathe')",
+            shellWord(installedPath("windows")), productVersion());
         command +=
             fmt::format(" && cp {}/OpenCL.dll $WINEPREFIX/drive_c/windows/system32/opencl.dll", shellWord(m_intel));
         addToLoader("Vendors", m_intel + "/intelocl64.dll", command);

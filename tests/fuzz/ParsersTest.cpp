@@ -33,7 +33,7 @@ private Q_SLOTS:
             std::mt19937 random(11);
             for (const std::string& seed : target.seeds) {
                 QCOMPARE(target.name + refusalOf([&] { target.parse(seed); }), target.name + "(nothing was refused)");
-                for (int round = 0; round < 3000; ++round) {
+                for (int round = 0; round < target.rounds; ++round) {
                     const std::string bytes = mutated(seed, random);
                     try {
                         refusalOf([&] { target.parse(bytes); });

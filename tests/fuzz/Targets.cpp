@@ -16,13 +16,6 @@
 namespace kernlathe::test {
 namespace {
 
-MemoryPtr allocateLittle(uint64_t size)
-{
-    if (size > 1 << 20)
-        refuse({}, "too large to fuzz.");
-    return allocateOnHeap(size);
-}
-
 Type recordToFuzz()
 {
     return {.kind = Type::Kind::Struct,
@@ -171,39 +164,52 @@ std::vector<std::string> messageSeeds()
             message::encode(message::Outcome{})};
 }
 
+std::vector<FuzzTarget> withFileTargets(std::vector<FuzzTarget> targets)
+{
+    std::ranges::move(fileFuzzTargets(), std::back_inserter(targets));
+    return targets;
+}
+
 } // namespace
+
+MemoryPtr allocateLittle(uint64_t size)
+{
+    if (size > 1 << 20)
+        refuse({}, "too large to fuzz.");
+    return allocateOnHeap(size);
+}
 
 const std::vector<FuzzTarget>& fuzzTargets()
 {
-    static const std::vector<FuzzTarget> targets{
-        {"expression",
-         fuzzExpression,
-         {"x ? min(1.5e3f, ab) / -ab : round_up(0x1F << 2, sizeof(int[2])) % 7u", "d[x + 1].at.x >= ~x && !abc"}},
-        {"npy",
-         fuzzNpy,
-         {formatNpyHeader(scalarType(Scalar::Short), {2, 2, 3}) + std::string(24, '\1'),
-          formatNpyHeader(recordToFuzz(), {2}) + std::string(65, '\2')}},
-        {"csv",
-         fuzzCsv,
-         {"Title\r\na;v.x;v.y;v.z\r\n1;\"2,5\";3;4\r\n\r\n5;6;7;8", "sep=,\n,a,b,c,d\n0,1,2,3,4\n",
-          "# name,a,v.x,v.y,v.z\n# 1\n,,\n1,2,3,4,5\n#6,7,8,9,10\n"}},
-        {"pnm",
-         fuzzPnm,
-         {"P6 2 1 255\nabcdef", "P2 # c\n2 1 1000 7 8", "P4 9 1 ab",
-          "P7\nWIDTH 1\nHEIGHT 1\nDEPTH 2\nMAXVAL 65535\nENDHDR\nabcd"}},
-        {"bmp", fuzzBmp, bmpSeeds()},
-        {"piglit",
-         fuzzPiglit,
-         {"/*!\n[config]\nbuild_options: -D A=1 -I x\nglobal_size: 2 0 0\n[test]\narg_in: 0 buffer int2[1] 1 \\\n 0x2 "
-          "tolerance 1 ulp\n!*/",
-          "[test]\narg_in: 1 sampler filter_mode LINEAR\narg_out: 0 image float repeat nan image_width 2 image_height "
-          "1\n[program source]\nx"}},
-        {"log",
-         fuzzLog,
-         {"error: a.cl:3:4 <Spelling=a:1:2>: x\n1:3:14: warning: y\n\"f\", line 3: error #2: z\n          w\nptxas a; "
-          "error : v"}},
-        {"host", fuzzHost, hostSeeds()},
-        {"message", fuzzMessage, messageSeeds()}};
+    static const std::vector<FuzzTarget> targets = withFileTargets(
+        {{"expression",
+          fuzzExpression,
+          {"x ? min(1.5e3f, ab) / -ab : round_up(0x1F << 2, sizeof(int[2])) % 7u", "d[x + 1].at.x >= ~x && !abc"}},
+         {"npy",
+          fuzzNpy,
+          {formatNpyHeader(scalarType(Scalar::Short), {2, 2, 3}) + std::string(24, '\1'),
+           formatNpyHeader(recordToFuzz(), {2}) + std::string(65, '\2')}},
+         {"csv",
+          fuzzCsv,
+          {"Title\r\na;v.x;v.y;v.z\r\n1;\"2,5\";3;4\r\n\r\n5;6;7;8", "sep=,\n,a,b,c,d\n0,1,2,3,4\n",
+           "# name,a,v.x,v.y,v.z\n# 1\n,,\n1,2,3,4,5\n#6,7,8,9,10\n"}},
+         {"pnm",
+          fuzzPnm,
+          {"P6 2 1 255\nabcdef", "P2 # c\n2 1 1000 7 8", "P4 9 1 ab",
+           "P7\nWIDTH 1\nHEIGHT 1\nDEPTH 2\nMAXVAL 65535\nENDHDR\nabcd"}},
+         {"bmp", fuzzBmp, bmpSeeds()},
+         {"piglit",
+          fuzzPiglit,
+          {"/*!\n[config]\nbuild_options: -D A=1 -I x\nglobal_size: 2 0 0\n[test]\narg_in: 0 buffer int2[1] 1 \\\n 0x2 "
+           "tolerance 1 ulp\n!*/",
+           "[test]\narg_in: 1 sampler filter_mode LINEAR\narg_out: 0 image float repeat nan image_width 2 image_height "
+           "1\n[program source]\nx"}},
+         {"log",
+          fuzzLog,
+          {"error: a.cl:3:4 <Spelling=a:1:2>: x\n1:3:14: warning: y\n\"f\", line 3: error #2: z\n          w\nptxas a; "
+           "error : v"}},
+         {"host", fuzzHost, hostSeeds()},
+         {"message", fuzzMessage, messageSeeds()}});
     return targets;
 }
 

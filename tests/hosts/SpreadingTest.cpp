@@ -79,9 +79,9 @@ private Q_SLOTS:
         BatchRequest request{loadProject(bench.folder.path("twice.klathe")), devices.at(0),
                              listBatch({{"a", bench.folder.path("in")}}, {{"b", bench.folder.path("out")}}, "")};
         request.furtherDevices = {devices.at(1)};
-        bool isLost = false;
-        request.onItem = [&](const BatchResult&) {
-            if (!std::exchange(isLost, true))
+        // A host that is still being connected to has no process to kill, so this goes on until the batch has noticed.
+        request.onItem = [&](const BatchResult& sofar) {
+            if (sofar.report.diagnostics.empty())
                 loseHost(lost.toStdString());
         };
         const BatchResult result = bench.perform(request);

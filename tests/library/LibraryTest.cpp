@@ -3,6 +3,7 @@
 #include <kernlathe/IsolatedOffload.h>
 #include <kernlathe/Offload.h>
 
+#include <filesystem>
 #include <numeric>
 
 using namespace kernlathe;
@@ -278,6 +279,47 @@ private Q_SLOTS:
         VERIFY_HAS(refusalOf([&] { device.runProject(project, {{"src", rgb, {4, 2}}}); }),
                    "is 4x2 rgb8, which takes 24 bytes, and its array has 18");
         VERIFY_HAS(refusalOf([&] { device.runProject(project, {{"scr", rgb}}); }), "no data 'scr'");
+    }
+
+    void theTasksWorkOnTheCallersArrays()
+    {
+        const Folder folder;
+        folder.write("k.cl", "kernel void k(global int* x, global int* y) {\n"
+                             "    int from = x[get_global_id(0)];\n"
+                             "    y[get_global_id(0)] = x[from];\n}");
+        folder.write("k.klathe", "format = 1\nprogram.sources = ['k.cl']\ndata.x = { count = 2 }\ndata.y.like = 'x'\n"
+                                 "step = [{ kernel = 'k', global = 'x.count', local = 1, rest = 'by-name' }]");
+        std::vector x{2, 0, 1};
+        const ProjectCall call{folder.path("k.klathe"), {{"x", x, {3}}}};
+        IsolatedOffload device("pocl", {"local"});
+        VERIFY_HAS(device.trace(call, {0}).json, R"("values":{"from":2})");
+        VERIFY_HAS(device.profile(call).json, R"("executions":3)");
+        VERIFY_HAS(device.bench(call).json, R"("bytes_uploaded")");
+        VERIFY_HAS(device.tune(call, 1).json, R"("winner":{)");
+        QCOMPARE(device.compare(call, {"pocl", "oclgrind"}).status, Status::Ok);
+        QCOMPARE(device.check(call).status, Status::Ok);
+        x[1] = 3;
+        const TaskResult faulty = device.check(call);
+        QCOMPARE(faulty.status, Status::Mismatch);
+        VERIFY_HAS(faulty.json, "x[3]");
+        VERIFY_HAS(refusalOf([&] { device.check({call.path, {{"x", x, {4}}}}); }), "its array has 12");
+    }
+
+    void relativePathsFollowTheCurrentFolder()
+    {
+        IsolatedOffload device("pocl");
+        const std::filesystem::path before = std::filesystem::current_path();
+        for (const int value : {1, 2}) {
+            const Folder folder;
+            folder.write("value.h", "#define VALUE " + std::to_string(value));
+            std::filesystem::current_path(folder.path(""));
+            std::vector x{0};
+            const Status status = statusOf(
+                [&] { device.run("#include \"value.h\"\nkernel void k(global int* x) { *x = VALUE; }", "k", 1, x); });
+            std::filesystem::current_path(before);
+            QCOMPARE(status, Status::Ok);
+            QCOMPARE(x[0], value);
+        }
     }
 
     void bothListTheSameDevices()

@@ -61,7 +61,8 @@ private Q_SLOTS:
                 body.toStdString() +
                 "std::cout << severityName(Severity::Note) << toString(Diagnostic{{\"f\", 2}}) << "
                 "nameOf(DeviceType::Cpu) << offload.device().has(\"x\"); }");
-        QCOMPARE(shell("cp -r \"$SOURCE\"/kernels/{grey,common} .\n" + build), "14\n76\ncrashed\nnotef:2: error: cpu0");
+        QCOMPARE(shell("cp -r \"$SOURCE\"/kernels/{grey,common} .\n" + build),
+                 "14\n76\nok\ncrashed\nnotef:2: error: cpu0");
     }
 
     void anOutsideProjectFetchesTheSource()
@@ -82,19 +83,34 @@ private Q_SLOTS:
         VERIFY_HAS(sourceFile("docs/library.md"), sourceFile("docs/example/CMakeLists.txt"));
     }
 
-    void theTutorialsCommandsWork()
+    void theTutorialsStoryHolds()
     {
         const QString tutorial = QString::fromStdString(sourceFile("docs/tutorial.md"));
         for (const auto& file : QRegularExpression("`([^`\n]+)`:\n\n```\\w+\n([^`]*)```").globalMatch(tutorial))
             m_folder.write("tutorial/" + file.captured(1).toStdString(), file.captured(2).toStdString());
-        QString commands;
-        for (const auto& line : QRegularExpression("\n    (kernlathe-cli .*|mkdir .*)").globalMatch(tutorial))
-            commands += line.captured(1) + "\n";
-        VERIFY_HAS(
-            shell("PATH=\"$PWD/the prefix/bin:$PATH\"; cd tutorial\nconvert -size 64x48 xc:white photo.png\n" +
-                  commands +
-                  "ls host/main.cpp done/photo.png; convert result.png -format '%[hex:p{32,24}] %[hex:p{0,0}]' info:"),
-            "FFFFFFFF 333333FF");
+        const auto commandsIn = [&](const QString& section) {
+            QString commands = "PATH=\"$PWD/the prefix/bin:/usr/bin:$PATH\"; cd tutorial; exec 2>&1\n"
+                               "export OCL_ICD_VENDORS=libpocl.so.2\n";
+            for (const auto& line : QRegularExpression("\n    ((kernlathe-cli|cd|cp) .*)").globalMatch(section))
+                commands += line.captured(1) + "\n";
+            return commands;
+        };
+        VERIFY_HAS(shell(commandsIn(tutorial.section("## Find the bug", 0, 0))), "[ 90   0 165 255]");
+        VERIFY_HAS(shell(commandsIn("\n    kernlathe-cli profile captures/0000-blur/blur.klathe")),
+                   "blur.cl:8: double-arithmetic");
+
+        const std::string project = "tutorial/captures/0000-blur/blur";
+        QString source = QString::fromStdString(m_folder.read(project + ".cl"));
+        for (const auto& edit : QRegularExpression("Change `([^`]+)` to `([^`]+)`").globalMatch(tutorial))
+            source.replace(edit.captured(1), edit.captured(2));
+        m_folder.write(project + ".cl", source.toStdString());
+        const std::string text = m_folder.read(project + ".klathe");
+        m_folder.write(project + ".klathe", text.substr(0, text.find("[expect.dst]")));
+
+        const std::string printed = shell(commandsIn(tutorial.section("## Find the bug", 1)) + "ls host/main.cpp");
+        VERIFY_HAS(printed, "dst[154239] = (0, 0, 255, 255)");
+        VERIFY_HAS(printed, "[  0   0 255 255]");
+        QVERIFY2(printed.ends_with("\nhost/main.cpp\n"), printed.c_str());
     }
 
     void theManPageAndTheCompletionKnowTheOptions()

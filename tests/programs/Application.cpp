@@ -392,6 +392,18 @@ void large()
     host.print(a);
 }
 
+void temporaries()
+{
+    const Host host;
+    const cl::Program program = host.build(addSource);
+    for (int round = 0; round < 3; ++round) {
+        const cl::Buffer a(host.context, CL_MEM_READ_WRITE, bytes);
+        host.queue.enqueueFillBuffer(a, round, 0, bytes);
+        host.launch(program, "add", a, 1);
+        host.print(a);
+    }
+}
+
 /// For the benchmark. It prints the microseconds of a launch, and its peak memory in KiB.
 void many(int launches)
 {
@@ -433,6 +445,7 @@ int main(int argc, char** argv)
         {"svm", sharedMemory},
         {"spirv", spirv},
         {"large", large},
+        {"temporaries", temporaries},
         {"crash", [] { failAtThirdLaunch("a[round == 2 ? 1L << 44 : get_global_id(0)] += 1;"); }},
         {"hang", [] { failAtThirdLaunch("do a[get_global_id(0)] += 1; while (round == 2);"); }},
         {"many", [&] { many(std::stoi(argv[argc - 1])); }}};

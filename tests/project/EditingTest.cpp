@@ -14,6 +14,16 @@ class EditingTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void restTakesOnlyDataAndParameters()
+    {
+        const Project project = parseProject("format = 1\nprogram.sources = ['k.cl']\nparams.gain = 1\n"
+                                             "step = [{ kernel = 'k', global = 1, rest = ['by-name'] }]",
+                                             "p.klathe");
+        QVERIFY(isMentioned(project, "gain"));
+        QVERIFY(!isMentioned(project, "frame"));
+        QVERIFY(!isMentioned(project, "mouse"));
+    }
+
     void aNameChangesWhereItIsMeantAndNowhereElse()
     {
         const auto text = [](const std::string& name) {

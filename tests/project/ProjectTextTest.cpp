@@ -36,6 +36,12 @@ class ProjectTextTest : public QObject {
     }
 
 private Q_SLOTS:
+    void textThatTheLibraryTakesForImpossibleIsRead()
+    {
+        VERIFY_HAS(refusalOf([] { parseToml("[[,]]", ""); }), "this is not valid TOML");
+        QCOMPARE(formatValue(parseToml("a = \"\"\"\\\n  Жé\"\"\"", "")), "{ a = \"Жé\" }");
+    }
+
     void expressionsFollowC()
     {
         // The compiler of this test gives the expected values. n is 7.

@@ -8,7 +8,7 @@ using namespace kernlathe::test;
 class ReleaseTest : public QObject {
     Q_OBJECT
 
-    const std::string m_release = KERNLATHE_SOURCE_DIR "/tests/release/0.1.0";
+    const std::string m_releases = KERNLATHE_SOURCE_DIR "/tests/release/";
     Folder m_folder;
 
     std::string promisesOf(const std::string& release) const
@@ -22,7 +22,11 @@ class ReleaseTest : public QObject {
     }
 
 private Q_SLOTS:
-    void itsExamplesFlagsJsonAndRulesFileWork() { QCOMPARE(promisesOf(m_release), "Checked 41 commands.\n"); }
+    void itsExamplesFlagsJsonAndRulesFileWork()
+    {
+        QCOMPARE(promisesOf(m_releases + "0.1.0"), "Checked 41 commands.\n");
+        QCOMPARE(promisesOf(m_releases + "0.2.0"), "Checked 19 commands.\n");
+    }
 
     void aBrokenPromiseIsNamed()
     {
@@ -38,12 +42,14 @@ private Q_SLOTS:
 
     void aProgramWrittenAgainstItsHeadersPrintsTheSame()
     {
-        const Finished ran = finish(*startProgram(
-            "env",
-            {"-C", QString::fromStdString(m_release), QCoreApplication::applicationDirPath() + "/release-program"},
-            m_folder));
-        QCOMPARE(ran.out, readSource(m_release + "/printed.txt"));
-        QCOMPARE(ran.code, 0);
+        for (const std::string release : {"0.1.0", "0.2.0"}) {
+            const QString program =
+                QCoreApplication::applicationDirPath() + "/release-program-" + QString::fromStdString(release);
+            const Finished ran =
+                finish(*startProgram("env", {"-C", QString::fromStdString(m_releases + release), program}, m_folder));
+            QCOMPARE(ran.out, readSource(m_releases + release + "/printed.txt"));
+            QCOMPARE(ran.code, 0);
+        }
     }
 };
 

@@ -73,7 +73,8 @@ def observe(release, cli):
         folder = Path(shutil.copytree(release, Path(temporary, "release")))
         (folder / "out").mkdir()
         (folder / "config/kernlathe").mkdir(parents=True)
-        shutil.copy(release / "rules.toml", folder / "config/kernlathe")
+        for settings in release.glob("*.toml"):
+            shutil.copy(settings, folder / "config/kernlathe")
         for line in (release / "commands.txt").read_text().splitlines():
             if not line or line.startswith("#"):
                 continue
@@ -83,7 +84,7 @@ def observe(release, cli):
                 variables["XDG_CONFIG_HOME"] = str(folder / "config")
                 del words[0]
             before = set(folder.rglob("*"))
-            ran = subprocess.run([cli, *words, "--json"], cwd=folder, env=os.environ | variables, capture_output=True, check=False)
+            ran = subprocess.run([cli, words[0], "--json", *words[1:]], cwd=folder, env=os.environ | variables, capture_output=True, check=False)
             written = [path for path in set(folder.rglob("*")) - before if path.is_file()]
             files = {f"{path.relative_to(folder)} {fact_of_file(path)}" for path in written}
             observed[line] = {f"exit code = {ran.returncode}"} | facts_in(json.loads(ran.stdout)) | files

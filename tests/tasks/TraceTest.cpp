@@ -53,6 +53,17 @@ class TraceTest : public QObject {
     }
 
 private Q_SLOTS:
+    void theSimulatorRecordsToo()
+    {
+        if (qEnvironmentVariableIsSet("KERNLATHE_TEST_DRIVER"))
+            QSKIP("Oclgrind is not among that driver's devices.");
+        const Project project = simple("kernel void k(global const int* a, global int* b) {\n"
+                                       "int8 v = vload8(0, a) * 257; b[get_global_id(0)] = v.s7; }");
+        const TraceResult result =
+            m_bench.perform(TraceRequest{project, m_bench.device("oclgrind"), WriterOfElement{"b", {3}}});
+        VERIFY_HAS(focusOf(result), "v = (257, 514, 771, 1028, 1285, 1542, 1799, 2056)");
+    }
+
     void valuesOfEveryKindAreRecorded()
     {
         const TraceResult result = traced(simple("typedef struct { float2 at; int n[2]; } S;\n"

@@ -1,4 +1,5 @@
 #include "core/base/Files.h"
+#include "tests/support/Hosting.h"
 #include "tests/ui/Driver.h"
 #include "ui/editor/SourceEditor.h"
 
@@ -14,19 +15,20 @@
 using namespace kernlathe;
 using namespace kernlathe::test;
 
-/// The settings and the unsaved work that the window of release 0.1.0 left behind open whole.
+/// The settings and the unsaved work that the window of each release left behind open whole.
 class SavedWorkTest : public QObject {
     Q_OBJECT
 
     const std::string m_release = KERNLATHE_SOURCE_DIR "/tests/release/0.1.0";
+    const std::string m_second = KERNLATHE_SOURCE_DIR "/tests/release/0.2.0";
 
     /// The files name the project's folder like this. Its stand-in is as long, since a backup stores each length.
     const QByteArray m_recordedFolder = "/tmp/kernlathe-XXXXXX";
     const QTemporaryDir m_project{m_recordedFolder};
 
-    std::string recorded(const std::string& name) const
+    std::string recorded(const std::string& release, const std::string& name) const
     {
-        return QByteArray::fromStdString(readFile(m_release + "/window/" + name, {1 << 20}))
+        return QByteArray::fromStdString(readFile(release + "/window/" + name, {1 << 20}))
             .replace(m_recordedFolder, m_project.path().toUtf8())
             .toStdString();
     }
@@ -34,15 +36,16 @@ class SavedWorkTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        std::filesystem::copy(m_release + "/cases", m_project.path().toStdString(),
-                              std::filesystem::copy_options::recursive);
+        for (const std::string& release : {m_release, m_second})
+            std::filesystem::copy(release + "/cases", m_project.path().toStdString(),
+                                  std::filesystem::copy_options::recursive);
     }
 
     void everySettingHolds()
     {
         Driver ui;
         ui.window.reset();
-        ui.folder.write("settings/kernlathe/Kernlathe.conf", recorded("Kernlathe.conf"));
+        ui.folder.write("settings/kernlathe/Kernlathe.conf", recorded(m_release, "Kernlathe.conf"));
         ui.restart();
         QCOMPARE(ui.window->size(), QSize(1100, 700));
         QVERIFY(QApplication::palette().base().color().lightness() < 60);
@@ -63,7 +66,7 @@ private Q_SLOTS:
     {
         Driver ui;
         ui.window.reset();
-        ui.folder.write("state/kernlathe/unsaved/killed.work", recorded("unsaved.work"));
+        ui.folder.write("state/kernlathe/unsaved/killed.work", recorded(m_release, "unsaved.work"));
         ui.restart();
         ui.click("restore");
         const std::string source = "// Not saved.\n" + readSource(m_release + "/cases/scale.cl");
@@ -78,6 +81,27 @@ private Q_SLOTS:
                  QString::fromStdString(readSource(m_release + "/cases/scale.klathe"))
                      .replace("value = 0", "value = 1")
                      .toStdString());
+    }
+
+    void theSecondReleasesHostsSettingsAndWorkHold()
+    {
+        writeHosts(readSource(m_second + "/hosts.toml"));
+        Driver ui;
+        ui.window.reset();
+        ui.folder.write("settings/kernlathe/Kernlathe.conf", recorded(m_second, "Kernlathe.conf"));
+        ui.folder.write("state/kernlathe/unsaved/killed.work", recorded(m_second, "unsaved.work"));
+        ui.restart();
+        WAIT_FOR(ui.find<QComboBox>("devices")->findText(" at here ", Qt::MatchContains) >= 0);
+        ui.click("restore");
+        QCOMPARE(ui.editor().wrapMode(), QsciScintilla::WrapNone);
+        ui.run();
+        VERIFY_STATUS(ui.lastRun(), Ok);
+        ui.trigger("save");
+        QCOMPARE(readSource(m_project.filePath("add.cl").toStdString()),
+                 "// Not saved.\n" + readSource(m_second + "/cases/add.cl"));
+        VERIFY_HAS(readSource(m_project.filePath("logic.klathe").toStdString()), "\namount = 5\n");
+        ui.trigger("capture");
+        QCOMPARE(ui.find<QLineEdit>("capture.command")->text(), "/bin/true one");
     }
 };
 

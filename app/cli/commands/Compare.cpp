@@ -11,26 +11,6 @@
 namespace kernlathe::cli {
 namespace {
 
-std::vector<Device> devicesToCompare(const std::vector<std::string>& names, const TaskContext& context,
-                                     Console& console)
-{
-    const DeviceList list = context.runner().listDevices(context.options);
-    console.report(list.failures);
-    if (list.devices.empty())
-        throw noDevice(list);
-    std::vector<Device> devices;
-    for (const std::string& wanted : names) {
-        for (const Device& device : chooseDevices(list, {wanted})) {
-            if (std::ranges::count(devices, device) > 0)
-                refuse({}, "--device names {} twice.", deviceAtHost(device.name, device.host));
-            devices.push_back(device);
-        }
-    }
-    if (devices.size() == 1)
-        refuse({}, "a comparison needs two devices. Give --device for each, or none for all.");
-    return devices.empty() ? list.devices : devices;
-}
-
 void sayRun(const CompareResult& result, size_t index, Console& console)
 {
     const auto& [report, differences, parting] = result.runs[index];
@@ -68,7 +48,9 @@ public:
     {
         console.json = toJson(CompareResult{});
         m_request.project = m_project.load();
-        m_request.devices = devicesToCompare(m_devices, context, console);
+        const DeviceList list = context.runner().listDevices(context.options);
+        console.report(list.failures);
+        m_request.devices = devicesToCompare(list, m_devices);
         m_request.saveDistances = byName(m_distances);
         const CompareResult result = m_project.inferAndRun(m_request, m_request.devices[0], context, console);
         console.report(result.report.diagnostics);

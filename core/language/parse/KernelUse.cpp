@@ -315,6 +315,17 @@ bool fillsOwnElement(const Reach& reach, const clang::FunctionDecl& kernel, cons
     return element.kind == Type::Kind::Struct && fields.size() == element.fields.size();
 }
 
+bool usesOnlyOwnElement(const Reach& reach, const clang::ParmVarDecl* pointer)
+{
+    return llvm::all_of(reach.referencesTo(pointer), [&](const clang::Expr* use) {
+        const clang::Stmt* user = reach.parentOf(use);
+        while (llvm::isa_and_nonnull<clang::ImplicitCastExpr, clang::ParenExpr>(user))
+            user = reach.parentOf(user);
+        const auto* subscript = dyn_cast_or_null<clang::ArraySubscriptExpr>(user);
+        return subscript && isOwnIndex(reach, subscript->getIdx(), pointer->getASTContext());
+    });
+}
+
 int dimensionsRead(const Reach& reach, const clang::ASTContext& context)
 {
     int64_t highest = 0;
@@ -366,6 +377,7 @@ void readUse(const clang::FunctionDecl& function, Kernel& kernel)
         parameter.isAccessProven = reach.isUnderstood() && !follower.isLost();
         parameter.fillsOwnElement =
             access == Access::Write && fillsOwnElement(reach, function, function.getParamDecl(i), parameter.type);
+        parameter.usesOnlyOwnElement = usesOnlyOwnElement(reach, function.getParamDecl(i));
     }
 }
 

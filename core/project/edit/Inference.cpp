@@ -6,6 +6,7 @@
 #include "core/project/edit/Editing.h"
 #include "core/project/import/ProjectBuilder.h"
 #include "core/project/schema/Steps.h"
+#include "core/toml/Toml.h"
 
 #include <algorithm>
 
@@ -127,7 +128,7 @@ private:
             m_first = data;
             m_firstTakesPixels = channelCount(channelsOf(parameter.type)) > 1;
             m_firstFile = isPicture ? file : "";
-            if (const Value* pixels = m_isLater && !isPicture ? table->find(key::pixels) : nullptr)
+            if (const Value* pixels = isPicture ? nullptr : table->find(key::pixels))
                 m_firstChannels = pixelTypeNamed(pixels->text).value_or(Type{}).channels;
         }
         if (hasElement || parameter.kind == Parameter::Kind::Image)
@@ -241,6 +242,27 @@ Inference completeStep(Project& project, const Kernel& kernel, const std::set<st
     Path step = stepPath(project, "");
     step.pop_back();
     return Completer(project, kernel, outputs, step, false).complete();
+}
+
+void wrapLocalCounts(Project& project, const Kernel& kernel)
+{
+    for (const Parameter& parameter : kernel.parameters) {
+        const Path path = argumentPath(project, parameter.name);
+        if (const Value* given = project.root.find(path);
+            given && parameter.space == AddressSpace::Local && !given->isTable())
+            project.root.set(extended(path, key::local), Value(*given));
+    }
+}
+
+std::vector<std::string> linesOf(const Inference& inference)
+{
+    std::vector<std::string> lines;
+    for (const auto& [path, value] : inference.additions) {
+        if (!value.isText() || value.text != path.back())
+            lines.push_back(fmt::format("{} = {}", path[0] == key::data ? path[1] + "." + path[2] : path.back(),
+                                        formatValue(value)));
+    }
+    return lines;
 }
 
 void completeLaterStep(Project& project, const Path& step, const Kernel& kernel)

@@ -31,6 +31,12 @@ Inference completeStep(Project& project, const Kernel& kernel, const std::set<st
 /// The same for any step. Its outputs are new data.
 void completeLaterStep(Project& project, const Path& step, const Kernel& kernel);
 
+/// Lets the first step give a local pointer just its count.
+void wrapLocalCounts(Project& project, const Kernel& kernel);
+
+/// What was added, such as `dst.like = "src"`.
+std::vector<std::string> linesOf(const Inference& inference);
+
 /// The kernel that the project's first step names, or the program's only one. Throws an Error that lists the choices.
 const Kernel& chosenKernel(const Project& project, const Program& program);
 

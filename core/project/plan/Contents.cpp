@@ -179,7 +179,8 @@ const DataCache::Entry& DataCache::contents(const std::string& key, const Conten
             memory.reset();
             return m_allocate(size);
         }
-        std::ranges::fill(memory->bytes(), std::byte{0});
+        if (!rule.array || rule.array->bytes.size() != size)
+            std::ranges::fill(memory->bytes(), std::byte{0});
         return memory;
     };
 
@@ -191,6 +192,9 @@ const DataCache::Entry& DataCache::contents(const std::string& key, const Conten
         if (!rule.shape.extent.empty())
             request.extent = rule.shape.extent;
         entry.array = readData(rule.file, request, entry.warnings);
+    } else if (rule.kind == ContentsRule::Kind::Caller) {
+        entry.array = makeArray(rule.shape, allocate);
+        copyElements(rule.shape, rule.array->bytes, entry.array.memory->bytes());
     } else {
         entry.array = makeArray(rule.shape, allocate);
         generate(rule, entry.array, stop);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/CallerArray.h"
 #include "core/formats/DataFile.h"
 #include "core/project/plan/Pack.h"
 
@@ -10,7 +11,7 @@ namespace kernlathe {
 
 /// All that decides some data's contents. Equal rules give equal bytes.
 struct ContentsRule {
-    enum class Kind : uint8_t { File, Values, Formula, Random };
+    enum class Kind : uint8_t { File, Values, Formula, Random, Caller };
 
     Kind kind = Kind::Formula;
     Shape shape; ///< For a file, what was asked for: the element may be Opaque, and the extent empty.
@@ -19,7 +20,8 @@ struct ContentsRule {
     Packed packed;   ///< Values: all elements. Formula: one. Random: the least of each number.
     Packed greatest; ///< Random only.
     uint64_t seed = 0;
-    bool expectsRounding = false; ///< File only; see ReadRequest.
+    bool expectsRounding = false;             ///< File only; see ReadRequest.
+    std::shared_ptr<const CallerArray> array; ///< Caller only.
 
     bool operator==(const ContentsRule&) const = default;
 };

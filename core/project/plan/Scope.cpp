@@ -385,6 +385,8 @@ Shape Scope::resolveShape(size_t index)
             shape.extent.push_back(countOf(length, names(), fmt::format("the {} of '{}'", size->name, table.name), 1));
     }
 
+    if (const auto given = m_project.arrays.find(table.name); given != m_project.arrays.end())
+        return shapeFor(*given->second, table, shape);
     if (const Value* file = table.find(key::file)) {
         try {
             m_files[index] = readFile(*file, shape, "data " + table.name);
@@ -403,6 +405,26 @@ Shape Scope::resolveShape(size_t index)
                table.name);
     checkShape(shape);
     return shape;
+}
+
+Shape Scope::shapeFor(const CallerArray& array, const Value& table, Shape stated)
+{
+    if (stated.element.kind == Type::Kind::Opaque && table.find(key::file))
+        stated.element = readFile(*table.find(key::file), stated, "file " + table.name).shape.element;
+    Shape own = stated;
+    own.extent = extentOf(array, stated.element);
+    checkShape(own);
+    if (stated.extent.empty())
+        return own;
+    if (own.count() == stated.count() &&
+        (own.rows() == 1 || stated.rows() == 1 || (own.width() == stated.width() && own.height() == stated.height())))
+        return stated;
+    // The steps are likely to use whatever such a size is worked out from.
+    const Value* size = table.find(table.find(key::count) ? key::count : key::size);
+    if (!size || std::ranges::any_of(size->asList(), &Value::isText))
+        refuse({}, "the project works out its size as {}, but the array is {}.", toString(stated.extent),
+               toString(own.extent));
+    return own;
 }
 
 Array Scope::readFile(const Value& file, const Shape& wanted, const std::string& cacheKey, bool expectsRounding)
@@ -441,8 +463,18 @@ Array Scope::contentsOf(const Value& table, const Shape& shape, const std::strin
 Array Scope::contentsOf(size_t index)
 {
     const Shape& shape = shapeOf(index);
+    if (const auto given = m_project.arrays.find(data()[index].name); given != m_project.arrays.end()) {
+        const ContentsRule rule{.kind = ContentsRule::Kind::Caller, .shape = shape, .array = given->second};
+        return rule.array->bytes.empty() ? Array{shape} : m_cache.contents("data " + given->first, rule, m_stop).array;
+    }
     const auto read = m_files.find(index);
     return read != m_files.end() ? read->second : contentsOf(data()[index], shape, "data " + data()[index].name);
+}
+
+bool Scope::isInput(size_t index) const
+{
+    const auto given = m_project.arrays.find(data()[index].name);
+    return given != m_project.arrays.end() ? !given->second->bytes.empty() : data()[index].find(key::file) != nullptr;
 }
 
 } // namespace kernlathe

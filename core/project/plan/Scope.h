@@ -52,6 +52,8 @@ public:
     /// The contents that the table of some data or expectation gives; no memory where it gives none.
     Array contentsOf(const Value& table, const Shape& shape, const std::string& cacheKey, bool expectsRounding = false);
     Array contentsOf(size_t index);
+    /// Whether its contents come from a file or a caller's array.
+    bool isInput(size_t index) const;
 
     /// Throws an Error if a parameter cannot be worked out, or its range makes no sense.
     /// Returns the ranges of those that have one.
@@ -77,6 +79,7 @@ private:
     Formula deviceProperty(std::string_view name) const;
     Type typeNamed(std::string_view name);
     Shape resolveShape(size_t index);
+    Shape shapeFor(const CallerArray& array, const Value& table, Shape stated);
     std::optional<Type> elementOf(const Value& table);
     Type boundElement(const Value& table);
     Array readFile(const Value& file, const Shape& wanted, const std::string& cacheKey, bool expectsRounding = false);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Shape.h"
+#include "core/formats/CallerArray.h"
 #include "core/model/Workaround.h"
 #include "core/project/schema/Schema.h"
 
@@ -32,6 +32,8 @@ struct Project {
     std::map<std::string, Array> unsavedData;
     uint64_t frame = 0; ///< With `mouse`, what expressions get for those names.
     Mouse mouse;
+    /// By the name of the data whose contents they replace. They must not change while this Project is in use.
+    std::map<std::string, std::shared_ptr<const CallerArray>> arrays;
 
     /// A path that the project gives, as this process must spell it.
     std::string resolve(const Value& written) const;

@@ -5,8 +5,8 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/platform/UserProgram.h"
+#include "core/tasks/HiddenFolder.h"
 #include "core/tasks/batch/ShardReports.h"
-#include "core/tasks/capture/HiddenFolder.h"
 
 #include <algorithm>
 #include <fstream>

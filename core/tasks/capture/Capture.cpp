@@ -6,9 +6,9 @@
 #include "core/base/Text.h"
 #include "core/platform/System.h"
 #include "core/platform/UserProgram.h"
+#include "core/tasks/HiddenFolder.h"
 #include "core/tasks/capture/CapturedProject.h"
 #include "core/tasks/capture/Events.h"
-#include "core/tasks/capture/HiddenFolder.h"
 #include "core/tasks/capture/Replacements.h"
 #include "core/tasks/capture/Snapshots.h"
 

@@ -5,10 +5,10 @@
 #include "core/base/Refuse.h"
 #include "core/base/Text.h"
 #include "core/project/edit/Editing.h"
+#include "core/tasks/HiddenFolder.h"
 #include "core/tasks/capture/CapturedData.h"
 #include "core/tasks/capture/CapturedForms.h"
 #include "core/tasks/capture/CapturedSources.h"
-#include "core/tasks/capture/HiddenFolder.h"
 #include "core/toml/Toml.h"
 
 #include <algorithm>

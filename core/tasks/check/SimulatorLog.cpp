@@ -269,7 +269,7 @@ private:
                 what = fmt::format("gives {}", target(text, fault));
             fault.sentence = fmt::format("uninitialised value: {} {} a value that was never set.", who, what);
         } else {
-            fault.sentence = fmt::format("{}: {}.", who, lowered(text.substr(0, 1)).append(text.substr(1)));
+            fault.sentence = fmt::format("{}: {}.", who, std::string(text).replace(0, 1, lowered(text.substr(0, 1))));
         }
     }
 

@@ -3,6 +3,7 @@
 #include "core/base/FileWriter.h"
 #include "core/base/Files.h"
 #include "core/base/Refuse.h"
+#include "core/base/Text.h"
 #include "core/toml/Toml.h"
 
 #include <algorithm>
@@ -25,13 +26,8 @@ bool holds(const fs::path& folder, const fs::path& path)
     return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
 }
 
-std::set<fs::path> filesOf(Project project, const std::string& savedText, ProjectRunner& projects)
+std::set<fs::path> filesOf(const Project& project, const std::string& savedText, const Outline& outline)
 {
-    const Outline outline = projects.outline(project, {});
-    if (!outline.program) {
-        const Diagnostic& why = outline.report.diagnostics.at(0);
-        refuse(why.place, "no copy is made: {}", why.message);
-    }
     std::set<fs::path> files;
     for (const auto& [path, stamp] : outline.program->stamps) {
         if (fs::is_regular_file(path))
@@ -50,10 +46,46 @@ std::set<fs::path> filesOf(Project project, const std::string& savedText, Projec
     return files;
 }
 
+/// Has the project state the type and size that it has worked out for its callers' arrays, and no contents.
+void describeArrays(Project& project, const Outline& outline)
+{
+    for (const auto& [name, array] : project.arrays) {
+        const Path table{key::data, name};
+        const Shape& shape = outline.shapes.at(name);
+        eraseContents(project, table);
+        for (const char* stated : {key::count, key::type, key::pixels})
+            project.root.erase(extended(table, stated));
+        project.root.set(extended(table, shape.element.channels == Channels::None ? key::type : key::pixels),
+                         Value::ofText(shape.element.name));
+        project.root.set(extended(table, key::size), Value::ofSizes(shape.extent));
+    }
+}
+
+void stageArrays(Project& project, const Outline& outline, std::set<fs::path> taken, FileWriter& writer)
+{
+    for (const auto& [name, contents] : outline.report.inputs) {
+        if (!project.arrays.contains(name))
+            continue;
+        std::string stem = isIdentifier(name) ? name : "data";
+        while (!taken.insert(fs::path(project.path).replace_filename(stem + ".npy")).second)
+            stem += '_';
+        project.root.set({key::data, name, key::file}, Value::ofText(stem + ".npy"));
+        Warnings none;
+        stageData({project.resolve(Value::ofText(stem + ".npy")), contents}, writer, none);
+    }
+}
+
 std::string stageCopy(Project project, const std::string& savedText, const fs::path& folder, ProjectRunner& projects,
                       FileWriter& writer)
 {
-    const std::set<fs::path> files = filesOf(project, savedText, projects);
+    const Outline outline = projects.outline(project, {});
+    if (!outline.program || (!project.arrays.empty() && outline.report.status != Status::Ok)) {
+        const Diagnostic* error = firstError(outline.report.diagnostics);
+        const Diagnostic& why = error ? *error : outline.report.diagnostics.at(0);
+        refuse(why.place, "no copy is made: {}", why.message);
+    }
+    describeArrays(project, outline);
+    const std::set<fs::path> files = filesOf(project, savedText, outline);
     const bool isBare = project.path.empty();
     fs::path own =
         placeOf(isBare ? project.root.find(Path{key::program, key::sources})->asList()[0].asText() : project.path);
@@ -64,7 +96,9 @@ std::string stageCopy(Project project, const std::string& savedText, const fs::p
         return (folder / path.lexically_relative(root)).lexically_normal();
     };
 
+    std::set<fs::path> copies;
     for (const fs::path& file : files) {
+        copies.insert(copyOf(file));
         writer.makeFolder(copyOf(file).parent_path());
         if (const auto unsaved = project.unsaved.find(canonicalPath(file)); unsaved != project.unsaved.end())
             writer.add(copyOf(file), unsaved->second);
@@ -82,6 +116,7 @@ std::string stageCopy(Project project, const std::string& savedText, const fs::p
         const bool isCopied = std::ranges::any_of(files, [&](const fs::path& file) { return holds(place, file); });
         return isCopied && holds(root, place) ? copyOf(place).string() : path;
     });
+    stageArrays(project, outline, copies, writer);
     const std::string text = patchToml(savedText, project.root);
     parseProject(text, project.path); // What could not be opened again is not written.
     writer.add(project.path, text);

@@ -45,12 +45,13 @@ Candidate TrialRunner::prepare(const Choice& choice, RunOptions options)
         m_preparingMs = watch.ms() + (++m_prepared > 2 ? m_preparingMs : 0);
         m_secondsToPrepare = m_preparingMs / 1000 / std::max(m_prepared - 1, 1);
     } catch (const Error& error) {
-        noteCutOff(error);
+        if (isCutOff(error))
+            m_cutOff.emplace(error, causeOf(error));
         // A build that failed has said why in its report.
         if (report.finished())
             candidate.trial.fail(error);
         else
-            candidate.trial.fail({report.status, symptomOf(report)});
+            candidate.trial.fail(errorOf(report));
         if (report.status == Status::Ok)
             report.fail(error);
     }
@@ -67,16 +68,10 @@ Report TrialRunner::execute(const Job& job, const RunOptions& options)
     const Stopwatch watch;
     Report report = m_projects.runner().execute(job, m_device, options);
     if (wasCutOff(report))
-        noteCutOff(DriverError({report.status, symptomOf(report)}, report.cause));
+        m_cutOff = errorOf(report);
     m_longestRunMs = std::max(m_longestRunMs, report.status == Status::Ok ? watch.ms() : 0);
     m_lastRun = job.tuned;
     return report;
-}
-
-void TrialRunner::noteCutOff(const Error& error)
-{
-    if (const FailureCause cause = causeOf(error); cause.death == FailureCause::Death::CutOff)
-        m_cutOff.emplace(error, cause);
 }
 
 void TrialRunner::verify(const Job& job, Report& report, const RunOptions& options)

@@ -48,7 +48,6 @@ public:
 private:
     Report execute(const Job& job, const RunOptions& options);
     void verify(const Job& job, Report& report, const RunOptions& options);
-    void noteCutOff(const Error& error);
     void keepBits(const Job& job);
     void provideBits(const Choice& choice, Report& report, RunOptions options);
 

@@ -344,10 +344,7 @@ TuneResult runTask(const TuneRequest& request, const TaskContext& context)
             append(result.report.diagnostics, losses);
             return result;
         }
-        losses.push_back(
-            {{},
-             Severity::Warning,
-             fmt::format("the search goes on without {}: {}", result.report.deviceTitle(), symptomOf(result.report))});
+        losses.push_back(warningOfLoss(rest.device, symptomOf(result.report)));
         rest.device = rest.furtherDevices.front();
         rest.furtherDevices.erase(rest.furtherDevices.begin());
         rest.restarts = rest.restarts && result.trials.empty();

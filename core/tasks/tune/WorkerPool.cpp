@@ -59,14 +59,18 @@ void WorkerPool::addDevice(const Device& device, const RunOptions& options)
     });
 }
 
+Diagnostic warningOfLoss(const Device& device, const std::string& why)
+{
+    return {{},
+            Severity::Warning,
+            fmt::format("the search goes on without {}: {}", deviceAtHost(device.name, device.host), why)};
+}
+
 void WorkerPool::noteLoss(const Member& member, const std::string& why)
 {
     log().info("The tuner does without a further worker: {}", why);
-    if (const Device& device = *member.device; &device != &m_device)
-        m_losses.push_back(
-            {{},
-             Severity::Warning,
-             fmt::format("the search goes on without {}: {}", deviceAtHost(device.name, device.host), why)});
+    if (member.device != &m_device)
+        m_losses.push_back(warningOfLoss(*member.device, why));
 }
 
 void WorkerPool::waitUntilStarted()

@@ -85,4 +85,6 @@ private:
     Diagnostics m_losses;
 };
 
+Diagnostic warningOfLoss(const Device& device, const std::string& why);
+
 } // namespace kernlathe

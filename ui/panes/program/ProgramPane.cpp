@@ -142,9 +142,10 @@ void ProgramPane::renameProgram(const std::string& from, const std::string& to)
 void ProgramPane::addList(QTreeWidgetItem* parent, const QString& title, const Path& list,
                           const std::function<void()>& add)
 {
-    QTreeWidgetItem* group = addRow(
-        parent, {title},
-        button({nameOf(list) + ".add", list.back() == key::include ? tr("Add a Folder…") : tr("Add a File…"), add}));
+    const QString label = list.back() == key::include   ? tr("Add a Folder…")
+                          : list.back() == key::require ? tr("Add a Condition")
+                                                        : tr("Add a File…");
+    QTreeWidgetItem* group = addRow(parent, {title}, button({nameOf(list) + ".add", label, add}));
     const std::vector<Path> items = itemsIn(root(), list);
     for (const Path& item : items) {
         QList<QWidget*> fields{boundField(

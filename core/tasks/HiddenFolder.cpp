@@ -1,4 +1,4 @@
-#include "core/tasks/capture/HiddenFolder.h"
+#include "core/tasks/HiddenFolder.h"
 
 #include "core/base/FileWriter.h"
 #include "core/base/Files.h"

@@ -1,0 +1,1 @@
+"""The compiled part of the package. Its interface may change in any version."""

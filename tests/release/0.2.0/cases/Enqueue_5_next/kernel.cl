@@ -1,0 +1,1 @@
+kernel void next(global uchar* text) { ++text[get_global_id(0)]; }
