@@ -36,14 +36,17 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/rusticl.icd "libRusticlOpenCL.so.
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/oclgrind.icd "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n")
 add_library(broken-driver MODULE drivers/Broken.cpp)
 
-# Exported programs load it too, and they have no sanitizer's runtime.
-add_library(faulty-layer MODULE drivers/FaultyLayer.cpp)
-target_compile_options(faulty-layer PRIVATE -fno-sanitize=all)
-target_link_options(faulty-layer PRIVATE -fno-sanitize=all)
-
-add_library(late-callbacks MODULE drivers/LateCallbacks.cpp)
-target_compile_options(late-callbacks PRIVATE -fno-sanitize=all)
-target_link_options(late-callbacks PRIVATE -fno-sanitize=all)
+# Exported programs load these too, and they have no sanitizer's runtime.
+function(kernlathe_test_layer name)
+    add_library(${name} MODULE drivers/Layer.cpp ${ARGN})
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_compile_options(${name} PRIVATE -fno-sanitize=all)
+    # Each layer keeps its own table of calls, also where a program loads several.
+    target_link_options(${name} PRIVATE -fno-sanitize=all -Wl,-Bsymbolic)
+endfunction()
+file(GLOB faults CONFIGURE_DEPENDS drivers/faulty/*.cpp)
+kernlathe_test_layer(faulty-layer ${faults})
+kernlathe_test_layer(late-callbacks drivers/LateCallbacks.cpp)
 
 # The suites link it, and have the programs that they start preload it.
 add_library(full-disk SHARED drivers/FullDisk.cpp)
@@ -125,7 +128,8 @@ endforeach()
 
 if(KERNLATHE_PYTHON AND KERNLATHE_WINDOW)
     set(variables PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1 RUSTICL_ENABLE=llvmpipe
-        OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/pocl)
+        OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/pocl
+        KERNLATHE_FAULTY_LAYER=$<TARGET_FILE:faulty-layer>)
     # The interpreter has neither library, and a sanitizer's must come first.
     if(CMAKE_CXX_FLAGS MATCHES sanitize=address)
         list(APPEND variables LD_PRELOAD=libasan.so.8:libstdc++.so.6)

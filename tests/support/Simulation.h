@@ -6,7 +6,7 @@
 
 namespace kernlathe::test {
 
-/// kernlathe-cli on a real runtime under tests/drivers/FaultyLayer.cpp, with caches and rules of its own.
+/// kernlathe-cli on a real runtime under the layer of tests/drivers/faulty, with caches and rules of its own.
 struct Simulation {
     struct Answer {
         QJsonObject json;
