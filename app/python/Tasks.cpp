@@ -58,6 +58,29 @@ std::shared_ptr<Program> compileProgram(Workplace& workplace, const Call& call)
     return program;
 }
 
+std::span<std::byte> bytesToWrite(const py::buffer& array)
+{
+    const std::span<const std::byte> bytes = callerArrayOf(array).bytes;
+    return {const_cast<std::byte*>(bytes.data()), bytes.size()};
+}
+
+/// The targets whose old contents the run does not take. A failure loses nothing in those.
+Relay::Targets unreadTargets(const Project& project, const py::dict& targets)
+{
+    Relay::Targets unread;
+    for (const auto& [name, target] : targets) {
+        const std::span<std::byte> bytes = bytesToWrite(target.cast<py::buffer>());
+        const auto isOverlapped = [&](const auto& given) {
+            const std::span<const std::byte> input = given.second->bytes;
+            return std::less<const std::byte*>()(input.data(), std::to_address(bytes.end())) &&
+                   std::less<const std::byte*>()(bytes.data(), std::to_address(input.end()));
+        };
+        if (std::ranges::none_of(project.arrays, isOverlapped))
+            unread[py::str(name)] = bytes;
+    }
+    return unread;
+}
+
 /// `targets` are the caller's arrays that are to take results.
 py::tuple runProject(Workplace& workplace, const Call& call, const std::optional<std::set<std::string>>& outputs,
                      const py::dict& targets, uint64_t frames)
@@ -66,6 +89,8 @@ py::tuple runProject(Workplace& workplace, const Call& call, const std::optional
     for (const auto& [name, target] : targets)
         request.wanted.names.insert(py::str(name));
     request.frames = frames;
+    Relay relay(workplace.device(), workplace.allocator(), unreadTargets(call.project, targets));
+    request.project.relay = &relay;
     const RunResult result = resultOf(workplace, request);
     py::dict arrays;
     for (const auto& [name, data] : result.report.outputs) {
@@ -77,12 +102,10 @@ py::tuple runProject(Workplace& workplace, const Call& call, const std::optional
         else
             array = model ? py::module_::import("numpy").attr("empty")(model.attr("shape"), model.attr("dtype"))
                           : emptyArrayFor(data.shape);
-        const std::span<const std::byte> bytes = callerArrayOf(array).bytes;
+        const std::span<std::byte> bytes = bytesToWrite(array);
         arrays[key] = array;
         const Array& from = data;
-        withoutGil([&] {
-            copyElements(from.shape, from.memory->bytes(), {const_cast<std::byte*>(bytes.data()), bytes.size()});
-        });
+        withoutGil([&] { relay.copyOut(from.shape, from.memory, bytes); });
     }
     return py::make_tuple(jsonText(toJson(result)), arrays);
 }

@@ -22,6 +22,7 @@ public:
               const std::map<std::string, std::string>& workarounds);
 
     const Device& device() const { return m_connection->device; }
+    Allocator allocator() const { return m_connection->runner.allocator(); }
 
     /// Calls `work` with a TaskContext, interruptibly. Threads take turns.
     template <typename Work>

@@ -41,6 +41,7 @@ void HeldMemory::bind(message::Execute& request)
 {
     for (const uint64_t id : request.released)
         m_held.erase(id);
+    const auto flowWith = [this](uint64_t id) { return id != 0 ? m_held.at(id).memory : nullptr; };
     for (size_t i = 0; i < request.bindings.size(); ++i) {
         const message::Binding& binding = request.bindings[i];
         Data& data = request.plan.data.at(i);
@@ -49,9 +50,12 @@ void HeldMemory::bind(message::Execute& request)
             if (std::exchange(held.revision, binding.revision) != binding.revision)
                 held.memory->renew();
             data.initial = held.memory;
+            data.initial->setFlow(flowWith(binding.initialFlow));
         }
-        if (binding.result != 0)
+        if (binding.result != 0) {
             data.result = m_held.at(binding.result).memory;
+            data.result->setFlow(flowWith(binding.resultFlow));
+        }
     }
 }
 

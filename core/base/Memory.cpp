@@ -1,5 +1,6 @@
 #include "core/base/Memory.h"
 
+#include "core/base/Flow.h"
 #include "core/base/Refuse.h"
 #include "core/base/Units.h"
 
@@ -35,6 +36,17 @@ Memory::Memory(std::span<std::byte> bytes, uint64_t slack) : m_bytes(bytes), m_s
 {
     touch();
     m_id = revision();
+}
+
+Flow* Memory::flow() const
+{
+    return m_flow ? reinterpret_cast<Flow*>(m_flow->data()) : nullptr;
+}
+
+void Memory::endFlow() const
+{
+    flow()->awaitMissing(0);
+    flow()->close();
 }
 
 void Memory::touch()

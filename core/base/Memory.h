@@ -9,6 +9,8 @@
 
 namespace kernlathe {
 
+class Flow;
+
 /// Where the bytes of one piece of data are.
 class Memory {
 public:
@@ -16,9 +18,23 @@ public:
     Memory(const Memory&) = delete;
     Memory& operator=(const Memory&) = delete;
 
-    std::byte* data() const { return m_bytes.data(); }
+    std::byte* data() const { return bytes().data(); }
     uint64_t size() const { return m_bytes.size(); }
-    std::span<std::byte> bytes() const { return m_bytes; }
+    /// Waits for bytes that are still being copied in. Since the caller may write, it also closes the flow.
+    std::span<std::byte> bytes() const
+    {
+        if (m_flow)
+            endFlow();
+        return m_bytes;
+    }
+
+    /// `holder` is memory with room for a Flow. Nobody else may be using this memory meanwhile.
+    void setFlow(std::shared_ptr<Memory> holder) { m_flow = std::move(holder); }
+    const std::shared_ptr<Memory>& flowHolder() const { return m_flow; }
+    /// Null for most memory.
+    Flow* flow() const;
+    /// For those who keep to the flow themselves.
+    std::byte* flowingData() const { return m_bytes.data(); }
 
     /// Bytes after the end that belong to nobody, where guard bytes may go.
     uint64_t slack() const { return m_slack; }
@@ -47,7 +63,10 @@ protected:
     Memory(std::span<std::byte> bytes, uint64_t slack);
 
 private:
+    void endFlow() const;
+
     std::span<std::byte> m_bytes;
+    std::shared_ptr<Memory> m_flow;
     uint64_t m_slack;
     uint64_t m_id = 0;
     std::atomic<uint64_t> m_revision = 0;

@@ -114,6 +114,7 @@ struct IsolatedOffload::State {
         std::set<const std::byte*> written;
         for (const Data& data : job.plan.data)
             written.insert(data.result ? data.result->data() : nullptr);
+        Relay relay(device, runner.allocator());
         std::vector<std::pair<const Data*, MemoryPtr>> toCopyBack;
         for (size_t i = 0; i < usage.size(); ++i) {
             Data& data = job.plan.data[i];
@@ -133,7 +134,7 @@ struct IsolatedOffload::State {
                 data.initial = own;
             } else {
                 data.initial = staging.result("initial " + data.name, data.shape.bytes());
-                copyElements(data.shape, callers->bytes(), data.initial->bytes());
+                relay.copyIn(data.shape, callers->bytes(), data.initial);
                 data.initial->touch();
             }
         }
@@ -142,7 +143,7 @@ struct IsolatedOffload::State {
         merge(report.diagnostics, preparation.diagnostics);
         Completed completed = completedFrom(report);
         for (const auto& [data, callers] : toCopyBack)
-            copyElements(data->shape, data->result->bytes(), callers->bytes());
+            relay.copyOut(data->shape, data->result, callers->bytes());
         return completed;
     }
 

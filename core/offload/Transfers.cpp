@@ -1,5 +1,6 @@
 #include "core/offload/Transfers.h"
 
+#include "core/base/Flow.h"
 #include "core/base/Text.h"
 
 #include <utility>
@@ -34,10 +35,14 @@ void Transfers::move(Span::Kind direction, const Stretch& stretch, const cl::Buf
     const cl::CommandQueue& queue = lane ? lane->queue : m_session.queue;
     Ring* ring = route.window.count != 0 ? &m_rings.at(route.name) : nullptr;
     const uint64_t step = ring ? ring->windowBytes() : stretch.size;
+    Flow* flow = stretch.host->flow();
+    if (flow && isUp)
+        flow->awaitMissing(stretch.host->size() - stretch.hostOffset - stretch.size);
     const double startMs = report.clock.ms();
     for (uint64_t done = 0; done < stretch.size; done += step) {
         const uint64_t size = std::min(step, stretch.size - done);
-        std::byte* host = stretch.host->data() + stretch.hostOffset + done;
+        const uint64_t offset = stretch.hostOffset + done;
+        std::byte* host = stretch.host->flowingData() + offset;
         Ring::Window* window = ring ? &ring->take(backlog) : nullptr;
         std::byte* bytes = window ? window->bytes : host;
         if (window && isUp)
@@ -53,13 +58,15 @@ void Transfers::move(Span::Kind direction, const Stretch& stretch, const cl::Buf
         else
             queue.enqueueReadBuffer(buffer, CL_FALSE, stretch.deviceOffset + done, size, bytes, nullptr, &event);
         backlog.add(std::move(event), std::move(span));
-        if (!window)
-            continue;
-        queue.flush();
+        if (window)
+            queue.flush();
         backlog.then([=, this] {
-            if (!isUp)
+            if (window && !isUp)
                 m_copier.copy(host, bytes, size);
-            window->isBusy = false;
+            if (window)
+                window->isBusy = false;
+            if (flow && !isUp)
+                flow->noteLanded(offset, offset + size);
         });
     }
     if (lane)

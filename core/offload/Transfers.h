@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/offload/Copier.h"
+#include "core/base/Copier.h"
 #include "core/offload/Pins.h"
 
 namespace kernlathe {

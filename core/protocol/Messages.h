@@ -117,6 +117,8 @@ struct Binding {
     uint64_t initial = 0;
     uint64_t revision = 0;
     uint64_t result = 0;
+    uint64_t initialFlow = 0; ///< The memory that holds its Flow.
+    uint64_t resultFlow = 0;
 };
 
 /// To a worker; answered by any number of Progress, and then Outcome.

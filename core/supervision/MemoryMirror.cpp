@@ -11,12 +11,19 @@ MemoryMirror::Attached& MemoryMirror::attached(const MemoryPtr& memory, const Wa
 
 message::Execute MemoryMirror::syncToWorker(const Plan& plan, const WaitLimits& waitLimits)
 {
+    const auto flowOf = [&](const Memory& memory) -> uint64_t {
+        if (!memory.flowHolder())
+            return 0;
+        attached(memory.flowHolder(), waitLimits);
+        return memory.flowHolder()->id();
+    };
     message::Execute request{.plan = plan};
     for (const Data& data : plan.data) {
         message::Binding& binding = request.bindings.emplace_back();
         if (!data.initial)
             continue;
         binding = {data.initial->id(), data.initial->revision()};
+        binding.initialFlow = flowOf(*data.initial);
         if (Attached& input = attached(data.initial, waitLimits); input.contents != data.initial->contents()) {
             input.contents = 0;
             sendContents(*data.initial, waitLimits);
@@ -27,6 +34,7 @@ message::Execute MemoryMirror::syncToWorker(const Plan& plan, const WaitLimits& 
         if (const MemoryPtr& result = plan.data[i].result) {
             attached(result, waitLimits).contents = 0;
             request.bindings[i].result = result->id();
+            request.bindings[i].resultFlow = flowOf(*result);
         }
     }
     for (const auto& [id, each] : m_attached) {

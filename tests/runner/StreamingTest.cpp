@@ -1,4 +1,4 @@
-#include "core/offload/Copier.h"
+#include "core/base/Copier.h"
 #include "core/offload/Executor.h"
 #include "tests/support/Simulation.h"
 

@@ -23,7 +23,10 @@ def inplace(array: NDArray[Any]) -> Target:
 
 
 def output(array: NDArray[Any]) -> Target:
-    """Has a run put its result into the array. The kernel does not get its old contents, but zeros."""
+    """Has a run put its result into the array. The kernel does not get its old contents, but zeros.
+
+    A run that fails may leave part of a result there.
+    """
     return Target(array, False)
 
 

@@ -162,7 +162,7 @@ std::optional<ContentsRule> contentsRuleOf(const Value& table, const Shape& shap
 }
 
 const DataCache::Entry& DataCache::contents(const std::string& key, const ContentsRule& rule,
-                                            const std::stop_token& stop)
+                                            const std::stop_token& stop, Relay* relay)
 {
     m_used.insert(key);
     MemoryPtr spare;
@@ -194,7 +194,10 @@ const DataCache::Entry& DataCache::contents(const std::string& key, const Conten
         entry.array = readData(rule.file, request, entry.warnings);
     } else if (rule.kind == ContentsRule::Kind::Caller) {
         entry.array = makeArray(rule.shape, allocate);
-        copyElements(rule.shape, rule.array->bytes, entry.array.memory->bytes());
+        if (relay)
+            relay->copyIn(rule.shape, rule.array->bytes, entry.array.memory);
+        else
+            copyElements(rule.shape, rule.array->bytes, entry.array.memory->bytes());
     } else {
         entry.array = makeArray(rule.shape, allocate);
         generate(rule, entry.array, stop);

@@ -2,6 +2,7 @@
 
 #include "core/formats/CallerArray.h"
 #include "core/formats/DataFile.h"
+#include "core/formats/Relay.h"
 #include "core/project/plan/Pack.h"
 
 #include <map>
@@ -42,7 +43,8 @@ public:
 
     explicit DataCache(Allocator allocate) : m_allocate(std::move(allocate)) {}
 
-    const Entry& contents(const std::string& key, const ContentsRule& rule, const std::stop_token& stop);
+    const Entry& contents(const std::string& key, const ContentsRule& rule, const std::stop_token& stop,
+                          Relay* relay = nullptr);
     /// Memory of that size, with any contents. It is that of the last call, unless someone still holds it.
     MemoryPtr result(const std::string& key, uint64_t size);
 

@@ -465,7 +465,9 @@ Array Scope::contentsOf(size_t index)
     const Shape& shape = shapeOf(index);
     if (const auto given = m_project.arrays.find(data()[index].name); given != m_project.arrays.end()) {
         const ContentsRule rule{.kind = ContentsRule::Kind::Caller, .shape = shape, .array = given->second};
-        return rule.array->bytes.empty() ? Array{shape} : m_cache.contents("data " + given->first, rule, m_stop).array;
+        if (rule.array->bytes.empty())
+            return {shape};
+        return m_cache.contents("data " + given->first, rule, m_stop, m_project.relay).array;
     }
     const auto read = m_files.find(index);
     return read != m_files.end() ? read->second : contentsOf(data()[index], shape, "data " + data()[index].name);

@@ -10,6 +10,8 @@
 
 namespace kernlathe {
 
+class Relay;
+
 /// The format of project files that this version reads and writes.
 constexpr int projectFormat = 1;
 
@@ -34,6 +36,7 @@ struct Project {
     Mouse mouse;
     /// By the name of the data whose contents they replace. They must not change while this Project is in use.
     std::map<std::string, std::shared_ptr<const CallerArray>> arrays;
+    Relay* relay = nullptr; ///< For the arrays of one run. Without one, they are copied when the run is planned.
 
     /// A path that the project gives, as this process must spell it.
     std::string resolve(const Value& written) const;

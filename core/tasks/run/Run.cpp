@@ -128,6 +128,10 @@ private:
             checkPaths(frame.job());
         if (isLast() && m_request.stopAfter)
             frame.stopAfter(*m_request.stopAfter);
+        for (const Data& data : frame.job().plan.data) {
+            if (isLast() && m_request.project.relay && data.result)
+                m_request.project.relay->follow(data.name, data.result);
+        }
         report = withPreparation(report, frame.run());
         if (!report.finished())
             return;

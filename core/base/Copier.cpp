@@ -1,4 +1,4 @@
-#include "core/offload/Copier.h"
+#include "core/base/Copier.h"
 
 #include "core/base/Copy.h"
 #include "core/base/Limits.h"
@@ -16,6 +16,12 @@ constexpr double wakefulMs = 0.5;
 
 } // namespace
 
+Copier::Copier(unsigned spareCores)
+{
+    static const unsigned cores = std::thread::hardware_concurrency();
+    m_threadCount = std::min(cores - std::min(cores, spareCores), mostThreads);
+}
+
 Copier::~Copier()
 {
     m_isOver = true;
@@ -29,8 +35,7 @@ void Copier::copy(std::byte* to, const std::byte* from, uint64_t size)
         std::memcpy(to, from, size);
         return;
     }
-    static const unsigned threads = std::min(std::thread::hardware_concurrency(), mostThreads);
-    while (m_threads.size() + 1 < threads)
+    while (m_threads.size() + 1 < m_threadCount)
         m_threads.emplace_back([this] { help(); });
     m_to = to;
     m_from = from;

@@ -12,7 +12,8 @@ namespace kernlathe {
 /// so the threads stay awake for a moment after each.
 class Copier {
 public:
-    Copier() = default;
+    /// It leaves so many cores to others.
+    explicit Copier(unsigned spareCores = 0);
     ~Copier();
     Copier(const Copier&) = delete;
     Copier& operator=(const Copier&) = delete;
@@ -24,6 +25,7 @@ private:
     bool copyBlock();
     void help();
 
+    unsigned m_threadCount;
     std::byte* m_to = nullptr;
     const std::byte* m_from = nullptr;
     uint64_t m_size = 0;
