@@ -103,10 +103,11 @@ Value plainArgument(const Parameter& parameter, const spool::Argument& argument)
         return table;
     }
     if (parameter.kind != Parameter::Kind::Value || type.kind == Type::Kind::Opaque)
-        refuse({}, "its argument '{}' is a {} that {}.", parameter.name, parameter.spelling,
-               parameter.takesData() ? "the capture has no contents of" : "a project cannot give");
+        refuse({}, "its argument '{}' has the type {}, {}.", parameter.name, parameter.spelling,
+               parameter.takesData() ? "and the capture lacks its contents" : "which a project cannot give");
     if (argument.bytes.size() != type.size)
-        refuse({}, "the program gives {} for '{}', and a {} has {}. Do the host and the kernel lay it out alike?",
+        refuse({},
+               "the program gives {} for '{}', and its type {} has {}. Do the host and the kernel lay it out alike?",
                counted(argument.bytes.size(), "byte"), parameter.name, type.name, type.size);
     std::optional<Value> value = exactValue(type, reinterpret_cast<const std::byte*>(argument.bytes.data()));
     if (!value)

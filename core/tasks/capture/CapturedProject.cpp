@@ -124,7 +124,7 @@ private:
             return false;
         const std::optional<spool::ImageForm>& image = launch.memories.at(*argument.memory).image;
         if (image.has_value() != (parameter.kind == Parameter::Kind::Image))
-            refuse({}, "its argument '{}' is a {}, and is given {}.", parameter.name, parameter.spelling,
+            refuse({}, "its argument '{}' has the type {}, and is given {}.", parameter.name, parameter.spelling,
                    image ? "an image" : "a buffer");
         if (image)
             shapeOfImage(*image);
