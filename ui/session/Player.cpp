@@ -24,10 +24,7 @@ Player::Player(Session& session) : m_session(session)
 void Player::noteProject()
 {
     const Project& project = m_session.document.project();
-    const auto uses = [&](const std::string& name) {
-        return !project.root.find(Path{key::params, name}) && !project.root.find(Path{key::data, name}) &&
-               isMentioned(project, name);
-    };
+    const auto uses = [&](const std::string& name) { return !isDeclared(project, name) && isMentioned(project, name); };
     m_usesMouse = uses("mouse");
     m_canPlay = project.root.find(key::play) || uses("frame") || uses("time") || m_frame > 0;
     Q_EMIT changed();

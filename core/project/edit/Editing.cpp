@@ -303,11 +303,15 @@ std::string freshName(const Project& project, const std::string& wanted)
     return name;
 }
 
+bool isDeclared(const Project& project, const std::string& name)
+{
+    return project.root.find(Path{key::params, name}) || project.root.find(Path{key::data, name});
+}
+
 bool isMentioned(const Project& project, const std::string& name)
 {
     bool isFound = project.root.find(Path{key::expect, name}) || project.root.find(Path{key::play, key::carry, name});
-    const bool isDeclared = project.root.find(Path{key::params, name}) || project.root.find(Path{key::data, name});
-    isFound = isFound || (isDeclared && isTakenByName(project.root, name));
+    isFound = isFound || (isDeclared(project, name) && isTakenByName(project.root, name));
     forEachExpression(project.root, {}, [&](const std::string& text, bool onlyInBraces) {
         isFound = isFound || (text == name && !onlyInBraces) ||
                   (text.find(name) != npos && withNameChanged(text, name, "", onlyInBraces) != text);

@@ -38,6 +38,9 @@ void setStepKernel(Project& project, const Path& step, const Kernel& kernel, con
 /// `wanted`, or that with a number after it if data or a parameter has the name.
 std::string freshName(const Project& project, const std::string& wanted);
 
+/// Whether a parameter or data has that name.
+bool isDeclared(const Project& project, const std::string& name);
+
 /// Whether an expression, an argument or an expectation has that name in it. With "mouse", `mouse.x` counts.
 bool isMentioned(const Project& project, const std::string& name);
 
