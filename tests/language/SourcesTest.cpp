@@ -130,7 +130,7 @@ private Q_SLOTS:
     void aMissingIncludeIsAnErrorAtItsLine()
     {
         VERIFY_HAS(describe(analysed("\n#include \"absent.h\"\n").diagnostics),
-                   "k.cl:2:2: error: \"cannot find the include 'absent.h'");
+                   "k.cl:2:2: error: cannot find the include 'absent.h'");
     }
 
     void guardedHeadersThatAllIncludeEachOtherStaySmall()

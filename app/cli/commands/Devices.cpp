@@ -2,6 +2,7 @@
 
 #include "app/cli/Command.h"
 #include "core/base/Limits.h"
+#include "core/base/Text.h"
 
 #include <fmt/core.h>
 
@@ -10,11 +11,11 @@ namespace {
 
 void sayDevice(size_t index, const Device& device, Console& console)
 {
-    console.say(fmt::format("{}: {}\n   {} on {}, OpenCL {}, driver {}\n   {} compute units, {} address bits, "
+    console.say(fmt::format("{}: {}\n   {} on {}, OpenCL {}, driver {}\n   {}, {} address bits, "
                             "work-groups of up to {}, {}",
                             index, deviceAtHost(device.name, device.host), nameOf(device.type), device.platform,
-                            versionText(device.version), device.driver, device.computeUnits, device.addressBits,
-                            device.groupSize, device.hasImages ? "images" : "no images"));
+                            versionText(device.version), device.driver, counted(device.computeUnits, "compute unit"),
+                            device.addressBits, device.groupSize, device.hasImages ? "images" : "no images"));
     console.say(fmt::format("   memory {} MiB, largest allocation {} MiB, local {} KiB, constant {} KiB",
                             device.globalBytes / limits::MiB, device.allocationBytes / limits::MiB,
                             device.localBytes / limits::KiB, device.constantBytes / limits::KiB));

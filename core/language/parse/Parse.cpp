@@ -40,6 +40,9 @@ public:
         if (namesUnsizedType &&
             (id == clang::diag::err_bad_kernel_param_type || id == clang::diag::note_illegal_field_declared_here))
             diagnostic.message += "; its size differs between devices, so use uint, ulong or uchar";
+        if (id == clang::diag::err_pp_hash_error && std::ranges::count(text, '"') == 2 && text.front() == '"' &&
+            text.back() == '"')
+            diagnostic.message = text.str().drop_front().drop_back().str();
         if (id == clang::diag::err_pp_file_not_found && info.getArgKind(0) == clang::DiagnosticsEngine::ak_std_string) {
             m_result.missingInclude = info.getArgStdStr(0);
             m_result.missingIncludeLine =

@@ -1,5 +1,6 @@
 #include "ui/panes/device/DevicePane.h"
 
+#include "core/base/Text.h"
 #include "core/compat/BuildLog.h"
 #include "ui/widgets/Text.h"
 #include "ui/widgets/TextPane.h"
@@ -79,8 +80,8 @@ void DevicePane::refresh()
     begin(tr("Device"), toQt(device.name), true);
     add(tr("Platform"), toQt(device.platform + ", " + device.platformVersion));
     add(tr("Driver"), toQt(device.driver));
-    add(tr("Type"), tr("%3, %1 compute units, %2 address bits")
-                        .arg(device.computeUnits)
+    add(tr("Type"), tr("%3, %1, %2 address bits")
+                        .arg(toQt(counted(device.computeUnits, "compute unit")))
                         .arg(device.addressBits)
                         .arg(toQt(nameOf(device.type))));
     add(tr("Global memory"), bytes(device.globalBytes));
