@@ -72,17 +72,24 @@ struct Bench {
         msOfShell(fmt::format("head -c {}M /dev/zero > {}", largeMiB, file));
         const Device device = deviceAt("lab");
         std::vector<double> ours;
-        std::vector<double> cat;
+        std::vector<double> discarded;
+        std::vector<double> stored;
+        const auto msOfCat = [&](const std::string& to) {
+            return msOfShell(fmt::format(fmt::runtime(isUp ? "ssh lab 'cat > {1}' < {0}" : "ssh lab cat {0} > {1}"),
+                                         file, to)) -
+                   msOfShell("ssh lab true");
+        };
         for (int round = 0; round < 5; ++round) {
             const Report report = ProjectRunner(runner).run(moving, device, {{"b"}});
             requireOk(report);
             ours.push_back(report.network.ms);
-            cat.push_back(
-                msOfShell(isUp ? "ssh lab 'cat > /dev/null' < " + file : "ssh lab cat " + file + " > /dev/null") -
-                msOfShell("ssh lab true"));
+            discarded.push_back(msOfCat("/dev/null"));
+            const QTemporaryDir inMemory("/dev/shm/kernlathe");
+            stored.push_back(msOfCat(inMemory.filePath("large").toStdString()));
         }
         const auto rate = [](const std::vector<double>& ms) { return largeMiB * 1000.0 / Spread::of(ms).median; };
-        fmt::print("{}: {:.0f} MiB/s, and ssh cat {:.0f} MiB/s\n", isUp ? "Up" : "Down", rate(ours), rate(cat));
+        fmt::print("{}: {:.0f} MiB/s, and ssh cat {:.0f} MiB/s into /dev/null, {:.0f} MiB/s into /dev/shm\n",
+                   isUp ? "Up" : "Down", rate(ours), rate(discarded), rate(stored));
     }
 
     void batches()
