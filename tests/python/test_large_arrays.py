@@ -33,8 +33,11 @@ for _ in range(3):
         wanted = 3 * a
         result = triple.run(a=a, **target)
         print((result["b"] == wanted).all() and result.report["streamed_pieces"] > 1)
+wanted = 3 * a[::-1]
+triple.run(a=a[::-1], b=kernlathe.output(a))
+print((a == wanted).all())
 """
-    assert printed_by(script) == ["True"] * 12
+    assert printed_by(script) == ["True"] * 13
 
 
 def test_a_run_that_is_tried_again_gives_the_whole_result(printed_by):
@@ -49,13 +52,15 @@ print(result.workarounds[0]["id"])
     assert printed_by(script, "hang_launch=17") == ["True"] * 6 + ["recycle-context"]
 
 
-def test_a_failure_half_way_changes_no_output_that_is_also_an_input(printed_by):
-    script = """
-triple = kernlathe.Kernel(source, timeout=10, workarounds={"recycle-context": "off"})
+@pytest.mark.parametrize("view", ["a", "a[::-1]"])
+def test_a_failure_half_way_changes_no_output_that_is_also_an_input(printed_by, view):
+    script = f"""
+# With small pins, the first pieces come back before the last is launched.
+triple = kernlathe.Kernel(source, timeout=10, workarounds={{"recycle-context": "off", "pin-limit": "on"}})
 try:
     for _ in range(6):
         a[:] = first
-        triple.run(a=a, b=kernlathe.output(a))
+        triple.run(a={view}, b=kernlathe.output(a))
 except kernlathe.Error as error:
     print(error.status, (a == first).all())
 """

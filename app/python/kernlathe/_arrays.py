@@ -41,6 +41,7 @@ class Arrays:
     def __init__(self) -> None:
         self.given: dict[str, tuple[NDArray[Any], bool]] = {}
         self.targets: dict[str, NDArray[Any]] = {}
+        self._copied_inputs: list[Any] = []
 
     def add(self, name: str, value: Any) -> None:
         array = value.array if isinstance(value, Target) else value
@@ -50,7 +51,10 @@ class Arrays:
             raise bad_input(f"'{name}' is a masked array, and a kernel cannot see its mask. Give it array.filled().")
         if isinstance(value, Target):
             self._add_target(name, value.array)
-        self.given[name] = (np.asarray(array, order="C"), not isinstance(value, Target) or value.is_read)
+        is_read = not isinstance(value, Target) or value.is_read
+        self.given[name] = (np.asarray(array, order="C"), is_read)
+        if is_read and not array.flags.c_contiguous:
+            self._copied_inputs.append(array)
 
     def _add_target(self, name: str, array: NDArray[Any]) -> None:
         if not array.flags.writeable:
@@ -61,13 +65,18 @@ class Arrays:
         self.targets[name] = array
 
     def contiguous_targets(self) -> dict[str, NDArray[Any]]:
-        return {name: self.given[name][0] for name in self.targets}
+        """The run sees only a copy of a strided input. So a target that overlaps one gets a stand-in, for a failure to spoil."""
+        targets = {name: self.given[name][0] for name in self.targets}
+        for name, target in targets.items():
+            if any(np.may_share_memory(target, each) for each in self._copied_inputs):
+                targets[name] = np.empty_like(target)
+        return targets
 
     def hand_back(self, results: dict[str, NDArray[Any]]) -> None:
         """Puts the caller's own arrays among the results."""
         for name, array in self.targets.items():
             if name not in results:
                 raise bad_input(f"'{name}' is passed by value, so it has no result.")
-            if not array.flags.c_contiguous:
+            if not np.may_share_memory(array, results[name]):
                 array[...] = results[name]
             results[name] = array
